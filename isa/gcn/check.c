@@ -1,0 +1,74 @@
+// Whether fields make an instruction: the step that the decoder and the assembler share.
+#include "isa/gcn/syntax.h"
+
+uint32_t wf_gcn_class(const gcn_mode *mode, unsigned code, unsigned width) {
+  if (code >= CODE_VGPR) return code % 256 + width > 256 ? 0 : code >= CODE_AGPR ? CLASS(agpr) : CLASS(vgpr);
+  const gcn_scalar *scalar = scalar_of(mode, code, width);
+  if (width <= 2 || scalar->classes & (CLASS(null) | CLASS(inline) | CLASS(literal))) return scalar->classes;
+  unsigned last = code < mode->first_ttmp ? mode->last_sgpr : CODE_LAST_TTMP;
+  return code + width - 1 <= last ? CLASS(sgpr) : 0;
+}
+
+static void need_literal(wf_unit *unit, const gcn_operand *operand, uint8_t size) {
+  if (unit->gcn.literal_size && unit->gcn.literal_size != size) break_rule(unit, RULE_one_literal, operand);
+  if (size > unit->gcn.literal_size) unit->gcn.literal_size = size;
+}
+
+bool wf_gcn_check_register(wf_unit *unit, const gcn_operand *operand, unsigned code, unsigned width) {
+  uint32_t class = wf_gcn_class(mode_of(unit), code, width);
+  if (!(class & operand->accepts)) break_rule(unit, RULE_operand_class, operand);
+  if (class & (CLASS(literal) | CLASS(literal64))) need_literal(unit, operand, code == CODE_LITERAL ? 4 : 8);
+  if (class == CLASS(sgpr) && code % (width > 2 ? 4 : width)) break_rule(unit, RULE_sgpr_alignment, operand);
+  if (code >= CODE_VGPR && code % 2 && (width > 1 || HAS(operand, even)) && FEATURE(unit, aligned_vgprs))
+    break_rule(unit, RULE_vgpr_alignment, operand);
+  return class != 0;
+}
+
+static bool check_reg(wf_unit *unit, const gcn_operand *operand) {
+  unsigned width = width_of(unit, operand);
+  if (!width) {
+    wf_gcn_mark(unit, operand->field, value_of(unit, operand), unit->gcn.ignored);
+    return true;
+  }
+  bool high = false;
+  unsigned code = code_and_half(unit, operand, &high);
+  if (high && !unit->target.true16) wf_gcn_mark(unit, operand->field, 128, unit->gcn.inexpressible);
+  if (HAS(operand, inexpressible)) wf_gcn_mark(unit, operand->field, UINT32_MAX, unit->gcn.inexpressible);
+  return wf_gcn_check_register(unit, operand, code, width);
+}
+
+static bool check_operand(wf_unit *unit, const gcn_operand *operand) {
+  switch ((gcn_syntax)operand->syntax) {
+  case SYNTAX_reg: return check_reg(unit, operand);
+  case SYNTAX_constant: need_literal(unit, operand, (uint8_t)(4 * operand->width)); return true;
+  case SYNTAX_number: return wf_gcn_check_number(unit, operand);
+  case SYNTAX_symbol: return HAS(operand, numeric) || wf_gcn_name_of(unit, operand->set, value_of(unit, operand));
+  case SYNTAX_bits: return wf_gcn_check_bits(unit, operand);
+  case SYNTAX_attribute: return wf_gcn_check_attribute(unit, operand);
+  case SYNTAX_dpp_ctrl: return wf_gcn_check_dpp_ctrl(unit, operand);
+  case SYNTAX_swizzle: return wf_gcn_check_swizzle(unit, operand);
+  case SYNTAX_counters: return wf_gcn_check_counters(unit, operand);
+  case SYNTAX_delay: return wf_gcn_check_delay(unit, operand);
+  case SYNTAX_message: return wf_gcn_check_message(unit, operand);
+  case SYNTAX_hint: return wf_gcn_check_hint(unit, operand);
+  case SYNTAX_address: return wf_gcn_check_address(unit, operand);
+  case SYNTAX_export: return wf_gcn_check_export(unit, operand);
+  default: return true;
+  }
+}
+
+bool wf_gcn_check_operands(wf_unit *unit) {
+  EACH_OPERAND(operand, unit) {
+    if (check_operand(unit, operand)) continue;
+    unit->gcn.culprit = (uint8_t)(operand - operands_of(unit));
+    return false;
+  }
+  unit->size = (size_t)shape_of(unit)->size + unit->gcn.literal_size;
+  return true;
+}
+
+wf_outcome wf_gcn_check_whole(wf_unit *unit) {
+  if (unit->gcn.literal_size) wf_gcn_check_literal(unit);
+  if (shape_of(unit)->rules && !unit->gcn.rule) wf_gcn_check_rules(unit);
+  return unit->gcn.rule ? WF_ILLEGAL : WF_VALID;
+}

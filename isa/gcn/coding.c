@@ -1,0 +1,115 @@
+// Bytes to fields and back.
+#include "isa/gcn/unit.h"
+
+static uint64_t little_endian(uint64_t word) {
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+  return __builtin_bswap64(word);
+#else
+  return word;
+#endif
+}
+
+static void load(const uint8_t *bytes, size_t size, uint64_t words[WF_GCN_WORDS]) {
+  if (size >= WF_MAX_BYTES) {
+    memcpy(words, bytes, WF_MAX_BYTES);
+  } else {
+    memset(words, 0, WF_MAX_BYTES);
+    memcpy(words, bytes, size);
+  }
+  for (size_t i = 0; i < WF_GCN_WORDS; i++) words[i] = little_endian(words[i]);
+}
+
+void wf_gcn_store(const uint64_t words[WF_GCN_WORDS], uint8_t out[WF_MAX_BYTES]) {
+  for (size_t i = 0; i < WF_GCN_WORDS; i++) memcpy(out + 8 * i, &(uint64_t){little_endian(words[i])}, 8);
+}
+
+static uint64_t dword_at(const uint64_t *words, size_t byte) { return (uint32_t)(words[byte / 8] >> 8 * (byte % 8)); }
+
+void wf_gcn_begin(wf_unit *unit, const wf_target *target, const gcn_variant *variant) {
+  unit->target = *target;
+  memset(&unit->gcn, 0, sizeof unit->gcn);
+  unit->gcn.variant = variant;
+  unit->size = shape_of(unit)->size;
+}
+
+// The bits of word `index` that lie in the first `size` bytes.
+static uint64_t known_bits(size_t size, size_t index) {
+  return size >= 8 * index + 8 ? UINT64_MAX : size <= 8 * index ? 0 : (UINT64_C(1) << 8 * (size % 8)) - 1;
+}
+
+static const gcn_variant *find_variant(const gcn_mode *mode, const uint64_t *words, size_t size) {
+  const gcn_window *window = &wf_gcn_windows[mode->windows + ((uint32_t)words[0] >> GCN_KEY_LOW)];
+  const uint32_t *chain = &wf_gcn_chains[wf_gcn_cells[window->cells + (words[0] >> window->low & window->mask)]];
+  uint64_t known[2] = {known_bits(size, 0), known_bits(size, 1)};
+  for (; *chain; chain++) {
+    const gcn_variant *variant = &wf_gcn_variants[*chain];
+    const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
+    if (((words[0] ^ variant->bits[0]) & shape->fixed[0] & known[0]) | ((words[1] ^ variant->bits[1]) & shape->fixed[1] & known[1]))
+      continue;
+    // A prefix with too little after it stands alone.
+    if (shape->size <= size || !shape->traits[TRAIT_prefix] || !chain[1]) return variant;
+  }
+  return NULL;
+}
+
+wf_outcome wf_decode(const wf_target *target, const uint8_t *bytes, size_t size, wf_unit *out) {
+  if (size < 4) return WF_TRUNCATED;
+  uint64_t words[WF_GCN_WORDS];
+  load(bytes, size, words);
+  const gcn_variant *variant = find_variant(target->tables, words, size);
+  if (!variant) return WF_UNDEFINED;
+  const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
+  if (shape->size > size) return WF_TRUNCATED;
+
+  wf_gcn_begin(out, target, variant);
+  const gcn_piece *first = &wf_gcn_pieces[shape->pieces];
+  for (const gcn_piece *piece = first; piece < first + shape->piece_count; piece++)
+    out->gcn.field[piece->field] |= ((uint32_t)(words[piece->word] >> piece->low) & piece->mask) << piece->shift;
+  for (size_t i = 0; i < WF_GCN_WORDS; i++)
+    out->gcn.ignored[i] = (words[i] ^ (i < 2 ? variant->bits[i] : 0)) & shape->idle[i];
+  if (!wf_gcn_check_operands(out)) return WF_UNDEFINED;
+
+  if (out->size > size) return WF_TRUNCATED;
+  for (size_t i = 0; i < out->gcn.literal_size; i += 4) out->gcn.literal |= dword_at(words, shape->size + i) << 8 * i;
+  return wf_gcn_check_whole(out);
+}
+
+static uint64_t place(const gcn_piece *piece, uint32_t value) {
+  return (uint64_t)(value >> piece->shift & piece->mask) << piece->low;
+}
+
+void wf_gcn_mark(const wf_unit *unit, gcn_field field, uint32_t bits, uint64_t words[WF_GCN_WORDS]) {
+  const gcn_piece *first = &wf_gcn_pieces[shape_of(unit)->pieces];
+  for (const gcn_piece *piece = first; bits && piece < first + shape_of(unit)->piece_count; piece++)
+    if (piece->field == field) words[piece->word] |= place(piece, bits);
+}
+
+void wf_gcn_mark_literal(const wf_unit *unit, uint64_t bits, uint64_t words[WF_GCN_WORDS]) {
+  for (size_t i = 0, byte = shape_of(unit)->size; i < unit->gcn.literal_size; i += 4, byte += 4)
+    words[byte / 8] |= (bits >> 8 * i & UINT32_MAX) << 8 * (byte % 8);
+}
+
+void wf_gcn_pack(const wf_unit *unit, uint64_t words[WF_GCN_WORDS]) {
+  const gcn_shape *shape = shape_of(unit);
+  for (size_t i = 0; i < WF_GCN_WORDS; i++)
+    words[i] = (i < 2 ? variant_of(unit)->bits[i] : 0) ^ (unit->gcn.ignored[i] & shape->idle[i]);
+  const gcn_piece *first = &wf_gcn_pieces[shape->pieces];
+  for (const gcn_piece *piece = first; piece < first + shape->piece_count; piece++)
+    words[piece->word] = (words[piece->word] & ~place(piece, UINT32_MAX)) | place(piece, unit->gcn.field[piece->field]);
+  wf_gcn_mark_literal(unit, unit->gcn.literal, words);
+}
+
+size_t wf_encode(const wf_unit *unit, uint8_t out[WF_MAX_BYTES]) {
+  uint64_t words[WF_GCN_WORDS];
+  wf_gcn_pack(unit, words);
+  wf_gcn_store(words, out);
+  return unit->size;
+}
+
+size_t wf_encode_canonical(const wf_unit *unit, uint8_t out[WF_MAX_BYTES]) {
+  uint64_t words[WF_GCN_WORDS];
+  wf_gcn_pack(unit, words);
+  for (size_t i = 0; i < WF_GCN_WORDS; i++) words[i] ^= unit->gcn.ignored[i];
+  wf_gcn_store(words, out);
+  return unit->size;
+}

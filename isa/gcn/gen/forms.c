@@ -1,0 +1,306 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "isa/gcn/gen/gen.h"
+
+#define X(name, text) #name,
+static const char *const rule_names[] = {GCN_RULES(X)};
+#undef X
+#define X(name) #name,
+static const char *const trait_names[] = {GCN_TRAITS(X)};
+static const char *const suffix_names[] = {GCN_SUFFIXES(X)};
+#undef X
+
+#define NO_OPCODE UINT32_MAX
+
+typedef struct {
+  size_t number;
+  const char *value;
+  const term *condition;
+} row_flag;
+
+typedef struct {
+  const line *source;
+  gcn_name mnemonic;
+  uint32_t opcodes[COLUMNS];
+  const term *where;
+  char **slots;
+  size_t slot_count;
+  row_flag *flags;
+  size_t flag_count;
+  size_t kind; // the first row with the same format, signature and flags
+} row;
+
+typedef struct {
+  const line *source;
+  size_t tags[8]; // with the format
+  size_t tag_count;
+  char **groups;
+  size_t group_count;
+} form;
+
+// A form applied to a kind of row, or to two for a pair: everything but the opcodes.
+typedef struct {
+  bool built, applies;
+  layout fields;
+  gcn_shape shape;
+  gcn_operand operands[GCN_MAX_OPERANDS];
+  uint32_t uses[GCN_FIELD_COUNT];
+  uint64_t bits[WF_GCN_WORDS], idle_values[WF_GCN_WORDS];
+  gcn_field opcode_fields[2];
+  uint32_t opcode_offsets[2];
+  uint32_t shape_number;
+} pattern;
+
+static table form_lines;
+static form *forms;
+static size_t form_count;
+static row *rows;
+static size_t row_count;
+static size_t flag_x, flag_y;
+
+static const term *compile_joined(const line *at, const char *text) {
+  char **terms = NULL;
+  size_t count = equal(text, "-") ? 0 : split(text, '&', &terms);
+  return compile_condition(at, terms, count);
+}
+
+static bool same_kind(const line *a, const line *b) {
+  if (a->count != b->count || !equal(a->words[1], b->words[1]) || !equal(a->words[2], b->words[2])) return false;
+  for (size_t i = 4 + COLUMNS; i < a->count; i++)
+    if (!equal(a->words[i], b->words[i])) return false;
+  return true;
+}
+
+static void read_row(const line *at) {
+  need_words(at, 4 + COLUMNS);
+  row next = {.source = at, .mnemonic = intern(at, at->words[0]), .flag_count = at->count - 4 - COLUMNS};
+  next.slot_count = split(at->words[2], ',', &next.slots);
+  if (next.slot_count > MAX_SLOTS) fail(at, "the signature is too long");
+  for (size_t i = 0; i < COLUMNS; i++)
+    next.opcodes[i] = equal(at->words[3 + i], "-") ? NO_OPCODE : to_number(at, at->words[3 + i]);
+  next.where = compile_joined(at, at->words[3 + COLUMNS]);
+  next.flags = allocate(next.flag_count, sizeof *next.flags);
+  for (size_t i = 0; i < next.flag_count; i++) {
+    const char *word = at->words[4 + COLUMNS + i], *condition = strchr(word, '@');
+    char *name = copy_text(word, strcspn(word, "@")), *value = strchr(name, '=');
+    if (value) *value++ = 0;
+    next.flags[i] = (row_flag){give_flag(at, name), value ? value : "",
+                               condition ? compile_joined(at, condition + 1) : NULL};
+  }
+  while (next.kind < row_count && !same_kind(rows[next.kind].source, at)) next.kind++;
+  bool has_form = false;
+  for (size_t i = 0; i < form_count; i++) has_form |= equal(forms[i].source->words[1], at->words[1]);
+  if (!has_form) fail(at, "there is no format '%s'", at->words[1]);
+  rows = grow(rows, row_count, sizeof next);
+  rows[row_count++] = next;
+}
+
+static void add_tag(form *to, const char *name) {
+  if (to->tag_count == COUNT(to->tags)) fail(to->source, "the form has too many tags");
+  (void)test_flag(to->source, name); // a tag also names the form, so nothing has to test it
+  to->tags[to->tag_count++] = give_flag(to->source, name);
+}
+
+static void read_form(const line *at) {
+  need_words(at, 5);
+  form next = {.source = at};
+  char **tags = NULL;
+  for (size_t i = 0, count = split(at->words[2], '+', &tags); i < count; i++) add_tag(&next, tags[i]);
+  add_tag(&next, at->words[1]);
+  next.group_count = split(at->words[4], '+', &next.groups);
+  if (next.group_count > 2) fail(at, "a form has one group or two");
+  forms = grow(forms, form_count, sizeof next);
+  forms[form_count++] = next;
+}
+
+void read_instructions(const char *folder) {
+  static const char *const files[] = {"scalar.tbl", "vector.tbl", "matrix.tbl", "memory.tbl"};
+  form_lines = read_table(folder, "forms.tbl");
+  compile_conditions(&form_lines);
+  for (const line *at = form_lines.lines; at < form_lines.lines + form_lines.count; at++) {
+    need_words(at, 2);
+    note_substitutions(at);
+    if (at->indented || equal(at->words[0], "group")) continue;
+    if (!equal(at->words[0], "form")) fail(at, "expected 'form' or 'group'");
+    read_form(at);
+    if (forms[form_count - 1].group_count == 1) continue;
+    flag_x = test_flag(at, "x");
+    flag_y = test_flag(at, "y");
+  }
+  for (size_t i = 0; i < COUNT(files); i++) {
+    table lines = read_table(folder, files[i]);
+    for (size_t k = 0; k < lines.count; k++) read_row(&lines.lines[k]);
+  }
+}
+
+static void enter(context *in, const context *mode, const row *of, const form *as) {
+  *in = *mode;
+  for (size_t i = 0; i < of->flag_count; i++)
+    if (holds(of->flags[i].condition, mode)) in->flags[of->flags[i].number] = of->flags[i].value;
+  for (size_t i = 0; i < as->tag_count; i++) in->flags[as->tags[i]] = "";
+  for (size_t i = 0; i < of->slot_count; i++)
+    if (!read_slot(of->source, of->slots[i], mode, &in->slots[i]))
+      fail(of->source, "there is no type '%s'", of->slots[i]);
+}
+
+static void add_trait(pattern *to, const line *at, const context *in) {
+  char *name = copy_text(at->words[1], strlen(at->words[1])), *value = strchr(name, '=');
+  if (value) *value++ = 0;
+  to->shape.traits[need_word(at, trait_names, COUNT(trait_names), name, "trait")] =
+      value ? (uint16_t)to_number(at, substitute(at, value, in)) : 1;
+  free(name);
+}
+
+static void add_bits(pattern *to, const line *at, const context *in) {
+  need_words(at, 3);
+  const char *text = substitute(at, at->words[2], in), *slash = strchr(text, '/');
+  char *number = copy_text(text, strcspn(text, "/"));
+  uint32_t value = to_number(at, number), mask = slash ? to_number(at, slash + 1) : UINT32_MAX;
+  free(number);
+  gcn_field field = field_named(at, at->words[0]);
+  if (!to->fields.widths[field]) fail(at, "the layout has no such field on %s", isas[in->isa].name);
+  if (equal(at->words[1], "fixed"))
+    place_value(at, &to->fields, field, value, mask, to->bits, to->fields.fixed);
+  else
+    place_value(at, &to->fields, field, value, mask, to->idle_values, NULL);
+}
+
+static void add_group(pattern *to, const line *user, const char *name, const context *in, size_t half, int depth) {
+  if (depth > 8) fail(user, "the group uses itself");
+  block group = find_block(&form_lines, "group", name, user);
+  for (const line *at = group.first; at < group.end; at++) {
+    if (!holds(at->condition, in)) continue;
+    const char *first = at->words[0], *second = at->words[1];
+    if (equal(first, "use")) {
+      add_group(to, at, second, in, half, depth + 1);
+    } else if (equal(first, "suffix")) {
+      to->shape.suffix = need_word(at, suffix_names, COUNT(suffix_names), second, "suffix");
+      to->shape.prints_suffix = at->count == 2;
+    } else if (equal(first, "rule")) {
+      to->shape.rules |= GCN_BIT(need_word(at, rule_names, COUNT(rule_names), second, "rule"));
+    } else if (equal(first, "trait")) {
+      add_trait(to, at, in);
+    } else if (equal(first, "op")) {
+      need_words(at, 3);
+      if (equal(second, "in"))
+        to->opcode_fields[half] = field_named(at, at->words[2]);
+      else
+        to->opcode_offsets[half] = to_number(at, at->words[2]);
+    } else if (equal(second, "fixed") || equal(second, "idle")) {
+      add_bits(to, at, in);
+    } else {
+      if (to->shape.operand_count == GCN_MAX_OPERANDS) fail(at, "too many operands");
+      if (build_operand(at, in, &to->fields, &to->operands[to->shape.operand_count], to->uses))
+        to->shape.operand_count++;
+    }
+  }
+}
+
+// Cuts the used bits of one field into runs, and marks them in `used`.
+static size_t cut_pieces(const pattern *of, gcn_field field, gcn_piece *out, uint64_t *used) {
+  size_t count = 0;
+  unsigned expected = NO_PLACE; // the place that would continue the last run
+  for (unsigned bit = 0; bit < of->fields.widths[field]; bit++) {
+    unsigned place = of->uses[field] >> bit & 1 ? of->fields.places[field][bit] : NO_PLACE;
+    if (place != NO_PLACE) {
+      if (place != expected || place % 64 == 0)
+        out[count++] = (gcn_piece){(uint8_t)field, (uint8_t)(place / 64), (uint8_t)(place % 64), (uint8_t)bit, 0};
+      out[count - 1].mask = out[count - 1].mask << 1 | 1;
+      used[place / 64] |= UINT64_C(1) << place % 64;
+    }
+    expected = place == NO_PLACE ? NO_PLACE : place + 1;
+  }
+  return count;
+}
+
+static void finish_shape(pattern *of, const form *as) {
+  gcn_shape *shape = &of->shape;
+  gcn_piece pieces[8 * WF_MAX_BYTES];
+  uint64_t used[WF_GCN_WORDS] = {0}, scratch[WF_GCN_WORDS] = {0};
+  // Fields go in the order of the text, and those with a bit for each source after them.
+  for (size_t i = 0; i < (size_t)shape->operand_count + GCN_FIELD_COUNT; i++) {
+    gcn_field field = i < shape->operand_count ? of->operands[i].field : (gcn_field)(i - shape->operand_count);
+    shape->piece_count += (uint8_t)cut_pieces(of, field, pieces + shape->piece_count, used);
+    of->uses[field] = 0;
+  }
+  for (size_t half = 0; half < as->group_count; half++)
+    place_value(as->source, &of->fields, of->opcode_fields[half], 0, UINT32_MAX, scratch, of->fields.fixed);
+  shape->size = of->fields.size;
+  for (unsigned word = 0; word < WF_GCN_WORDS; word++) {
+    unsigned bits = shape->size > 8 * word ? 8 * (shape->size - 8 * word) : 0;
+    uint64_t all = bits >= 64 ? UINT64_MAX : (UINT64_C(1) << bits) - 1;
+    shape->idle[word] = all & ~used[word] & ~of->fields.fixed[word];
+    of->bits[word] |= of->fields.bits[word] | (of->idle_values[word] & shape->idle[word]);
+  }
+  if (of->fields.fixed[2] || of->bits[2]) fail(as->source, "only the first 16 bytes can have fixed values");
+  memcpy(shape->fixed, of->fields.fixed, sizeof shape->fixed);
+  shape->format = intern(as->source, as->source->words[1]);
+  shape->form = intern(as->source, as->source->words[2]);
+  shape->pieces = pool_add(&made.pieces, pieces, shape->piece_count);
+  shape->operands = pool_add(&made.operands, of->operands, shape->operand_count);
+  of->shape_number = pool_add(&made.shapes, shape, 1);
+}
+
+static void build_pattern(pattern *out, const context *mode, const form *as, const row *const *halves) {
+  static context in;
+  memset(out, 0, sizeof *out);
+  out->built = true;
+  for (size_t half = 0; half < as->group_count; half++) {
+    enter(&in, mode, halves[half], as);
+    if (!holds(as->source->condition, &in)) return;
+    if (as->group_count == 2 && !in.flags[half ? flag_y : flag_x]) return;
+    if (!half) resolve_layout(as->source, as->source->words[3], &in, &out->fields);
+    out->opcode_fields[half] = F_op;
+    add_group(out, as->source, as->groups[half], &in, half, 0);
+  }
+  out->applies = true;
+  finish_shape(out, as);
+}
+
+static placed_variant place_variant(const pattern *from, const context *mode, const row *const *halves,
+                                    size_t count) {
+  uint64_t bits[WF_GCN_WORDS];
+  memcpy(bits, from->bits, sizeof bits);
+  placed_variant result = {.row = halves[0]->source};
+  for (size_t half = 0; half < count; half++) {
+    gcn_field field = from->opcode_fields[half];
+    uint32_t opcode = halves[half]->opcodes[isas[mode->isa].column] + from->opcode_offsets[half];
+    place_value(halves[half]->source, &from->fields, field, opcode, UINT32_MAX, bits, NULL);
+    const uint8_t *places = from->fields.places[field];
+    for (unsigned bit = 0; bit < from->fields.widths[field] && places[bit] == places[0] + bit; bit++)
+      if (places[bit] < 32) result.opcode_bits |= GCN_BIT(places[bit]);
+  }
+  gcn_variant variant = {{bits[0], bits[1]}, from->shape_number, halves[0]->mnemonic, count == 2 ? halves[1]->mnemonic : 0};
+  result.variant = pool_add(&made.variants, &variant, 1);
+  return result;
+}
+
+static bool row_fits(const row *of, const form *as, const context *mode) {
+  return of->opcodes[isas[mode->isa].column] != NO_OPCODE && equal(of->source->words[1], as->source->words[1]) &&
+         holds(of->where, mode);
+}
+
+size_t expand_mode(const context *mode, placed_variant **out) {
+  static pattern *by_kind, pair;
+  if (!by_kind) by_kind = allocate(row_count, sizeof *by_kind);
+  size_t count = 0;
+  *out = NULL;
+  for (const form *as = forms; as < forms + form_count; as++) {
+    for (const row *first = rows; first < rows + row_count; first++) {
+      if (first == rows + first->kind) by_kind[first->kind].built = false;
+      if (!row_fits(first, as, mode)) continue;
+      bool paired = as->group_count == 2;
+      for (const row *second = paired ? rows : first; second < (paired ? rows + row_count : first + 1); second++) {
+        if (paired && !row_fits(second, as, mode)) continue;
+        const row *halves[2] = {first, second};
+        pattern *shared = paired ? &pair : &by_kind[first->kind];
+        if (paired || !shared->built) build_pattern(shared, mode, as, halves);
+        if (!shared->applies) continue;
+        *out = grow(*out, count, sizeof **out);
+        (*out)[count++] = place_variant(shared, mode, halves, as->group_count);
+      }
+    }
+  }
+  return count;
+}

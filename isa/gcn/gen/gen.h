@@ -1,0 +1,175 @@
+// The program that compiles the tables of isa/gcn/tables into C. Any fault in them ends it with a message.
+#ifndef WF_GCN_GEN_H
+#define WF_GCN_GEN_H
+
+#include <stdio.h>
+
+#include "isa/gcn/model.h"
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+// ---- reader.c: lines, words and numbers ----
+
+typedef struct term term;
+
+typedef struct {
+  const char *file;
+  int number;
+  bool indented;
+  char **words; // up to `if`
+  size_t count;
+  char **tail; // after `if`
+  size_t tail_count;
+  const term *condition; // the tail, once compile_conditions has run
+} line;
+
+typedef struct {
+  line *lines;
+  size_t count;
+} table;
+
+// The lines of `table` that are indented below one heading.
+typedef struct {
+  const line *heading, *first, *end;
+} block;
+
+_Noreturn void fail(const line *at, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void *allocate(size_t count, size_t size);
+void *grow(void *items, size_t count, size_t size); // makes room for item number `count`
+char *copy_text(const char *text, size_t length);
+size_t split(const char *text, char separator, char ***parts);
+bool equal(const char *a, const char *b);
+table read_table(const char *folder, const char *name);
+void need_words(const line *at, size_t least);
+block find_block(const table *in, const char *keyword, const char *name, const line *user);
+uint32_t to_number(const line *at, const char *word);
+int find_word(const char *const *words, size_t count, const char *word); // -1 if it is not there
+uint8_t need_word(const line *at, const char *const *words, size_t count, const char *word, const char *what);
+
+// ---- pool.c: arrays in which equal runs are stored once ----
+
+typedef struct {
+  size_t item_size;
+  char *items;
+  size_t count, capacity;
+  struct pool_run *runs;
+  size_t run_count, run_capacity;
+} pool;
+
+uint32_t pool_add(pool *to, const void *items, size_t count);
+
+// ---- conditions.c: ISAs, modes and conditions ----
+
+#define MAX_ISAS 32
+#define MAX_FLAGS 256
+#define MAX_SLOTS 5
+#define COLUMNS 5
+
+typedef enum { PROPERTY_half, PROPERTY_mods, PROPERTY_float, PROPERTY_lanes } property;
+
+typedef struct {
+  bool present;
+  uint8_t width, constants;
+  uint32_t properties;
+  const char *class_name; // NULL to take the form's
+} slot;
+
+typedef struct {
+  size_t isa;
+  bool wave64, true16;
+  const char *flags[MAX_FLAGS]; // NULL where it is not set, otherwise its value
+  slot slots[MAX_SLOTS];
+} context;
+
+typedef struct {
+  const line *source;
+  const char *name;
+  size_t column;
+  size_t wave_count, half_count;
+  bool waves[2], halves[2]; // wave64 and true16 of its modes, the default first
+} isa;
+
+extern isa isas[MAX_ISAS];
+extern size_t isa_count;
+
+void read_targets(const char *folder);
+const term *compile_condition(const line *at, char *const *words, size_t count);
+void compile_conditions(table *lines);
+bool holds(const term *condition, const context *in);
+size_t give_flag(const line *at, const char *name); // the number of a flag that a row or form sets
+size_t test_flag(const line *at, const char *name); // the same, for one that is asked for
+void check_flags(void);
+uint32_t features_of(const context *in);
+int find_property(const char *name);
+
+// ---- slots.c: types and classes ----
+
+void read_operands(const char *folder);
+bool read_slot(const line *at, const char *text, const context *in, slot *out); // false for no such type
+uint16_t class_members(const line *at, const char *name, const context *in);
+
+// ---- layouts.c ----
+
+typedef struct {
+  uint8_t size;
+  uint8_t widths[GCN_FIELD_COUNT];       // 0 for a field that is not there
+  uint8_t places[GCN_FIELD_COUNT][32];   // the bit of the encoding for each bit of a field, or NO_PLACE
+  uint64_t fixed[WF_GCN_WORDS], bits[WF_GCN_WORDS];
+} layout;
+
+#define NO_PLACE 255
+
+void read_layouts(const char *folder);
+void resolve_layout(const line *user, const char *name, const context *in, layout *out);
+gcn_field field_named(const line *at, const char *name);
+void place_value(const line *at, const layout *in, gcn_field field, uint32_t value, uint32_t mask,
+                 uint64_t bits[WF_GCN_WORDS], uint64_t marked[WF_GCN_WORDS]);
+
+// ---- operands.c: one line of a group ----
+
+// Returns false if the line does not apply. Adds the bits of each field that it needs to `uses`.
+bool build_operand(const line *at, const context *in, const layout *fields, gcn_operand *out,
+                   uint32_t uses[GCN_FIELD_COUNT]);
+const char *substitute(const line *at, const char *value, const context *in);
+void note_substitutions(const line *at);
+
+// ---- forms.c: rows into variants ----
+
+typedef struct {
+  uint32_t variant;
+  uint32_t opcode_bits; // of the first word
+  const line *row;
+} placed_variant;
+
+void read_instructions(const char *folder);
+size_t expand_mode(const context *mode, placed_variant **out);
+
+// ---- index.c: look-up tables ----
+
+void read_aliases(const char *folder);
+void index_mode(const context *mode, const placed_variant *variants, size_t count, gcn_mode *out);
+
+// ---- symbols.c ----
+
+void read_symbols(const char *folder);
+void describe_scalars(const context *mode, gcn_mode *out);
+
+// ---- output.c ----
+
+typedef struct {
+  pool pieces, operands, shapes, variants, chains, cells, windows, scalars;
+  gcn_mode *modes;
+  size_t mode_count;
+  gcn_symbol *symbols;
+  size_t symbol_count;
+  gcn_symbol_set sets[GCN_SET_COUNT];
+  const char **names;
+  size_t name_count, mnemonic_count;
+} output;
+
+extern output made;
+
+gcn_name intern(const line *at, const char *name);
+void write_output(const char *path);
+
+#endif

@@ -1,0 +1,193 @@
+// A statement is tried as each variant of its mnemonic. If none fits, the one that got furthest says why.
+#include "isa/gcn/syntax.h"
+
+typedef gcn_parsed reader(gcn_parser *parser, const gcn_operand *operand);
+
+#define X(name, positional) wf_gcn_parse_##name,
+static reader *const readers[] = {GCN_SYNTAXES(X)};
+#undef X
+#define X(name) #name,
+static const char *const suffixes[] = {GCN_SUFFIXES(X)};
+#undef X
+
+static bool equal_folded(const char *word, const char *lower, size_t length) {
+  for (size_t i = 0; i < length; i++)
+    if ((word[i] >= 'A' && word[i] <= 'Z' ? word[i] | 0x20 : word[i]) != lower[i]) return false;
+  return true;
+}
+
+// The word as a mnemonic or an alias of any GPU.
+static gcn_name find_name(const char *word, size_t length, gcn_suffix *suffix) {
+  for (*suffix = 0; *suffix < GCN_SUFFIX_COUNT; ++*suffix) {
+    size_t ending = strlen(suffixes[*suffix]);
+    if (length <= ending || !equal_folded(word + length - ending, suffixes[*suffix], ending)) continue;
+    length -= ending;
+    break;
+  }
+  for (uint32_t slot = gcn_hash(word, length); wf_gcn_mnemonic_slots[slot]; slot = (slot + 1) % GCN_HASH_SLOTS) {
+    gcn_name name = wf_gcn_mnemonic_slots[slot];
+    if (wf_gcn_names[name].length == length && equal_folded(word, name_text(name), length)) return name;
+  }
+  return 0;
+}
+
+gcn_name wf_gcn_mnemonic_named(const gcn_mode *mode, const char *word, size_t length, gcn_suffix *suffix) {
+  return (gcn_name)wf_gcn_cells[mode->meanings + find_name(word, length, suffix)];
+}
+
+bool wf_gcn_decide(gcn_parser *parser, gcn_field field, unsigned bit, bool value) {
+  uint32_t *bits = &parser->unit->gcn.field[field];
+  if (parser->given[field] >> bit & 1) return (*bits >> bit & 1) == value;
+  parser->given[field] |= (uint8_t)GCN_BIT(bit);
+  *bits |= (uint32_t)value << bit;
+  return true;
+}
+
+gcn_parsed wf_gcn_read_symbol(gcn_parser *parser, gcn_set set, int64_t *out) {
+  wf_lexer *lexer = &parser->lexer;
+  if (lexer->kind != TOKEN_WORD) return ABSENT;
+  const gcn_symbol *symbol = wf_gcn_find_symbol(mode_of(parser->unit)->isa_bit, set, lexer->start, lexer->length);
+  if (!symbol)
+    return wf_gcn_find_symbol(UINT32_MAX, set, lexer->start, lexer->length) ? refuse(parser, lexer->start, "this GPU does not have this") : ABSENT;
+  *out = symbol->value;
+  wf_lex_next(lexer);
+  return PARSED;
+}
+
+gcn_parsed wf_gcn_read_raw(gcn_parser *parser, const gcn_operand *operand, bool may_be_negative) {
+  int64_t value = 0, most = low_bits(operand->bits);
+  if (!wf_read_bounded(&parser->lexer, may_be_negative ? -(most / 2) - 1 : 0, most, name_text(operand->name), &value)) return FAILED;
+  set_value(parser->unit, operand, (uint32_t)value);
+  return PARSED;
+}
+
+static bool leave_out(gcn_parser *parser, const gcn_operand *operand) {
+  wf_lexer *lexer = &parser->lexer;
+  if (HAS(operand, required)) return wf_lex_fail_with(lexer, lexer->start, "expected ", name_text(operand->name), " here");
+  if (HAS(operand, positional) && !HAS(operand, optional) && !HAS(operand, hidden))
+    return wf_lex_fail(lexer, lexer->kind == TOKEN_END ? "too few operands" : "this operand is of the wrong kind");
+  bool given_earlier = operand->syntax == SYNTAX_format && parser->has_format;
+  if (operand->initial && !given_earlier) set_value(parser->unit, operand, operand->initial);
+  return true;
+}
+
+static gcn_parsed read_operand(gcn_parser *parser, const gcn_operand *operand) {
+  parser->places[operand - operands_of(parser->unit)] = parser->lexer.start;
+  gcn_parsed result = readers[operand->syntax](parser, operand);
+  if (result == PARSED && operand->syntax != SYNTAX_second) (void)wf_lex_skip(&parser->lexer, ',');
+  return result;
+}
+
+// Reads the flags from `first` on that may come in any order, each once, and returns the operand after them.
+static const gcn_operand *read_unordered(gcn_parser *parser, const gcn_operand *first, const gcn_operand *end) {
+  uint32_t seen = 0;
+  const gcn_operand *operand = first;
+  while (operand < end && HAS(operand, any_order)) {
+    bool found = !(seen >> (operand - first) & 1) && read_operand(parser, operand) == PARSED;
+    seen |= (uint32_t)found << (operand - first);
+    operand = found ? first : operand + 1;
+  }
+  return operand;
+}
+
+static bool read_operands(gcn_parser *parser) {
+  const gcn_operand *operand = operands_of(parser->unit), *end = operand + shape_of(parser->unit)->operand_count;
+  while (operand < end) {
+    if (HAS(operand, any_order)) {
+      operand = read_unordered(parser, operand, end);
+      continue;
+    }
+    gcn_parsed result = read_operand(parser, operand);
+    if (result == FAILED || (result == ABSENT && !leave_out(parser, operand))) return false;
+    operand++;
+  }
+  wf_lexer *lexer = &parser->lexer;
+  if (lexer->kind == TOKEN_END) return true;
+  bool is_modifier = lexer->kind == TOKEN_WORD && !wf_gcn_at_register(lexer);
+  return wf_lex_fail(lexer, is_modifier ? "this modifier is unknown, repeated, out of order, or not for this instruction and GPU" : "there is more here than the instruction takes");
+}
+
+// Holds one operand as it was written against the modifiers that came after it.
+static bool fits_modifiers(gcn_parser *parser, const gcn_operand *operand) {
+  const wf_unit *unit = parser->unit;
+  const char *at = parser->places[operand - operands_of(unit)];
+  unsigned written = parser->widths[operand - operands_of(unit)];
+  if (operand->syntax == SYNTAX_hint && !wf_gcn_hint_fits_scope(unit, operand, written))
+    return wf_lex_fail_at(&parser->lexer, at, "this temporal hint does not go with this scope");
+  if (operand->syntax == SYNTAX_address && !wf_gcn_addresses_fit(parser, operand))
+    return wf_lex_fail_at(&parser->lexer, at, "the address registers do not fit the instruction, dim and a16");
+  if (operand->sizer == SIZER_any_address)
+    return (written < 32 && operand->initial >> written & 1) || wf_lex_fail_at(&parser->lexer, at, "the address cannot have this many registers");
+  return operand->sizer == SIZER_fixed || written == width_of(unit, operand) ||
+         wf_gcn_wrong_width(parser, at, width_of(unit, operand), " with these modifiers");
+}
+
+// A field that identifies the form can also be written, as glc is on an atomic that returns.
+static bool keeps_form(gcn_parser *parser) {
+  const wf_unit *unit = parser->unit;
+  uint64_t words[WF_GCN_WORDS];
+  wf_gcn_pack(unit, words);
+  for (size_t i = 0; i < 2; i++) words[i] = (words[i] ^ variant_of(unit)->bits[i]) & shape_of(unit)->fixed[i];
+  if (!(words[0] | words[1])) return true;
+  EACH_OPERAND(operand, unit) {
+    uint64_t own[WF_GCN_WORDS] = {0};
+    wf_gcn_mark(unit, operand->field, UINT32_MAX, own);
+    if ((own[0] & words[0]) | (own[1] & words[1]))
+      (void)wf_lex_fail_with(&parser->lexer, parser->places[operand - operands_of(unit)], "these operands need another value of ", name_text(operand->name), "");
+  }
+  return false;
+}
+
+static bool finish(gcn_parser *parser) {
+  wf_unit *unit = parser->unit;
+  EACH_OPERAND(operand, unit) if (!fits_modifiers(parser, operand)) return false;
+  if (!keeps_form(parser)) return false;
+  if (FIELD(unit, compr)) wf_gcn_compress_export(unit);
+  const char *why = !wf_gcn_check_operands(unit) ? "this names nothing on this GPU" : wf_gcn_check_whole(unit) != WF_VALID ? wf_rule_text(unit) : NULL;
+  return !why || wf_lex_fail_at(&parser->lexer, parser->places[unit->gcn.culprit], why);
+}
+
+static wf_fault unknown_mnemonic(const gcn_mode *mode, const wf_lexer *lexer, bool wanted) {
+  gcn_suffix suffix = GCN_SUFFIX_COUNT;
+  if (lexer->kind != TOKEN_WORD) return (wf_fault){lexer->start, {"expected an instruction", "", ""}};
+  if (find_name(lexer->start, lexer->length, &suffix))
+    return (wf_fault){lexer->start, {"this instruction does not exist on this GPU in this mode", "", ""}};
+  size_t best = 3, length = lexer->length - (suffix < GCN_SUFFIX_COUNT ? strlen(suffixes[suffix]) : 0);
+  gcn_name nearest = 0;
+  for (gcn_name name = 1; wanted && name < wf_gcn_mnemonic_count; name++) {
+    size_t other = wf_gcn_names[name].length;
+    if (!wf_gcn_cells[mode->meanings + name] || other + best <= length || length + best <= other) continue;
+    size_t distance = wf_name_distance(lexer->start, length, name_text(name), other);
+    if (distance < best) best = distance, nearest = name;
+  }
+  return (wf_fault){lexer->start, {nearest ? "unknown instruction; did you mean " : "unknown instruction", name_text(nearest), nearest ? "?" : ""}};
+}
+
+wf_assembly wf_parse(const wf_target *target, const char *text, size_t length, const wf_scope *scope, wf_unit *out,
+                     wf_error *error) {
+  const gcn_mode *mode = target->tables;
+  wf_lexer lexer;
+  wf_lex_start(&lexer, text, length, scope);
+  gcn_suffix suffix = GCN_SUFFIX_COUNT;
+  gcn_name mnemonic = lexer.kind == TOKEN_WORD ? wf_gcn_mnemonic_named(mode, lexer.start, lexer.length, &suffix) : 0;
+  wf_fault fault = {lexer.start, {"this instruction has no such form on this GPU", "", ""}};
+  if (!mnemonic) fault = unknown_mnemonic(mode, &lexer, error != NULL);
+  wf_lex_next(&lexer);
+  const char *furthest = text;
+  for (const uint32_t *chain = &wf_gcn_chains[wf_gcn_cells[mode->by_mnemonic + mnemonic]]; *chain; chain++) {
+    const gcn_variant *variant = &wf_gcn_variants[*chain];
+    if (suffix != GCN_SUFFIX_COUNT && suffix != wf_gcn_shapes[variant->shape].suffix) continue;
+    wf_gcn_begin(out, target, variant);
+    gcn_parser parser = {.lexer = lexer, .unit = out};
+    bool whole = read_operands(&parser);
+    if (whole && finish(&parser)) {
+      if (!parser.needs_relocation) return WF_ASSEMBLED;
+      wf_fault_to_error(&(wf_fault){lexer.start, {"a symbol here needs a relocation", "", ""}}, text, error);
+      return WF_NEEDS_RELOCATION;
+    }
+    const char *reached = whole ? lexer.end : parser.lexer.fault.at;
+    if (reached > furthest || (whole && reached == furthest && fault.at == lexer.end)) fault = parser.lexer.fault, furthest = reached;
+  }
+  wf_fault_to_error(&fault, text, error);
+  return WF_REFUSED;
+}

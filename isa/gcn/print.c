@@ -1,0 +1,32 @@
+#include "isa/gcn/syntax.h"
+
+typedef char *printer(char *at, const wf_unit *unit, const gcn_operand *operand);
+
+#define X(name, positional) wf_gcn_print_##name,
+static printer *const printers[] = {GCN_SYNTAXES(X)};
+#undef X
+#define X(name) {#name, sizeof #name - 1},
+static const struct {
+  char text[16];
+  size_t length;
+} suffixes[] = {GCN_SUFFIXES(X)};
+#undef X
+
+size_t wf_print(const wf_unit *unit, char out[WF_MAX_TEXT]) {
+  const gcn_shape *shape = shape_of(unit);
+  char *at = put_name(out, variant_of(unit)->mnemonic);
+  if (shape->prints_suffix) {
+    memcpy(at, suffixes[shape->suffix].text, sizeof suffixes->text);
+    at += suffixes[shape->suffix].length;
+  }
+  bool first = true;
+  EACH_OPERAND(operand, unit) {
+    char *start = !first && HAS(operand, positional) && !HAS(operand, no_comma) ? PUT(at, ", ") : PUT(at, " ");
+    char *end = printers[operand->syntax](start, unit, operand);
+    if (end == start) continue;
+    at = end;
+    first = operand->syntax == SYNTAX_second;
+  }
+  *at = 0;
+  return (size_t)(at - out);
+}

@@ -1,0 +1,110 @@
+// What callers can ask about a unit.
+#include "isa/gcn/syntax.h"
+
+#define X(name, text) {#name, text},
+static const struct {
+  const char *name, *text;
+} rules[] = {GCN_RULES(X)};
+#undef X
+#define X(name) #name,
+static const char *const field_names[] = {GCN_FIELDS(X)};
+#undef X
+
+const char *wf_mnemonic(const wf_unit *unit) { return name_text(variant_of(unit)->mnemonic); }
+const char *wf_format(const wf_unit *unit) { return name_text(shape_of(unit)->format); }
+const char *wf_form(const wf_unit *unit) { return name_text(shape_of(unit)->form); }
+const char *wf_rule(const wf_unit *unit) { return unit->gcn.rule ? rules[unit->gcn.rule].name : NULL; }
+const char *wf_rule_text(const wf_unit *unit) { return unit->gcn.rule ? rules[unit->gcn.rule].text : NULL; }
+bool wf_fuses(const wf_unit *unit) { return TRAIT(unit, prefix); }
+
+bool wf_equal(const wf_unit *a, const wf_unit *b) {
+  return a->gcn.variant == b->gcn.variant && a->size == b->size && a->gcn.literal == b->gcn.literal &&
+         !memcmp(a->gcn.ignored, b->gcn.ignored, sizeof a->gcn.ignored) &&
+         !memcmp(a->gcn.field, b->gcn.field, sizeof a->gcn.field);
+}
+
+bool wf_same(const wf_unit *a, const wf_unit *b) {
+  uint8_t first[WF_MAX_BYTES], second[WF_MAX_BYTES];
+  return wf_encode_canonical(a, first) == wf_encode_canonical(b, second) && !memcmp(first, second, a->size);
+}
+
+static bool any_bits(const uint64_t words[WF_GCN_WORDS], uint8_t mask[WF_MAX_BYTES]) {
+  if (mask) wf_gcn_store(words, mask);
+  return words[0] | words[1] | words[2];
+}
+
+bool wf_ignored_bits(const wf_unit *unit, uint8_t mask[WF_MAX_BYTES]) { return any_bits(unit->gcn.ignored, mask); }
+
+bool wf_inexpressible_bits(const wf_unit *unit, uint8_t mask[WF_MAX_BYTES]) {
+  return any_bits(unit->gcn.inexpressible, mask);
+}
+
+// The pieces of a field are neighbours. Returns the number of fields, and finds number `index`.
+static size_t find_field(const wf_unit *unit, size_t index, gcn_field *field, uint32_t *mask) {
+  const gcn_piece *first = &wf_gcn_pieces[shape_of(unit)->pieces];
+  size_t count = 0;
+  *field = F_none;
+  *mask = 0;
+  for (const gcn_piece *piece = first; piece < first + shape_of(unit)->piece_count; piece++) {
+    count += piece == first || piece[-1].field != piece->field;
+    if (count - 1 != index) continue;
+    *field = piece->field;
+    *mask |= piece->mask << piece->shift;
+  }
+  return count;
+}
+
+size_t wf_field_count(const wf_unit *unit) {
+  gcn_field field = F_none;
+  uint32_t mask = 0;
+  return find_field(unit, 0, &field, &mask) + (unit->gcn.literal_size > 0);
+}
+
+void wf_field_get(const wf_unit *unit, size_t index, wf_field *out) {
+  gcn_field field = F_none;
+  uint32_t mask = 0;
+  uint64_t words[WF_GCN_WORDS] = {0};
+  if (index < find_field(unit, index, &field, &mask)) {
+    *out = (wf_field){.name = field_names[field], .value = unit->gcn.field[field], .mask = mask};
+    wf_gcn_mark(unit, field, mask, words);
+  } else {
+    *out = (wf_field){.name = "literal", .value = unit->gcn.literal, .mask = unit->gcn.literal_size == 8 ? UINT64_MAX : UINT32_MAX};
+    wf_gcn_mark_literal(unit, UINT64_MAX, words);
+  }
+  wf_gcn_store(words, out->bits);
+}
+
+wf_outcome wf_field_set(wf_unit *unit, size_t index, uint64_t value) {
+  wf_unit changed = *unit;
+  gcn_field field = F_none;
+  uint32_t mask = 0;
+  if (index < find_field(unit, index, &field, &mask))
+    changed.gcn.field[field] = (uint32_t)value;
+  else
+    changed.gcn.literal = value;
+  uint8_t bytes[WF_MAX_BYTES];
+  (void)wf_encode(&changed, bytes);
+  wf_outcome outcome = wf_decode(&unit->target, bytes, sizeof bytes, &changed);
+  if (outcome == WF_VALID || outcome == WF_ILLEGAL) *unit = changed;
+  return outcome;
+}
+
+static char *put_field_value(char *at, const wf_unit *unit, gcn_field field) {
+  EACH_OPERAND(operand, unit) {
+    if (operand->field != field || operand->syntax != SYNTAX_reg || !width_of(unit, operand)) continue;
+    return wf_gcn_put_operand(at, unit, operand);
+  }
+  return wf_put_decimal(at, unit->gcn.field[field]);
+}
+
+size_t wf_print_fields(const wf_unit *unit, char out[WF_MAX_TEXT]) {
+  char *at = put_name(PUT(out, "mnemonic="), variant_of(unit)->mnemonic);
+  if (variant_of(unit)->second) at = put_name(PUT(at, " mnemonic_y="), variant_of(unit)->second);
+  gcn_field field = F_none;
+  uint32_t mask = 0;
+  for (size_t i = 0; i < find_field(unit, i, &field, &mask); i++)
+    at = put_field_value(PUT(wf_put_text(PUT(at, " "), field_names[field]), "="), unit, field);
+  if (unit->gcn.literal_size) at = wf_put_hex(PUT(at, " literal="), unit->gcn.literal);
+  *at = 0;
+  return (size_t)(at - out);
+}

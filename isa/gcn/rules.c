@@ -1,0 +1,105 @@
+// Rules about several operands together. Each returns the operand to blame, or NULL if it holds.
+#include "isa/gcn/unit.h"
+
+static const gcn_operand *operand_in(const wf_unit *unit, gcn_field field) {
+  EACH_OPERAND(operand, unit) if (operand->field == field) return operand;
+  return NULL;
+}
+
+static const gcn_operand *unless(bool holds, const wf_unit *unit, gcn_field field) {
+  return holds ? NULL : operand_in(unit, field);
+}
+
+// Scalar registers and literals reach the vector ALU over one bus. Reading a value twice costs nothing.
+static const gcn_operand *bus_limit(const wf_unit *unit, size_t limit) {
+  unsigned seen[2];
+  size_t count = 0;
+  EACH_OPERAND(operand, unit) {
+    if (!HAS(operand, bus) && operand->syntax != SYNTAX_constant) continue;
+    unsigned code = operand->syntax == SYNTAX_constant ? CODE_LITERAL : code_of(unit, operand);
+    if (code >= CODE_VGPR) continue;
+    uint32_t class = scalar_of(mode_of(unit), code, operand->width)->classes;
+    if (class & (CLASS(inline) | CLASS(null) | CLASS(lds))) continue;
+    if (class & CLASS(literal64)) code = CODE_LITERAL;
+    unsigned value = code << 1 | (operand->width > 1 && !(code >= CODE_VCCZ && code != CODE_LITERAL));
+    if ((count > 0 && seen[0] == value) || (count > 1 && seen[1] == value)) continue;
+    if (count == limit) return operand;
+    seen[count++] = value;
+  }
+  return NULL;
+}
+
+// Lanes can exchange 64 bits only by broadcasting within a row.
+static bool dpp64(const wf_unit *unit) { return FIELD(unit, dpp_ctrl) >> 4 == 0x15; }
+
+// The operand that one half of a dual reads through a port, or NULL.
+static const gcn_operand *dual_read(const wf_unit *unit, bool y, size_t port) {
+  static const gcn_field fields[2][4] = {{F_src0, F_vsrc1, F_vsrc2, F_vdst}, {F_srcy0, F_vsrcy1, F_vsrcy2, F_vdsty}};
+  const gcn_operand *second = operand_in(unit, fields[y][1]);
+  bool after_constant = second && second[-1].syntax == SYNTAX_constant;
+  if (port == 1 && after_constant) return NULL;
+  if (port == 2 && after_constant) return second;
+  bool accumulates = y ? TRAIT(unit, y_accumulates) : TRAIT(unit, x_accumulates);
+  const gcn_operand *operand = operand_in(unit, fields[y][port == 2 && accumulates ? 3 : port]);
+  return operand && operand->syntax == SYNTAX_reg && code_of(unit, operand) >= CODE_VGPR ? operand : NULL;
+}
+
+// Both halves read each source at once, and each of the four VGPR banks has one port for it.
+// In the short encoding the third port tells only even from odd.
+static const gcn_operand *dual_sources(const wf_unit *unit) {
+  for (size_t port = 0; port < 3; port++) {
+    const gcn_operand *x = dual_read(unit, false, port), *y = dual_read(unit, true, port);
+    if (!x || !y) continue;
+    unsigned a = code_of(unit, x), b = code_of(unit, y), banks = port == 2 && shape_of(unit)->size == 8 ? 2 : 4;
+    if (a == b && x->width == y->width && FEATURE(unit, shared_dual_reads)) continue;
+    for (unsigned i = 0; i < x->width; i++)
+      if ((a + i) % banks == b % banks) return y;
+  }
+  return NULL;
+}
+
+static bool overlap(const wf_unit *unit, const gcn_operand *a, const gcn_operand *b) {
+  return code_of(unit, a) < code_of(unit, b) + b->width && code_of(unit, b) < code_of(unit, a) + a->width;
+}
+
+// A long result is written in passes, while later passes still read the accumulator.
+static bool accumulator_overlap(const wf_unit *unit) {
+  const gcn_operand *result = operand_in(unit, F_vdst), *accumulator = operand_in(unit, F_src2);
+  return result->width <= 4 || code_of(unit, result) == code_of(unit, accumulator) || !overlap(unit, result, accumulator);
+}
+
+// The list of addresses is as long as the nsa field says, and no longer than the hardware can follow.
+static bool image_address(const wf_unit *unit) {
+  const gcn_operand *operand = operand_in(unit, F_vaddr);
+  uint8_t widths[GCN_MAX_ADDRESSES];
+  size_t count = wf_gcn_address_parts(unit, operand, widths);
+  bool extended = shape_of(unit)->traits[TRAIT_address_list];
+  return !extended || (count <= operand->count && count + 4 > operand->count);
+}
+
+static const gcn_operand *culprit(const wf_unit *unit, gcn_rule rule) {
+  uint32_t dmask = FIELD(unit, dmask);
+  switch (rule) {
+  case RULE_constant_bus: return bus_limit(unit, FEATURE(unit, two_scalars) ? 2 : 1);
+  case RULE_narrow_bus: return bus_limit(unit, 1);
+  case RULE_dpp64: return unless(dpp64(unit), unit, F_dpp_ctrl);
+  case RULE_dual_sources: return dual_sources(unit);
+  case RULE_dual_destinations: return unless(!overlap(unit, operand_in(unit, F_vdst), operand_in(unit, F_vdsty)), unit, F_vdsty);
+  case RULE_accumulator_overlap: return unless(accumulator_overlap(unit), unit, F_src2);
+  case RULE_buffer_addressing: return unless(!FIELD(unit, addr64) || !(FIELD(unit, offen) | FIELD(unit, idxen)), unit, F_addr64);
+  case RULE_image_address: return unless(image_address(unit), unit, F_vaddr);
+  case RULE_atomic_dmask: return unless(dmask == 1 || dmask == 3, unit, F_dmask);
+  case RULE_compare_dmask: return unless(dmask == 3 || dmask == 15, unit, F_dmask);
+  case RULE_gather_dmask: return unless(dmask && !(dmask & (dmask - 1)), unit, F_dmask);
+  case RULE_msaa_dim: return unless(FIELD(unit, dim) >= 6, unit, F_dim);
+  default: return NULL;
+  }
+}
+
+void wf_gcn_check_rules(wf_unit *unit) {
+  for (uint32_t rules = shape_of(unit)->rules; rules; rules &= rules - 1) {
+    gcn_rule rule = (gcn_rule)__builtin_ctz(rules);
+    const gcn_operand *operand = culprit(unit, rule);
+    if (operand) break_rule(unit, rule, operand);
+  }
+}

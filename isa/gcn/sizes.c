@@ -1,0 +1,51 @@
+// Operands whose width depends on other fields.
+#include "isa/gcn/unit.h"
+
+static unsigned image_data(const wf_unit *unit, unsigned components) {
+  if (!components) components = 1;
+  if (FIELD(unit, d16) && FEATURE(unit, packed_d16)) components = (components + 1) / 2;
+  return components + FIELD(unit, tfe);
+}
+
+unsigned wf_gcn_sized_width(const wf_unit *unit, const gcn_operand *operand) {
+  switch ((gcn_sizer)operand->sizer) {
+  case SIZER_with_status: return operand->width + FIELD(unit, tfe);
+  case SIZER_buffer_address: return FIELD(unit, addr64) ? 2 : FIELD(unit, offen) + FIELD(unit, idxen);
+  case SIZER_image_data: return image_data(unit, (unsigned)__builtin_popcount(FIELD(unit, dmask)));
+  case SIZER_gather_data: return image_data(unit, 4);
+  case SIZER_any_address: return (unsigned)__builtin_ctz(operand->initial);
+  case SIZER_matrix_format: {
+    // The width is given for elements of eight bits; formats 2 and 3 have six, and format 4 has four.
+    uint32_t format = unit->gcn.field[operand->by];
+    return operand->width * (format == 2 || format == 3 ? 6U : format == 4 ? 4U : 8U) / 8;
+  }
+  default: return operand->width;
+  }
+}
+
+static unsigned address_dwords(const wf_unit *unit) {
+  // For each dim: 1D, 2D, 3D, CUBE, 1D_ARRAY, 2D_ARRAY, 2D_MSAA, 2D_MSAA_ARRAY.
+  static const uint8_t coordinates[] = {1, 2, 3, 3, 2, 3, 3, 4}, axes[] = {1, 2, 3, 2, 1, 2, 2, 2};
+  uint32_t dim = FIELD(unit, dim);
+  unsigned position = (TRAIT(unit, coordinates) ? coordinates[dim] : 0U) + TRAIT(unit, level);
+  unsigned gradient = TRAIT(unit, packed_gradients) ? (axes[dim] + 1U) / 2 : axes[dim];
+  return TRAIT(unit, extra) + (FIELD(unit, a16) ? (position + 1) / 2 : position) +
+         (TRAIT(unit, gradients) ? 2 * gradient : 0);
+}
+
+size_t wf_gcn_address_parts(const wf_unit *unit, const gcn_operand *operand, uint8_t widths[GCN_MAX_ADDRESSES]) {
+  unsigned ray = FIELD(unit, a16) ? TRAIT(unit, packed_ray) : TRAIT(unit, ray);
+  unsigned total = ray ? 0 : address_dwords(unit);
+  size_t count = 0;
+  for (unsigned place = 10000; ray && place; place /= 10) {
+    if (ray < place) continue;
+    widths[count] = (uint8_t)(ray / place % 10);
+    total += widths[count++];
+  }
+  bool partial = FEATURE(unit, partial_addresses);
+  if (ray && partial && operand->count > 1) return count;
+  count = operand->count == 1 || (partial && total > operand->count) ? operand->count : total;
+  memset(widths, 1, count);
+  widths[count - 1] = (uint8_t)(total - count + 1);
+  return count;
+}

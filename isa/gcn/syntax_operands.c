@@ -1,0 +1,266 @@
+// Registers and constants as operands, with their source modifiers.
+#include "isa/gcn/syntax.h"
+
+typedef struct {
+  const char *start;
+  bool neg, abs, sext;
+  bool is_register;
+  gcn_register reg;
+  gcn_number number;
+  bool deferred, external;
+} source;
+
+static bool is_constant(const wf_unit *unit, unsigned code) {
+  return code < CODE_VGPR && scalar_of(mode_of(unit), code, 1)->classes & (CLASS(inline) | CLASS(literal) | CLASS(literal64));
+}
+
+char *wf_gcn_put_operand(char *at, const wf_unit *unit, const gcn_operand *operand) {
+  bool high = false;
+  unsigned code = code_and_half(unit, operand, &high), width = width_of(unit, operand);
+  if (!width) return PUT(at, "off");
+  if (is_constant(unit, code))
+    return is_literal_code(unit, code) ? wf_gcn_put_literal(at, unit, operand) : wf_gcn_put_inline(at, operand, code);
+  at = wf_gcn_put_register(at, mode_of(unit), code, width);
+  if (high) return PUT(at, ".h");
+  bool is_half = code >= CODE_VGPR && unit->target.true16 && (HAS(operand, high_bit) || HAS(operand, op_sel_half));
+  return is_half ? PUT(at, ".l") : at;
+}
+
+char *wf_gcn_print_reg(char *at, const wf_unit *unit, const gcn_operand *operand) {
+  if (HAS(operand, hidden)) return at;
+  bool neg = HAS(operand, neg) && source_bit(unit, F_neg, operand);
+  bool abs = HAS(operand, abs) && source_bit(unit, F_abs, operand);
+  bool sext = HAS(operand, sext) && source_bit(unit, F_sext, operand);
+  bool spelled = neg && !abs && is_constant(unit, code_of(unit, operand)); // -1 is not neg(1)
+  if (neg) at = spelled ? PUT(at, "neg(") : PUT(at, "-");
+  if (abs) at = PUT(at, "|");
+  if (sext) at = PUT(at, "sext(");
+  at = wf_gcn_put_operand(at, unit, operand);
+  if (abs) at = PUT(at, "|");
+  return spelled || sext ? PUT(at, ")") : at;
+}
+
+// A minus sign is a modifier before a register or abs, and otherwise part of a number.
+static bool skip_minus_modifier(wf_lexer *lexer) {
+  if (lexer->kind != '-') return false;
+  wf_lexer after = *lexer;
+  wf_lex_next(&after);
+  if (after.kind != '|' && !WF_LEX_IS(&after, "abs") && !wf_gcn_at_register(&after)) return false;
+  *lexer = after;
+  return true;
+}
+
+// A word with a colon after it is a modifier, wherever it stands.
+static bool at_value(const wf_lexer *lexer) {
+  if (lexer->kind == TOKEN_WORD) return wf_lex_peek(lexer) != ':';
+  return lexer->kind != TOKEN_END && lexer->kind != ':' && lexer->kind != ',';
+}
+
+static bool read_number(wf_lexer *lexer, bool between_bars, source *out) {
+  if (!at_value(lexer)) return wf_lex_fail(lexer, "expected a register or a number");
+  wf_lexer after = *lexer;
+  bool negative = wf_lex_skip(&after, '-');
+  if (after.kind == TOKEN_FLOAT) {
+    out->number.is_float = true;
+    out->number.bits = after.value | (uint64_t)negative << 63;
+    *lexer = after;
+    wf_lex_next(lexer);
+    return true;
+  }
+  wf_value value;
+  if (!(between_bars ? wf_read_primary(lexer, &value) : wf_read_expression(lexer, &value))) return false;
+  out->deferred = value.deferred;
+  out->external = value.external || value.labels;
+  out->number.bits = out->external ? 0 : (uint64_t)value.number;
+  return true;
+}
+
+static bool read_value(gcn_parser *parser, bool between_bars, source *out) {
+  wf_lexer *lexer = &parser->lexer;
+  out->is_register = wf_gcn_at_register(lexer);
+  if (out->is_register) return wf_gcn_read_register(parser, &out->reg);
+  if (!WF_LEX_IS(lexer, "lit") && !WF_LEX_IS(lexer, "lit64")) return read_number(lexer, between_bars, out);
+  out->number.forcing = lexer->length == 3 ? FORCE_LITERAL : FORCE_LITERAL64;
+  wf_lex_next(lexer);
+  if (!wf_lex_expect(lexer, '(') || !read_number(lexer, false, out)) return false;
+  return out->deferred ? wf_lex_fail_at(lexer, out->start, "lit needs a number that is known here") : wf_lex_expect(lexer, ')');
+}
+
+// Steps over `word(`, and counts the parenthesis that must close.
+static bool open_function(wf_lexer *lexer, const char *word, bool *flag, unsigned *open) {
+  if (!wf_lex_is(lexer, word, strlen(word))) return true;
+  *flag = true;
+  ++*open;
+  wf_lex_next(lexer);
+  return wf_lex_expect(lexer, '(');
+}
+
+static bool read_source(gcn_parser *parser, source *out) {
+  wf_lexer *lexer = &parser->lexer;
+  *out = (source){.start = lexer->start};
+  if (lexer->kind == '-' && wf_lex_peek(lexer) == '-') return wf_lex_fail(lexer, "write neg(-x) for two minus signs");
+  unsigned open = 0;
+  if (!open_function(lexer, "sext", &out->sext, &open)) return false;
+  if (!out->sext) {
+    out->neg = skip_minus_modifier(lexer);
+    if (!out->neg && !open_function(lexer, "neg", &out->neg, &open)) return false;
+    if (!open_function(lexer, "abs", &out->abs, &open)) return false;
+  }
+  bool bars = !out->sext && !out->abs && wf_lex_skip(lexer, '|');
+  out->abs |= bars;
+  if (!read_value(parser, bars, out) || (bars && !wf_lex_expect(lexer, '|'))) return false;
+  while (open--)
+    if (!wf_lex_expect(lexer, ')')) return false;
+  if (out->deferred && (out->neg || out->abs || out->sext))
+    return wf_lex_fail_at(lexer, out->start, "a source modifier needs a number that is known here");
+  return true;
+}
+
+static const char *place_number(gcn_parser *parser, const gcn_operand *operand, source *from, unsigned *code) {
+  wf_unit *unit = parser->unit;
+  if (HAS(operand, folds)) {
+    from->number.neg = from->neg;
+    from->number.abs = from->abs;
+    from->neg = from->abs = false;
+  }
+  uint64_t literal = 0;
+  if (from->deferred) {
+    bool is_long = operand->syntax == SYNTAX_constant ? operand->width == 2 : operand->accepts & CLASS(literal64);
+    *code = is_long ? CODE_LITERAL64 : CODE_LITERAL;
+    literal = is_long ? from->number.bits : from->number.bits & UINT32_MAX;
+    parser->needs_relocation |= from->external;
+  } else {
+    const char *why = wf_gcn_convert(unit, operand, from->number, code, &literal);
+    if (why) return why;
+  }
+  if (!is_literal_code(unit, *code)) return NULL;
+  if (parser->has_literal && unit->gcn.literal != literal) return "an instruction has room for one literal value";
+  parser->has_literal = true;
+  unit->gcn.literal = literal;
+  return NULL;
+}
+
+static const char *class_text(uint32_t class) {
+  static const char *const texts[GCN_CLASS_COUNT] = {
+      [CLASS_vgpr] = "a VGPR", [CLASS_agpr] = "an AGPR", [CLASS_sgpr] = "an SGPR", [CLASS_m0] = "m0", [CLASS_exec] = "exec",
+      [CLASS_null] = "null", [CLASS_condition] = "a condition bit", [CLASS_aperture] = "this read-only register",
+      [CLASS_lds] = "lds_direct", [CLASS_inline] = "a constant", [CLASS_literal] = "a literal", [CLASS_literal64] = "a 64-bit literal"};
+  return class ? texts[__builtin_ctz(class)] : "this";
+}
+
+static const char *width_text(unsigned width) {
+  static const char *const texts[] = {"off", "one register", "a pair of registers", "3 registers", "4 registers", "5 registers", "6 registers", "7 registers", "8 registers", "9 registers", "10 registers", "11 registers", "12 registers"};
+  return width <= 12 ? texts[width] : width == 16 ? "16 registers" : "32 registers";
+}
+
+bool wf_gcn_wrong_width(gcn_parser *parser, const char *at, unsigned wanted, const char *reason) {
+  return wf_lex_fail_with(&parser->lexer, at, "expected ", width_text(wanted), reason);
+}
+
+static const char *place_half(gcn_parser *parser, const gcn_operand *operand, const gcn_register *reg, unsigned *code) {
+  bool is_vgpr = *code >= CODE_VGPR && *code < CODE_AGPR;
+  bool is_half = is_vgpr && parser->unit->target.true16 && (HAS(operand, high_bit) || HAS(operand, op_sel_half));
+  if (reg->half && !is_half) return parser->unit->target.true16 ? "this operand is a whole register" : "half a register needs +real-true16";
+  if (is_half && !reg->half) return "this operand is half a register: add .l or .h";
+  if (is_vgpr && HAS(operand, high_bit)) {
+    if (*code & 128) return "this form reaches only v0 to v127 for 16-bit operands";
+    *code |= reg->half == 'h' ? 128 : 0;
+  }
+  if (is_half && HAS(operand, op_sel_half)) (void)wf_gcn_decide(parser, F_op_sel, operand->source, reg->half == 'h');
+  return NULL;
+}
+
+static const char *place_code(gcn_parser *parser, const gcn_operand *operand, unsigned code) {
+  wf_unit *unit = parser->unit;
+  if (code >= CODE_VGPR && HAS(operand, acc_bit) && !wf_gcn_decide(parser, F_acc, operand->source, code >= CODE_AGPR))
+    return "these operands must be all VGPRs or all AGPRs";
+  if (code >= CODE_AGPR) code -= CODE_AGPR - CODE_VGPR;
+  if (code < CODE_VGPR && HAS(operand, scalar_bit)) {
+    (void)wf_gcn_decide(parser, F_scalar, operand->source, true);
+    code += CODE_VGPR;
+  }
+  if (HAS(operand, other_parity) && !((code ^ FIELD(unit, vdst)) & 1)) return "one destination must be even and the other odd";
+  if (!HAS(operand, other_parity) && code & low_bits(operand->scale)) return "this tuple of SGPRs is not aligned";
+  if (code < operand->bias || (code - operand->bias) >> operand->scale > low_bits(operand->bits))
+    return operand->field == F_none ? "this form can only use vcc here" : "this register does not fit the operand's field";
+  set_value(unit, operand, (code - operand->bias) >> operand->scale);
+  return NULL;
+}
+
+static const char *place_modifiers(gcn_parser *parser, const gcn_operand *operand, const source *from) {
+  if (from->neg && !HAS(operand, neg)) return "this operand cannot be negated";
+  if (from->abs && !HAS(operand, abs)) return "this operand does not take abs";
+  if (from->sext && !HAS(operand, sext)) return "this operand does not take sext";
+  FIELD(parser->unit, neg) |= (uint32_t)from->neg << operand->source;
+  FIELD(parser->unit, abs) |= (uint32_t)from->abs << operand->source;
+  FIELD(parser->unit, sext) |= (uint32_t)from->sext << operand->source;
+  return NULL;
+}
+
+// vcc that the form implies may be left out, so a register that is not vcc belongs to the next operand.
+static bool at_vcc(const wf_lexer *lexer) { return WF_LEX_IS(lexer, "vcc") || WF_LEX_IS(lexer, "vcc_lo") || lexer->kind == '['; }
+
+gcn_parsed wf_gcn_parse_reg(gcn_parser *parser, const gcn_operand *operand) {
+  wf_lexer *lexer = &parser->lexer;
+  wf_unit *unit = parser->unit;
+  if (HAS(operand, hidden) || (HAS(operand, optional) && !at_vcc(lexer))) return ABSENT;
+  if (operand->sizer == SIZER_buffer_address && wf_gcn_parse_off(parser, operand) == PARSED) return PARSED;
+  if (lexer->kind == TOKEN_END) return ABSENT;
+  source from;
+  if (!read_source(parser, &from)) return FAILED;
+  unsigned code = from.reg.code, width = from.reg.width ? from.reg.width : operand->width;
+  const char *why = from.is_register ? NULL : place_number(parser, operand, &from, &code);
+  if (why) return refuse(parser, from.start, why);
+  uint32_t class = wf_gcn_class(mode_of(unit), code, width);
+  if (!(class & operand->accepts)) return parsed_if(wf_lex_fail_with(lexer, from.start, class_text(class), " is not allowed here", ""));
+  parser->widths[operand - operands_of(unit)] = (uint8_t)width;
+  bool any_wave = HAS(operand, lanes) && FEATURE(unit, either_wave) && width == 1;
+  if (operand->sizer == SIZER_fixed && width != operand->width && !any_wave)
+    return parsed_if(wf_gcn_wrong_width(parser, from.start, operand->width, HAS(operand, lanes) ? " at this wave size" : ""));
+  if ((why = place_half(parser, operand, &from.reg, &code)) || (why = place_code(parser, operand, code)) ||
+      (why = place_modifiers(parser, operand, &from)))
+    return refuse(parser, from.start, why);
+  return PARSED;
+}
+
+char *wf_gcn_print_constant(char *at, const wf_unit *unit, const gcn_operand *operand) {
+  return wf_gcn_put_literal(at, unit, operand);
+}
+
+gcn_parsed wf_gcn_parse_constant(gcn_parser *parser, const gcn_operand *operand) {
+  if (parser->lexer.kind == TOKEN_END) return ABSENT;
+  source from;
+  if (!read_source(parser, &from)) return FAILED;
+  unsigned code = 0;
+  const char *why = from.is_register ? "expected a number" : place_number(parser, operand, &from, &code);
+  if (!why) why = place_modifiers(parser, operand, &from);
+  return why ? refuse(parser, from.start, why) : PARSED;
+}
+
+char *wf_gcn_print_off(char *at, const wf_unit *unit, const gcn_operand *operand) {
+  (void)unit, (void)operand;
+  return PUT(at, "off");
+}
+
+gcn_parsed wf_gcn_parse_off(gcn_parser *parser, const gcn_operand *operand) {
+  (void)operand;
+  if (!WF_LEX_IS(&parser->lexer, "off")) return ABSENT;
+  wf_lex_next(&parser->lexer);
+  return PARSED;
+}
+
+char *wf_gcn_print_second(char *at, const wf_unit *unit, const gcn_operand *operand) {
+  (void)operand;
+  return put_name(PUT(at, ":: "), variant_of(unit)->second);
+}
+
+gcn_parsed wf_gcn_parse_second(gcn_parser *parser, const gcn_operand *operand) {
+  (void)operand;
+  wf_lexer *lexer = &parser->lexer;
+  if (!wf_lex_skip(lexer, ':') || !wf_lex_skip(lexer, ':')) return refuse(parser, lexer->start, "expected '::' and a second operation");
+  gcn_suffix suffix = GCN_SUFFIX_COUNT;
+  gcn_name name = lexer->kind == TOKEN_WORD ? wf_gcn_mnemonic_named(mode_of(parser->unit), lexer->start, lexer->length, &suffix) : 0;
+  if (name != variant_of(parser->unit)->second) return refuse(parser, lexer->start, "this cannot be the second half of a dual here");
+  wf_lex_next(lexer);
+  return PARSED;
+}

@@ -1,0 +1,139 @@
+// Finding a GPU and its mode by name or by number.
+#include "isa/gcn/unit.h"
+#include "isa/lexer.h"
+
+#define NUMBER_MODE_BITS 4 // a target's number is the GPU's, then these bits
+#define NUMBER_WAVE64 1U
+#define NUMBER_TRUE16 2U
+
+static const gcn_gpu *entry_of(const wf_gpu *gpu) { return (const gcn_gpu *)gpu; }
+
+size_t wf_gpu_count(void) { return wf_gcn_gpu_count; }
+
+const wf_gpu *wf_gpu_at(size_t index) { return &wf_gcn_gpus[index].gpu; }
+
+size_t wf_gpu_modes(const wf_gpu *gpu, wf_target out[WF_MAX_MODES]) {
+  const gcn_gpu *entry = entry_of(gpu);
+  for (size_t i = 0; i < entry->mode_count; i++) {
+    const gcn_mode *mode = &wf_gcn_modes[entry->first_mode + i];
+    out[i] = (wf_target){gpu, mode, mode->wave64, mode->true16};
+  }
+  return entry->mode_count;
+}
+
+static bool find_mode(const wf_gpu *gpu, bool wave64, bool true16, wf_target *out) {
+  wf_target modes[WF_MAX_MODES];
+  for (size_t i = 0, count = wf_gpu_modes(gpu, modes); i < count; i++) {
+    if (modes[i].wave64 != wave64 || modes[i].true16 != true16) continue;
+    *out = modes[i];
+    return true;
+  }
+  return false;
+}
+
+const char *wf_target_features(const wf_target *target) {
+  static const char *const waves[] = {"+wavefrontsize32", "+wavefrontsize64"};
+  static const char *const both[2][2] = {{"+wavefrontsize32,-real-true16", "+wavefrontsize32,+real-true16"},
+                                         {"+wavefrontsize64,-real-true16", "+wavefrontsize64,+real-true16"}};
+  size_t count = entry_of(target->gpu)->mode_count;
+  return count == 1 ? "-" : count == 2 ? waves[target->wave64] : both[target->wave64][target->true16];
+}
+
+uint16_t wf_target_number(const wf_target *target) {
+  return (uint16_t)((unsigned)target->gpu->number << NUMBER_MODE_BITS | (target->wave64 ? NUMBER_WAVE64 : 0) | (target->true16 ? NUMBER_TRUE16 : 0));
+}
+
+bool wf_target_from_number(wf_target *out, uint16_t number) {
+  for (size_t i = 0; i < wf_gcn_gpu_count; i++)
+    if (wf_gpu_at(i)->number == number >> NUMBER_MODE_BITS)
+      return find_mode(wf_gpu_at(i), number & NUMBER_WAVE64, number & NUMBER_TRUE16, out) && wf_target_number(out) == number;
+  return false;
+}
+
+static void say(wf_error *error, const char *text) { wf_error_append(error, text, strlen(text)); }
+
+static bool fail(wf_error *error, const char *before, const char *word, size_t length, const char *after) {
+  *error = (wf_error){0};
+  say(error, before);
+  wf_error_append(error, word, length < 60 ? length : 60);
+  say(error, after);
+  return false;
+}
+
+// The distance to the nearest of a GPU's names.
+static size_t distance_to(const gcn_gpu *entry, const char *name, size_t length) {
+  size_t best = wf_name_distance(name, length, entry->gpu.name, strlen(entry->gpu.name));
+  for (const char *old = entry->old_names; *old;) {
+    size_t size = strcspn(old, ","), distance = wf_name_distance(name, length, old, size);
+    best = distance < best ? distance : best;
+    old += size + (old[size] == ',');
+  }
+  return best;
+}
+
+static const wf_gpu *find_gpu(const char *name, size_t length, wf_error *error) {
+  for (size_t i = 0; i < wf_gcn_gpu_count; i++)
+    if (strlen(wf_gpu_at(i)->name) == length && !memcmp(wf_gpu_at(i)->name, name, length)) return wf_gpu_at(i);
+  size_t best = SIZE_MAX, listed = 0;
+  for (size_t i = 0; i < wf_gcn_gpu_count; i++) {
+    size_t distance = distance_to(&wf_gcn_gpus[i], name, length);
+    if (!distance) return wf_gpu_at(i);
+    best = distance < best ? distance : best;
+  }
+  (void)fail(error, "unknown GPU '", name, length, "'");
+  for (size_t i = 0; i < wf_gcn_gpu_count && listed < 6; i++) {
+    if (distance_to(&wf_gcn_gpus[i], name, length) != best) continue;
+    say(error, listed++ ? ", " : "; the nearest names are ");
+    say(error, wf_gpu_at(i)->name);
+  }
+  return NULL;
+}
+
+// The first three choose the mode. The others do not change any encoding.
+enum { WAVE32, WAVE64, TRUE16, XNACK, SRAMECC };
+static const char *const feature_names[] = {"wavefrontsize32", "wavefrontsize64", "real-true16", "xnack", "sramecc", "cumode", "tgsplit"};
+
+static bool find_feature(const char *name, size_t length, size_t *out, wf_error *error) {
+  size_t best = SIZE_MAX;
+  *out = 0;
+  for (size_t i = 0; i < sizeof feature_names / sizeof *feature_names && best; i++) {
+    size_t distance = wf_name_distance(name, length, feature_names[i], strlen(feature_names[i]));
+    if (distance < best) best = distance, *out = i;
+  }
+  if (!best) return true;
+  (void)fail(error, "unknown feature '", name, length, "'; the nearest name is ");
+  say(error, feature_names[*out]);
+  return false;
+}
+
+static bool check_target_id(const char *rest, wf_error *error) {
+  while (*rest++ == ':') {
+    size_t length = strcspn(rest, ":"), feature = 0;
+    bool is_signed = length && (rest[length - 1] == '+' || rest[length - 1] == '-');
+    if (!is_signed || !find_feature(rest, length - 1, &feature, error) || (feature != XNACK && feature != SRAMECC))
+      return fail(error, "a target id takes xnack and sramecc, each with + or -, not '", rest, length, "'");
+    rest += length;
+  }
+  return true;
+}
+
+bool wf_target_open(wf_target *out, const char *cpu, const char *features, wf_error *error) {
+  wf_error unused;
+  if (!error) error = &unused;
+  size_t length = strcspn(cpu, ":");
+  const wf_gpu *gpu = find_gpu(cpu, length, error);
+  if (!gpu || !check_target_id(cpu + length, error)) return false;
+  const gcn_mode *standard = &wf_gcn_modes[entry_of(gpu)->first_mode];
+  bool wave64 = standard->wave64, true16 = standard->true16;
+  for (const char *at = features && strcmp(features, "-") != 0 ? features : ""; *at; at += length + (at[length] == ',')) {
+    length = strcspn(at, ",");
+    size_t sign = *at == '+' || *at == '-', feature = 0;
+    if (!length) continue;
+    if (!find_feature(at + sign, length - sign, &feature, error)) return false;
+    if ((feature == WAVE32 || feature == WAVE64) && *at != '-') wave64 = feature == WAVE64;
+    if (feature == WAVE64 && *at == '-') wave64 = standard->wave64;
+    if (feature == TRUE16) true16 = *at != '-';
+  }
+  if (find_mode(gpu, wave64, true16, out)) return true;
+  return fail(error, "", gpu->name, strlen(gpu->name), find_mode(gpu, wave64, false, out) ? " has no True16 mode" : " has no wave32 mode");
+}

@@ -1,0 +1,133 @@
+// What the parts of the GCN core share: reading the tables and a unit's fields, and the steps of a check.
+#ifndef WF_GCN_UNIT_H
+#define WF_GCN_UNIT_H
+
+#include "isa/gcn/model.h"
+#include "isa/writer.h"
+
+#define HAS(operand, flag) (((operand)->flags & GCN_BIT(FLAG_##flag)) != 0)
+#define CLASS(name) GCN_BIT(CLASS_##name)
+#define FEATURE(unit, name) ((mode_of(unit)->features & GCN_BIT(FEATURE_##name)) != 0)
+#define TRAIT(unit, name) (shape_of(unit)->traits[TRAIT_##name])
+#define FIELD(unit, name) ((unit)->gcn.field[F_##name])
+#define EACH_OPERAND(each, unit) \
+  for (const gcn_operand *each = operands_of(unit), *each##_end = each + shape_of(unit)->operand_count; each < each##_end; each++)
+
+static inline const gcn_mode *mode_of(const wf_unit *unit) { return unit->target.tables; }
+static inline const gcn_variant *variant_of(const wf_unit *unit) { return unit->gcn.variant; }
+static inline const gcn_shape *shape_of(const wf_unit *unit) { return &wf_gcn_shapes[variant_of(unit)->shape]; }
+static inline const gcn_operand *operands_of(const wf_unit *unit) { return &wf_gcn_operands[shape_of(unit)->operands]; }
+static inline const char *name_text(gcn_name name) { return wf_gcn_characters + wf_gcn_names[name].offset; }
+
+static inline char *put_name(char *at, gcn_name name) {
+  memcpy(at, name_text(name), GCN_MAX_NAME); // a fixed size is much quicker to copy
+  return at + wf_gcn_names[name].length;
+}
+
+static inline uint32_t low_bits(unsigned count) { return (uint32_t)((UINT64_C(1) << count) - 1); }
+
+static inline uint32_t value_of(const wf_unit *unit, const gcn_operand *operand) {
+  return unit->gcn.field[operand->field] >> operand->low & low_bits(operand->bits);
+}
+
+static inline void set_value(wf_unit *unit, const gcn_operand *operand, uint32_t value) {
+  uint32_t *field = &unit->gcn.field[operand->field], mask = low_bits(operand->bits) << operand->low;
+  *field = (*field & ~mask) | (value << operand->low & mask);
+}
+
+static inline bool source_bit(const wf_unit *unit, gcn_field field, const gcn_operand *operand) {
+  return unit->gcn.field[field] >> operand->source & 1;
+}
+
+// The operand code of a register operand, and whether it is the high half of a VGPR.
+static inline unsigned code_and_half(const wf_unit *unit, const gcn_operand *operand, bool *high) {
+  unsigned code = (value_of(unit, operand) << operand->scale) + operand->bias;
+  *high = false;
+  if (code < CODE_VGPR) return code;
+  if (HAS(operand, scalar_bit) && source_bit(unit, F_scalar, operand)) return code - CODE_VGPR;
+  if (HAS(operand, other_parity)) return code | (~FIELD(unit, vdst) & 1);
+  if (HAS(operand, agpr) || (HAS(operand, acc_bit) && source_bit(unit, F_acc, operand)))
+    return code + CODE_AGPR - CODE_VGPR;
+  *high = HAS(operand, high_bit) ? code & 128 : HAS(operand, op_sel_half) && source_bit(unit, F_op_sel, operand);
+  return HAS(operand, high_bit) ? code & ~128U : code;
+}
+
+static inline unsigned code_of(const wf_unit *unit, const gcn_operand *operand) {
+  bool high = false;
+  return code_and_half(unit, operand, &high);
+}
+
+static inline const gcn_scalar *scalar_of(const gcn_mode *mode, unsigned code, unsigned width) {
+  return &wf_gcn_scalars[mode->scalars + (width > 1 ? CODE_VGPR : 0) + code];
+}
+
+static inline bool is_literal_code(const wf_unit *unit, unsigned code) {
+  return code == CODE_LITERAL || (code == CODE_LITERAL64 && FEATURE(unit, long_literals));
+}
+
+static inline bool reads_literal(const wf_unit *unit, const gcn_operand *operand) {
+  return operand->syntax == SYNTAX_constant || (operand->syntax == SYNTAX_reg && is_literal_code(unit, code_of(unit, operand)));
+}
+
+// Keeps the first rule that is broken, and the operand to blame.
+static inline void break_rule(wf_unit *unit, gcn_rule rule, const gcn_operand *operand) {
+  if (unit->gcn.rule) return;
+  unit->gcn.rule = (uint8_t)rule;
+  unit->gcn.culprit = (uint8_t)(operand - operands_of(unit));
+}
+
+// ---- coding.c ----
+
+// Starts a unit of this variant with every field 0.
+void wf_gcn_begin(wf_unit *unit, const wf_target *target, const gcn_variant *variant);
+void wf_gcn_pack(const wf_unit *unit, uint64_t words[WF_GCN_WORDS]);
+void wf_gcn_store(const uint64_t words[WF_GCN_WORDS], uint8_t out[WF_MAX_BYTES]);
+
+// Sets the bits of `words` that hold these bits of a field, or of the literal.
+void wf_gcn_mark(const wf_unit *unit, gcn_field field, uint32_t bits, uint64_t words[WF_GCN_WORDS]);
+void wf_gcn_mark_literal(const wf_unit *unit, uint64_t bits, uint64_t words[WF_GCN_WORDS]);
+
+// ---- check.c ----
+
+// Checks each operand alone and finds the size of the literal. Returns false if one names nothing.
+bool wf_gcn_check_operands(wf_unit *unit);
+
+// The rest of the check, once the literal is there.
+wf_outcome wf_gcn_check_whole(wf_unit *unit);
+
+// The gcn_class bit of `width` registers from `code`, or 0 if there are none.
+uint32_t wf_gcn_class(const gcn_mode *mode, unsigned code, unsigned width);
+bool wf_gcn_check_register(wf_unit *unit, const gcn_operand *operand, unsigned code, unsigned width);
+
+// ---- rules.c ----
+
+void wf_gcn_check_rules(wf_unit *unit);
+
+// ---- sizes.c ----
+
+#define GCN_MAX_ADDRESSES 16
+
+unsigned wf_gcn_sized_width(const wf_unit *unit, const gcn_operand *operand);
+
+// In dwords; 0 where the operand is `off`.
+static inline unsigned width_of(const wf_unit *unit, const gcn_operand *operand) {
+  return operand->sizer == SIZER_fixed ? operand->width : wf_gcn_sized_width(unit, operand);
+}
+
+// The widths of the registers that an image's address is written as. There may be more than the
+// encoding has fields for.
+size_t wf_gcn_address_parts(const wf_unit *unit, const gcn_operand *operand, uint8_t widths[GCN_MAX_ADDRESSES]);
+
+// ---- symbols.c ----
+
+// The name of a value on this target, or 0.
+gcn_name wf_gcn_name_of(const wf_unit *unit, gcn_set set, uint32_t value);
+
+// The symbol with this name on one of `isas`, or NULL.
+const gcn_symbol *wf_gcn_find_symbol(uint32_t isas, gcn_set set, const char *name, size_t length);
+
+#define EACH_SYMBOL(each, unit, set) \
+  for (const gcn_symbol *each = &wf_gcn_symbols[wf_gcn_sets[set].first], *each##_end = each + wf_gcn_sets[set].count; each < each##_end; each++) \
+    if (each->isas & mode_of(unit)->isa_bit)
+
+#endif

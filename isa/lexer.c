@@ -1,0 +1,179 @@
+#include "isa/lexer.h"
+
+#include <stdlib.h>
+
+#include "isa/writer.h"
+
+static bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+static bool starts_word(char c) { return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || c == '.'; }
+
+static bool continues_word(char c) { return starts_word(c) || is_digit(c) || c == '$' || c == '?'; }
+
+static unsigned digit_value(char c) {
+  if (is_digit(c)) return (unsigned)(c - '0');
+  return (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (unsigned)((c | 0x20) - 'a' + 10) : 16;
+}
+
+static char look(const wf_lexer *lexer, const char *at) { return (char)(at < lexer->end ? *at : 0); }
+
+// Stops at a comment that does not end, which then lexes as a bad token.
+static const char *skip_space(const wf_lexer *lexer, const char *at) {
+  for (;;) {
+    while (at < lexer->end && (*at == ' ' || *at == '\t')) at++;
+    if (look(lexer, at) != '/' || look(lexer, at + 1) != '*') return at;
+    const char *close = at + 2;
+    while (close + 1 < lexer->end && (close[0] != '*' || close[1] != '/')) close++;
+    if (close + 1 >= lexer->end) return at;
+    at = close + 2;
+  }
+}
+
+// strtod reads the point in the caller's locale, so it is given the digits without one.
+static const char *lex_float(wf_lexer *lexer, const char *at, unsigned base) {
+  char text[800 + 32], *out = text;
+  if (base == 16) out = PUT(out, "0x");
+  const char *first = out;
+  int64_t shift = 0;
+  bool point = false, any = false;
+  for (;; at++) {
+    char c = look(lexer, at);
+    if (c == '.' && !point) {
+      point = true;
+    } else if (digit_value(c) < base) {
+      any = true;
+      bool room = out < text + 800; // more digits than these cannot change a double
+      if (room && (c != '0' || out > first)) *out++ = c;
+      shift += !room - point;
+    } else {
+      break;
+    }
+  }
+  if (out == first) *out++ = '0';
+  int64_t exponent = 0;
+  bool marked = (look(lexer, at) | 0x20) == (base == 16 ? 'p' : 'e'), negative = false, digits = false;
+  if (marked) {
+    negative = look(lexer, ++at) == '-';
+    at += negative || look(lexer, at) == '+';
+    for (; is_digit(look(lexer, at)); at++, digits = true)
+      if (exponent < 100000000) exponent = exponent * 10 + (*at - '0');
+  }
+  *out++ = base == 16 ? 'p' : 'e';
+  *wf_put_signed(out, (negative ? -exponent : exponent) + shift * (base == 16 ? 4 : 1)) = 0;
+  double value = strtod(text, NULL);
+  memcpy(&lexer->value, &value, sizeof value);
+  bool stray_sign = !marked && (look(lexer, at) == '-' || look(lexer, at) == '+');
+  lexer->kind = any && !stray_sign && (base == 10 || digits) ? TOKEN_FLOAT : TOKEN_BAD;
+  return at;
+}
+
+static const char *lex_number(wf_lexer *lexer, const char *at) {
+  unsigned base = 10;
+  char second = look(lexer, at + 1);
+  if (*at == '0' && second != '.') {
+    base = (second | 0x20) == 'x' ? 16 : (second | 0x20) == 'b' && is_digit(look(lexer, at + 2)) ? 2 : 8;
+    at += base == 8 ? 0 : 2;
+  }
+  const char *first = at;
+  bool good = true;
+  uint64_t value = 0;
+  for (unsigned digit = 0; (digit = digit_value(look(lexer, at))) < (base == 16 ? 16U : 10U); at++)
+    good &= digit < base && !__builtin_mul_overflow(value, base, &value) && !__builtin_add_overflow(value, digit, &value);
+  char next = look(lexer, at);
+  if ((base == 10 || base == 16) && (next == '.' || (next | 0x20) == (base == 16 ? 'p' : 'e')))
+    return lex_float(lexer, first, base);
+  lexer->kind = good && at > first ? TOKEN_INTEGER : TOKEN_BAD;
+  lexer->value = value;
+  at += (look(lexer, at) | 0x20) == 'u'; // C's suffixes mean nothing
+  at += (look(lexer, at) | 0x20) == 'l';
+  return at + ((look(lexer, at) | 0x20) == 'l');
+}
+
+static const char *lex_character(wf_lexer *lexer, const char *at) {
+  bool escaped = look(lexer, ++at) == '\\';
+  char c = look(lexer, at += escaped);
+  lexer->kind = TOKEN_BAD;
+  if (at + 1 >= lexer->end || at[1] != '\'') return lexer->end;
+  static const char letters[] = "tnbfr", codes[] = "\t\n\b\f\r";
+  const char *letter = escaped && c ? strchr(letters, c) : NULL;
+  lexer->kind = TOKEN_INTEGER;
+  lexer->value = (uint64_t)(int64_t)(signed char)(letter ? codes[letter - letters] : c);
+  return at + 2;
+}
+
+static const char *lex_string(wf_lexer *lexer, const char *at) {
+  for (at++; at < lexer->end && *at != '"'; at++) at += *at == '\\' && at + 1 < lexer->end;
+  lexer->kind = at < lexer->end ? TOKEN_STRING : TOKEN_BAD;
+  return at + (at < lexer->end);
+}
+
+static const char *lex_punctuation(wf_lexer *lexer, const char *at) {
+  char c = *at, next = look(lexer, at + 1);
+  lexer->kind = (unsigned char)c;
+  if (c == ';' || (c == '/' && next == '/')) {
+    lexer->kind = TOKEN_END;
+    return at;
+  }
+  if (c == '/' && next == '*') lexer->kind = TOKEN_BAD;
+  bool doubles = c == '<' || c == '>' || c == '|' || c == '&' || c == '=';
+  bool compares = c == '<' || c == '>' || c == '!';
+  return at + 1 + ((doubles && next == c) || (compares && next == '=') || (c == '<' && next == '>'));
+}
+
+void wf_lex_from(wf_lexer *lexer, const char *at) {
+  lexer->start = at = skip_space(lexer, at);
+  if (at == lexer->end) {
+    lexer->kind = TOKEN_END;
+  } else if (*at == '.' && is_digit(look(lexer, at + 1))) {
+    at = lex_float(lexer, at, 10);
+  } else if (starts_word(*at)) {
+    lexer->kind = TOKEN_WORD;
+    while (++at < lexer->end && continues_word(*at)) continue;
+  } else if (is_digit(*at)) {
+    at = lex_number(lexer, at);
+  } else {
+    at = *at == '"' ? lex_string(lexer, at) : *at == '\'' ? lex_character(lexer, at) : lex_punctuation(lexer, at);
+  }
+  lexer->length = (size_t)(at - lexer->start);
+}
+
+void wf_lex_start(wf_lexer *lexer, const char *text, size_t length, const wf_scope *scope) {
+  lexer->end = text + length;
+  lexer->scope = scope;
+  lexer->value = 0;
+  lexer->fault = (wf_fault){text, {"", "", ""}};
+  wf_lex_from(lexer, text);
+}
+
+char wf_lex_peek(const wf_lexer *lexer) { return look(lexer, skip_space(lexer, lexer->start + lexer->length)); }
+
+bool wf_lex_expect(wf_lexer *lexer, char character) {
+  static const char characters[] = "()[]{}:,|";
+  static const char *const quoted[] = {"'('", "')'", "'['", "']'", "'{'", "'}'", "':'", "','", "'|'"};
+  if (wf_lex_skip(lexer, character)) return true;
+  const char *known = strchr(characters, character);
+  return wf_lex_fail_with(lexer, lexer->start, "expected ", known ? quoted[known - characters] : "punctuation", "");
+}
+
+void wf_fault_to_error(const wf_fault *fault, const char *text, wf_error *out) {
+  if (!out) return;
+  out->offset = (size_t)(fault->at - text);
+  out->message[0] = 0;
+  for (size_t i = 0; i < 3; i++) wf_error_append(out, fault->parts[i], strlen(fault->parts[i]));
+}
+
+size_t wf_name_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
+  size_t row[64];
+  if (b_length >= 64 || a_length >= 64) return SIZE_MAX;
+  for (size_t k = 0; k <= b_length; k++) row[k] = k;
+  for (size_t i = 0; i < a_length; i++) {
+    size_t diagonal = row[0]++;
+    for (size_t k = 0; k < b_length; k++) {
+      size_t best = diagonal + ((a[i] | 0x20) != (b[k] | 0x20));
+      diagonal = row[k + 1];
+      if (row[k] + 1 < best) best = row[k] + 1;
+      row[k + 1] = diagonal + 1 < best ? diagonal + 1 : best;
+    }
+  }
+  return row[b_length];
+}

@@ -1,0 +1,52 @@
+// Writing text without printf. Each function returns the end of what it wrote; the caller provides room.
+#ifndef WF_WRITER_H
+#define WF_WRITER_H
+
+#include <string.h>
+
+#include "isa/isa.h"
+
+static inline char *wf_put(char *at, const char *text, size_t length) {
+  memcpy(at, text, length);
+  return at + length;
+}
+
+#define PUT(at, literal) wf_put(at, literal, sizeof(literal) - 1)
+
+static inline char *wf_put_text(char *at, const char *text) { return wf_put(at, text, strlen(text)); }
+
+static inline char *wf_put_decimal(char *at, uint64_t value) {
+  size_t length = 1;
+  for (uint64_t rest = value; rest >= 10; rest /= 10) length++;
+  for (size_t i = length; i--; value /= 10) at[i] = (char)('0' + value % 10);
+  return at + length;
+}
+
+// The magnitude of `value`, after a minus sign if it needs one.
+static inline uint64_t wf_put_sign(char **at, int64_t value) {
+  if (value >= 0) return (uint64_t)value;
+  *(*at)++ = '-';
+  return 0 - (uint64_t)value;
+}
+
+static inline char *wf_put_signed(char *at, int64_t value) {
+  uint64_t magnitude = wf_put_sign(&at, value);
+  return wf_put_decimal(at, magnitude);
+}
+
+static inline char *wf_put_digits(char *at, uint64_t value, size_t count) {
+  for (size_t i = count; i--; value >>= 4) at[i] = "0123456789abcdef"[value & 15];
+  return at + count;
+}
+
+static inline char *wf_put_hex(char *at, uint64_t value) {
+  return wf_put_digits(PUT(at, "0x"), value, (size_t)(67 - __builtin_clzll(value | 1)) / 4);
+}
+
+// Adds what fits to the message.
+static inline void wf_error_append(wf_error *error, const char *text, size_t length) {
+  size_t used = strlen(error->message), room = sizeof error->message - 1 - used;
+  *wf_put(error->message + used, text, length < room ? length : room) = 0;
+}
+
+#endif
