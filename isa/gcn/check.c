@@ -19,7 +19,7 @@ bool wf_gcn_check_register(wf_unit *unit, const gcn_operand *operand, unsigned c
   if (!(class & operand->accepts)) break_rule(unit, RULE_operand_class, operand);
   if (class & (CLASS(literal) | CLASS(literal64))) need_literal(unit, operand, code == CODE_LITERAL ? 4 : 8);
   if (class == CLASS(sgpr) && code % (width > 2 ? 4 : width)) break_rule(unit, RULE_sgpr_alignment, operand);
-  if (code >= CODE_VGPR && code % 2 && (width > 1 || HAS(operand, even)) && FEATURE(unit, aligned_vgprs))
+  if (code >= CODE_VGPR && code % 2 && (width > 1 || HAS(operand, even)) && FEATURE(unit, aligned_vgprs) && !TRAIT(unit, unaligned))
     break_rule(unit, RULE_vgpr_alignment, operand);
   return class != 0;
 }
@@ -32,8 +32,8 @@ static bool check_reg(wf_unit *unit, const gcn_operand *operand) {
   }
   bool high = false;
   unsigned code = code_and_half(unit, operand, &high);
-  if (high && !unit->target.true16) wf_gcn_mark(unit, operand->field, 128, unit->gcn.inexpressible);
-  if (HAS(operand, inexpressible)) wf_gcn_mark(unit, operand->field, UINT32_MAX, unit->gcn.inexpressible);
+  if (high && !unit->target.true16 && !TRAIT(unit, halves)) wf_gcn_mark(unit, operand->field, 128, unit->gcn.inexpressible);
+  if (HAS(operand, inexpressible) && (!operand->initial || code == operand->initial)) wf_gcn_mark(unit, operand->field, UINT32_MAX, unit->gcn.inexpressible);
   return wf_gcn_check_register(unit, operand, code, width);
 }
 
@@ -42,7 +42,7 @@ static bool check_operand(wf_unit *unit, const gcn_operand *operand) {
   case SYNTAX_reg: return check_reg(unit, operand);
   case SYNTAX_constant: need_literal(unit, operand, (uint8_t)(4 * operand->width)); return true;
   case SYNTAX_number: return wf_gcn_check_number(unit, operand);
-  case SYNTAX_symbol: return HAS(operand, numeric) || wf_gcn_name_of(unit, operand->set, value_of(unit, operand));
+  case SYNTAX_symbol: return HAS(operand, open) || wf_gcn_name_of(unit, operand->set, value_of(unit, operand));
   case SYNTAX_bits: return wf_gcn_check_bits(unit, operand);
   case SYNTAX_attribute: return wf_gcn_check_attribute(unit, operand);
   case SYNTAX_dpp_ctrl: return wf_gcn_check_dpp_ctrl(unit, operand);

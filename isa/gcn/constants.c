@@ -83,10 +83,11 @@ static const char *convert_wide(const wf_unit *unit, const gcn_operand *operand,
                                 uint64_t *literal) {
   const number_type *type = &types[operand->constants];
   bool is_double = operand->constants == CONSTANTS_f64, always = operand->syntax == SYNTAX_constant;
-  bool can_be_long = always || operand->accepts & CLASS(literal64);
+  bool only_long = always || TRAIT(unit, long_constant), can_be_long = always || operand->accepts & CLASS(literal64);
   if (!number.is_float && (number.neg || number.abs)) return "neg and abs of an integer need the e64 form here";
   uint64_t value = fold(&number, number.bits, 64);
   if (number.forcing == SHORTEST && !always && (*code = inline_code(unit, type, value))) return NULL;
+  if (!number.is_float && number.modified) return "a 64-bit literal with neg or abs must be written as a float";
   if (number.is_float && !is_double) return "a float for a 64-bit integer must be an inline constant";
   bool is_short = !number.is_float && fits(value, 32);
   if (number.forcing != SHORTEST && FEATURE(unit, long_literals)) {
@@ -102,7 +103,7 @@ static const char *convert_wide(const wf_unit *unit, const gcn_operand *operand,
   if (!number.is_float && !is_short && !can_be_long && !high_only) return "this does not fit in 32 bits";
   if (is_double && is_short) value <<= 32;
   if (number.forcing == SHORTEST && !always && (*code = inline_code(unit, type, value))) return NULL;
-  bool is_long = can_be_long && (always || (is_double ? value & UINT32_MAX : value >> 31));
+  bool is_long = can_be_long && (only_long || (is_double ? value & UINT32_MAX : value >> 31));
   *code = is_long ? CODE_LITERAL64 : CODE_LITERAL;
   *literal = is_long ? value : is_double ? value >> 32 : value & UINT32_MAX;
   return NULL;

@@ -10,6 +10,7 @@ static bool is_halfword(const gcn_operand *operand) {
 static bool gives(const wf_unit *unit, const gcn_operand *operand, gcn_number number, uint64_t wanted) {
   unsigned code = 0;
   uint64_t literal = 0;
+  number.modified = (HAS(operand, neg) && source_bit(unit, F_neg, operand)) || (HAS(operand, abs) && source_bit(unit, F_abs, operand));
   return !wf_gcn_convert(unit, operand, number, &code, &literal) && literal == wanted &&
          code == (unit->gcn.literal_size == 8 ? CODE_LITERAL64 : CODE_LITERAL);
 }
@@ -30,10 +31,14 @@ static bool spell(const wf_unit *unit, const gcn_operand *operand, uint64_t lite
     *out = (gcn_number){.bits = literal, .forcing = FORCE_LITERAL64};
     return gives(unit, operand, *out, literal);
   }
-  bool finite = (literal >> 23 & 0xff) != 0xff;
-  for (unsigned attempt = 0; attempt < (is_halfword(operand) ? 4U + 2U * finite : 2U); attempt++) {
-    *out = (gcn_number){.bits = literal, .is_float = attempt >= 4, .forcing = attempt % 2 ? FORCE_LITERAL : SHORTEST};
-    if (attempt >= 2) out->bits = out->is_float ? float_to_double(literal) : (uint64_t)(int32_t)literal;
+  bool is_double = operand->constants == CONSTANTS_f64;
+  uint64_t as_float = is_double ? literal << 32 : float_to_double(literal);
+  const gcn_number spellings[] = {{.bits = literal}, {.bits = as_float, .is_float = true}, {.bits = (uint64_t)(int32_t)literal}};
+  for (size_t i = 0; i < (is_halfword(operand) ? 3U : is_double ? 2U : 1U); i++) {
+    *out = spellings[i];
+    if (out->is_float && (as_float >> 52 & 0x7ff) == 0x7ff) continue;
+    if (gives(unit, operand, *out, literal)) return true;
+    out->forcing = FORCE_LITERAL;
     if (gives(unit, operand, *out, literal)) return true;
   }
   return false;
@@ -69,8 +74,9 @@ void wf_gcn_check_literal(wf_unit *unit) {
 static char *put_double(char *at, uint64_t bits) {
   if (bits >> 63) at = PUT(at, "-");
   if (!(bits << 1)) return PUT(at, "0.0");
-  at = wf_put_digits(PUT(at, "0x1."), bits >> 28, 6);
-  return wf_put_signed(PUT(at, "p"), (int64_t)(bits >> 52 & 0x7ff) - 1023);
+  int64_t exponent = (int64_t)(bits >> 52 & 0x7ff);
+  at = wf_put_digits(exponent ? PUT(at, "0x1.") : PUT(at, "0x0."), bits >> 28, 6);
+  return wf_put_signed(PUT(at, "p"), exponent ? exponent - 1023 : -1022);
 }
 
 char *wf_gcn_put_literal(char *at, const wf_unit *unit, const gcn_operand *operand) {

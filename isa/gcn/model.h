@@ -41,7 +41,7 @@
   X(bits, false)        /* op_sel:[0,1,0] */ \
   X(omod, false)        /* mul:2 */ \
   X(attribute, true)    /* attr3.y */ \
-  X(dpp_ctrl, false) X(dpp8, false) X(bound_ctrl, false) X(swizzle, false) \
+  X(dpp_ctrl, false) X(dpp8, false) X(old_bound_ctrl, false) X(swizzle, false) \
   X(branch, true) X(counters, true) X(delay, true) X(hwreg, true) X(message, true) X(version, true) \
   X(gpr_idx, true) X(hint, false) X(format, false) \
   X(old_format, false)  /* dfmt:1, nfmt:2 before the offset; never printed */ \
@@ -54,16 +54,18 @@
   X(required)      /* a named one that may not */ \
   X(always)        /* printed at its initial value too */ \
   X(hidden)        /* not in the text */ \
-  X(implied)       /* not printed, since the halves of registers say it */ \
-  X(inexpressible) /* its text means another form */ \
+  X(implied)       /* not printed, since other operands say it */ \
+  X(inexpressible) /* its text means another form; with an initial value, only at that value */ \
   X(any_order)     /* among its neighbours with this flag */ \
   X(no_comma) X(hex) X(signed) \
   X(wraps)         /* signed and unsigned numbers both fit */ \
   X(inline_style)  /* printed in decimal where an inline constant would be */ \
+  X(decimal_to_10) /* printed in decimal up to 10 */ \
   X(floats)        /* it takes the bits of a float too */ \
   X(non_negative)  /* a signed field that must not be below 0 */ \
   X(wide)          /* values below 256 assemble to a shorter form */ \
-  X(numeric)       /* a symbol that may also be a number */ \
+  X(numeric)       /* a symbol that may also be written as a number */ \
+  X(open)          /* a symbol whose values need no name */ \
   X(exact)         /* counters: each is named once, and the other bits are not ignored */ \
   X(neg) X(abs) X(sext) \
   X(folds)         /* neg and abs of a constant change its value */ \
@@ -74,19 +76,19 @@
   X(acc_bit)       /* `acc` says that it is an AGPR */ \
   X(agpr)          /* it always is */ \
   X(other_parity)  /* its low bit is the inverse of vdst's */ \
-  X(even)          /* aligned as a tuple would be */ \
-  X(lanes)         /* a bit for each lane */
+  X(even)          /* aligned as a tuple would be */
 
 // What an operand code can be. `condition` is scc, vccz and execz as 32 bits; `aperture` is every other
 // read-only value.
 #define GCN_CLASSES(X) \
-  X(vgpr) X(agpr) X(sgpr) X(m0) X(exec) X(null) X(condition) X(aperture) X(lds) X(inline) X(literal) X(literal64)
+  X(vgpr) X(agpr) X(sgpr) X(m0) X(exec_lo) X(exec_hi) X(null) X(condition) X(aperture) X(lds) X(inline) X(literal) X(literal64)
 
 #define GCN_CONSTANTS(X) X(b32) X(i16) X(f16) X(bf16) X(v2f16) X(v2bf16) X(splat16) X(i64) X(f64)
 
 // Ways in which other fields give an operand its width.
 #define GCN_SIZERS(X) \
-  X(fixed) X(with_status) X(buffer_address) X(image_data) X(gather_data) X(any_address) X(matrix_format)
+  X(fixed) X(with_status) X(buffer_address) X(image_data) X(gather_data) X(any_address) X(matrix_format) \
+  X(either_wave)
 
 // The rules up to value_range hold for every operand; the tables say where the others apply.
 #define GCN_RULES(X) \
@@ -99,6 +101,7 @@
   X(constant_bus, "too many scalar values for the constant bus") \
   X(narrow_bus, "a 64-bit shift reads one scalar value at most") \
   X(dpp64, "DPP on 64-bit data can only broadcast within a row") \
+  X(whole_accumulator, "an instruction that reads its destination writes all of it") \
   X(dual_sources, "the halves of a dual read their sources from different VGPR banks") \
   X(dual_destinations, "the halves of a dual write different registers") \
   X(accumulator_overlap, "the accumulator is the destination, or does not overlap it") \
@@ -111,6 +114,11 @@
 
 #define GCN_TRAITS(X) \
   X(prefix)           /* see wf_fuses */ \
+  X(unaligned)        /* exempt from vgpr_alignment */ \
+  X(x_moves) X(y_moves) /* two moves in a dual use different ports */ \
+  X(halves)           /* .l and .h can be written without True16 too */ \
+  X(long_constant)    /* its literal always has 64 bits */ \
+  X(quiet_suffix)     /* the suffix is left out where only this form has such operands */ \
   X(mixed)            /* op_sel_hi says which sources have 16 bits */ \
   X(x_accumulates) X(y_accumulates) /* this half of a dual also reads its destination */ \
   X(extra)            /* image: offset, bias and compare values before the coordinates */ \
@@ -126,7 +134,7 @@
 
 #define GCN_FEATURES(X) \
   X(aligned_vgprs) X(two_scalars) X(inverse_2pi) X(long_literals) X(packed_d16) X(wide_messages) \
-  X(swizzle_fft) X(unified_formats) X(partial_addresses) X(shared_dual_reads) X(either_wave)
+  X(swizzle_fft) X(unified_formats) X(partial_addresses) X(shared_dual_reads)
 
 // Longer suffixes come before their own endings.
 #define GCN_SUFFIXES(X) X(_e64_dpp) X(_e32) X(_e64) X(_sdwa) X(_dpp)
@@ -255,6 +263,8 @@ typedef struct {
   uint16_t classes; // one gcn_class bit, or 0 for a code that names nothing
   gcn_name name;    // 0 for a numbered register or a constant
 } gcn_scalar;
+
+#define GCN_ALIAS_OF_E64 0x10000U // in a meaning: the name stands for that form alone
 
 // One ISA in one mode. Chains are lists in wf_gcn_chains of variant numbers, ended by 0.
 typedef struct {

@@ -31,8 +31,11 @@ static gcn_name find_name(const char *word, size_t length, gcn_suffix *suffix) {
   return 0;
 }
 
-gcn_name wf_gcn_mnemonic_named(const gcn_mode *mode, const char *word, size_t length, gcn_suffix *suffix) {
-  return (gcn_name)wf_gcn_cells[mode->meanings + find_name(word, length, suffix)];
+gcn_name wf_gcn_mnemonic_named(const gcn_mode *mode, const wf_lexer *word, gcn_suffix *suffix) {
+  if (word->kind != TOKEN_WORD) return 0;
+  uint32_t meaning = wf_gcn_cells[mode->meanings + find_name(word->start, word->length, suffix)];
+  if (meaning & GCN_ALIAS_OF_E64 && *suffix == GCN_SUFFIX_COUNT) *suffix = SUFFIX_e64;
+  return meaning & GCN_ALIAS_OF_E64 && *suffix != SUFFIX_e64 ? 0 : (gcn_name)meaning;
 }
 
 bool wf_gcn_decide(gcn_parser *parser, gcn_field field, unsigned bit, bool value) {
@@ -78,14 +81,16 @@ static gcn_parsed read_operand(gcn_parser *parser, const gcn_operand *operand) {
   return result;
 }
 
-// Reads the flags from `first` on that may come in any order, each once, and returns the operand after them.
+// Reads the modifiers from `first` on that may come in any order, each once. Returns the operand after
+// them, or NULL on a fault.
 static const gcn_operand *read_unordered(gcn_parser *parser, const gcn_operand *first, const gcn_operand *end) {
   uint32_t seen = 0;
   const gcn_operand *operand = first;
   while (operand < end && HAS(operand, any_order)) {
-    bool found = !(seen >> (operand - first) & 1) && read_operand(parser, operand) == PARSED;
-    seen |= (uint32_t)found << (operand - first);
-    operand = found ? first : operand + 1;
+    gcn_parsed result = seen >> (operand - first) & 1 ? ABSENT : read_operand(parser, operand);
+    if (result == FAILED) return NULL;
+    seen |= (uint32_t)(result == PARSED) << (operand - first);
+    operand = result == PARSED ? first : operand + 1;
   }
   return operand;
 }
@@ -95,6 +100,7 @@ static bool read_operands(gcn_parser *parser) {
   while (operand < end) {
     if (HAS(operand, any_order)) {
       operand = read_unordered(parser, operand, end);
+      if (!operand) return false;
       continue;
     }
     gcn_parsed result = read_operand(parser, operand);
@@ -109,7 +115,7 @@ static bool read_operands(gcn_parser *parser) {
 
 // Holds one operand as it was written against the modifiers that came after it.
 static bool fits_modifiers(gcn_parser *parser, const gcn_operand *operand) {
-  const wf_unit *unit = parser->unit;
+  wf_unit *unit = parser->unit;
   const char *at = parser->places[operand - operands_of(unit)];
   unsigned written = parser->widths[operand - operands_of(unit)];
   if (operand->syntax == SYNTAX_hint && !wf_gcn_hint_fits_scope(unit, operand, written))
@@ -117,7 +123,8 @@ static bool fits_modifiers(gcn_parser *parser, const gcn_operand *operand) {
   if (operand->syntax == SYNTAX_address && !wf_gcn_addresses_fit(parser, operand))
     return wf_lex_fail_at(&parser->lexer, at, "the address registers do not fit the instruction, dim and a16");
   if (operand->sizer == SIZER_any_address)
-    return (written < 32 && operand->initial >> written & 1) || wf_lex_fail_at(&parser->lexer, at, "the address cannot have this many registers");
+    return (written < 32 && operand->initial >> written & 1 && wf_gcn_check_register(unit, operand, code_of(unit, operand), written)) || wf_lex_fail_at(&parser->lexer, at, "the address cannot have this many registers");
+  if (operand->sizer == SIZER_either_wave) return written <= 2 || wf_gcn_wrong_width(parser, at, 2, "");
   return operand->sizer == SIZER_fixed || written == width_of(unit, operand) ||
          wf_gcn_wrong_width(parser, at, width_of(unit, operand), " with these modifiers");
 }
@@ -147,14 +154,14 @@ static bool finish(gcn_parser *parser) {
   return !why || wf_lex_fail_at(&parser->lexer, parser->places[unit->gcn.culprit], why);
 }
 
-static wf_fault unknown_mnemonic(const gcn_mode *mode, const wf_lexer *lexer, bool wanted) {
+static wf_fault unknown_mnemonic(const gcn_mode *mode, const wf_lexer *lexer) {
   gcn_suffix suffix = GCN_SUFFIX_COUNT;
   if (lexer->kind != TOKEN_WORD) return (wf_fault){lexer->start, {"expected an instruction", "", ""}};
   if (find_name(lexer->start, lexer->length, &suffix))
     return (wf_fault){lexer->start, {"this instruction does not exist on this GPU in this mode", "", ""}};
   size_t best = 3, length = lexer->length - (suffix < GCN_SUFFIX_COUNT ? strlen(suffixes[suffix]) : 0);
   gcn_name nearest = 0;
-  for (gcn_name name = 1; wanted && name < wf_gcn_mnemonic_count; name++) {
+  for (gcn_name name = 1; name < wf_gcn_mnemonic_count; name++) {
     size_t other = wf_gcn_names[name].length;
     if (!wf_gcn_cells[mode->meanings + name] || other + best <= length || length + best <= other) continue;
     size_t distance = wf_name_distance(lexer->start, length, name_text(name), other);
@@ -163,31 +170,55 @@ static wf_fault unknown_mnemonic(const gcn_mode *mode, const wf_lexer *lexer, bo
   return (wf_fault){lexer->start, {nearest ? "unknown instruction; did you mean " : "unknown instruction", name_text(nearest), nearest ? "?" : ""}};
 }
 
-wf_assembly wf_parse(const wf_target *target, const char *text, size_t length, const wf_scope *scope, wf_unit *out,
-                     wf_error *error) {
+// The fault of the attempt that got furthest.
+typedef struct {
+  wf_fault fault;
+  const char *reached;
+} best_failure;
+
+static wf_assembly try_variants(const wf_target *target, const wf_lexer *statement, wf_unit *out, best_failure *best) {
   const gcn_mode *mode = target->tables;
-  wf_lexer lexer;
-  wf_lex_start(&lexer, text, length, scope);
   gcn_suffix suffix = GCN_SUFFIX_COUNT;
-  gcn_name mnemonic = lexer.kind == TOKEN_WORD ? wf_gcn_mnemonic_named(mode, lexer.start, lexer.length, &suffix) : 0;
-  wf_fault fault = {lexer.start, {"this instruction has no such form on this GPU", "", ""}};
-  if (!mnemonic) fault = unknown_mnemonic(mode, &lexer, error != NULL);
-  wf_lex_next(&lexer);
-  const char *furthest = text;
+  gcn_name mnemonic = wf_gcn_mnemonic_named(mode, statement, &suffix);
+  if (mnemonic && !best->reached)
+    *best = (best_failure){{statement->start, {"this instruction has no such form on this GPU", "", ""}}, statement->start};
+  wf_lexer operands = *statement;
+  wf_lex_next(&operands);
   for (const uint32_t *chain = &wf_gcn_chains[wf_gcn_cells[mode->by_mnemonic + mnemonic]]; *chain; chain++) {
     const gcn_variant *variant = &wf_gcn_variants[*chain];
     if (suffix != GCN_SUFFIX_COUNT && suffix != wf_gcn_shapes[variant->shape].suffix) continue;
     wf_gcn_begin(out, target, variant);
-    gcn_parser parser = {.lexer = lexer, .unit = out};
+    gcn_parser parser = {.lexer = operands, .unit = out};
     bool whole = read_operands(&parser);
-    if (whole && finish(&parser)) {
-      if (!parser.needs_relocation) return WF_ASSEMBLED;
-      wf_fault_to_error(&(wf_fault){lexer.start, {"a symbol here needs a relocation", "", ""}}, text, error);
-      return WF_NEEDS_RELOCATION;
-    }
-    const char *reached = whole ? lexer.end : parser.lexer.fault.at;
-    if (reached > furthest || (whole && reached == furthest && fault.at == lexer.end)) fault = parser.lexer.fault, furthest = reached;
+    if (whole && finish(&parser)) return parser.needs_relocation ? WF_NEEDS_RELOCATION : WF_ASSEMBLED;
+    const char *reached = whole ? operands.end : parser.lexer.fault.at;
+    if (reached > best->reached || (whole && best->fault.at == operands.end)) *best = (best_failure){parser.lexer.fault, reached};
   }
-  wf_fault_to_error(&fault, text, error);
   return WF_REFUSED;
+}
+
+// In True16 mode a statement may still be written without halves, all of it or none.
+static wf_assembly try_whole_registers(const wf_target *target, const wf_lexer *statement, wf_unit *out, best_failure *best) {
+  wf_target plain;
+  if (!wf_gcn_find_mode(target->gpu, target->wave64, false, &plain)) return WF_REFUSED;
+  wf_assembly result = try_variants(&plain, statement, out, best);
+  uint8_t bytes[WF_MAX_BYTES];
+  if (result == WF_REFUSED) return result;
+  return wf_decode(target, bytes, wf_encode(out, bytes), out) == WF_VALID ? result : WF_REFUSED;
+}
+
+wf_assembly wf_parse(const wf_target *target, const char *text, size_t length, const wf_scope *scope, wf_unit *out,
+                     wf_error *error) {
+  wf_lexer statement;
+  wf_lex_start(&statement, text, length, scope);
+  best_failure best = {0};
+  wf_assembly result = try_variants(target, &statement, out, &best);
+  if (result == WF_REFUSED && target->true16) result = try_whole_registers(target, &statement, out, &best);
+  if (result == WF_ASSEMBLED || !error) return result;
+  if (result == WF_NEEDS_RELOCATION)
+    best.fault = (wf_fault){statement.start, {"a symbol here needs a relocation", "", ""}};
+  else if (!best.reached)
+    best.fault = unknown_mnemonic(target->tables, &statement);
+  wf_fault_to_error(&best.fault, text, error);
+  return result;
 }

@@ -15,7 +15,8 @@ static const struct {
 size_t wf_print(const wf_unit *unit, char out[WF_MAX_TEXT]) {
   const gcn_shape *shape = shape_of(unit);
   char *at = put_name(out, variant_of(unit)->mnemonic);
-  if (shape->prints_suffix) {
+  bool needs_long_form = FIELD(unit, op_sel) || FIELD(unit, src0) >= CODE_VGPR + 128;
+  if (shape->prints_suffix && !(shape->traits[TRAIT_quiet_suffix] && needs_long_form)) {
     memcpy(at, suffixes[shape->suffix].text, sizeof suffixes->text);
     at += suffixes[shape->suffix].length;
   }

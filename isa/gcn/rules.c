@@ -1,6 +1,8 @@
 // Rules about several operands together. Each returns the operand to blame, or NULL if it holds.
 #include "isa/gcn/unit.h"
 
+#define SELECT_DWORD 6
+
 static const gcn_operand *operand_in(const wf_unit *unit, gcn_field field) {
   EACH_OPERAND(operand, unit) if (operand->field == field) return operand;
   return NULL;
@@ -49,7 +51,7 @@ static const gcn_operand *dual_read(const wf_unit *unit, bool y, size_t port) {
 static const gcn_operand *dual_sources(const wf_unit *unit) {
   for (size_t port = 0; port < 3; port++) {
     const gcn_operand *x = dual_read(unit, false, port), *y = dual_read(unit, true, port);
-    if (!x || !y) continue;
+    if (!x || !y || (TRAIT(unit, x_moves) && TRAIT(unit, y_moves))) continue;
     unsigned a = code_of(unit, x), b = code_of(unit, y), banks = port == 2 && shape_of(unit)->size == 8 ? 2 : 4;
     if (a == b && x->width == y->width && FEATURE(unit, shared_dual_reads)) continue;
     for (unsigned i = 0; i < x->width; i++)
@@ -65,7 +67,7 @@ static bool overlap(const wf_unit *unit, const gcn_operand *a, const gcn_operand
 // A long result is written in passes, while later passes still read the accumulator.
 static bool accumulator_overlap(const wf_unit *unit) {
   const gcn_operand *result = operand_in(unit, F_vdst), *accumulator = operand_in(unit, F_src2);
-  return result->width <= 4 || code_of(unit, result) == code_of(unit, accumulator) || !overlap(unit, result, accumulator);
+  return result->width <= 4 || code_of(unit, accumulator) < CODE_VGPR || code_of(unit, result) == code_of(unit, accumulator) || !overlap(unit, result, accumulator);
 }
 
 // The list of addresses is as long as the nsa field says, and no longer than the hardware can follow.
@@ -83,6 +85,7 @@ static const gcn_operand *culprit(const wf_unit *unit, gcn_rule rule) {
   case RULE_constant_bus: return bus_limit(unit, FEATURE(unit, two_scalars) ? 2 : 1);
   case RULE_narrow_bus: return bus_limit(unit, 1);
   case RULE_dpp64: return unless(dpp64(unit), unit, F_dpp_ctrl);
+  case RULE_whole_accumulator: return unless(FIELD(unit, dst_sel) == SELECT_DWORD, unit, F_dst_sel);
   case RULE_dual_sources: return dual_sources(unit);
   case RULE_dual_destinations: return unless(!overlap(unit, operand_in(unit, F_vdst), operand_in(unit, F_vdsty)), unit, F_vdsty);
   case RULE_accumulator_overlap: return unless(accumulator_overlap(unit), unit, F_src2);

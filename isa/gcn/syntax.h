@@ -13,6 +13,7 @@ typedef struct {
   uint8_t widths[GCN_MAX_OPERANDS];     // as written, to hold against later modifiers; for a hint, its symbol
   uint8_t addresses[GCN_MAX_ADDRESSES], address_count;
   uint8_t given[GCN_SOURCE_FIELDS]; // the bits that the text has already decided
+  bool has_halves, has_wholes;      // how its 16-bit VGPRs are written
   bool has_literal, has_format, needs_relocation;
 } gcn_parser;
 
@@ -67,7 +68,7 @@ bool wf_gcn_check_export(wf_unit *unit, const gcn_operand *operand);
 
 // The mnemonic that a word or its alias names in this mode, or 0. `suffix` is GCN_SUFFIX_COUNT if the
 // word has none.
-gcn_name wf_gcn_mnemonic_named(const gcn_mode *mode, const char *word, size_t length, gcn_suffix *suffix);
+gcn_name wf_gcn_mnemonic_named(const gcn_mode *mode, const wf_lexer *word, gcn_suffix *suffix);
 
 // Decides one bit of neg, op_sel or the like. Returns false if the text has decided otherwise.
 bool wf_gcn_decide(gcn_parser *parser, gcn_field field, unsigned bit, bool value);
@@ -109,6 +110,7 @@ typedef enum { SHORTEST, FORCE_LITERAL, FORCE_LITERAL64 } gcn_forcing;
 typedef struct {
   uint64_t bits; // an integer, or a double
   bool is_float;
+  bool modified; // it has neg or abs
   bool neg, abs; // to fold into the value
   gcn_forcing forcing;
 } gcn_number;

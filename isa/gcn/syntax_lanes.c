@@ -71,12 +71,12 @@ gcn_parsed wf_gcn_parse_dpp8(gcn_parser *parser, const gcn_operand *operand) {
   return skip_label(&parser->lexer, operand) ? read_lane_list(parser, operand, 8, 3) : ABSENT;
 }
 
-char *wf_gcn_print_bound_ctrl(char *at, const wf_unit *unit, const gcn_operand *operand) {
+char *wf_gcn_print_old_bound_ctrl(char *at, const wf_unit *unit, const gcn_operand *operand) {
   return wf_gcn_print_number(at, unit, operand);
 }
 
 // Before gfx11, bound_ctrl:0 is AMD's way to set the bit: lanes out of bounds read 0.
-gcn_parsed wf_gcn_parse_bound_ctrl(gcn_parser *parser, const gcn_operand *operand) {
+gcn_parsed wf_gcn_parse_old_bound_ctrl(gcn_parser *parser, const gcn_operand *operand) {
   gcn_parsed result = wf_gcn_parse_number(parser, operand);
   if (result == PARSED) set_value(parser->unit, operand, 1);
   return result;

@@ -3,7 +3,7 @@
 
 static bool is_left_out(const wf_unit *unit, const gcn_operand *operand) {
   bool needed = HAS(operand, always) || HAS(operand, required) || (HAS(operand, positional) && !HAS(operand, optional));
-  return !needed && value_of(unit, operand) == operand->initial;
+  return HAS(operand, implied) || (!needed && value_of(unit, operand) == operand->initial);
 }
 
 static char *put_label(char *at, const gcn_operand *operand) {
@@ -56,7 +56,7 @@ char *wf_gcn_print_number(char *at, const wf_unit *unit, const gcn_operand *oper
   if (is_left_out(unit, operand)) return at;
   at = put_label(at, operand);
   int64_t value = number_of(unit, operand);
-  if (HAS(operand, inline_style) && (value < -16 || value > 64)) return wf_put_hex(at, value_of(unit, operand));
+  if (HAS(operand, inline_style) ? value < -16 || value > 64 : HAS(operand, decimal_to_10) && value > 10) return wf_put_hex(at, value_of(unit, operand));
   if (!HAS(operand, hex)) return wf_put_signed(at, value);
   uint64_t magnitude = wf_put_sign(&at, value);
   return wf_put_hex(at, magnitude);
@@ -97,7 +97,7 @@ char *wf_gcn_print_symbol(char *at, const wf_unit *unit, const gcn_operand *oper
 gcn_parsed wf_gcn_parse_symbol(gcn_parser *parser, const gcn_operand *operand) {
   wf_lexer *lexer = &parser->lexer;
   if (!at_operand(lexer, operand)) return ABSENT;
-  if (lexer->kind == TOKEN_INTEGER && HAS(operand, numeric)) return wf_gcn_read_raw(parser, operand, false);
+  if (lexer->kind != TOKEN_WORD && HAS(operand, numeric)) return wf_gcn_read_raw(parser, operand, false);
   if (lexer->kind == TOKEN_INTEGER) { // a name may start with a digit, as 2D does
     wf_lexer rest = *lexer;
     wf_lex_next(&rest);
@@ -128,7 +128,8 @@ static uint32_t mapped_bits(const gcn_operand *operand) {
 
 bool wf_gcn_check_bits(wf_unit *unit, const gcn_operand *operand) {
   uint32_t value = value_of(unit, operand);
-  if (HAS(operand, hidden) && value) wf_gcn_mark(unit, operand->field, value, unit->gcn.inexpressible);
+  if (HAS(operand, hidden) && value)
+    wf_gcn_mark(unit, operand->field, value & ~spelled_halves(unit), unit->gcn.inexpressible);
   return true;
 }
 

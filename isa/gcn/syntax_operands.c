@@ -14,6 +14,13 @@ static bool is_constant(const wf_unit *unit, unsigned code) {
   return code < CODE_VGPR && scalar_of(mode_of(unit), code, 1)->classes & (CLASS(inline) | CLASS(literal) | CLASS(literal64));
 }
 
+static bool shows_halves(const wf_unit *unit) {
+  bool high = unit->target.true16;
+  if (high || !TRAIT(unit, halves)) return high;
+  EACH_OPERAND(operand, unit) if (!high && HAS(operand, high_bit)) (void)code_and_half(unit, operand, &high);
+  return high;
+}
+
 char *wf_gcn_put_operand(char *at, const wf_unit *unit, const gcn_operand *operand) {
   bool high = false;
   unsigned code = code_and_half(unit, operand, &high), width = width_of(unit, operand);
@@ -22,7 +29,7 @@ char *wf_gcn_put_operand(char *at, const wf_unit *unit, const gcn_operand *opera
     return is_literal_code(unit, code) ? wf_gcn_put_literal(at, unit, operand) : wf_gcn_put_inline(at, operand, code);
   at = wf_gcn_put_register(at, mode_of(unit), code, width);
   if (high) return PUT(at, ".h");
-  bool is_half = code >= CODE_VGPR && unit->target.true16 && (HAS(operand, high_bit) || HAS(operand, op_sel_half));
+  bool is_half = code >= CODE_VGPR && (HAS(operand, high_bit) || HAS(operand, op_sel_half)) && shows_halves(unit);
   return is_half ? PUT(at, ".l") : at;
 }
 
@@ -33,9 +40,11 @@ char *wf_gcn_print_reg(char *at, const wf_unit *unit, const gcn_operand *operand
   bool sext = HAS(operand, sext) && source_bit(unit, F_sext, operand);
   bool spelled = neg && !abs && is_constant(unit, code_of(unit, operand)); // -1 is not neg(1)
   if (neg) at = spelled ? PUT(at, "neg(") : PUT(at, "-");
-  if (abs) at = PUT(at, "|");
   if (sext) at = PUT(at, "sext(");
-  at = wf_gcn_put_operand(at, unit, operand);
+  char *start = at;
+  at = wf_gcn_put_operand(abs ? PUT(at, "|") : at, unit, operand);
+  if (abs && start[1] == 'l') // llvm-mc overlooks a lit() between bars
+    return PUT(wf_gcn_put_operand(PUT(start, "abs("), unit, operand), ")");
   if (abs) at = PUT(at, "|");
   return spelled || sext ? PUT(at, ")") : at;
 }
@@ -118,6 +127,7 @@ static bool read_source(gcn_parser *parser, source *out) {
 
 static const char *place_number(gcn_parser *parser, const gcn_operand *operand, source *from, unsigned *code) {
   wf_unit *unit = parser->unit;
+  from->number.modified = from->neg || from->abs;
   if (HAS(operand, folds)) {
     from->number.neg = from->neg;
     from->number.abs = from->abs;
@@ -142,7 +152,7 @@ static const char *place_number(gcn_parser *parser, const gcn_operand *operand, 
 
 static const char *class_text(uint32_t class) {
   static const char *const texts[GCN_CLASS_COUNT] = {
-      [CLASS_vgpr] = "a VGPR", [CLASS_agpr] = "an AGPR", [CLASS_sgpr] = "an SGPR", [CLASS_m0] = "m0", [CLASS_exec] = "exec",
+      [CLASS_vgpr] = "a VGPR", [CLASS_agpr] = "an AGPR", [CLASS_sgpr] = "an SGPR", [CLASS_m0] = "m0", [CLASS_exec_lo] = "exec", [CLASS_exec_hi] = "exec_hi",
       [CLASS_null] = "null", [CLASS_condition] = "a condition bit", [CLASS_aperture] = "this read-only register",
       [CLASS_lds] = "lds_direct", [CLASS_inline] = "a constant", [CLASS_literal] = "a literal", [CLASS_literal64] = "a 64-bit literal"};
   return class ? texts[__builtin_ctz(class)] : "this";
@@ -159,9 +169,12 @@ bool wf_gcn_wrong_width(gcn_parser *parser, const char *at, unsigned wanted, con
 
 static const char *place_half(gcn_parser *parser, const gcn_operand *operand, const gcn_register *reg, unsigned *code) {
   bool is_vgpr = *code >= CODE_VGPR && *code < CODE_AGPR;
-  bool is_half = is_vgpr && parser->unit->target.true16 && (HAS(operand, high_bit) || HAS(operand, op_sel_half));
-  if (reg->half && !is_half) return parser->unit->target.true16 ? "this operand is a whole register" : "half a register needs +real-true16";
-  if (is_half && !reg->half) return "this operand is half a register: add .l or .h";
+  bool true16 = parser->unit->target.true16;
+  bool is_half = is_vgpr && (true16 || TRAIT(parser->unit, halves)) && (HAS(operand, high_bit) || HAS(operand, op_sel_half));
+  if (reg->half && !is_half) return true16 ? "this operand is a whole register" : "half a register needs +real-true16";
+  parser->has_halves |= reg->half != 0;
+  parser->has_wholes |= is_half && !reg->half;
+  if (parser->has_wholes && (true16 || parser->has_halves)) return "write every 16-bit VGPR with .l or .h, or none";
   if (is_vgpr && HAS(operand, high_bit)) {
     if (*code & 128) return "this form reaches only v0 to v127 for 16-bit operands";
     *code |= reg->half == 'h' ? 128 : 0;
@@ -214,9 +227,8 @@ gcn_parsed wf_gcn_parse_reg(gcn_parser *parser, const gcn_operand *operand) {
   uint32_t class = wf_gcn_class(mode_of(unit), code, width);
   if (!(class & operand->accepts)) return parsed_if(wf_lex_fail_with(lexer, from.start, class_text(class), " is not allowed here", ""));
   parser->widths[operand - operands_of(unit)] = (uint8_t)width;
-  bool any_wave = HAS(operand, lanes) && FEATURE(unit, either_wave) && width == 1;
-  if (operand->sizer == SIZER_fixed && width != operand->width && !any_wave)
-    return parsed_if(wf_gcn_wrong_width(parser, from.start, operand->width, HAS(operand, lanes) ? " at this wave size" : ""));
+  if (operand->sizer == SIZER_fixed && width != operand->width)
+    return parsed_if(wf_gcn_wrong_width(parser, from.start, operand->width, ""));
   if ((why = place_half(parser, operand, &from.reg, &code)) || (why = place_code(parser, operand, code)) ||
       (why = place_modifiers(parser, operand, &from)))
     return refuse(parser, from.start, why);
@@ -243,8 +255,8 @@ char *wf_gcn_print_off(char *at, const wf_unit *unit, const gcn_operand *operand
 }
 
 gcn_parsed wf_gcn_parse_off(gcn_parser *parser, const gcn_operand *operand) {
-  (void)operand;
-  if (!WF_LEX_IS(&parser->lexer, "off")) return ABSENT;
+  bool is_null = operand->accepts == CLASS(null) && WF_LEX_IS(&parser->lexer, "null");
+  if (!WF_LEX_IS(&parser->lexer, "off") && !is_null) return ABSENT;
   wf_lex_next(&parser->lexer);
   return PARSED;
 }
@@ -257,9 +269,11 @@ char *wf_gcn_print_second(char *at, const wf_unit *unit, const gcn_operand *oper
 gcn_parsed wf_gcn_parse_second(gcn_parser *parser, const gcn_operand *operand) {
   (void)operand;
   wf_lexer *lexer = &parser->lexer;
-  if (!wf_lex_skip(lexer, ':') || !wf_lex_skip(lexer, ':')) return refuse(parser, lexer->start, "expected '::' and a second operation");
+  if (lexer->kind != ':' || lexer->start + 1 == lexer->end || lexer->start[1] != ':')
+    return refuse(parser, lexer->start, "expected '::' and a second operation");
+  wf_lex_from(lexer, lexer->start + 2);
   gcn_suffix suffix = GCN_SUFFIX_COUNT;
-  gcn_name name = lexer->kind == TOKEN_WORD ? wf_gcn_mnemonic_named(mode_of(parser->unit), lexer->start, lexer->length, &suffix) : 0;
+  gcn_name name = wf_gcn_mnemonic_named(mode_of(parser->unit), lexer, &suffix);
   if (name != variant_of(parser->unit)->second) return refuse(parser, lexer->start, "this cannot be the second half of a dual here");
   wf_lex_next(lexer);
   return PARSED;

@@ -21,7 +21,7 @@ size_t wf_gpu_modes(const wf_gpu *gpu, wf_target out[WF_MAX_MODES]) {
   return entry->mode_count;
 }
 
-static bool find_mode(const wf_gpu *gpu, bool wave64, bool true16, wf_target *out) {
+bool wf_gcn_find_mode(const wf_gpu *gpu, bool wave64, bool true16, wf_target *out) {
   wf_target modes[WF_MAX_MODES];
   for (size_t i = 0, count = wf_gpu_modes(gpu, modes); i < count; i++) {
     if (modes[i].wave64 != wave64 || modes[i].true16 != true16) continue;
@@ -46,7 +46,7 @@ uint16_t wf_target_number(const wf_target *target) {
 bool wf_target_from_number(wf_target *out, uint16_t number) {
   for (size_t i = 0; i < wf_gcn_gpu_count; i++)
     if (wf_gpu_at(i)->number == number >> NUMBER_MODE_BITS)
-      return find_mode(wf_gpu_at(i), number & NUMBER_WAVE64, number & NUMBER_TRUE16, out) && wf_target_number(out) == number;
+      return wf_gcn_find_mode(wf_gpu_at(i), number & NUMBER_WAVE64, number & NUMBER_TRUE16, out) && wf_target_number(out) == number;
   return false;
 }
 
@@ -134,6 +134,6 @@ bool wf_target_open(wf_target *out, const char *cpu, const char *features, wf_er
     if (feature == WAVE64 && *at == '-') wave64 = standard->wave64;
     if (feature == TRUE16) true16 = *at != '-';
   }
-  if (find_mode(gpu, wave64, true16, out)) return true;
-  return fail(error, "", gpu->name, strlen(gpu->name), find_mode(gpu, wave64, false, out) ? " has no True16 mode" : " has no wave32 mode");
+  if (wf_gcn_find_mode(gpu, wave64, true16, out)) return true;
+  return fail(error, "", gpu->name, strlen(gpu->name), wf_gcn_find_mode(gpu, wave64, false, out) ? " has no True16 mode" : " has no wave32 mode");
 }

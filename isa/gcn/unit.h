@@ -118,6 +118,10 @@ static inline unsigned width_of(const wf_unit *unit, const gcn_operand *operand)
 // encoding has fields for.
 size_t wf_gcn_address_parts(const wf_unit *unit, const gcn_operand *operand, uint8_t widths[GCN_MAX_ADDRESSES]);
 
+// ---- targets.c ----
+
+bool wf_gcn_find_mode(const wf_gpu *gpu, bool wave64, bool true16, wf_target *out);
+
 // ---- symbols.c ----
 
 // The name of a value on this target, or 0.

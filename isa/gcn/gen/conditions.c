@@ -64,7 +64,7 @@ void check_flags(void) {
 }
 
 int find_property(const char *name) {
-  static const char *const names[] = {"half", "mods", "float", "lanes"};
+  static const char *const names[] = {"half", "mods", "float", "either_wave"};
   return find_word(names, COUNT(names), name);
 }
 

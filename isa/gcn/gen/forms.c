@@ -138,7 +138,7 @@ static void enter(context *in, const context *mode, const row *of, const form *a
   *in = *mode;
   for (size_t i = 0; i < of->flag_count; i++)
     if (holds(of->flags[i].condition, mode)) in->flags[of->flags[i].number] = of->flags[i].value;
-  for (size_t i = 0; i < as->tag_count; i++) in->flags[as->tags[i]] = "";
+  in->flags[as->tags[as->tag_count - 1]] = ""; // the format
   for (size_t i = 0; i < of->slot_count; i++)
     if (!read_slot(of->source, of->slots[i], mode, &in->slots[i]))
       fail(of->source, "there is no type '%s'", of->slots[i]);
@@ -250,6 +250,7 @@ static void build_pattern(pattern *out, const context *mode, const form *as, con
     enter(&in, mode, halves[half], as);
     if (!holds(as->source->condition, &in)) return;
     if (as->group_count == 2 && !in.flags[half ? flag_y : flag_x]) return;
+    for (size_t i = 0; i < as->tag_count; i++) in.flags[as->tags[i]] = "";
     if (!half) resolve_layout(as->source, as->source->words[3], &in, &out->fields);
     out->opcode_fields[half] = F_op;
     add_group(out, as->source, as->groups[half], &in, half, 0);

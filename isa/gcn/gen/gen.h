@@ -65,7 +65,7 @@ uint32_t pool_add(pool *to, const void *items, size_t count);
 #define MAX_SLOTS 5
 #define COLUMNS 5
 
-typedef enum { PROPERTY_half, PROPERTY_mods, PROPERTY_float, PROPERTY_lanes } property;
+typedef enum { PROPERTY_half, PROPERTY_mods, PROPERTY_float, PROPERTY_either_wave } property;
 
 typedef struct {
   bool present;

@@ -120,13 +120,13 @@ static void finish_register(const line *at, const context *in, const layout *fie
   const char *allowed = more->mods ? more->mods : "";
   settle(out, FLAG(neg), mods && strstr(allowed, "neg"), F_neg, fields, uses);
   settle(out, FLAG(abs), mods && strstr(allowed, "abs"), F_abs, fields, uses);
-  settle(out, FLAG(sext), !mods && strstr(allowed, "sext"), F_sext, fields, uses);
+  settle(out, FLAG(sext), !(out->flags & FLAG(neg)) && strstr(allowed, "sext"), F_sext, fields, uses);
   settle(out, FLAG(op_sel_half), out->flags & FLAG(op_sel_half) && half && in->true16, F_op_sel, fields, uses);
   settle(out, FLAG(scalar_bit), out->flags & FLAG(scalar_bit), F_scalar, fields, uses);
   settle(out, FLAG(acc_bit), out->flags & FLAG(acc_bit), F_acc, fields, uses);
   if (!half) out->flags &= ~FLAG(high_bit);
   if (!mods) out->flags &= ~FLAG(folds);
-  if (more->type.properties & GCN_BIT(PROPERTY_lanes)) out->flags |= FLAG(lanes);
+  if (more->type.properties & GCN_BIT(PROPERTY_either_wave)) out->sizer = SIZER_either_wave;
   if (out->field != F_none && out->accepts & CLASS(agpr) && !(out->accepts & CLASS(vgpr))) out->flags |= FLAG(agpr);
 }
 

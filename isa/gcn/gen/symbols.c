@@ -77,7 +77,7 @@ static uint16_t class_of(const gcn_symbol *symbol, size_t set, bool pair) {
   if (symbol->value == CODE_LITERAL64) return CLASS(lds);
   if (symbol->value >= CODE_VCCZ && !pair) return CLASS(condition);
   if (symbol->value >= CODE_ZERO) return CLASS(aperture);
-  if (symbol->value >= CODE_EXEC) return CLASS(exec);
+  if (symbol->value >= CODE_EXEC) return symbol->value == CODE_EXEC ? CLASS(exec_lo) : CLASS(exec_hi);
   if (symbol->value > CODE_LAST_TTMP) return set == SET_source ? CLASS(null) : CLASS(m0);
   return CLASS(sgpr);
 }
