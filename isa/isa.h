@@ -104,6 +104,10 @@ bool wf_inexpressible_bits(const wf_unit *unit, uint8_t mask[WF_MAX_BYTES]);
 // longer instruction. Only such a unit depends on the bytes after it, or has a prefix that decodes.
 bool wf_fuses(const wf_unit *unit);
 
+// Whether the unit is a relative branch, and how many bytes its target lies after the unit's own start.
+// The text of a branch ends with the number for which a label can stand.
+bool wf_branch_distance(const wf_unit *unit, int64_t *out);
+
 const char *wf_mnemonic(const wf_unit *unit); // v_add_f32, without the suffix of the form
 const char *wf_format(const wf_unit *unit);   // VOP2
 const char *wf_form(const wf_unit *unit);     // e64+dpp16

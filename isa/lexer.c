@@ -162,6 +162,17 @@ void wf_fault_to_error(const wf_fault *fault, const char *text, wf_error *out) {
   for (size_t i = 0; i < 3; i++) wf_error_append(out, fault->parts[i], strlen(fault->parts[i]));
 }
 
+bool wf_is_one_statement(const char *text, size_t length) {
+  if (memchr(text, '\n', length) || memchr(text, '\r', length) || memchr(text, 0, length)) return false;
+  wf_lexer lexer;
+  wf_lex_start(&lexer, text, length, NULL);
+  char next = wf_lex_peek(&lexer);
+  if (lexer.kind != TOKEN_WORD || *lexer.start == '.' || next == ':' || next == '=') return false;
+  for (; lexer.kind != TOKEN_END; wf_lex_next(&lexer))
+    if (lexer.kind == '#' || (lexer.kind == TOKEN_BAD && strchr("/\"'", *lexer.start))) return false;
+  return true;
+}
+
 size_t wf_name_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
   size_t row[64];
   if (b_length >= 64 || a_length >= 64) return SIZE_MAX;

@@ -78,6 +78,10 @@ bool wf_read_integer(wf_lexer *lexer, int64_t *out);
 // The same, where the number must lie between two bounds. `what` names it in the message.
 bool wf_read_bounded(wf_lexer *lexer, int64_t least, int64_t most, const char *what, int64_t *out);
 
+// Whether the text is one instruction and no more: not a directive, a label or an assignment, with no
+// line break and no comment or string left open. Only such text can share a batch with others.
+bool wf_is_one_statement(const char *text, size_t length);
+
 // The edit distance between two names, without regard to case.
 size_t wf_name_distance(const char *a, size_t a_length, const char *b, size_t b_length);
 

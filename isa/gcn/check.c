@@ -2,7 +2,8 @@
 #include "isa/gcn/syntax.h"
 
 uint32_t wf_gcn_class(const gcn_mode *mode, unsigned code, unsigned width) {
-  if (code >= CODE_VGPR) return code % 256 + width > 256 ? 0 : code >= CODE_AGPR ? CLASS(agpr) : CLASS(vgpr);
+  if (code >= CODE_VGPR && code % 256 + width > 256 && !(mode->features & GCN_BIT(FEATURE_more_vgprs))) return 0;
+  if (code >= CODE_VGPR) return code >= CODE_AGPR ? CLASS(agpr) : CLASS(vgpr);
   const gcn_scalar *scalar = scalar_of(mode, code, width);
   if (width <= 2 || scalar->classes & (CLASS(null) | CLASS(inline) | CLASS(literal))) return scalar->classes;
   unsigned last = code < mode->first_ttmp ? mode->last_sgpr : CODE_LAST_TTMP;
@@ -67,7 +68,13 @@ bool wf_gcn_check_operands(wf_unit *unit) {
   return true;
 }
 
+// The assembler prefers the short encoding of a dual, and no spelling asks for the long one.
+static bool has_shorter_twin(const wf_unit *unit) {
+  return TRAIT(unit, x_short) && TRAIT(unit, y_short) && !FIELD(unit, neg) && (FIELD(unit, vdst) ^ FIELD(unit, vdsty)) & 1;
+}
+
 wf_outcome wf_gcn_check_whole(wf_unit *unit) {
+  if (has_shorter_twin(unit)) unit->gcn.inexpressible[0] |= shape_of(unit)->fixed[0];
   if (unit->gcn.literal_size) wf_gcn_check_literal(unit);
   if (shape_of(unit)->rules && !unit->gcn.rule) wf_gcn_check_rules(unit);
   return unit->gcn.rule ? WF_ILLEGAL : WF_VALID;

@@ -102,6 +102,7 @@
   X(narrow_bus, "a 64-bit shift reads one scalar value at most") \
   X(dpp64, "DPP on 64-bit data can only broadcast within a row") \
   X(whole_accumulator, "an instruction that reads its destination writes all of it") \
+  X(scalar_selects, "a scalar source of a packed 32-bit operation has op_sel and op_sel_hi 0") \
   X(dual_sources, "the halves of a dual read their sources from different VGPR banks") \
   X(dual_destinations, "the halves of a dual write different registers") \
   X(accumulator_overlap, "the accumulator is the destination, or does not overlap it") \
@@ -115,6 +116,7 @@
 #define GCN_TRAITS(X) \
   X(prefix)           /* see wf_fuses */ \
   X(unaligned)        /* exempt from vgpr_alignment */ \
+  X(x_short) X(y_short) /* the short dual encoding has this half too */ \
   X(x_moves) X(y_moves) /* two moves in a dual use different ports */ \
   X(halves)           /* .l and .h can be written without True16 too */ \
   X(long_constant)    /* its literal always has 64 bits */ \
@@ -123,7 +125,7 @@
   X(x_accumulates) X(y_accumulates) /* this half of a dual also reads its destination */ \
   X(extra)            /* image: offset, bias and compare values before the coordinates */ \
   X(address_list)     /* image: words follow that hold four more addresses each */ \
-  X(coordinates) X(level) X(gradients) X(packed_gradients) \
+  X(sampler) X(coordinates) X(level) X(gradients) X(packed_gradients) \
   X(ray) X(packed_ray) /* the widths of the parts of a ray, as decimal digits; the same with a16 */
 
 #define GCN_SETS(X) \
@@ -134,7 +136,7 @@
 
 #define GCN_FEATURES(X) \
   X(aligned_vgprs) X(two_scalars) X(inverse_2pi) X(long_literals) X(packed_d16) X(wide_messages) \
-  X(swizzle_fft) X(unified_formats) X(partial_addresses) X(shared_dual_reads)
+  X(swizzle_fft) X(unified_formats) X(partial_addresses) X(shared_dual_reads) X(more_vgprs)
 
 // Longer suffixes come before their own endings.
 #define GCN_SUFFIXES(X) X(_e64_dpp) X(_e32) X(_e64) X(_sdwa) X(_dpp)

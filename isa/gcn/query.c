@@ -17,6 +17,12 @@ const char *wf_rule(const wf_unit *unit) { return unit->gcn.rule ? rules[unit->g
 const char *wf_rule_text(const wf_unit *unit) { return unit->gcn.rule ? rules[unit->gcn.rule].text : NULL; }
 bool wf_fuses(const wf_unit *unit) { return TRAIT(unit, prefix); }
 
+bool wf_branch_distance(const wf_unit *unit, int64_t *out) {
+  size_t count = shape_of(unit)->operand_count;
+  *out = 4 + 4 * (int64_t)(int16_t)FIELD(unit, simm16);
+  return count && operands_of(unit)[count - 1].syntax == SYNTAX_branch;
+}
+
 bool wf_equal(const wf_unit *a, const wf_unit *b) {
   return a->gcn.variant == b->gcn.variant && a->size == b->size && a->gcn.literal == b->gcn.literal &&
          !memcmp(a->gcn.ignored, b->gcn.ignored, sizeof a->gcn.ignored) &&

@@ -68,7 +68,7 @@ static bool read_numbered(gcn_parser *parser, register_file file, size_t prefix,
   unsigned limit = file == FILE_S ? mode->last_sgpr : file == FILE_TTMP ? CODE_LAST_TTMP : base + 255;
   out->code = base + (unsigned)first;
   out->width = (unsigned)(last - first + 1);
-  if (base + last > limit) return wf_lex_fail_at(lexer, word, "this GPU has no such register");
+  if (base + (file == FILE_V && FEATURE(parser->unit, more_vgprs) ? first : last) > limit) return wf_lex_fail_at(lexer, word, "this GPU has no such register");
   return is_tuple_width(out->width) || wf_lex_fail_at(lexer, word, "no operand has this many registers");
 }
 

@@ -34,6 +34,16 @@ static const gcn_operand *bus_limit(const wf_unit *unit, size_t limit) {
 // Lanes can exchange 64 bits only by broadcasting within a row.
 static bool dpp64(const wf_unit *unit) { return FIELD(unit, dpp_ctrl) >> 4 == 0x15; }
 
+// A scalar register gives the same 32 bits to both halves.
+static const gcn_operand *scalar_selects(const wf_unit *unit) {
+  uint32_t selects = FIELD(unit, op_sel) | FIELD(unit, op_sel_hi);
+  for (unsigned i = 0; i < 3; i++) {
+    const gcn_operand *operand = operand_in(unit, F_src0 + i);
+    if (operand && selects >> i & 1 && code_of(unit, operand) < CODE_ZERO) return operand;
+  }
+  return NULL;
+}
+
 // The operand that one half of a dual reads through a port, or NULL.
 static const gcn_operand *dual_read(const wf_unit *unit, bool y, size_t port) {
   static const gcn_field fields[2][4] = {{F_src0, F_vsrc1, F_vsrc2, F_vdst}, {F_srcy0, F_vsrcy1, F_vsrcy2, F_vdsty}};
@@ -70,13 +80,16 @@ static bool accumulator_overlap(const wf_unit *unit) {
   return result->width <= 4 || code_of(unit, accumulator) < CODE_VGPR || code_of(unit, result) == code_of(unit, accumulator) || !overlap(unit, result, accumulator);
 }
 
-// The list of addresses is as long as the nsa field says, and no longer than the hardware can follow.
+// A list of addresses is as long as the nsa field says, and no longer than any real image needs.
 static bool image_address(const wf_unit *unit) {
   const gcn_operand *operand = operand_in(unit, F_vaddr);
   uint8_t widths[GCN_MAX_ADDRESSES];
   size_t count = wf_gcn_address_parts(unit, operand, widths);
-  bool extended = shape_of(unit)->traits[TRAIT_address_list];
-  return !extended || (count <= operand->count && count + 4 > operand->count);
+  if (count > 1 || widths[0] > 4) {
+    unsigned total = widths[count - 1] + (unsigned)count - 1;
+    if (!TRAIT(unit, ray) && total > wf_gcn_longest_address(unit)) return false;
+  }
+  return !TRAIT(unit, address_list) || (count <= operand->count && count + 4 > operand->count);
 }
 
 static const gcn_operand *culprit(const wf_unit *unit, gcn_rule rule) {
@@ -86,6 +99,7 @@ static const gcn_operand *culprit(const wf_unit *unit, gcn_rule rule) {
   case RULE_narrow_bus: return bus_limit(unit, 1);
   case RULE_dpp64: return unless(dpp64(unit), unit, F_dpp_ctrl);
   case RULE_whole_accumulator: return unless(FIELD(unit, dst_sel) == SELECT_DWORD, unit, F_dst_sel);
+  case RULE_scalar_selects: return scalar_selects(unit);
   case RULE_dual_sources: return dual_sources(unit);
   case RULE_dual_destinations: return unless(!overlap(unit, operand_in(unit, F_vdst), operand_in(unit, F_vdsty)), unit, F_vdsty);
   case RULE_accumulator_overlap: return unless(accumulator_overlap(unit), unit, F_src2);

@@ -118,6 +118,8 @@ static inline unsigned width_of(const wf_unit *unit, const gcn_operand *operand)
 // encoding has fields for.
 size_t wf_gcn_address_parts(const wf_unit *unit, const gcn_operand *operand, uint8_t widths[GCN_MAX_ADDRESSES]);
 
+unsigned wf_gcn_longest_address(const wf_unit *unit);
+
 // ---- targets.c ----
 
 bool wf_gcn_find_mode(const wf_gpu *gpu, bool wave64, bool true16, wf_target *out);

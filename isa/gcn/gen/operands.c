@@ -120,7 +120,7 @@ static void finish_register(const line *at, const context *in, const layout *fie
   const char *allowed = more->mods ? more->mods : "";
   settle(out, FLAG(neg), mods && strstr(allowed, "neg"), F_neg, fields, uses);
   settle(out, FLAG(abs), mods && strstr(allowed, "abs"), F_abs, fields, uses);
-  settle(out, FLAG(sext), !(out->flags & FLAG(neg)) && strstr(allowed, "sext"), F_sext, fields, uses);
+  settle(out, FLAG(sext), !mods && strstr(allowed, "sext"), F_sext, fields, uses);
   settle(out, FLAG(op_sel_half), out->flags & FLAG(op_sel_half) && half && in->true16, F_op_sel, fields, uses);
   settle(out, FLAG(scalar_bit), out->flags & FLAG(scalar_bit), F_scalar, fields, uses);
   settle(out, FLAG(acc_bit), out->flags & FLAG(acc_bit), F_acc, fields, uses);

@@ -1,0 +1,171 @@
+#include "oracles/base/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <iconv.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool wf_read_descriptor(int descriptor, wf_buffer *out) {
+  struct stat status;
+  size_t expected = !fstat(descriptor, &status) && S_ISREG(status.st_mode) ? (size_t)status.st_size + 1 : 0;
+  for (size_t chunk = expected ? expected : 1 << 16;; chunk = expected ? 32 : 1 << 16) {
+    ssize_t got = read(descriptor, wf_buffer_extend(out, chunk), chunk);
+    out->size -= chunk - (got > 0 ? (size_t)got : 0);
+    out->data[out->size] = 0;
+    if (!got || (got < 0 && errno != EINTR)) return !got;
+    if ((size_t)got == chunk) expected = 0;
+  }
+}
+
+bool wf_write_descriptor(int descriptor, wf_span bytes) {
+  while (bytes.size) {
+    ssize_t written = write(descriptor, bytes.data, bytes.size);
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) bytes = wf_span_after(bytes, (size_t)written);
+  }
+  return true;
+}
+
+bool wf_try_read_file(const char *path, wf_buffer *out) {
+  if (!strcmp(path, "-")) return wf_read_descriptor(STDIN_FILENO, out);
+  int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  bool good = wf_read_descriptor(descriptor, out);
+  int cause = errno;
+  (void)close(descriptor);
+  errno = cause;
+  return good;
+}
+
+wf_buffer wf_read_file(const char *path) {
+  wf_buffer content = {0};
+  if (!wf_try_read_file(path, &content)) wf_die(WF_EXIT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+  return content;
+}
+
+// Text that is not valid UTF-16 after all is left as it is.
+static void from_utf16(wf_buffer *text, const char *encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if ((intptr_t)converter == -1) wf_die(WF_EXIT_BAD_INPUT, "the text is UTF-16; save it as UTF-8");
+  wf_buffer result = {0};
+  size_t left = text->size, room = 2 * text->size;
+  char *from = text->data, *to = wf_buffer_extend(&result, room);
+  if (iconv(converter, &from, &left, &to, &room) != SIZE_MAX) {
+    text->size = 0;
+    wf_buffer_add(text, (wf_span){result.data, result.size - room});
+  }
+  (void)iconv_close(converter);
+  wf_buffer_free(&result);
+}
+
+void wf_normalize_text(wf_buffer *text) {
+  const char *at = text->data;
+  bool long_enough = text->size >= 4;
+  if (wf_span_starts(wf_buffer_span(text), "\xff\xfe") || (long_enough && at[0] && !at[1] && at[2] && !at[3]))
+    from_utf16(text, "UTF-16LE");
+  else if (wf_span_starts(wf_buffer_span(text), "\xfe\xff") || (long_enough && !at[0] && at[1] && !at[2] && at[3]))
+    from_utf16(text, "UTF-16BE");
+  size_t from = wf_span_starts(wf_buffer_span(text), "\xef\xbb\xbf") ? 3 : 0, to = 0;
+  if (!from && !wf_span_find(wf_buffer_span(text), "\r")) return;
+  for (; from < text->size; from++) {
+    bool is_return = text->data[from] == '\r';
+    if (!is_return || text->data[from + 1] != '\n') text->data[to++] = (char)(is_return ? '\n' : text->data[from]);
+  }
+  text->data[text->size = to] = 0;
+}
+
+void wf_write_file(const char *path, wf_span bytes) {
+  if (!strcmp(path, "-")) {
+    wf_output(bytes);
+    return;
+  }
+  struct stat status;
+  bool in_place = !stat(path, &status) && !S_ISREG(status.st_mode); // a device or a pipe cannot be replaced
+  char *real = in_place ? NULL : realpath(path, NULL);
+  const char *final = real ? real : path, *slash = strrchr(final, '/');
+  char *draft = wf_text("%.*s.wavefuzz-%d.part", slash ? (int)(slash + 1 - final) : 0, final, (int)getpid());
+  int descriptor = open(in_place ? path : draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (descriptor < 0 || !wf_write_descriptor(descriptor, bytes) || close(descriptor) || (!in_place && rename(draft, final))) {
+    int cause = errno;
+    (void)unlink(draft);
+    wf_die(WF_EXIT_CANNOT_RUN, "cannot write %s: %s", path, strerror(cause));
+  }
+  free(draft);
+  free(real);
+}
+
+static void check_output(bool good) {
+  if (!good) wf_die(WF_EXIT_CANNOT_RUN, "cannot write to standard output: %s", strerror(errno));
+}
+
+void wf_output(wf_span bytes) { check_output(!bytes.size || fwrite(bytes.data, bytes.size, 1, stdout) == 1); }
+
+void wf_flush(void) { check_output(!fflush(stdout) && !ferror(stdout)); }
+
+bool wf_is_folder(const char *path) {
+  struct stat status;
+  return !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+bool wf_exists(const char *path) { return !access(path, F_OK); }
+
+void wf_make_folder(const char *path) {
+  char *partial = wf_text("%s/", path);
+  for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+    *slash = 0;
+    int cause = mkdir(partial, 0777) ? errno : 0;
+    if (!wf_is_folder(partial))
+      wf_die(WF_EXIT_CANNOT_RUN, "cannot make the folder %s: %s", partial, strerror(cause == EEXIST ? ENOTDIR : cause));
+    *slash = '/';
+  }
+  free(partial);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+  (void)status, (void)kind, (void)place;
+  return remove(path);
+}
+
+void wf_remove_tree(const char *path) {
+  if (nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) && errno != ENOENT)
+    wf_die(WF_EXIT_CANNOT_RUN, "cannot remove %s: %s", path, strerror(errno));
+}
+
+static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
+
+void wf_each_file(const char *path, void (*visit)(void *context, const char *file), void *context) {
+  if (!wf_is_folder(path)) {
+    visit(context, path);
+    return;
+  }
+  struct dirent **entries = NULL;
+  int count = scandir(path, &entries, is_visible, alphasort);
+  if (count < 0) wf_die(WF_EXIT_BAD_INPUT, "cannot read the folder %s: %s", path, strerror(errno));
+  for (int i = 0; i < count; i++) {
+    char *child = wf_text("%s/%s", path, entries[i]->d_name);
+    if (entries[i]->d_type != DT_LNK || !wf_is_folder(child)) wf_each_file(child, visit, context);
+    free(child);
+    free(entries[i]);
+  }
+  free(entries);
+}
+
+char *wf_program_path(const char *name) {
+  char *own = realpath("/proc/self/exe", NULL);
+  if (!own) wf_die(WF_EXIT_CANNOT_RUN, "cannot find this program's own path: %s", strerror(errno));
+  *strrchr(own, '/') = 0;
+  char *path = wf_text("%s/%s", own, name);
+  free(own);
+  return path;
+}
+
+char *wf_data_path(const char *name) {
+  char *root = wf_program_path("data"), *path = wf_text("%s/%s", root, name);
+  free(root);
+  return path;
+}

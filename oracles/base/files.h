@@ -1,0 +1,36 @@
+// Files and folders. A failure ends the program with a message that names the path.
+#ifndef WF_FILES_H
+#define WF_FILES_H
+
+#include "oracles/base/memory.h"
+
+// `-` is standard input.
+wf_buffer wf_read_file(const char *path);
+bool wf_try_read_file(const char *path, wf_buffer *out);
+bool wf_read_descriptor(int descriptor, wf_buffer *out);
+bool wf_write_descriptor(int descriptor, wf_span bytes);
+
+// Makes UTF-8 of UTF-16, drops a byte order mark, and turns CRLF and CR into LF.
+void wf_normalize_text(wf_buffer *text);
+
+// Writes the file whole or not at all. `-` is standard output.
+void wf_write_file(const char *path, wf_span bytes);
+
+// Checked output; wf_flush must come before a successful exit.
+void wf_output(wf_span bytes);
+void wf_flush(void);
+
+bool wf_is_folder(const char *path);
+bool wf_exists(const char *path);
+void wf_make_folder(const char *path); // with its parents
+void wf_remove_tree(const char *path);
+
+// Calls `visit` for `path` if it is a file, or for the files below it in the order of their names.
+// Names that start with a dot are passed over.
+void wf_each_file(const char *path, void (*visit)(void *context, const char *file), void *context);
+
+// Paths in the product, which the caller frees: a program beside this one, and shipped data.
+char *wf_program_path(const char *name);
+char *wf_data_path(const char *name);
+
+#endif

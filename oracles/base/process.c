@@ -1,0 +1,122 @@
+#include "oracles/base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "oracles/base/files.h"
+
+double wf_seconds(void) {
+  struct timespec now;
+  (void)clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+pid_t wf_fork(void) {
+  (void)fflush(NULL);
+  pid_t parent = getpid(), child = fork();
+  if (child < 0) wf_die(WF_EXIT_CANNOT_RUN, "cannot start a process: %s", strerror(errno));
+  (void)setpgid(child, child); // on both sides, so that neither has to wait for the other
+  if (child) return child;
+  if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent) _exit(WF_EXIT_CANNOT_RUN);
+  (void)setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  static const int handled[] = {SIGINT, SIGTERM, SIGPIPE};
+  for (size_t i = 0; i < WF_COUNT(handled); i++) (void)signal(handled[i], SIG_DFL);
+  return 0;
+}
+
+pid_t wf_spawn(const char *const *arguments, const char *const *settings, int input, int output, int errors) {
+  pid_t child = wf_fork();
+  if (child) return child;
+  const int streams[] = {input, output, errors};
+  for (int i = 0; i < 3; i++)
+    if (dup2(streams[i] < 0 ? open("/dev/null", O_RDWR | O_CLOEXEC) : streams[i], i) < 0) _exit(127);
+  for (; settings && *settings; settings++)
+    if (putenv((char *)*settings)) _exit(127);
+  (void)execvp(arguments[0], (char *const *)arguments);
+  (void)fprintf(stderr, "cannot run %s: %s\n", arguments[0], strerror(errno));
+  _exit(127);
+}
+
+int wf_stop(pid_t child) {
+  int status = 0;
+  (void)kill(-child, SIGKILL);
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  return status;
+}
+
+bool wf_wait(pid_t child, double seconds, int *status) {
+  sigset_t wanted, before;
+  (void)sigemptyset(&wanted);
+  (void)sigaddset(&wanted, SIGCHLD);
+  (void)sigprocmask(SIG_BLOCK, &wanted, &before);
+  siginfo_t ended = {0};
+  // The child is left unreaped until its group is gone, so that its number cannot be reused.
+  for (double end = wf_seconds() + seconds; !waitid(P_PID, (id_t)child, &ended, WEXITED | WNOHANG | WNOWAIT);) {
+    double left = end - wf_seconds();
+    if (ended.si_pid || left <= 0) break;
+    (void)sigtimedwait(&wanted, NULL, &(struct timespec){(time_t)left, (long)((left - (double)(time_t)left) * 1e9)});
+  }
+  (void)sigprocmask(SIG_SETMASK, &before, NULL);
+  if (ended.si_pid) *status = wf_stop(child);
+  return ended.si_pid != 0;
+}
+
+int wf_scratch_file(void) {
+  int descriptor = memfd_create("wavefuzz", MFD_CLOEXEC);
+  if (descriptor < 0) wf_die(WF_EXIT_CANNOT_RUN, "cannot make a file in memory: %s", strerror(errno));
+  return descriptor;
+}
+
+wf_buffer wf_scratch_content(int descriptor) {
+  wf_buffer content = {0};
+  if (lseek(descriptor, 0, SEEK_SET) || !wf_read_descriptor(descriptor, &content))
+    wf_die(WF_EXIT_CANNOT_RUN, "cannot read a child's output: %s", strerror(errno));
+  return content;
+}
+
+wf_run wf_run_program(const char *const *arguments, const char *const *settings, wf_span input, double seconds) {
+  int files[] = {wf_scratch_file(), wf_scratch_file(), wf_scratch_file()};
+  if (!wf_write_descriptor(files[0], input) || lseek(files[0], 0, SEEK_SET))
+    wf_die(WF_EXIT_CANNOT_RUN, "cannot write the input for %s: %s", arguments[0], strerror(errno));
+  pid_t child = wf_spawn(arguments, settings, files[0], files[1], files[2]);
+  wf_run run = {0};
+  run.timed_out = !wf_wait(child, seconds, &run.status);
+  if (run.timed_out) run.status = wf_stop(child);
+  run.output = wf_scratch_content(files[1]);
+  run.errors = wf_scratch_content(files[2]);
+  for (size_t i = 0; i < WF_COUNT(files); i++) (void)close(files[i]);
+  return run;
+}
+
+void wf_run_free(wf_run *run) {
+  wf_buffer_free(&run->output);
+  wf_buffer_free(&run->errors);
+}
+
+void wf_describe_status(wf_buffer *out, int status) {
+  const char *name = WIFSIGNALED(status) ? sigabbrev_np(WTERMSIG(status)) : NULL;
+  if (WIFSIGNALED(status))
+    wf_buffer_printf(out, "killed by SIG%s", name ? name : "RT");
+  else
+    wf_buffer_printf(out, "exited with status %d", WEXITSTATUS(status));
+}
+
+char *wf_find_program(const char *name) {
+  const char *path = getenv("PATH");
+  for (wf_span rest = wf_span_of(path ? path : "/usr/bin:/bin"); rest.size;) {
+    wf_span folder = wf_span_cut(&rest, ':');
+    char *candidate = wf_text("%.*s/%s", WF_SPAN_ARGS(folder), name);
+    if (!access(candidate, X_OK) && !wf_is_folder(candidate)) return candidate;
+    free(candidate);
+  }
+  return NULL;
+}

@@ -1,0 +1,43 @@
+// Child processes. Each leads its own process group, and dies with this program.
+#ifndef WF_PROCESS_H
+#define WF_PROCESS_H
+
+#include <sys/types.h>
+
+#include "oracles/base/memory.h"
+
+double wf_seconds(void); // on a clock that only goes forward
+
+// Like fork. The child starts with the default handling of signals.
+pid_t wf_fork(void);
+
+// Starts arguments[0], looked up in PATH. `settings` are NAME=VALUE, ended by NULL, and may be NULL.
+// A stream of -1 is /dev/null.
+pid_t wf_spawn(const char *const *arguments, const char *const *settings, int input, int output, int errors);
+
+// Waits up to `seconds` for the child to end. If it has, this also ends what it left running.
+bool wf_wait(pid_t child, double seconds, int *status);
+
+// Kills the child's whole group, and returns the child's status.
+int wf_stop(pid_t child);
+
+// A file in memory, and all that has been written to one.
+int wf_scratch_file(void);
+wf_buffer wf_scratch_content(int descriptor);
+
+typedef struct {
+  bool timed_out;
+  int status; // as waitpid gives it
+  wf_buffer output, errors;
+} wf_run;
+
+wf_run wf_run_program(const char *const *arguments, const char *const *settings, wf_span input, double seconds);
+void wf_run_free(wf_run *run);
+
+// "killed by SIGSEGV" or "exited with status 3".
+void wf_describe_status(wf_buffer *out, int status);
+
+// The full path of a program, which the caller frees, or NULL.
+char *wf_find_program(const char *name);
+
+#endif

@@ -1,0 +1,85 @@
+// Cases, answers, and the rows that carry them in the pipe protocol and in files.
+#ifndef WF_CASE_H
+#define WF_CASE_H
+
+#include "isa/isa.h"
+#include "oracles/base/memory.h"
+
+// A GPU and features as someone spelled them. Equal spellings are one object, which lives for ever.
+typedef struct {
+  const char *cpu, *features;
+  uint64_t hash;
+  bool known; // to the core; otherwise `error` says why not
+  wf_target target;
+  wf_error error;
+} wf_machine;
+
+const wf_machine *wf_machine_named(wf_span cpu, wf_span features);
+
+// The machine whose features spell out this mode.
+const wf_machine *wf_machine_of(const wf_target *target);
+
+typedef enum { WF_DIS, WF_ASM } wf_verb;
+
+typedef struct {
+  wf_verb verb;
+  const wf_machine *machine;
+  wf_span input; // bytes, or text
+} wf_case;
+
+typedef enum {
+  WF_STATUS_OK,
+  WF_STATUS_REJECT,
+  WF_STATUS_UNSUPPORTED,
+  WF_STATUS_ILLEGAL,
+  WF_STATUS_CRASH,
+  WF_STATUS_HANG,
+  WF_STATUS_UNRECORDED, // written as `unsupported`
+} wf_status;
+
+typedef struct {
+  wf_status status;
+  wf_span bytes, text;
+} wf_answer;
+
+const char *wf_verb_name(wf_verb verb);
+const char *wf_status_name(wf_status status);
+uint64_t wf_case_hash(const wf_case *of);
+
+static inline bool wf_has_instruction(const wf_answer *answer) {
+  return answer->status == WF_STATUS_OK || answer->status == WF_STATUS_ILLEGAL;
+}
+
+// The case without the bytes after its first instruction, where the core knows where that ends.
+wf_case wf_case_trimmed(wf_case of);
+
+// Each reads its columns from the start of `row`, and returns NULL or what is wrong with them.
+// What they return may point into the row and into the arena.
+const char *wf_read_case(wf_span *row, wf_arena *arena, wf_case *out);
+const char *wf_read_answer(wf_span row, wf_arena *arena, wf_answer *out);
+
+// Each writes its columns, with no line break.
+void wf_write_case(wf_buffer *out, const wf_case *of);
+void wf_write_answer(wf_buffer *out, const wf_answer *answer);
+
+// Bytes as people write them: `05580dd7`, `05 58 0D D7`, `[0x05,0x58]`; or, as `words`, 32-bit numbers
+// such as `D70D5805 00020501`. Returns NULL or what is wrong.
+const char *wf_read_typed_bytes(wf_span text, bool words, wf_buffer *out);
+
+// A growing list of cases that owns their inputs.
+typedef struct {
+  wf_case *cases;
+  size_t count;
+  wf_arena inputs;
+} wf_cases;
+
+void wf_cases_add(wf_cases *list, wf_case one);
+void wf_cases_free(wf_cases *list);
+
+// Where a source of cases sends them. `expected` is NULL unless the case comes with its reply.
+typedef struct {
+  void (*take)(void *context, const wf_case *one, const wf_answer *expected);
+  void *context;
+} wf_case_sink;
+
+#endif

@@ -1,0 +1,45 @@
+// A subject is anything that answers cases.
+#ifndef WF_SUBJECT_H
+#define WF_SUBJECT_H
+
+#include "oracles/case.h"
+
+#define WF_VERSION "0.1.0"
+
+typedef enum {
+  WF_SUBJECT_CORE,
+  WF_SUBJECT_LIVE,
+  WF_SUBJECT_STORED, // it answers only what it was once asked
+} wf_subject_kind;
+
+typedef struct wf_subject wf_subject;
+
+struct wf_subject {
+  wf_subject_kind kind;
+  const char *spec;           // as the user gave it
+  const char *name, *version; // of who answers: for a recording, of who was recorded
+  double timeout;             // seconds for one case
+
+  // Answers every case. The answers' bytes and text live in `arena`, or as long as the subject or case.
+  void (*ask)(wf_subject *self, const wf_case *cases, size_t count, wf_answer *answers, wf_arena *arena);
+  void (*close)(wf_subject *self);
+
+  // For a stored subject: sends every case that it holds for this GPU, or for all if `gpu` is NULL.
+  void (*list)(wf_subject *self, const wf_gpu *gpu, wf_case_sink sink);
+};
+
+// Ends the program if the subject is unknown or cannot start.
+wf_subject *wf_subject_open(const char *spec, double timeout);
+
+// Whether the subject has an opinion on any instruction of this machine.
+bool wf_subject_knows(wf_subject *subject, const wf_machine *machine);
+
+wf_subject *wf_open_builtin(void);
+wf_subject *wf_open_llvm(const char *which, double timeout); // "", a version or a prefix
+wf_subject *wf_open_recorded(const char *path);              // "" for the shipped recordings
+
+// A stored subject that is filled from the seven-column rows of case files.
+wf_subject *wf_open_expectations(void);
+void wf_expect(wf_subject *expectations, const wf_case *one, const wf_answer *answer);
+
+#endif

@@ -1,0 +1,38 @@
+// Runs code that may crash or hang, such as a library that is loaded at run time, in child processes.
+//
+// One child loads the code and stays clean. For each batch it forks a worker, which answers into shared
+// memory. So a crash blames the exact case, loses no earlier answer, and costs only another fork.
+#ifndef WF_ISOLATE_H
+#define WF_ISOLATE_H
+
+#include "oracles/case.h"
+
+typedef struct {
+  wf_verb verb;
+  char cpu[64], features[160];
+  size_t input_size;
+  char input[1024]; // with a terminator
+
+  wf_status status;
+  size_t size; // of `bytes`; for dis, of what was consumed
+  uint8_t bytes[64];
+  char text[1024];
+} wf_slot;
+
+// All three run in a child.
+typedef struct {
+  bool (*load)(const char *argument, wf_slot *greeting); // on failure, greeting->text says why
+  void (*prepare)(const wf_slot *slot);                  // set-up that workers inherit; may be NULL
+  void (*answer)(wf_slot *slot);
+} wf_guest;
+
+typedef struct wf_isolate wf_isolate;
+
+// Returns NULL if the guest cannot load. Either way `greeting` gets the text that it gave.
+wf_isolate *wf_isolate_open(const wf_guest *guest, const char *argument, double timeout, wf_buffer *greeting);
+
+// Answers cases[i] in answers[i] for each i in `chosen`.
+void wf_isolate_ask(wf_isolate *isolate, const wf_case *cases, const size_t *chosen, size_t count, wf_answer *answers, wf_arena *arena);
+void wf_isolate_close(wf_isolate *isolate);
+
+#endif

@@ -1,0 +1,164 @@
+// Finding an LLVM, and telling which cases it can be asked.
+#include "oracles/subjects/llvm.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "isa/lexer.h"
+#include "oracles/base/files.h"
+#include "oracles/base/map.h"
+#include "oracles/base/process.h"
+#include "oracles/subject.h"
+
+#define NEWEST_TRIED 40
+#define OLDEST_TRIED 11
+#define FIRST_DECODED_GPU "gfx8" // asking for a decoder of gfx6 or gfx7 aborts
+
+typedef struct {
+  wf_subject base;
+  char *program, *library, *version;
+  wf_map words; // the GPUs and features that it knows
+  wf_isolate *decoder;
+} llvm;
+
+static char *find_version(int version) {
+  char *name = wf_text("llvm-mc-%d", version), *path = wf_find_program(name);
+  free(name);
+  return path;
+}
+
+static char *find_llvm_mc(const char *which) {
+  char *end = NULL, *path = NULL;
+  long version = strtol(which, &end, 10);
+  if (!*which) {
+    for (int each = NEWEST_TRIED; each >= OLDEST_TRIED && !path; each--) path = find_version(each);
+    if (!path) path = wf_find_program("llvm-mc");
+    if (!path) wf_die(WF_EXIT_CANNOT_RUN, "no llvm-mc is in PATH; on Debian, install llvm-22");
+  } else if (!*end) {
+    path = find_version((int)version);
+    if (!path) wf_die(WF_EXIT_CANNOT_RUN, "llvm-mc-%s is not in PATH; on Debian, install llvm-%s", which, which);
+  } else {
+    path = wf_text("%s/bin/llvm-mc", which);
+    if (access(path, X_OK)) wf_die(WF_EXIT_CANNOT_RUN, "there is no program %s", path);
+  }
+  return path;
+}
+
+// The library in the lib/ beside the real llvm-mc's bin/, or NULL.
+static char *find_library(const char *program) {
+  static const char *const patterns[] = {"libLLVM.so*", "libLLVM-[0-9]*.so*"};
+  char *real = realpath(program, NULL), *library = NULL;
+  for (size_t i = 0; real && !library && i < WF_COUNT(patterns); i++) {
+    char *pattern = wf_text("%.*s/../lib/%s", (int)(strrchr(real, '/') - real), real, patterns[i]);
+    glob_t found = {0};
+    if (!glob(pattern, 0, NULL, &found)) library = wf_text("%s", found.gl_pathv[0]);
+    globfree(&found);
+    free(pattern);
+  }
+  free(real);
+  return library;
+}
+
+// An unknown -mcpu can give bytes for another GPU with no error, so the list is read first.
+static void read_abilities(llvm *self) {
+  wf_run run = wf_run_program((const char *[]){self->program, "--version", NULL}, NULL, (wf_span){0}, 60);
+  const char *version = wf_span_find(wf_buffer_span(&run.output), "LLVM version ");
+  if (!version) wf_die(WF_EXIT_CANNOT_RUN, "%s does not run: %.300s", self->program, run.errors.data);
+  version += strlen("LLVM version ");
+  self->version = wf_text("%.*s", (int)strcspn(version, " \n"), version);
+  wf_run_free(&run);
+
+  run = wf_run_program((const char *[]){self->program, "-triple=amdgcn", "-mcpu=help", NULL}, NULL, (wf_span){0}, 60);
+  for (wf_span rest = wf_buffer_span(&run.errors); rest.size;) {
+    wf_span line = wf_span_cut(&rest, '\n');
+    if (!wf_span_starts(line, "  ")) continue;
+    line = wf_span_trim(line);
+    (void)wf_map_add(&self->words, wf_hash(wf_span_cut(&line, ' '), 0));
+  }
+  if (!self->words.count) wf_die(WF_EXIT_CANNOT_RUN, "%s has no AMDGPU target", self->program);
+  wf_run_free(&run);
+}
+
+// The machine as this LLVM spells it, or NULL. A feature that it lacks is off already.
+static const wf_machine *translate(const llvm *self, const wf_machine *machine) {
+  wf_span cpu = wf_span_of(machine->known ? machine->target.gpu->name : machine->cpu);
+  bool known = wf_map_get(&self->words, wf_hash(cpu, 0));
+  wf_buffer features = {0};
+  for (wf_span rest = wf_span_of(strcmp(machine->features, "-") ? machine->features : ""); rest.size;) {
+    wf_span feature = wf_span_cut(&rest, ',');
+    bool off = wf_span_starts(feature, "-");
+    wf_span name = wf_span_after(feature, off || wf_span_starts(feature, "+"));
+    if (wf_map_get(&self->words, wf_hash(name, 0)))
+      wf_buffer_printf(&features, "%s%c%.*s", features.size ? "," : "", off ? '-' : '+', WF_SPAN_ARGS(name));
+    else
+      known &= off || !name.size;
+  }
+  const wf_machine *result = known ? wf_machine_named(cpu, wf_buffer_span(&features)) : NULL;
+  wf_buffer_free(&features);
+  return result;
+}
+
+static const char *obstacle(const llvm *self, const wf_case *one) {
+  if (!one->machine) return "this LLVM does not know the GPU or a feature";
+  if (one->verb == WF_ASM) return wf_is_one_statement(one->input.data, one->input.size) ? NULL : "this is not one instruction";
+  const char *cpu = one->machine->cpu;
+  if (strncmp(cpu, "gfx1", 4) != 0 && strcmp(cpu, FIRST_DECODED_GPU) < 0) return "LLVM has no disassembler for this GPU";
+  return self->library ? NULL : "this LLVM has no shared library";
+}
+
+static void decode(llvm *self, const wf_case *cases, const size_t *chosen, size_t count, wf_answer *answers, wf_arena *arena) {
+  if (!self->decoder) {
+    wf_buffer why = {0};
+    self->decoder = wf_isolate_open(&wf_llvm_decoder, self->library, self->base.timeout, &why);
+    if (!self->decoder) wf_die(WF_EXIT_CANNOT_RUN, "cannot load %s: %s", self->library, why.data);
+    wf_buffer_free(&why);
+  }
+  wf_isolate_ask(self->decoder, cases, chosen, count, answers, arena);
+}
+
+static void ask(wf_subject *base, const wf_case *given, size_t count, wf_answer *answers, wf_arena *arena) {
+  llvm *self = (llvm *)base;
+  wf_case *cases = wf_allocate(count, sizeof *cases);
+  size_t *chosen = wf_allocate(count, sizeof *chosen);
+  for (size_t i = 0; i < count; i++) {
+    cases[i] = given[i];
+    cases[i].machine = i && given[i].machine == given[i - 1].machine ? cases[i - 1].machine : translate(self, given[i].machine);
+    const char *why = obstacle(self, &cases[i]);
+    answers[i] = why ? (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of(why)} : (wf_answer){.status = WF_STATUS_UNRECORDED};
+  }
+  // All that is to be decoded goes together, and what is to be assembled goes by machine.
+  for (size_t first = 0; first < count; first++) {
+    if (answers[first].status != WF_STATUS_UNRECORDED) continue;
+    size_t used = 0;
+    for (size_t i = first; i < count; i++)
+      if (answers[i].status == WF_STATUS_UNRECORDED && cases[i].verb == cases[first].verb &&
+          (cases[i].verb == WF_DIS || cases[i].machine == cases[first].machine))
+        chosen[used++] = i;
+    if (cases[first].verb == WF_DIS)
+      decode(self, cases, chosen, used, answers, arena);
+    else
+      wf_llvm_assemble(self->program, base->timeout, cases, chosen, used, answers, arena);
+  }
+  free(chosen);
+  free(cases);
+}
+
+static void close_llvm(wf_subject *base) {
+  llvm *self = (llvm *)base;
+  if (self->decoder) wf_isolate_close(self->decoder);
+  wf_map_free(&self->words);
+  free(self->program);
+  free(self->library);
+  free(self->version);
+  free(self);
+}
+
+wf_subject *wf_open_llvm(const char *which, double timeout) {
+  llvm *self = wf_allocate(1, sizeof *self);
+  self->program = find_llvm_mc(which);
+  self->library = find_library(self->program);
+  read_abilities(self);
+  self->base = (wf_subject){.kind = WF_SUBJECT_LIVE, .name = "llvm", .version = self->version, .timeout = timeout, .ask = ask, .close = close_llvm};
+  return &self->base;
+}

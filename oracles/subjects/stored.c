@@ -1,0 +1,130 @@
+// Subjects that look answers up: recordings, and the replies in case files.
+#include <stdlib.h>
+
+#include "oracles/base/files.h"
+#include "oracles/base/map.h"
+#include "oracles/recording.h"
+
+typedef struct {
+  wf_case question;
+  wf_answer answer;
+} row;
+
+typedef struct {
+  wf_subject base;
+  row *rows;
+  size_t count;
+  wf_map numbers; // of the rows, from 1, by key_of
+  wf_arena arena;
+  wf_buffer *texts;
+  size_t text_count;
+  char *shipped; // the folder of the shipped recordings, one for each ISA, which are read when needed
+  wf_map loaded;
+} stored;
+
+// Spellings of one mode share their rows. So do the GPUs of one ISA in the shipped recordings.
+static uint64_t key_of(const stored *self, const wf_case *one) {
+  const wf_target *target = &one->machine->target;
+  if (!one->machine->known) return wf_case_hash(one);
+  uint64_t gpu = self->shipped ? (uintptr_t)target->tables : wf_target_number(target);
+  return wf_hash(one->input, 2 * gpu + one->verb);
+}
+
+static void add_row(stored *self, row next) {
+  WF_PUSH(self->rows, self->count, next);
+  *wf_map_at(&self->numbers, key_of(self, &next.question)) = self->count;
+}
+
+static void load_file(void *context, const char *path) {
+  stored *self = context;
+  wf_buffer file = wf_read_file(path);
+  wf_recording recording;
+  const char *why = wf_recording_open(wf_buffer_span(&file), &recording);
+  wf_buffer_free(&file);
+  for (wf_span rest = recording.rows; !why && rest.size;) {
+    wf_span line = wf_span_cut(&rest, '\n');
+    row next;
+    why = wf_read_case(&line, &self->arena, &next.question);
+    if (!why) why = wf_read_answer(line, &self->arena, &next.answer);
+    if (!why) add_row(self, next);
+  }
+  if (why) wf_die(WF_EXIT_BAD_INPUT, "cannot use the recording %s: %s", path, why);
+  WF_PUSH(self->texts, self->text_count, recording.text);
+  self->base.name = wf_arena_copy(&self->arena, recording.name).data;
+  self->base.version = wf_arena_copy(&self->arena, recording.version).data;
+}
+
+static void load_shipped(stored *self, const wf_gpu *gpu) {
+  if (!self->shipped || !wf_map_add(&self->loaded, gpu->number) || !wf_map_add(&self->loaded, wf_hash_text(gpu->isa, 0))) return;
+  char *path = wf_text("%s/%s" WF_RECORDING_SUFFIX, self->shipped, gpu->isa);
+  if (wf_exists(path)) load_file(self, path);
+  free(path);
+}
+
+static void ask(wf_subject *base, const wf_case *cases, size_t count, wf_answer *answers, wf_arena *arena) {
+  stored *self = (stored *)base;
+  (void)arena;
+  for (size_t i = 0; i < count; i++) {
+    if (cases[i].machine->known) load_shipped(self, cases[i].machine->target.gpu);
+    uint64_t number = wf_map_get(&self->numbers, key_of(self, &cases[i]));
+    wf_case trimmed = number ? cases[i] : wf_case_trimmed(cases[i]);
+    if (trimmed.input.size != cases[i].input.size) number = wf_map_get(&self->numbers, key_of(self, &trimmed));
+    answers[i] = number ? self->rows[number - 1].answer : (wf_answer){WF_STATUS_UNRECORDED, {0}, wf_span_of("not recorded")};
+  }
+}
+
+static void list(wf_subject *base, const wf_gpu *gpu, wf_case_sink sink) {
+  stored *self = (stored *)base;
+  for (size_t i = 0; i < wf_gpu_count(); i++)
+    if (!gpu || gpu == wf_gpu_at(i)) load_shipped(self, wf_gpu_at(i));
+  const wf_machine *recorded = NULL, *wanted = NULL;
+  for (size_t i = 0; i < self->count; i++) {
+    row each = self->rows[i]; // a copy, since the sink may ask questions that load more rows
+    if (gpu && each.question.machine != recorded) {
+      recorded = each.question.machine;
+      const wf_gpu *own = recorded->known ? recorded->target.gpu : NULL;
+      bool fits = own == gpu || (own && self->shipped && !strcmp(own->isa, gpu->isa));
+      wanted = fits ? wf_machine_named(wf_span_of(gpu->name), wf_span_of(recorded->features)) : NULL;
+    }
+    if (gpu) each.question.machine = wanted;
+    if (each.question.machine) sink.take(sink.context, &each.question, &each.answer);
+  }
+}
+
+static void close_stored(wf_subject *base) {
+  stored *self = (stored *)base;
+  for (size_t i = 0; i < self->text_count; i++) wf_buffer_free(&self->texts[i]);
+  wf_map_free(&self->numbers);
+  wf_map_free(&self->loaded);
+  wf_arena_free(&self->arena);
+  free(self->texts);
+  free(self->rows);
+  free(self->shipped);
+  free(self);
+}
+
+wf_subject *wf_open_expectations(void) {
+  stored *self = wf_allocate(1, sizeof *self);
+  self->base = (wf_subject){.kind = WF_SUBJECT_STORED, .spec = "expected", .name = "expected", .version = "-", .ask = ask, .close = close_stored, .list = list};
+  return &self->base;
+}
+
+void wf_expect(wf_subject *expectations, const wf_case *one, const wf_answer *answer) {
+  stored *self = (stored *)expectations;
+  row next = {*one, {answer->status, wf_arena_copy(&self->arena, answer->bytes), wf_arena_copy(&self->arena, answer->text)}};
+  next.question.input = wf_arena_copy(&self->arena, one->input);
+  add_row(self, next);
+}
+
+wf_subject *wf_open_recorded(const char *path) {
+  stored *self = (stored *)wf_open_expectations();
+  self->base.name = "recorded";
+  if (*path) {
+    wf_each_file(path, load_file, self);
+    if (!self->text_count) wf_die(WF_EXIT_BAD_INPUT, "there is no recording in %s", path);
+  } else {
+    self->shipped = wf_data_path("recorded");
+    if (!wf_is_folder(self->shipped)) wf_die(WF_EXIT_CANNOT_RUN, "the shipped recordings are not in %s", self->shipped);
+  }
+  return &self->base;
+}
