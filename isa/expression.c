@@ -42,7 +42,8 @@ static bool read_symbol(wf_lexer *lexer, wf_value *out) {
 }
 
 static bool read_unary(wf_lexer *lexer, int depth, wf_value *out) {
-  if (++depth > WF_MAX_EXPRESSION_DEPTH) return wf_lex_fail(lexer, "the expression is nested more than 200 deep");
+  if (++depth > WF_MAX_EXPRESSION_DEPTH)
+    return wf_lex_fail(lexer, "the expression is nested more than 200 deep");
   int kind = lexer->kind;
   if (kind == TOKEN_INTEGER || kind == TOKEN_FLOAT) {
     *out = (wf_value){.number = (int64_t)lexer->value};
@@ -58,7 +59,9 @@ static bool read_unary(wf_lexer *lexer, int depth, wf_value *out) {
     return wf_lex_fail(lexer, "expected an expression");
   if (!read_unary(lexer, depth, out)) return false;
   if (kind == '+') return true;
-  out->number = kind == '-' ? (int64_t)(0 - (uint64_t)out->number) : kind == '~' ? ~out->number : !out->number;
+  out->number = kind == '-'   ? (int64_t)(0 - (uint64_t)out->number)
+                : kind == '~' ? ~out->number
+                              : !out->number;
   out->external |= kind != '-' && out->labels;
   out->labels = -out->labels;
   return true;
@@ -71,10 +74,24 @@ static int precedence(int operation) {
   switch (operation) {
   case PAIR('|', '|'): return 1;
   case PAIR('&', '&'): return 2;
-  case '<': case '>': case PAIR('=', '='): case PAIR('!', '='): case PAIR('<', '>'): case PAIR('<', '='): case PAIR('>', '='): return 3;
-  case '+': case '-': return 4;
-  case '|': case '&': case '^': case '!': return 5;
-  case '*': case '/': case '%': case PAIR('<', '<'): case PAIR('>', '>'): return 6;
+  case '<':
+  case '>':
+  case PAIR('=', '='):
+  case PAIR('!', '='):
+  case PAIR('<', '>'):
+  case PAIR('<', '='):
+  case PAIR('>', '='): return 3;
+  case '+':
+  case '-': return 4;
+  case '|':
+  case '&':
+  case '^':
+  case '!': return 5;
+  case '*':
+  case '/':
+  case '%':
+  case PAIR('<', '<'):
+  case PAIR('>', '>'): return 6;
   default: return 0;
   }
 }
@@ -108,7 +125,8 @@ static bool read_binary(wf_lexer *lexer, int least, int depth, wf_value *out) {
   if (!read_unary(lexer, depth, out)) return false;
   while (lexer->kind < TOKEN_END) {
     const char *at = lexer->start;
-    int operation = lexer->length == 2 ? PAIR(lexer->kind, at[1]) : lexer->kind, level = precedence(operation);
+    int operation = lexer->length == 2 ? PAIR(lexer->kind, at[1]) : lexer->kind,
+        level = precedence(operation);
     if (level < least) break;
     wf_lex_next(lexer);
     wf_value right;
@@ -117,7 +135,9 @@ static bool read_binary(wf_lexer *lexer, int least, int depth, wf_value *out) {
       return wf_lex_fail_at(lexer, at, "division by zero");
     inherit(out, &right);
     if (operation == '+' || operation == '-')
-      out->external |= __builtin_add_overflow(out->labels, operation == '+' ? right.labels : -right.labels, &out->labels) || out->labels == INT32_MIN;
+      out->external |= __builtin_add_overflow(out->labels, operation == '+' ? right.labels : -right.labels,
+                                              &out->labels) ||
+                       out->labels == INT32_MIN;
     else
       out->external |= out->labels || right.labels;
     if (out->external) out->labels = 0;
@@ -141,5 +161,6 @@ bool wf_read_integer(wf_lexer *lexer, int64_t *out) {
 bool wf_read_bounded(wf_lexer *lexer, int64_t least, int64_t most, const char *what, int64_t *out) {
   const char *at = lexer->start;
   if (!wf_read_integer(lexer, out)) return false;
-  return (*out >= least && *out <= most) || wf_lex_fail_with(lexer, at, "this value is out of range for ", what, "");
+  return (*out >= least && *out <= most) ||
+         wf_lex_fail_with(lexer, at, "this value is out of range for ", what, "");
 }

@@ -153,6 +153,8 @@ wf_assembly wf_parse(const wf_target *target, const char *text, size_t length, c
 typedef struct {
   const char *name;
   uint64_t value;
+  bool optional; // text can leave it out, and it is then `initial`
+  uint64_t initial;
   uint64_t mask;              // the bits of `value` that this instruction has
   uint8_t bits[WF_MAX_BYTES]; // where they are
 } wf_field;

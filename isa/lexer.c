@@ -78,7 +78,8 @@ static const char *lex_number(wf_lexer *lexer, const char *at) {
   bool good = true;
   uint64_t value = 0;
   for (unsigned digit = 0; (digit = digit_value(look(lexer, at))) < (base == 16 ? 16U : 10U); at++)
-    good &= digit < base && !__builtin_mul_overflow(value, base, &value) && !__builtin_add_overflow(value, digit, &value);
+    good &= digit < base && !__builtin_mul_overflow(value, base, &value) &&
+            !__builtin_add_overflow(value, digit, &value);
   char next = look(lexer, at);
   if ((base == 10 || base == 16) && (next == '.' || (next | 0x20) == (base == 16 ? 'p' : 'e')))
     return lex_float(lexer, first, base);
@@ -132,7 +133,9 @@ void wf_lex_from(wf_lexer *lexer, const char *at) {
   } else if (is_digit(*at)) {
     at = lex_number(lexer, at);
   } else {
-    at = *at == '"' ? lex_string(lexer, at) : *at == '\'' ? lex_character(lexer, at) : lex_punctuation(lexer, at);
+    at = *at == '"'    ? lex_string(lexer, at)
+         : *at == '\'' ? lex_character(lexer, at)
+                       : lex_punctuation(lexer, at);
   }
   lexer->length = (size_t)(at - lexer->start);
 }
@@ -145,14 +148,17 @@ void wf_lex_start(wf_lexer *lexer, const char *text, size_t length, const wf_sco
   wf_lex_from(lexer, text);
 }
 
-char wf_lex_peek(const wf_lexer *lexer) { return look(lexer, skip_space(lexer, lexer->start + lexer->length)); }
+char wf_lex_peek(const wf_lexer *lexer) {
+  return look(lexer, skip_space(lexer, lexer->start + lexer->length));
+}
 
 bool wf_lex_expect(wf_lexer *lexer, char character) {
-  static const char characters[] = "()[]{}:,|";
-  static const char *const quoted[] = {"'('", "')'", "'['", "']'", "'{'", "'}'", "':'", "','", "'|'"};
+  static const char characters[] = "()[]{}:,|=";
+  static const char *const quoted[] = {"'('", "')'", "'['", "']'", "'{'", "'}'", "':'", "','", "'|'", "'='"};
   if (wf_lex_skip(lexer, character)) return true;
   const char *known = strchr(characters, character);
-  return wf_lex_fail_with(lexer, lexer->start, "expected ", known ? quoted[known - characters] : "punctuation", "");
+  return wf_lex_fail_with(lexer, lexer->start, "expected ",
+                          known ? quoted[known - characters] : "punctuation", "");
 }
 
 void wf_fault_to_error(const wf_fault *fault, const char *text, wf_error *out) {

@@ -52,7 +52,8 @@ static inline bool wf_lex_skip(wf_lexer *lexer, int kind) {
 }
 
 // Each of these records the fault and returns false.
-static inline bool wf_lex_fail_with(wf_lexer *lexer, const char *at, const char *a, const char *b, const char *c) {
+static inline bool wf_lex_fail_with(wf_lexer *lexer, const char *at, const char *a, const char *b,
+                                    const char *c) {
   lexer->fault = (wf_fault){at, {a, b, c}};
   return false;
 }

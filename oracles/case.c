@@ -6,7 +6,8 @@
 #include "oracles/base/map.h"
 
 static const char *const verbs[] = {"dis", "asm"};
-static const char *const statuses[] = {"ok", "reject", "unsupported", "illegal", "crash", "hang", "unsupported"};
+static const char *const statuses[] = {"ok",    "reject", "unsupported", "illegal",
+                                       "crash", "hang",   "unsupported"};
 
 const char *wf_verb_name(wf_verb verb) { return verbs[verb]; }
 
@@ -20,7 +21,9 @@ const wf_machine *wf_machine_named(wf_span cpu, wf_span features) {
   uint64_t hash = wf_hash(features, wf_hash(cpu, 0)), *number = wf_map_at(&numbers, hash);
   if (*number) return machines[*number - 1];
   wf_machine *machine = wf_allocate(1, sizeof *machine);
-  *machine = (wf_machine){.cpu = wf_text("%.*s", WF_SPAN_ARGS(cpu)), .features = wf_text("%.*s", WF_SPAN_ARGS(features)), .hash = hash};
+  *machine = (wf_machine){.cpu = wf_text("%.*s", WF_SPAN_ARGS(cpu)),
+                          .features = wf_text("%.*s", WF_SPAN_ARGS(features)),
+                          .hash = hash};
   machine->known = wf_target_open(&machine->target, machine->cpu, machine->features, &machine->error);
   machines = wf_grow(machines, count, sizeof(wf_machine *));
   machines[count] = machine;
@@ -36,7 +39,8 @@ uint64_t wf_case_hash(const wf_case *of) { return wf_hash(of->input, of->machine
 
 wf_case wf_case_trimmed(wf_case of) {
   wf_unit unit;
-  if (of.verb == WF_DIS && of.machine->known && wf_decode(&of.machine->target, wf_bytes_of(of.input), of.input.size, &unit) <= WF_ILLEGAL)
+  if (of.verb == WF_DIS && of.machine->known &&
+      wf_decode(&of.machine->target, wf_bytes_of(of.input), of.input.size, &unit) <= WF_ILLEGAL)
     of.input.size = unit.size;
   return of;
 }
@@ -59,14 +63,16 @@ const char *wf_read_typed_bytes(wf_span text, bool words, wf_buffer *out) {
   static const char separators[] = " \t\r\n,[]";
   while (text.size) {
     wf_span item = {text.data, 0};
-    while (item.size < text.size && !memchr(separators, text.data[item.size], sizeof separators - 1)) item.size++;
+    while (item.size < text.size && !memchr(separators, text.data[item.size], sizeof separators - 1))
+      item.size++;
     text = wf_span_after(text, item.size ? item.size : 1);
     bool prefixed = item.size > 2 && item.data[0] == '0' && (item.data[1] | 0x20) == 'x';
     if (prefixed) item = wf_span_after(item, 2);
     if (!item.size) continue;
     size_t size = words ? 4 : prefixed ? 1 : item.size / 2;
     if (words ? item.size > 8 || (item.size < 8 && !prefixed) : prefixed && item.size > 2)
-      return words ? "a word is eight hex digits" : "a byte with 0x has two hex digits at most; for 32-bit numbers use --words";
+      return words ? "a word is eight hex digits"
+                   : "a byte with 0x has two hex digits at most; for 32-bit numbers use --words";
     char *bytes = wf_buffer_extend(out, size);
     if (!words && !prefixed) {
       if (!read_pairs(item, bytes)) return "expected pairs of hex digits";
@@ -119,7 +125,9 @@ static bool unescape(wf_span text, wf_arena *arena, wf_span *out) {
 static size_t find_name(wf_span word, const char *const *names, size_t count) {
   word = wf_span_trim(word);
   size_t index = 0;
-  while (index < count && (word.size != strlen(names[index]) || strncasecmp(word.data, names[index], word.size) != 0)) index++;
+  while (index < count &&
+         (word.size != strlen(names[index]) || strncasecmp(word.data, names[index], word.size) != 0))
+    index++;
   return index;
 }
 
@@ -127,20 +135,24 @@ static size_t find_name(wf_span word, const char *const *names, size_t count) {
 
 const char *wf_read_case(wf_span *row, wf_arena *arena, wf_case *out) {
   wf_span verb = wf_span_cut(row, '\t'), cpu = wf_span_cut(row, '\t'), features = wf_span_cut(row, '\t');
-  if (row->data == features.data + features.size) return "expected four columns separated by tabs: VERB, CPU, FEATURES and INPUT";
+  if (row->data == features.data + features.size)
+    return "expected four columns separated by tabs: VERB, CPU, FEATURES and INPUT";
   wf_span input = wf_span_cut(row, '\t');
   size_t index = find_name(verb, verbs, WF_COUNT(verbs));
   if (index == WF_COUNT(verbs)) return "the verb is neither dis nor asm";
   *out = (wf_case){(wf_verb)index, wf_machine_named(wf_span_trim(cpu), wf_span_trim(features)), {0}};
-  if (out->verb == WF_DIS) return read_hex(input, arena, &out->input) ? NULL : "the input of dis is pairs of hex digits";
+  if (out->verb == WF_DIS)
+    return read_hex(input, arena, &out->input) ? NULL : "the input of dis is pairs of hex digits";
   return unescape(input, arena, &out->input) ? NULL : BAD_ESCAPE;
 }
 
 const char *wf_read_answer(wf_span row, wf_arena *arena, wf_answer *out) {
   size_t index = find_name(wf_span_cut(&row, '\t'), statuses, WF_STATUS_UNRECORDED);
-  if (index == WF_STATUS_UNRECORDED) return "the status is not one of ok, reject, unsupported, illegal, crash and hang";
+  if (index == WF_STATUS_UNRECORDED)
+    return "the status is not one of ok, reject, unsupported, illegal, crash and hang";
   out->status = (wf_status)index;
-  if (!read_hex(wf_span_cut(&row, '\t'), arena, &out->bytes)) return "the bytes of the reply are not pairs of hex digits";
+  if (!read_hex(wf_span_cut(&row, '\t'), arena, &out->bytes))
+    return "the bytes of the reply are not pairs of hex digits";
   if (wf_has_instruction(out) && !out->bytes.size) return "the reply has no bytes";
   return unescape(row, arena, &out->text) ? NULL : BAD_ESCAPE;
 }

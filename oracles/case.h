@@ -53,6 +53,10 @@ static inline bool wf_has_instruction(const wf_answer *answer) {
 // The case without the bytes after its first instruction, where the core knows where that ends.
 wf_case wf_case_trimmed(wf_case of);
 
+// The first line of a case file that wavefuzz writes. A file without one has this version too.
+#define WF_CASE_FILE_MARK "# wavefuzz-cases "
+#define WF_CASE_FILE_HEADER WF_CASE_FILE_MARK "1\n"
+
 // Each reads its columns from the start of `row`, and returns NULL or what is wrong with them.
 // What they return may point into the row and into the arena.
 const char *wf_read_case(wf_span *row, wf_arena *arena, wf_case *out);

@@ -31,12 +31,15 @@ const char *wf_check_bytes(const wf_target *target, const uint8_t *bytes, size_t
   if (outcome == WF_UNDEFINED || outcome == WF_TRUNCATED) return NULL;
 
   uint8_t encoded[WF_MAX_BYTES];
-  if (unit.size > size || wf_encode(&unit, encoded) != unit.size || memcmp(encoded, bytes, unit.size) != 0) return "Bytes";
-  if (decode_exactly(target, encoded, unit.size, &again) != outcome || !wf_equal(&unit, &again)) return "Idempotence";
+  if (unit.size > size || wf_encode(&unit, encoded) != unit.size || memcmp(encoded, bytes, unit.size) != 0)
+    return "Bytes";
+  if (decode_exactly(target, encoded, unit.size, &again) != outcome || !wf_equal(&unit, &again))
+    return "Idempotence";
   if (!length_holds(&unit, bytes)) return "Length";
 
   bool assembles = reassemble(&unit, &again); // for any unit, since its printer must not fail either
-  if (outcome == WF_VALID && !wf_inexpressible_bits(&unit, NULL) && !(assembles && wf_same(&unit, &again))) return "Text";
+  if (outcome == WF_VALID && !wf_inexpressible_bits(&unit, NULL) && !(assembles && wf_same(&unit, &again)))
+    return "Text";
   return NULL;
 }
 

@@ -6,7 +6,9 @@
 #define WORD 4 // where the search resumes after bytes that are no instruction
 
 bool wf_packed_open(wf_packed *packed, const uint8_t *data, size_t size) {
-  if (size < WF_PACKED_HEADER || (data[0] != WF_PACKED_BYTES && data[0] != WF_PACKED_TEXT) || data[1] != VERSION) return false;
+  if (size < WF_PACKED_HEADER || (data[0] != WF_PACKED_BYTES && data[0] != WF_PACKED_TEXT) ||
+      data[1] != VERSION)
+    return false;
   *packed = (wf_packed){.kind = data[0], .next = data + WF_PACKED_HEADER, .end = data + size};
   return wf_target_from_number(&packed->target, (uint16_t)(data[2] | data[3] << 8));
 }

@@ -10,16 +10,18 @@
 #define MAGIC "# wavefuzz-recording "
 #define FORMAT "1"
 #define MOST_BYTES ((size_t)4 << 30) // of text
-#define BATCH 8192
 
-bool wf_is_recording(wf_span file) { return wf_span_starts(file, "\x28\xb5\x2f\xfd") || wf_span_starts(file, MAGIC); }
+bool wf_is_recording(wf_span file) {
+  return wf_span_starts(file, "\x28\xb5\x2f\xfd") || wf_span_starts(file, MAGIC);
+}
 
 static const char *decompress(wf_span file, wf_buffer *out) {
   ZSTD_DStream *stream = ZSTD_createDStream();
   if (!stream) wf_die(WF_EXIT_CANNOT_RUN, "out of memory");
   ZSTD_inBuffer input = {file.data, file.size, 0};
   size_t state = 1;
-  for (bool full = false; !ZSTD_isError(state) && out->size < MOST_BYTES && (input.pos < input.size || (full && state));) {
+  for (bool full = false;
+       !ZSTD_isError(state) && out->size < MOST_BYTES && (input.pos < input.size || (full && state));) {
     ZSTD_outBuffer output = {wf_buffer_extend(out, 1 << 17), 1 << 17, 0};
     state = ZSTD_decompressStream(stream, &output, &input);
     out->size -= output.size - output.pos;
@@ -37,7 +39,9 @@ static bool read_header_line(wf_span *rest, const char *key, wf_span *value) {
   return true;
 }
 
-static void checksum(wf_span covered, char out[17]) { (void)snprintf(out, 17, "%016" PRIx64, wf_hash(covered, 0)); }
+static void checksum(wf_span covered, char out[17]) {
+  (void)snprintf(out, 17, "%016" PRIx64, wf_hash(covered, 0));
+}
 
 const char *wf_recording_open(wf_span file, wf_recording *out) {
   *out = (wf_recording){0};
@@ -49,12 +53,14 @@ const char *wf_recording_open(wf_span file, wf_recording *out) {
   }
   wf_span rest = wf_buffer_span(&out->text), format, stated;
   if (!read_header_line(&rest, MAGIC, &format)) return "it is not a recording";
-  if (!wf_span_is(format, FORMAT)) return "its format is newer than this wavefuzz, which reads format " FORMAT;
+  if (!wf_span_is(format, FORMAT))
+    return "its format is newer than this wavefuzz, which reads format " FORMAT;
   if (!read_header_line(&rest, "# xxh3 ", &stated)) return "it is damaged: it has no checksum";
   char actual[17];
   checksum(rest, actual);
   if (!wf_span_is(stated, actual)) return "it is damaged or cut short: the checksum does not match";
-  if (!read_header_line(&rest, "# subject ", &out->name) || !read_header_line(&rest, "# version ", &out->version))
+  if (!read_header_line(&rest, "# subject ", &out->name) ||
+      !read_header_line(&rest, "# version ", &out->version))
     return "it does not say who answered";
   out->rows = rest;
   return NULL;
@@ -75,10 +81,10 @@ static void add_new(recorder *to, wf_cases *list, wf_case one) {
 // Records the cases, and returns the questions in the other direction that their answers raise.
 static wf_cases record_round(recorder *to, const wf_cases *list) {
   wf_cases raised = {0};
-  wf_answer *answers = wf_allocate(BATCH, sizeof *answers);
+  wf_answer *answers = wf_allocate(WF_BATCH, sizeof *answers);
   wf_buffer row = {0};
-  for (size_t first = 0; first < list->count; first += BATCH) {
-    size_t count = list->count - first < BATCH ? list->count - first : BATCH;
+  for (size_t first = 0; first < list->count; first += WF_BATCH) {
+    size_t count = list->count - first < WF_BATCH ? list->count - first : WF_BATCH;
     wf_arena arena = {0};
     to->subject->ask(to->subject, list->cases + first, count, answers, &arena);
     for (size_t i = 0; i < count; i++) {
@@ -89,7 +95,8 @@ static wf_cases record_round(recorder *to, const wf_cases *list) {
       wf_buffer_text(&row, "\t");
       wf_write_answer(&row, &answers[i]);
       WF_PUSH(to->rows, to->count, wf_arena_copy(&to->text, wf_buffer_span(&row)));
-      wf_case back = one->verb == WF_DIS ? (wf_case){WF_ASM, one->machine, answers[i].text} : (wf_case){WF_DIS, one->machine, answers[i].bytes};
+      wf_case back = one->verb == WF_DIS ? (wf_case){WF_ASM, one->machine, answers[i].text}
+                                         : (wf_case){WF_DIS, one->machine, answers[i].bytes};
       if (wf_has_instruction(&answers[i]) && back.input.size) add_new(to, &raised, back);
     }
     wf_arena_free(&arena);
@@ -99,7 +106,9 @@ static wf_cases record_round(recorder *to, const wf_cases *list) {
   return raised;
 }
 
-static int compare_rows(const void *a, const void *b) { return strcmp(((const wf_span *)a)->data, ((const wf_span *)b)->data); }
+static int compare_rows(const void *a, const void *b) {
+  return strcmp(((const wf_span *)a)->data, ((const wf_span *)b)->data);
+}
 
 static wf_buffer compress(wf_span text) {
   wf_buffer file = {0};
@@ -110,7 +119,8 @@ static wf_buffer compress(wf_span text) {
   (void)ZSTD_CCtx_setParameter(context, ZSTD_c_windowLog, 25); // a text's two rows lie far apart
   (void)ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
   size_t size = ZSTD_compress2(context, wf_buffer_extend(&file, bound), bound, text.data, text.size);
-  if (ZSTD_isError(size)) wf_die(WF_EXIT_CANNOT_RUN, "cannot compress the recording: %s", ZSTD_getErrorName(size));
+  if (ZSTD_isError(size))
+    wf_die(WF_EXIT_CANNOT_RUN, "cannot compress the recording: %s", ZSTD_getErrorName(size));
   (void)ZSTD_freeCCtx(context);
   file.size = size;
   return file;

@@ -18,7 +18,10 @@ wf_subject *wf_subject_open(const char *spec, double timeout) {
   else if (argument_of(spec, "recorded"))
     subject = wf_open_recorded(argument_of(spec, "recorded"));
   else
-    wf_die(WF_EXIT_BAD_INPUT, "unknown subject '%s'; the subjects are builtin, llvm, llvm:VERSION, llvm:/PREFIX, recorded and recorded:PATH", spec);
+    wf_die(WF_EXIT_BAD_INPUT,
+           "unknown subject '%s'; the subjects are builtin, llvm, llvm:VERSION, llvm:/PREFIX, recorded and "
+           "recorded:PATH",
+           spec);
   subject->spec = spec;
   return subject;
 }

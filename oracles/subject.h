@@ -5,6 +5,7 @@
 #include "oracles/case.h"
 
 #define WF_VERSION "0.1.0"
+#define WF_BATCH 8192 // cases to ask at once
 
 typedef enum {
   WF_SUBJECT_CORE,

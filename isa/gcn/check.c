@@ -2,7 +2,8 @@
 #include "isa/gcn/syntax.h"
 
 uint32_t wf_gcn_class(const gcn_mode *mode, unsigned code, unsigned width) {
-  if (code >= CODE_VGPR && code % 256 + width > 256 && !(mode->features & GCN_BIT(FEATURE_more_vgprs))) return 0;
+  if (code >= CODE_VGPR && code % 256 + width > 256 && !(mode->features & GCN_BIT(FEATURE_more_vgprs)))
+    return 0;
   if (code >= CODE_VGPR) return code >= CODE_AGPR ? CLASS(agpr) : CLASS(vgpr);
   const gcn_scalar *scalar = scalar_of(mode, code, width);
   if (width <= 2 || scalar->classes & (CLASS(null) | CLASS(inline) | CLASS(literal))) return scalar->classes;
@@ -20,7 +21,8 @@ bool wf_gcn_check_register(wf_unit *unit, const gcn_operand *operand, unsigned c
   if (!(class & operand->accepts)) break_rule(unit, RULE_operand_class, operand);
   if (class & (CLASS(literal) | CLASS(literal64))) need_literal(unit, operand, code == CODE_LITERAL ? 4 : 8);
   if (class == CLASS(sgpr) && code % (width > 2 ? 4 : width)) break_rule(unit, RULE_sgpr_alignment, operand);
-  if (code >= CODE_VGPR && code % 2 && (width > 1 || HAS(operand, even)) && FEATURE(unit, aligned_vgprs) && !TRAIT(unit, unaligned))
+  if (code >= CODE_VGPR && code % 2 && (width > 1 || HAS(operand, even)) && FEATURE(unit, aligned_vgprs) &&
+      !TRAIT(unit, unaligned))
     break_rule(unit, RULE_vgpr_alignment, operand);
   return class != 0;
 }
@@ -33,8 +35,10 @@ static bool check_reg(wf_unit *unit, const gcn_operand *operand) {
   }
   bool high = false;
   unsigned code = code_and_half(unit, operand, &high);
-  if (high && !unit->target.true16 && !TRAIT(unit, halves)) wf_gcn_mark(unit, operand->field, 128, unit->gcn.inexpressible);
-  if (HAS(operand, inexpressible) && (!operand->initial || code == operand->initial)) wf_gcn_mark(unit, operand->field, UINT32_MAX, unit->gcn.inexpressible);
+  if (high && !unit->target.true16 && !TRAIT(unit, halves))
+    wf_gcn_mark(unit, operand->field, 128, unit->gcn.inexpressible);
+  if (HAS(operand, inexpressible) && (!operand->initial || code == operand->initial))
+    wf_gcn_mark(unit, operand->field, UINT32_MAX, unit->gcn.inexpressible);
   return wf_gcn_check_register(unit, operand, code, width);
 }
 
@@ -43,7 +47,8 @@ static bool check_operand(wf_unit *unit, const gcn_operand *operand) {
   case SYNTAX_reg: return check_reg(unit, operand);
   case SYNTAX_constant: need_literal(unit, operand, (uint8_t)(4 * operand->width)); return true;
   case SYNTAX_number: return wf_gcn_check_number(unit, operand);
-  case SYNTAX_symbol: return HAS(operand, open) || wf_gcn_name_of(unit, operand->set, value_of(unit, operand));
+  case SYNTAX_symbol:
+    return HAS(operand, open) || wf_gcn_name_of(unit, operand->set, value_of(unit, operand));
   case SYNTAX_bits: return wf_gcn_check_bits(unit, operand);
   case SYNTAX_attribute: return wf_gcn_check_attribute(unit, operand);
   case SYNTAX_dpp_ctrl: return wf_gcn_check_dpp_ctrl(unit, operand);
@@ -70,7 +75,8 @@ bool wf_gcn_check_operands(wf_unit *unit) {
 
 // The assembler prefers the short encoding of a dual, and no spelling asks for the long one.
 static bool has_shorter_twin(const wf_unit *unit) {
-  return TRAIT(unit, x_short) && TRAIT(unit, y_short) && !FIELD(unit, neg) && (FIELD(unit, vdst) ^ FIELD(unit, vdsty)) & 1;
+  return TRAIT(unit, x_short) && TRAIT(unit, y_short) && !FIELD(unit, neg) &&
+         (FIELD(unit, vdst) ^ FIELD(unit, vdsty)) & 1;
 }
 
 wf_outcome wf_gcn_check_whole(wf_unit *unit) {

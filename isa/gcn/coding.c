@@ -23,7 +23,9 @@ void wf_gcn_store(const uint64_t words[WF_GCN_WORDS], uint8_t out[WF_MAX_BYTES])
   for (size_t i = 0; i < WF_GCN_WORDS; i++) memcpy(out + 8 * i, &(uint64_t){little_endian(words[i])}, 8);
 }
 
-static uint64_t dword_at(const uint64_t *words, size_t byte) { return (uint32_t)(words[byte / 8] >> 8 * (byte % 8)); }
+static uint64_t dword_at(const uint64_t *words, size_t byte) {
+  return (uint32_t)(words[byte / 8] >> 8 * (byte % 8));
+}
 
 void wf_gcn_begin(wf_unit *unit, const wf_target *target, const gcn_variant *variant) {
   unit->target = *target;
@@ -39,12 +41,14 @@ static uint64_t known_bits(size_t size, size_t index) {
 
 static const gcn_variant *find_variant(const gcn_mode *mode, const uint64_t *words, size_t size) {
   const gcn_window *window = &wf_gcn_windows[mode->windows + ((uint32_t)words[0] >> GCN_KEY_LOW)];
-  const uint32_t *chain = &wf_gcn_chains[wf_gcn_cells[window->cells + (words[0] >> window->low & window->mask)]];
+  const uint32_t *chain =
+      &wf_gcn_chains[wf_gcn_cells[window->cells + (words[0] >> window->low & window->mask)]];
   uint64_t known[2] = {known_bits(size, 0), known_bits(size, 1)};
   for (; *chain; chain++) {
     const gcn_variant *variant = &wf_gcn_variants[*chain];
     const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
-    if (((words[0] ^ variant->bits[0]) & shape->fixed[0] & known[0]) | ((words[1] ^ variant->bits[1]) & shape->fixed[1] & known[1]))
+    if (((words[0] ^ variant->bits[0]) & shape->fixed[0] & known[0]) |
+        ((words[1] ^ variant->bits[1]) & shape->fixed[1] & known[1]))
       continue;
     // A prefix with too little after it stands alone.
     if (shape->size <= size || !shape->traits[TRAIT_prefix] || !chain[1]) return variant;
@@ -64,13 +68,15 @@ wf_outcome wf_decode(const wf_target *target, const uint8_t *bytes, size_t size,
   wf_gcn_begin(out, target, variant);
   const gcn_piece *first = &wf_gcn_pieces[shape->pieces];
   for (const gcn_piece *piece = first; piece < first + shape->piece_count; piece++)
-    out->gcn.field[piece->field] |= ((uint32_t)(words[piece->word] >> piece->low) & piece->mask) << piece->shift;
+    out->gcn.field[piece->field] |= ((uint32_t)(words[piece->word] >> piece->low) & piece->mask)
+                                    << piece->shift;
   for (size_t i = 0; i < WF_GCN_WORDS; i++)
     out->gcn.ignored[i] = (words[i] ^ (i < 2 ? variant->bits[i] : 0)) & shape->idle[i];
   if (!wf_gcn_check_operands(out)) return WF_UNDEFINED;
 
   if (out->size > size) return WF_TRUNCATED;
-  for (size_t i = 0; i < out->gcn.literal_size; i += 4) out->gcn.literal |= dword_at(words, shape->size + i) << 8 * i;
+  for (size_t i = 0; i < out->gcn.literal_size; i += 4)
+    out->gcn.literal |= dword_at(words, shape->size + i) << 8 * i;
   return wf_gcn_check_whole(out);
 }
 
@@ -95,7 +101,8 @@ void wf_gcn_pack(const wf_unit *unit, uint64_t words[WF_GCN_WORDS]) {
     words[i] = (i < 2 ? variant_of(unit)->bits[i] : 0) ^ (unit->gcn.ignored[i] & shape->idle[i]);
   const gcn_piece *first = &wf_gcn_pieces[shape->pieces];
   for (const gcn_piece *piece = first; piece < first + shape->piece_count; piece++)
-    words[piece->word] = (words[piece->word] & ~place(piece, UINT32_MAX)) | place(piece, unit->gcn.field[piece->field]);
+    words[piece->word] =
+        (words[piece->word] & ~place(piece, UINT32_MAX)) | place(piece, unit->gcn.field[piece->field]);
   wf_gcn_mark_literal(unit, unit->gcn.literal, words);
 }
 

@@ -10,10 +10,15 @@ typedef struct {
 } number_type;
 
 static const uint64_t f16_floats[] = {0x3800, 0xb800, 0x3c00, 0xbc00, 0x4000, 0xc000, 0x4400, 0xc400, 0x3118};
-static const uint64_t bf16_floats[] = {0x3f00, 0xbf00, 0x3f80, 0xbf80, 0x4000, 0xc000, 0x4080, 0xc080, 0x3e22};
-static const uint64_t splat_floats[] = {0x38003800, 0xb800b800, 0x3c003c00, 0xbc00bc00, 0x40004000, 0xc000c000, 0x44004400, 0xc400c400, 0x31183118};
-static const uint64_t f32_floats[] = {0x3f000000, 0xbf000000, 0x3f800000, 0xbf800000, 0x40000000, 0xc0000000, 0x40800000, 0xc0800000, 0x3e22f983};
-static const uint64_t f64_floats[] = {0x3fe0000000000000, 0xbfe0000000000000, 0x3ff0000000000000, 0xbff0000000000000, 0x4000000000000000, 0xc000000000000000, 0x4010000000000000, 0xc010000000000000, 0x3fc45f306dc9c882};
+static const uint64_t bf16_floats[] = {0x3f00, 0xbf00, 0x3f80, 0xbf80, 0x4000,
+                                       0xc000, 0x4080, 0xc080, 0x3e22};
+static const uint64_t splat_floats[] = {0x38003800, 0xb800b800, 0x3c003c00, 0xbc00bc00, 0x40004000,
+                                        0xc000c000, 0x44004400, 0xc400c400, 0x31183118};
+static const uint64_t f32_floats[] = {0x3f000000, 0xbf000000, 0x3f800000, 0xbf800000, 0x40000000,
+                                      0xc0000000, 0x40800000, 0xc0800000, 0x3e22f983};
+static const uint64_t f64_floats[] = {0x3fe0000000000000, 0xbfe0000000000000, 0x3ff0000000000000,
+                                      0xbff0000000000000, 0x4000000000000000, 0xc000000000000000,
+                                      0x4010000000000000, 0xc010000000000000, 0x3fc45f306dc9c882};
 
 // A 16-bit integer operand gets the low half of a 32-bit constant.
 static const number_type types[GCN_CONSTANTS_COUNT] = {
@@ -27,11 +32,14 @@ static const number_type types[GCN_CONSTANTS_COUNT] = {
 static uint64_t all_bits(unsigned count) { return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1; }
 
 // Whether it is a signed or an unsigned number of this many bits.
-static bool fits(uint64_t value, unsigned bits) { return value <= all_bits(bits) || value >= ~all_bits(bits - 1); }
+static bool fits(uint64_t value, unsigned bits) {
+  return value <= all_bits(bits) || value >= ~all_bits(bits - 1);
+}
 
 // Rounds a double to the nearest even. Fails on overflow, and where a tiny value loses bits.
 bool wf_gcn_narrow(uint64_t bits, unsigned exponent_bits, unsigned fraction_bits, uint64_t *out) {
-  uint64_t sign = bits >> 63 << (exponent_bits + fraction_bits), infinity = all_bits(exponent_bits) << fraction_bits;
+  uint64_t sign = bits >> 63 << (exponent_bits + fraction_bits), infinity = all_bits(exponent_bits)
+                                                                            << fraction_bits;
   int exponent = (int)(bits >> 52 & 0x7ff);
   *out = sign | (exponent == 0x7ff ? infinity : 0);
   if (exponent == 0x7ff || !(bits << 1)) return true;
@@ -39,7 +47,8 @@ bool wf_gcn_narrow(uint64_t bits, unsigned exponent_bits, unsigned fraction_bits
   unsigned dropped = 52 - fraction_bits + (exponent < 1 ? (unsigned)(1 - exponent) : 0);
   if (dropped > 53) return false;
   uint64_t significand = (bits & all_bits(52)) | UINT64_C(1) << 52;
-  uint64_t kept = significand >> dropped, rest = significand & all_bits(dropped), half = UINT64_C(1) << (dropped - 1);
+  uint64_t kept = significand >> dropped, rest = significand & all_bits(dropped),
+           half = UINT64_C(1) << (dropped - 1);
   kept += rest > half || (rest == half && kept & 1);
   uint64_t magnitude = kept + (exponent < 1 ? 0 : (uint64_t)(exponent - 1) << fraction_bits);
   *out |= magnitude;
@@ -64,7 +73,8 @@ static const char *convert_narrow(const gcn_operand *operand, gcn_number number,
   const number_type *type = &types[operand->constants];
   bool halfword = type->size == 16 || operand->constants == CONSTANTS_i16;
   if (!number.is_float) {
-    if (!fits(number.bits, halfword ? 16 : 32)) return halfword ? "this does not fit in 16 bits" : "this does not fit in 32 bits";
+    if (!fits(number.bits, halfword ? 16 : 32))
+      return halfword ? "this does not fit in 16 bits" : "this does not fit in 32 bits";
     bool keeps_sign = operand->syntax == SYNTAX_constant;
     *value = fold(&number, number.bits, type->size) & all_bits(keeps_sign ? 32 : type->size);
     return NULL;
@@ -79,15 +89,18 @@ static const char *convert_narrow(const gcn_operand *operand, gcn_number number,
 }
 
 // A 32-bit literal is the high half of a double, and the low half of an integer.
-static const char *convert_wide(const wf_unit *unit, const gcn_operand *operand, gcn_number number, unsigned *code,
-                                uint64_t *literal) {
+static const char *convert_wide(const wf_unit *unit, const gcn_operand *operand, gcn_number number,
+                                unsigned *code, uint64_t *literal) {
   const number_type *type = &types[operand->constants];
   bool is_double = operand->constants == CONSTANTS_f64, always = operand->syntax == SYNTAX_constant;
-  bool only_long = always || TRAIT(unit, long_constant), can_be_long = always || operand->accepts & CLASS(literal64);
-  if (!number.is_float && (number.neg || number.abs)) return "neg and abs of an integer need the e64 form here";
+  bool only_long = always || TRAIT(unit, long_constant),
+       can_be_long = always || operand->accepts & CLASS(literal64);
+  if (!number.is_float && (number.neg || number.abs))
+    return "neg and abs of an integer need the e64 form here";
   uint64_t value = fold(&number, number.bits, 64);
   if (number.forcing == SHORTEST && !always && (*code = inline_code(unit, type, value))) return NULL;
-  if (!number.is_float && number.modified) return "a 64-bit literal with neg or abs must be written as a float";
+  if (!number.is_float && number.modified)
+    return "a 64-bit literal with neg or abs must be written as a float";
   if (number.is_float && !is_double) return "a float for a 64-bit integer must be an inline constant";
   bool is_short = !number.is_float && fits(value, 32);
   if (number.forcing != SHORTEST && FEATURE(unit, long_literals)) {
@@ -115,17 +128,20 @@ const char *wf_gcn_convert(const wf_unit *unit, const gcn_operand *operand, gcn_
   if (type->size == 64) return convert_wide(unit, operand, number, code, literal);
   const char *why = convert_narrow(operand, number, literal);
   if (why) return why;
-  *code = number.forcing == SHORTEST && operand->syntax != SYNTAX_constant ? inline_code(unit, type, *literal) : 0;
+  *code = number.forcing == SHORTEST && operand->syntax != SYNTAX_constant ? inline_code(unit, type, *literal)
+                                                                           : 0;
   if (!*code) *code = CODE_LITERAL;
   return NULL;
 }
 
 char *wf_gcn_put_inline(char *at, const gcn_operand *operand, unsigned code) {
-  static const char *const floats[] = {"0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"};
+  static const char *const floats[] = {"0.5",  "-0.5", "1.0",  "-1.0",      "2.0",
+                                       "-2.0", "4.0",  "-4.0", "0.15915494"};
   if (code < CODE_MINUS_ONE) return wf_put_decimal(at, code - CODE_ZERO);
   if (code < CODE_HALF) return wf_put_decimal(PUT(at, "-"), code - CODE_MINUS_ONE + 1);
   const number_type *type = &types[operand->constants];
-  if (type->floats == splat_floats) return wf_put_hex(at, splat_floats[code - CODE_HALF]); // no float means this
+  if (type->floats == splat_floats)
+    return wf_put_hex(at, splat_floats[code - CODE_HALF]); // no float means this
   at = wf_put_text(at, floats[code - CODE_HALF]);
   return code == CODE_INVERSE_2PI && type->size == 64 ? PUT(at, "309189532") : at;
 }

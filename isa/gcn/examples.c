@@ -5,8 +5,10 @@ size_t wf_example_count(const wf_target *target) { return ((const gcn_mode *)tar
 
 // Gives each register operand its own registers, so that swapped fields show. Scalar sources share
 // one, to keep to the constant bus, and the second half of a dual moves to other banks.
-static void choose_register(wf_unit *unit, const gcn_operand *operand, unsigned *next_vector, unsigned *next_scalar, unsigned bank) {
-  unsigned width = operand->sizer == SIZER_fixed && operand->syntax == SYNTAX_reg ? operand->width : 16, code = 0;
+static void choose_register(wf_unit *unit, const gcn_operand *operand, unsigned *next_vector,
+                            unsigned *next_scalar, unsigned bank) {
+  unsigned width = operand->sizer == SIZER_fixed && operand->syntax == SYNTAX_reg ? operand->width : 16,
+           code = 0;
   unsigned step = (width + 3) / 4 * 4;
   if (operand->accepts & (CLASS(vgpr) | CLASS(agpr))) {
     code = CODE_VGPR + *next_vector + bank;
@@ -40,7 +42,8 @@ static void choose_values(wf_unit *unit) {
 }
 
 bool wf_example(const wf_target *target, size_t index, wf_unit *out) {
-  const gcn_variant *variant = &wf_gcn_variants[wf_gcn_chains[((const gcn_mode *)target->tables)->all + index]];
+  const gcn_variant *variant =
+      &wf_gcn_variants[wf_gcn_chains[((const gcn_mode *)target->tables)->all + index]];
   wf_unit draft;
   wf_gcn_begin(&draft, target, variant);
   choose_values(&draft);
@@ -65,11 +68,13 @@ bool wf_example(const wf_target *target, size_t index, wf_unit *out) {
 void wf_each_word(const wf_target *target, void (*visit)(void *context, const char *word), void *context) {
   const gcn_mode *mode = target->tables;
   uint8_t wanted[GCN_HASH_SLOTS] = {0};
-  for (gcn_name name = 1; name < wf_gcn_mnemonic_count; name++) wanted[name] = wf_gcn_cells[mode->meanings + name] != 0;
+  for (gcn_name name = 1; name < wf_gcn_mnemonic_count; name++)
+    wanted[name] = wf_gcn_cells[mode->meanings + name] != 0;
   wf_unit unit = {.target = *target};
   for (const uint32_t *chain = &wf_gcn_chains[mode->all]; *chain; chain++) {
     unit.gcn.variant = &wf_gcn_variants[*chain];
-    EACH_OPERAND(operand, &unit) wanted[operand->name] |= !HAS(operand, positional) && operand->field != F_none;
+    EACH_OPERAND(operand, &unit)
+    wanted[operand->name] |= !HAS(operand, positional) && operand->field != F_none;
   }
   for (gcn_set set = 0; set < GCN_SET_COUNT; set++) EACH_SYMBOL(symbol, &unit, set) wanted[symbol->name] = 1;
   for (gcn_name name = 1; name < GCN_HASH_SLOTS; name++)

@@ -4,13 +4,15 @@
 #define HIGH_HALF 0xffff0000U
 
 static bool is_halfword(const gcn_operand *operand) {
-  return operand->constants == CONSTANTS_i16 || operand->constants == CONSTANTS_f16 || operand->constants == CONSTANTS_bf16;
+  return operand->constants == CONSTANTS_i16 || operand->constants == CONSTANTS_f16 ||
+         operand->constants == CONSTANTS_bf16;
 }
 
 static bool gives(const wf_unit *unit, const gcn_operand *operand, gcn_number number, uint64_t wanted) {
   unsigned code = 0;
   uint64_t literal = 0;
-  number.modified = (HAS(operand, neg) && source_bit(unit, F_neg, operand)) || (HAS(operand, abs) && source_bit(unit, F_abs, operand));
+  number.modified = (HAS(operand, neg) && source_bit(unit, F_neg, operand)) ||
+                    (HAS(operand, abs) && source_bit(unit, F_abs, operand));
   return !wf_gcn_convert(unit, operand, number, &code, &literal) && literal == wanted &&
          code == (unit->gcn.literal_size == 8 ? CODE_LITERAL64 : CODE_LITERAL);
 }
@@ -33,7 +35,8 @@ static bool spell(const wf_unit *unit, const gcn_operand *operand, uint64_t lite
   }
   bool is_double = operand->constants == CONSTANTS_f64;
   uint64_t as_float = is_double ? literal << 32 : float_to_double(literal);
-  const gcn_number spellings[] = {{.bits = literal}, {.bits = as_float, .is_float = true}, {.bits = (uint64_t)(int32_t)literal}};
+  const gcn_number spellings[] = {
+      {.bits = literal}, {.bits = as_float, .is_float = true}, {.bits = (uint64_t)(int32_t)literal}};
   for (size_t i = 0; i < (is_halfword(operand) ? 3U : is_double ? 2U : 1U); i++) {
     *out = spellings[i];
     if (out->is_float && (as_float >> 52 & 0x7ff) == 0x7ff) continue;
@@ -48,12 +51,14 @@ static bool spell(const wf_unit *unit, const gcn_operand *operand, uint64_t lite
 static bool needs_high_half(const wf_unit *unit, const gcn_operand *operand) {
   if (!is_halfword(operand)) return true;
   if (operand->syntax != SYNTAX_reg) return false;
-  return source_bit(unit, F_op_sel, operand) || (TRAIT(unit, mixed) && !source_bit(unit, F_op_sel_hi, operand));
+  return source_bit(unit, F_op_sel, operand) ||
+         (TRAIT(unit, mixed) && !source_bit(unit, F_op_sel_hi, operand));
 }
 
 static bool all_can_spell(const wf_unit *unit, uint64_t literal) {
   gcn_number number;
-  EACH_OPERAND(operand, unit) if (reads_literal(unit, operand) && !spell(unit, operand, literal, &number)) return false;
+  EACH_OPERAND(operand, unit)
+  if (reads_literal(unit, operand) && !spell(unit, operand, literal, &number)) return false;
   return true;
 }
 
@@ -81,7 +86,8 @@ static char *put_double(char *at, uint64_t bits) {
 
 char *wf_gcn_put_literal(char *at, const wf_unit *unit, const gcn_operand *operand) {
   uint64_t literal = unit->gcn.literal;
-  if (is_halfword(operand) && literal & HIGH_HALF && !wf_inexpressible_bits(unit, NULL) && !all_can_spell(unit, literal))
+  if (is_halfword(operand) && literal & HIGH_HALF && !wf_inexpressible_bits(unit, NULL) &&
+      !all_can_spell(unit, literal))
     literal &= ~HIGH_HALF;
   gcn_number number;
   if (!spell(unit, operand, literal, &number)) return wf_put_hex(at, literal);
@@ -89,6 +95,7 @@ char *wf_gcn_put_literal(char *at, const wf_unit *unit, const gcn_operand *opera
   if (number.is_float)
     at = put_double(at, number.bits);
   else
-    at = number.bits >> 63 && unit->gcn.literal_size == 4 ? wf_put_signed(at, (int64_t)number.bits) : wf_put_hex(at, number.bits);
+    at = number.bits >> 63 && unit->gcn.literal_size == 4 ? wf_put_signed(at, (int64_t)number.bits)
+                                                          : wf_put_hex(at, number.bits);
   return number.forcing == SHORTEST ? at : PUT(at, ")");
 }

@@ -24,7 +24,8 @@ static gcn_name find_name(const char *word, size_t length, gcn_suffix *suffix) {
     length -= ending;
     break;
   }
-  for (uint32_t slot = gcn_hash(word, length); wf_gcn_mnemonic_slots[slot]; slot = (slot + 1) % GCN_HASH_SLOTS) {
+  for (uint32_t slot = gcn_hash(word, length); wf_gcn_mnemonic_slots[slot];
+       slot = (slot + 1) % GCN_HASH_SLOTS) {
     gcn_name name = wf_gcn_mnemonic_slots[slot];
     if (wf_gcn_names[name].length == length && equal_folded(word, name_text(name), length)) return name;
   }
@@ -49,9 +50,12 @@ bool wf_gcn_decide(gcn_parser *parser, gcn_field field, unsigned bit, bool value
 gcn_parsed wf_gcn_read_symbol(gcn_parser *parser, gcn_set set, int64_t *out) {
   wf_lexer *lexer = &parser->lexer;
   if (lexer->kind != TOKEN_WORD) return ABSENT;
-  const gcn_symbol *symbol = wf_gcn_find_symbol(mode_of(parser->unit)->isa_bit, set, lexer->start, lexer->length);
+  const gcn_symbol *symbol =
+      wf_gcn_find_symbol(mode_of(parser->unit)->isa_bit, set, lexer->start, lexer->length);
   if (!symbol)
-    return wf_gcn_find_symbol(UINT32_MAX, set, lexer->start, lexer->length) ? refuse(parser, lexer->start, "this GPU does not have this") : ABSENT;
+    return wf_gcn_find_symbol(UINT32_MAX, set, lexer->start, lexer->length)
+               ? refuse(parser, lexer->start, "this GPU does not have this")
+               : ABSENT;
   *out = symbol->value;
   wf_lex_next(lexer);
   return PARSED;
@@ -59,16 +63,20 @@ gcn_parsed wf_gcn_read_symbol(gcn_parser *parser, gcn_set set, int64_t *out) {
 
 gcn_parsed wf_gcn_read_raw(gcn_parser *parser, const gcn_operand *operand, bool may_be_negative) {
   int64_t value = 0, most = low_bits(operand->bits);
-  if (!wf_read_bounded(&parser->lexer, may_be_negative ? -(most / 2) - 1 : 0, most, name_text(operand->name), &value)) return FAILED;
+  if (!wf_read_bounded(&parser->lexer, may_be_negative ? -(most / 2) - 1 : 0, most, name_text(operand->name),
+                       &value))
+    return FAILED;
   set_value(parser->unit, operand, (uint32_t)value);
   return PARSED;
 }
 
 static bool leave_out(gcn_parser *parser, const gcn_operand *operand) {
   wf_lexer *lexer = &parser->lexer;
-  if (HAS(operand, required)) return wf_lex_fail_with(lexer, lexer->start, "expected ", name_text(operand->name), " here");
+  if (HAS(operand, required))
+    return wf_lex_fail_with(lexer, lexer->start, "expected ", name_text(operand->name), " here");
   if (HAS(operand, positional) && !HAS(operand, optional) && !HAS(operand, hidden))
-    return wf_lex_fail(lexer, lexer->kind == TOKEN_END ? "too few operands" : "this operand is of the wrong kind");
+    return wf_lex_fail(lexer,
+                       lexer->kind == TOKEN_END ? "too few operands" : "this operand is of the wrong kind");
   bool given_earlier = operand->syntax == SYNTAX_format && parser->has_format;
   if (operand->initial && !given_earlier) set_value(parser->unit, operand, operand->initial);
   return true;
@@ -83,7 +91,8 @@ static gcn_parsed read_operand(gcn_parser *parser, const gcn_operand *operand) {
 
 // Reads the modifiers from `first` on that may come in any order, each once. Returns the operand after
 // them, or NULL on a fault.
-static const gcn_operand *read_unordered(gcn_parser *parser, const gcn_operand *first, const gcn_operand *end) {
+static const gcn_operand *read_unordered(gcn_parser *parser, const gcn_operand *first,
+                                         const gcn_operand *end) {
   uint32_t seen = 0;
   const gcn_operand *operand = first;
   while (operand < end && HAS(operand, any_order)) {
@@ -96,7 +105,8 @@ static const gcn_operand *read_unordered(gcn_parser *parser, const gcn_operand *
 }
 
 static bool read_operands(gcn_parser *parser) {
-  const gcn_operand *operand = operands_of(parser->unit), *end = operand + shape_of(parser->unit)->operand_count;
+  const gcn_operand *operand = operands_of(parser->unit),
+                    *end = operand + shape_of(parser->unit)->operand_count;
   while (operand < end) {
     if (HAS(operand, any_order)) {
       operand = read_unordered(parser, operand, end);
@@ -110,7 +120,10 @@ static bool read_operands(gcn_parser *parser) {
   wf_lexer *lexer = &parser->lexer;
   if (lexer->kind == TOKEN_END) return true;
   bool is_modifier = lexer->kind == TOKEN_WORD && !wf_gcn_at_register(lexer);
-  return wf_lex_fail(lexer, is_modifier ? "this modifier is unknown, repeated, out of order, or not for this instruction and GPU" : "there is more here than the instruction takes");
+  return wf_lex_fail(
+      lexer, is_modifier
+                 ? "this modifier is unknown, repeated, out of order, or not for this instruction and GPU"
+                 : "there is more here than the instruction takes");
 }
 
 // Holds one operand as it was written against the modifiers that came after it.
@@ -121,9 +134,12 @@ static bool fits_modifiers(gcn_parser *parser, const gcn_operand *operand) {
   if (operand->syntax == SYNTAX_hint && !wf_gcn_hint_fits_scope(unit, operand, written))
     return wf_lex_fail_at(&parser->lexer, at, "this temporal hint does not go with this scope");
   if (operand->syntax == SYNTAX_address && !wf_gcn_addresses_fit(parser, operand))
-    return wf_lex_fail_at(&parser->lexer, at, "the address registers do not fit the instruction, dim and a16");
+    return wf_lex_fail_at(&parser->lexer, at,
+                          "the address registers do not fit the instruction, dim and a16");
   if (operand->sizer == SIZER_any_address)
-    return (written < 32 && operand->initial >> written & 1 && wf_gcn_check_register(unit, operand, code_of(unit, operand), written)) || wf_lex_fail_at(&parser->lexer, at, "the address cannot have this many registers");
+    return (written < 32 && operand->initial >> written & 1 &&
+            wf_gcn_check_register(unit, operand, code_of(unit, operand), written)) ||
+           wf_lex_fail_at(&parser->lexer, at, "the address cannot have this many registers");
   if (operand->sizer == SIZER_either_wave) return written <= 2 || wf_gcn_wrong_width(parser, at, 2, "");
   return operand->sizer == SIZER_fixed || written == width_of(unit, operand) ||
          wf_gcn_wrong_width(parser, at, width_of(unit, operand), " with these modifiers");
@@ -140,7 +156,8 @@ static bool keeps_form(gcn_parser *parser) {
     uint64_t own[WF_GCN_WORDS] = {0};
     wf_gcn_mark(unit, operand->field, UINT32_MAX, own);
     if ((own[0] & words[0]) | (own[1] & words[1]))
-      (void)wf_lex_fail_with(&parser->lexer, parser->places[operand - operands_of(unit)], "these operands need another value of ", name_text(operand->name), "");
+      (void)wf_lex_fail_with(&parser->lexer, parser->places[operand - operands_of(unit)],
+                             "these operands need another value of ", name_text(operand->name), "");
   }
   return false;
 }
@@ -150,7 +167,9 @@ static bool finish(gcn_parser *parser) {
   EACH_OPERAND(operand, unit) if (!fits_modifiers(parser, operand)) return false;
   if (!keeps_form(parser)) return false;
   if (FIELD(unit, compr)) wf_gcn_compress_export(unit);
-  const char *why = !wf_gcn_check_operands(unit) ? "this names nothing on this GPU" : wf_gcn_check_whole(unit) != WF_VALID ? wf_rule_text(unit) : NULL;
+  const char *why = !wf_gcn_check_operands(unit)           ? "this names nothing on this GPU"
+                    : wf_gcn_check_whole(unit) != WF_VALID ? wf_rule_text(unit)
+                                                           : NULL;
   return !why || wf_lex_fail_at(&parser->lexer, parser->places[unit->gcn.culprit], why);
 }
 
@@ -167,7 +186,9 @@ static wf_fault unknown_mnemonic(const gcn_mode *mode, const wf_lexer *lexer) {
     size_t distance = wf_name_distance(lexer->start, length, name_text(name), other);
     if (distance < best) best = distance, nearest = name;
   }
-  return (wf_fault){lexer->start, {nearest ? "unknown instruction; did you mean " : "unknown instruction", name_text(nearest), nearest ? "?" : ""}};
+  return (wf_fault){lexer->start,
+                    {nearest ? "unknown instruction; did you mean " : "unknown instruction",
+                     name_text(nearest), nearest ? "?" : ""}};
 }
 
 // The fault of the attempt that got furthest.
@@ -176,12 +197,14 @@ typedef struct {
   const char *reached;
 } best_failure;
 
-static wf_assembly try_variants(const wf_target *target, const wf_lexer *statement, wf_unit *out, best_failure *best) {
+static wf_assembly try_variants(const wf_target *target, const wf_lexer *statement, wf_unit *out,
+                                best_failure *best) {
   const gcn_mode *mode = target->tables;
   gcn_suffix suffix = GCN_SUFFIX_COUNT;
   gcn_name mnemonic = wf_gcn_mnemonic_named(mode, statement, &suffix);
   if (mnemonic && !best->reached)
-    *best = (best_failure){{statement->start, {"this instruction has no such form on this GPU", "", ""}}, statement->start};
+    *best = (best_failure){{statement->start, {"this instruction has no such form on this GPU", "", ""}},
+                           statement->start};
   wf_lexer operands = *statement;
   wf_lex_next(&operands);
   for (const uint32_t *chain = &wf_gcn_chains[wf_gcn_cells[mode->by_mnemonic + mnemonic]]; *chain; chain++) {
@@ -192,13 +215,15 @@ static wf_assembly try_variants(const wf_target *target, const wf_lexer *stateme
     bool whole = read_operands(&parser);
     if (whole && finish(&parser)) return parser.needs_relocation ? WF_NEEDS_RELOCATION : WF_ASSEMBLED;
     const char *reached = whole ? operands.end : parser.lexer.fault.at;
-    if (reached > best->reached || (whole && best->fault.at == operands.end)) *best = (best_failure){parser.lexer.fault, reached};
+    if (reached > best->reached || (whole && best->fault.at == operands.end))
+      *best = (best_failure){parser.lexer.fault, reached};
   }
   return WF_REFUSED;
 }
 
 // In True16 mode a statement may still be written without halves, all of it or none.
-static wf_assembly try_whole_registers(const wf_target *target, const wf_lexer *statement, wf_unit *out, best_failure *best) {
+static wf_assembly try_whole_registers(const wf_target *target, const wf_lexer *statement, wf_unit *out,
+                                       best_failure *best) {
   wf_target plain;
   if (!wf_gcn_find_mode(target->gpu, target->wave64, false, &plain)) return WF_REFUSED;
   wf_assembly result = try_variants(&plain, statement, out, best);
@@ -207,8 +232,8 @@ static wf_assembly try_whole_registers(const wf_target *target, const wf_lexer *
   return wf_decode(target, bytes, wf_encode(out, bytes), out) == WF_VALID ? result : WF_REFUSED;
 }
 
-wf_assembly wf_parse(const wf_target *target, const char *text, size_t length, const wf_scope *scope, wf_unit *out,
-                     wf_error *error) {
+wf_assembly wf_parse(const wf_target *target, const char *text, size_t length, const wf_scope *scope,
+                     wf_unit *out, wf_error *error) {
   wf_lexer statement;
   wf_lex_start(&statement, text, length, scope);
   best_failure best = {0};

@@ -22,7 +22,8 @@ size_t wf_print(const wf_unit *unit, char out[WF_MAX_TEXT]) {
   }
   bool first = true;
   EACH_OPERAND(operand, unit) {
-    char *start = !first && HAS(operand, positional) && !HAS(operand, no_comma) ? PUT(at, ", ") : PUT(at, " ");
+    char *start =
+        !first && HAS(operand, positional) && !HAS(operand, no_comma) ? PUT(at, ", ") : PUT(at, " ");
     char *end = printers[operand->syntax](start, unit, operand);
     if (end == start) continue;
     at = end;

@@ -2,9 +2,7 @@
 #include "isa/gcn/syntax.h"
 
 #define X(name, text) {#name, text},
-static const struct {
-  const char *name, *text;
-} rules[] = {GCN_RULES(X)};
+static const struct { const char *name, *text; } rules[] = {GCN_RULES(X)};
 #undef X
 #define X(name) #name,
 static const char *const field_names[] = {GCN_FIELDS(X)};
@@ -39,7 +37,9 @@ static bool any_bits(const uint64_t words[WF_GCN_WORDS], uint8_t mask[WF_MAX_BYT
   return words[0] | words[1] | words[2];
 }
 
-bool wf_ignored_bits(const wf_unit *unit, uint8_t mask[WF_MAX_BYTES]) { return any_bits(unit->gcn.ignored, mask); }
+bool wf_ignored_bits(const wf_unit *unit, uint8_t mask[WF_MAX_BYTES]) {
+  return any_bits(unit->gcn.ignored, mask);
+}
 
 bool wf_inexpressible_bits(const wf_unit *unit, uint8_t mask[WF_MAX_BYTES]) {
   return any_bits(unit->gcn.inexpressible, mask);
@@ -73,8 +73,16 @@ void wf_field_get(const wf_unit *unit, size_t index, wf_field *out) {
   if (index < find_field(unit, index, &field, &mask)) {
     *out = (wf_field){.name = field_names[field], .value = unit->gcn.field[field], .mask = mask};
     wf_gcn_mark(unit, field, mask, words);
+    out->optional = true;
+    EACH_OPERAND(operand, unit) {
+      if (operand->field != field) continue;
+      out->optional &= !HAS(operand, positional);
+      out->initial |= operand->initial & mask;
+    }
   } else {
-    *out = (wf_field){.name = "literal", .value = unit->gcn.literal, .mask = unit->gcn.literal_size == 8 ? UINT64_MAX : UINT32_MAX};
+    *out = (wf_field){.name = "literal",
+                      .value = unit->gcn.literal,
+                      .mask = unit->gcn.literal_size == 8 ? UINT64_MAX : UINT32_MAX};
     wf_gcn_mark_literal(unit, UINT64_MAX, words);
   }
   wf_gcn_store(words, out->bits);

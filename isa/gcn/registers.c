@@ -14,7 +14,8 @@ static register_file file_at(const wf_lexer *lexer, size_t *prefix) {
     *prefix = 4;
   }
   if (!file || length == *prefix) return file && wf_lex_peek(lexer) == '[' ? file : FILE_NONE;
-  if (length > *prefix + 2 && word[length - 2] == '.' && (word[length - 1] == 'l' || word[length - 1] == 'h')) length -= 2;
+  if (length > *prefix + 2 && word[length - 2] == '.' && (word[length - 1] == 'l' || word[length - 1] == 'h'))
+    length -= 2;
   for (size_t i = *prefix; i < length; i++)
     if (word[i] < '0' || word[i] > '9') return FILE_NONE;
   return file;
@@ -60,22 +61,28 @@ static bool read_numbered(gcn_parser *parser, register_file file, size_t prefix,
       wf_lex_next(lexer);
     }
   } else {
-    for (; digit < end && *digit != '.'; digit++) last = first = first < 1024 ? first * 10 + (*digit - '0') : first;
+    for (; digit < end && *digit != '.'; digit++)
+      last = first = first < 1024 ? first * 10 + (*digit - '0') : first;
     if (digit < end) out->half = digit[1];
   }
   const gcn_mode *mode = mode_of(parser->unit);
-  unsigned base = file == FILE_V ? CODE_VGPR : file == FILE_A ? CODE_AGPR : file == FILE_S ? 0 : mode->first_ttmp;
+  unsigned base = file == FILE_V   ? CODE_VGPR
+                  : file == FILE_A ? CODE_AGPR
+                  : file == FILE_S ? 0
+                                   : mode->first_ttmp;
   unsigned limit = file == FILE_S ? mode->last_sgpr : file == FILE_TTMP ? CODE_LAST_TTMP : base + 255;
   out->code = base + (unsigned)first;
   out->width = (unsigned)(last - first + 1);
-  if (base + (file == FILE_V && FEATURE(parser->unit, more_vgprs) ? first : last) > limit) return wf_lex_fail_at(lexer, word, "this GPU has no such register");
+  if (base + (file == FILE_V && FEATURE(parser->unit, more_vgprs) ? first : last) > limit)
+    return wf_lex_fail_at(lexer, word, "this GPU has no such register");
   return is_tuple_width(out->width) || wf_lex_fail_at(lexer, word, "no operand has this many registers");
 }
 
 static bool read_single(gcn_parser *parser, gcn_register *out) {
   wf_lexer *lexer = &parser->lexer;
   *out = (gcn_register){0};
-  if (lexer->kind != TOKEN_WORD || !wf_gcn_at_register(lexer)) return wf_lex_fail(lexer, "expected a register");
+  if (lexer->kind != TOKEN_WORD || !wf_gcn_at_register(lexer))
+    return wf_lex_fail(lexer, "expected a register");
   size_t prefix = 0;
   register_file file = file_at(lexer, &prefix);
   if (file) return read_numbered(parser, file, prefix, out);
@@ -97,7 +104,8 @@ bool wf_gcn_read_register(gcn_parser *parser, gcn_register *out) {
     if (!read_single(parser, &next)) return false;
     if (next.width > 1 || next.half) return wf_lex_fail_at(lexer, at, "a list holds single 32-bit registers");
     if (!out->width) out->code = next.code;
-    if (next.code != out->code + out->width) return wf_lex_fail_at(lexer, at, "the registers of a list are consecutive");
+    if (next.code != out->code + out->width)
+      return wf_lex_fail_at(lexer, at, "the registers of a list are consecutive");
     out->width++;
   } while (wf_lex_skip(lexer, ','));
   if (!is_tuple_width(out->width) || !wf_gcn_class(mode_of(parser->unit), out->code, out->width))

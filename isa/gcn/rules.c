@@ -46,7 +46,8 @@ static const gcn_operand *scalar_selects(const wf_unit *unit) {
 
 // The operand that one half of a dual reads through a port, or NULL.
 static const gcn_operand *dual_read(const wf_unit *unit, bool y, size_t port) {
-  static const gcn_field fields[2][4] = {{F_src0, F_vsrc1, F_vsrc2, F_vdst}, {F_srcy0, F_vsrcy1, F_vsrcy2, F_vdsty}};
+  static const gcn_field fields[2][4] = {{F_src0, F_vsrc1, F_vsrc2, F_vdst},
+                                         {F_srcy0, F_vsrcy1, F_vsrcy2, F_vdsty}};
   const gcn_operand *second = operand_in(unit, fields[y][1]);
   bool after_constant = second && second[-1].syntax == SYNTAX_constant;
   if (port == 1 && after_constant) return NULL;
@@ -62,7 +63,8 @@ static const gcn_operand *dual_sources(const wf_unit *unit) {
   for (size_t port = 0; port < 3; port++) {
     const gcn_operand *x = dual_read(unit, false, port), *y = dual_read(unit, true, port);
     if (!x || !y || (TRAIT(unit, x_moves) && TRAIT(unit, y_moves))) continue;
-    unsigned a = code_of(unit, x), b = code_of(unit, y), banks = port == 2 && shape_of(unit)->size == 8 ? 2 : 4;
+    unsigned a = code_of(unit, x), b = code_of(unit, y),
+             banks = port == 2 && shape_of(unit)->size == 8 ? 2 : 4;
     if (a == b && x->width == y->width && FEATURE(unit, shared_dual_reads)) continue;
     for (unsigned i = 0; i < x->width; i++)
       if ((a + i) % banks == b % banks) return y;
@@ -77,7 +79,8 @@ static bool overlap(const wf_unit *unit, const gcn_operand *a, const gcn_operand
 // A long result is written in passes, while later passes still read the accumulator.
 static bool accumulator_overlap(const wf_unit *unit) {
   const gcn_operand *result = operand_in(unit, F_vdst), *accumulator = operand_in(unit, F_src2);
-  return result->width <= 4 || code_of(unit, accumulator) < CODE_VGPR || code_of(unit, result) == code_of(unit, accumulator) || !overlap(unit, result, accumulator);
+  return result->width <= 4 || code_of(unit, accumulator) < CODE_VGPR ||
+         code_of(unit, result) == code_of(unit, accumulator) || !overlap(unit, result, accumulator);
 }
 
 // A list of addresses is as long as the nsa field says, and no longer than any real image needs.
@@ -101,9 +104,11 @@ static const gcn_operand *culprit(const wf_unit *unit, gcn_rule rule) {
   case RULE_whole_accumulator: return unless(FIELD(unit, dst_sel) == SELECT_DWORD, unit, F_dst_sel);
   case RULE_scalar_selects: return scalar_selects(unit);
   case RULE_dual_sources: return dual_sources(unit);
-  case RULE_dual_destinations: return unless(!overlap(unit, operand_in(unit, F_vdst), operand_in(unit, F_vdsty)), unit, F_vdsty);
+  case RULE_dual_destinations:
+    return unless(!overlap(unit, operand_in(unit, F_vdst), operand_in(unit, F_vdsty)), unit, F_vdsty);
   case RULE_accumulator_overlap: return unless(accumulator_overlap(unit), unit, F_src2);
-  case RULE_buffer_addressing: return unless(!FIELD(unit, addr64) || !(FIELD(unit, offen) | FIELD(unit, idxen)), unit, F_addr64);
+  case RULE_buffer_addressing:
+    return unless(!FIELD(unit, addr64) || !(FIELD(unit, offen) | FIELD(unit, idxen)), unit, F_addr64);
   case RULE_image_address: return unless(image_address(unit), unit, F_vaddr);
   case RULE_atomic_dmask: return unless(dmask == 1 || dmask == 3, unit, F_dmask);
   case RULE_compare_dmask: return unless(dmask == 3 || dmask == 15, unit, F_dmask);

@@ -14,7 +14,8 @@ unsigned wf_gcn_sized_width(const wf_unit *unit, const gcn_operand *operand) {
   case SIZER_image_data: return image_data(unit, (unsigned)__builtin_popcount(FIELD(unit, dmask)));
   case SIZER_gather_data: return image_data(unit, 4);
   case SIZER_any_address: return (unsigned)__builtin_ctz(operand->initial);
-  case SIZER_either_wave: return code_of(unit, operand) % 2 || !wf_gcn_class(mode_of(unit), code_of(unit, operand), 2) ? 1 : 2;
+  case SIZER_either_wave:
+    return code_of(unit, operand) % 2 || !wf_gcn_class(mode_of(unit), code_of(unit, operand), 2) ? 1 : 2;
   case SIZER_matrix_format: {
     // The width is given for elements of eight bits; formats 2 and 3 have six, and format 4 has four.
     uint32_t format = unit->gcn.field[operand->by];
@@ -27,18 +28,23 @@ unsigned wf_gcn_sized_width(const wf_unit *unit, const gcn_operand *operand) {
 static unsigned address_dwords(const wf_unit *unit, uint32_t dim, bool a16, bool packed_gradients) {
   // For each dim: 1D, 2D, 3D, CUBE, 1D_ARRAY, 2D_ARRAY, 2D_MSAA, 2D_MSAA_ARRAY.
   static const uint8_t coordinates[] = {1, 2, 3, 3, 2, 3, 3, 4}, axes[] = {1, 2, 3, 2, 1, 2, 2, 2};
-  
+
   unsigned position = (TRAIT(unit, coordinates) ? coordinates[dim] : 0U) + TRAIT(unit, level);
   unsigned gradient = packed_gradients ? (axes[dim] + 1U) / 2 : axes[dim];
-  return TRAIT(unit, extra) + (a16 ? (position + 1) / 2 : position) + (TRAIT(unit, gradients) ? 2 * gradient : 0);
+  return TRAIT(unit, extra) + (a16 ? (position + 1) / 2 : position) +
+         (TRAIT(unit, gradients) ? 2 * gradient : 0);
 }
 
 // Multisample images have neither samplers nor mipmaps, so a volume takes the most with either.
-unsigned wf_gcn_longest_address(const wf_unit *unit) { return TRAIT(unit, sampler) ? address_dwords(unit, 2, false, false) : 4; }
+unsigned wf_gcn_longest_address(const wf_unit *unit) {
+  return TRAIT(unit, sampler) ? address_dwords(unit, 2, false, false) : 4;
+}
 
-size_t wf_gcn_address_parts(const wf_unit *unit, const gcn_operand *operand, uint8_t widths[GCN_MAX_ADDRESSES]) {
+size_t wf_gcn_address_parts(const wf_unit *unit, const gcn_operand *operand,
+                            uint8_t widths[GCN_MAX_ADDRESSES]) {
   unsigned ray = FIELD(unit, a16) ? TRAIT(unit, packed_ray) : TRAIT(unit, ray);
-  unsigned total = ray ? 0 : address_dwords(unit, FIELD(unit, dim), FIELD(unit, a16), TRAIT(unit, packed_gradients));
+  unsigned total =
+      ray ? 0 : address_dwords(unit, FIELD(unit, dim), FIELD(unit, a16), TRAIT(unit, packed_gradients));
   size_t count = 0;
   for (unsigned place = 10000; ray && place; place /= 10) {
     if (ray < place) continue;

@@ -45,7 +45,7 @@ static inline bool skip_label(wf_lexer *lexer, const gcn_operand *operand) {
 }
 
 // A printer that writes nothing leaves the operand out.
-#define X(name, positional) \
+#define X(name, positional)                                                             \
   char *wf_gcn_print_##name(char *at, const wf_unit *unit, const gcn_operand *operand); \
   gcn_parsed wf_gcn_parse_##name(gcn_parser *parser, const gcn_operand *operand);
 GCN_SYNTAXES(X)

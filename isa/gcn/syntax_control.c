@@ -4,7 +4,8 @@
 static bool at_call(const wf_lexer *lexer) { return lexer->kind == TOKEN_WORD && wf_lex_peek(lexer) == '('; }
 
 // A name from the set, or a number up to `most`.
-static bool read_name_or_number(gcn_parser *parser, gcn_set set, int64_t most, const char *what, int64_t *out) {
+static bool read_name_or_number(gcn_parser *parser, gcn_set set, int64_t most, const char *what,
+                                int64_t *out) {
   gcn_parsed result = wf_gcn_read_symbol(parser, set, out);
   return result == ABSENT ? wf_read_bounded(&parser->lexer, 0, most, what, out) : result == PARSED;
 }
@@ -29,10 +30,12 @@ gcn_parsed wf_gcn_parse_branch(gcn_parser *parser, const gcn_operand *operand) {
     return refuse(parser, at, "expected a label or a number");
   } else if (value.labels) {
     int64_t distance = (int64_t)((uint64_t)value.number - (uint64_t)lexer->scope->address - 4);
-    if (distance / 4 < INT16_MIN || distance / 4 > INT16_MAX) return refuse(parser, at, "the label is too far away for a branch");
+    if (distance / 4 < INT16_MIN || distance / 4 > INT16_MAX)
+      return refuse(parser, at, "the label is too far away for a branch");
     value.number = distance / 4;
   }
-  if (value.number < INT16_MIN || value.number > UINT16_MAX) return refuse(parser, at, "the offset of a branch has 16 bits");
+  if (value.number < INT16_MIN || value.number > UINT16_MAX)
+    return refuse(parser, at, "the offset of a branch has 16 bits");
   set_value(parser->unit, operand, (uint32_t)value.number);
   return PARSED;
 }
@@ -59,7 +62,8 @@ static uint32_t counter_bits(const wf_unit *unit, const gcn_operand *operand) {
 
 bool wf_gcn_check_counters(wf_unit *unit, const gcn_operand *operand) {
   if (!HAS(operand, exact))
-    wf_gcn_mark(unit, operand->field, value_of(unit, operand) & ~counter_bits(unit, operand), unit->gcn.ignored);
+    wf_gcn_mark(unit, operand->field, value_of(unit, operand) & ~counter_bits(unit, operand),
+                unit->gcn.ignored);
   return true;
 }
 
@@ -78,15 +82,20 @@ static bool read_counter(gcn_parser *parser, const gcn_operand *operand, uint32_
   wf_lexer *lexer = &parser->lexer;
   const char *name = lexer->start;
   bool saturates = !HAS(operand, exact) && lexer->length > 4 && !memcmp(name + lexer->length - 4, "_sat", 4);
-  const gcn_symbol *counter = wf_gcn_find_symbol(mode_of(parser->unit)->isa_bit, operand->set, name, lexer->length - (saturates ? 4 : 0));
+  const gcn_symbol *counter = wf_gcn_find_symbol(mode_of(parser->unit)->isa_bit, operand->set, name,
+                                                 lexer->length - (saturates ? 4 : 0));
   if (!counter) return wf_lex_fail(lexer, "expected the name of a counter of this GPU");
-  if (HAS(operand, exact) && *named & counter->value) return wf_lex_fail(lexer, "this counter is given twice");
+  if (HAS(operand, exact) && *named & counter->value)
+    return wf_lex_fail(lexer, "this counter is given twice");
   *named |= counter->value;
   wf_lex_next(lexer);
   int64_t count = 0, most = gather(counter->value, counter->value);
   if (!wf_lex_expect(lexer, '(')) return false;
-  if (!(saturates ? wf_read_integer(lexer, &count) : wf_read_bounded(lexer, 0, most, name_text(counter->name), &count))) return false;
-  *value = (*value & ~(uint32_t)counter->value) | scatter((uint32_t)(count < 0 || count > most ? most : count), counter->value);
+  if (!(saturates ? wf_read_integer(lexer, &count)
+                  : wf_read_bounded(lexer, 0, most, name_text(counter->name), &count)))
+    return false;
+  *value = (*value & ~(uint32_t)counter->value) |
+           scatter((uint32_t)(count < 0 || count > most ? most : count), counter->value);
   return wf_lex_expect(lexer, ')');
 }
 
@@ -107,7 +116,8 @@ static const struct {
   const char *name;
   gcn_set set;
   unsigned low, bits;
-} delays[] = {{"instid0", SET_delay_id, 0, 4}, {"instskip", SET_delay_skip, 4, 3}, {"instid1", SET_delay_id, 7, 4}};
+} delays[] = {
+    {"instid0", SET_delay_id, 0, 4}, {"instskip", SET_delay_skip, 4, 3}, {"instid1", SET_delay_id, 7, 4}};
 
 #define DELAY_PARTS (sizeof delays / sizeof *delays)
 #define DELAY_BITS 0x7ffU
@@ -124,7 +134,8 @@ bool wf_gcn_check_delay(wf_unit *unit, const gcn_operand *operand) {
 char *wf_gcn_print_delay(char *at, const wf_unit *unit, const gcn_operand *operand) {
   uint32_t value = value_of(unit, operand);
   if (!value) return PUT(at, "0");
-  if (value & ~DELAY_BITS || !delay_name(unit, value, 0) || !delay_name(unit, value, 1) || !delay_name(unit, value, 2))
+  if (value & ~DELAY_BITS || !delay_name(unit, value, 0) || !delay_name(unit, value, 1) ||
+      !delay_name(unit, value, 2))
     return wf_put_hex(at, value);
   for (size_t i = 0; i < DELAY_PARTS; i++)
     if (value >> delays[i].low & low_bits(delays[i].bits))
@@ -189,7 +200,8 @@ gcn_parsed wf_gcn_parse_hwreg(gcn_parser *parser, const gcn_operand *operand) {
     if (!read_hwreg_record(lexer, values)) return FAILED;
   } else if (SKIP_OPENING(lexer, "hwreg", '(')) {
     if (!read_name_or_number(parser, operand->set, 63, "a hardware register", &values[0])) return FAILED;
-    if (wf_lex_skip(lexer, ',') && !(read_hwreg_part(lexer, 1, values) && wf_lex_expect(lexer, ',') && read_hwreg_part(lexer, 2, values)))
+    if (wf_lex_skip(lexer, ',') && !(read_hwreg_part(lexer, 1, values) && wf_lex_expect(lexer, ',') &&
+                                     read_hwreg_part(lexer, 2, values)))
       return FAILED;
     if (!wf_lex_expect(lexer, ')')) return FAILED;
   } else {
@@ -208,7 +220,8 @@ typedef struct {
 } message;
 
 static message split_message(const wf_unit *unit, uint32_t value) {
-  return FEATURE(unit, wide_messages) ? (message){value & 255, 0, 0} : (message){value & 15, value >> 4 & 7, value >> 8 & 3};
+  return FEATURE(unit, wide_messages) ? (message){value & 255, 0, 0}
+                                      : (message){value & 15, value >> 4 & 7, value >> 8 & 3};
 }
 
 static uint32_t join_message(message parts) { return parts.id | parts.operation << 4 | parts.stream << 8; }
@@ -226,7 +239,8 @@ static bool has_stream(const wf_unit *unit, message parts) {
 static bool is_meaningful(const wf_unit *unit, message parts) {
   if (parts.stream && !has_stream(unit, parts)) return false;
   if (!has_operation(unit, parts.id)) return !parts.operation;
-  return wf_gcn_name_of(unit, operations_of(parts.id), parts.operation) && (parts.operation || parts.id != MSG_GS);
+  return wf_gcn_name_of(unit, operations_of(parts.id), parts.operation) &&
+         (parts.operation || parts.id != MSG_GS);
 }
 
 bool wf_gcn_check_message(wf_unit *unit, const gcn_operand *operand) {
@@ -256,18 +270,25 @@ gcn_parsed wf_gcn_parse_message(gcn_parser *parser, const gcn_operand *operand) 
   const wf_unit *unit = parser->unit;
   const char *start = lexer->start;
   if (!SKIP_OPENING(lexer, "sendmsg", '(')) return wf_gcn_read_raw(parser, operand, false);
-  bool named = lexer->kind == TOKEN_WORD && wf_gcn_find_symbol(UINT32_MAX, operand->set, lexer->start, lexer->length);
+  bool named =
+      lexer->kind == TOKEN_WORD && wf_gcn_find_symbol(UINT32_MAX, operand->set, lexer->start, lexer->length);
   int64_t id = 0, operation = 0, stream = 0;
-  if (!read_name_or_number(parser, operand->set, split_message(unit, UINT32_MAX).id, "a message", &id)) return FAILED;
+  if (!read_name_or_number(parser, operand->set, split_message(unit, UINT32_MAX).id, "a message", &id))
+    return FAILED;
   bool with_operation = wf_lex_skip(lexer, ',');
-  if (with_operation && !read_name_or_number(parser, operations_of((uint32_t)id), 7, "an operation", &operation)) return FAILED;
+  if (with_operation &&
+      !read_name_or_number(parser, operations_of((uint32_t)id), 7, "an operation", &operation))
+    return FAILED;
   bool with_stream = with_operation && wf_lex_skip(lexer, ',');
   if (with_stream && !wf_read_bounded(lexer, 0, 3, "a stream", &stream)) return FAILED;
   message parts = {(uint32_t)id, (uint32_t)operation, (uint32_t)stream};
   if (named && with_operation != has_operation(unit, parts.id))
-    return refuse(parser, start, with_operation ? "this message takes no operation" : "this message needs an operation");
-  if (named && with_stream && !has_stream(unit, parts)) return refuse(parser, start, "this operation takes no stream");
-  if (named && !is_meaningful(unit, parts)) return refuse(parser, start, "this message has no such operation");
+    return refuse(parser, start,
+                  with_operation ? "this message takes no operation" : "this message needs an operation");
+  if (named && with_stream && !has_stream(unit, parts))
+    return refuse(parser, start, "this operation takes no stream");
+  if (named && !is_meaningful(unit, parts))
+    return refuse(parser, start, "this message has no such operation");
   set_value(parser->unit, operand, join_message(parts));
   return parsed_if(wf_lex_expect(lexer, ')'));
 }

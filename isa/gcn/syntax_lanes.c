@@ -12,13 +12,15 @@ static char *put_lanes(char *at, uint32_t value, unsigned count, unsigned bits) 
 static bool read_lanes(wf_lexer *lexer, unsigned count, unsigned bits, uint32_t *out) {
   for (unsigned i = 0; i < count; i++) {
     int64_t lane = 0;
-    if ((i && !wf_lex_expect(lexer, ',')) || !wf_read_bounded(lexer, 0, low_bits(bits), "a lane", &lane)) return false;
+    if ((i && !wf_lex_expect(lexer, ',')) || !wf_read_bounded(lexer, 0, low_bits(bits), "a lane", &lane))
+      return false;
     *out |= (uint32_t)lane << i * bits;
   }
   return true;
 }
 
-static gcn_parsed read_lane_list(gcn_parser *parser, const gcn_operand *operand, unsigned count, unsigned bits) {
+static gcn_parsed read_lane_list(gcn_parser *parser, const gcn_operand *operand, unsigned count,
+                                 unsigned bits) {
   wf_lexer *lexer = &parser->lexer;
   uint32_t value = 0;
   if (!wf_lex_expect(lexer, '[') || !read_lanes(lexer, count, bits, &value)) return FAILED;
@@ -57,7 +59,8 @@ gcn_parsed wf_gcn_parse_dpp_ctrl(gcn_parser *parser, const gcn_operand *operand)
     if (!wf_read_integer(lexer, &amount)) return FAILED;
     end = wf_put_signed(PUT(end, ":"), amount);
   }
-  const gcn_symbol *symbol = wf_gcn_find_symbol(mode_of(parser->unit)->isa_bit, operand->set, name, (size_t)(end - name));
+  const gcn_symbol *symbol =
+      wf_gcn_find_symbol(mode_of(parser->unit)->isa_bit, operand->set, name, (size_t)(end - name));
   if (!symbol) return refuse(parser, start, "this GPU has no such DPP control");
   set_value(parser->unit, operand, symbol->value);
   return PARSED;
@@ -92,7 +95,8 @@ static bool is_power_of_two(uint32_t value) { return value && !(value & (value -
 
 // The same permutation in the bits that the assembler would choose for it.
 static uint32_t canonical_swizzle(const wf_unit *unit, uint32_t value) {
-  if (value >= ROTATE_BITS && FEATURE(unit, swizzle_fft)) return value & (value >= FFT_BITS ? 0xe01fU : 0xc7e0U);
+  if (value >= ROTATE_BITS && FEATURE(unit, swizzle_fft))
+    return value & (value >= FFT_BITS ? 0xe01fU : 0xc7e0U);
   if (value >= QUAD_BITS) return value;
   uint32_t keep = value & 31, set = value >> 5 & 31, flip = value >> 10;
   uint32_t constant = set | (~keep & 31); // the bits that do not depend on the lane
@@ -112,11 +116,13 @@ static char *put_mode(char *at, const wf_unit *unit, unsigned mode) {
 static char *put_bitmask(char *at, const wf_unit *unit, uint32_t value) {
   uint32_t keep = value & 31, set = value >> 5 & 31, flip = value >> 10, group = 32 - keep;
   if (keep == 31 && is_power_of_two(flip)) return wf_put_decimal(put_mode(at, unit, SWAP), flip);
-  if (keep == 31 && flip && is_power_of_two(flip + 1)) return wf_put_decimal(put_mode(at, unit, REVERSE), flip + 1);
+  if (keep == 31 && flip && is_power_of_two(flip + 1))
+    return wf_put_decimal(put_mode(at, unit, REVERSE), flip + 1);
   if (group > 1 && is_power_of_two(group) && !flip)
     return wf_put_decimal(PUT(wf_put_decimal(put_mode(at, unit, BROADCAST), group), ","), set);
   at = PUT(put_mode(at, unit, BITMASK_PERM), "\"");
-  for (uint32_t bit = 16; bit; bit >>= 1) at = wf_put(at, keep & bit ? (flip & bit ? "i" : "p") : set & bit ? "1" : "0", 1);
+  for (uint32_t bit = 16; bit; bit >>= 1)
+    at = wf_put(at, keep & bit ? (flip & bit ? "i" : "p") : set & bit ? "1" : "0", 1);
   return PUT(at, "\"");
 }
 
@@ -129,17 +135,21 @@ char *wf_gcn_print_swizzle(char *at, const wf_unit *unit, const gcn_operand *ope
   if (value >= FFT_BITS)
     at = wf_put_decimal(put_mode(at, unit, FFT), value & 31);
   else if (value >= ROTATE_BITS)
-    at = wf_put_decimal(PUT(wf_put_decimal(put_mode(at, unit, ROTATE), value >> 10 & 1), ","), value >> 5 & 31);
+    at = wf_put_decimal(PUT(wf_put_decimal(put_mode(at, unit, ROTATE), value >> 10 & 1), ","),
+                        value >> 5 & 31);
   else
-    at = value >= QUAD_BITS ? put_lanes(put_mode(at, unit, QUAD_PERM), value, 4, 2) : put_bitmask(at, unit, value);
+    at = value >= QUAD_BITS ? put_lanes(put_mode(at, unit, QUAD_PERM), value, 4, 2)
+                            : put_bitmask(at, unit, value);
   return PUT(at, ")");
 }
 
 static bool read_bitmask(wf_lexer *lexer, uint32_t *out) {
-  if (lexer->kind != TOKEN_STRING || lexer->length != 7) return wf_lex_fail(lexer, "expected a string of five characters");
+  if (lexer->kind != TOKEN_STRING || lexer->length != 7)
+    return wf_lex_fail(lexer, "expected a string of five characters");
   for (unsigned i = 0; i < 5; i++) {
     char c = lexer->start[1 + i];
-    if (c != '0' && c != '1' && c != 'p' && c != 'i') return wf_lex_fail(lexer, "a mask is made of 0, 1, p and i");
+    if (c != '0' && c != '1' && c != 'p' && c != 'i')
+      return wf_lex_fail(lexer, "a mask is made of 0, 1, p and i");
     *out |= bitmask(c == 'p' || c == 'i', c == '1', c == 'i') << (4 - i);
   }
   wf_lex_next(lexer);
@@ -149,7 +159,8 @@ static bool read_bitmask(wf_lexer *lexer, uint32_t *out) {
 static bool read_group(wf_lexer *lexer, int64_t least, int64_t most, int64_t *out) {
   const char *at = lexer->start;
   if (!wf_read_bounded(lexer, least, most, "the size of the group", out)) return false;
-  return is_power_of_two((uint32_t)*out) || wf_lex_fail_at(lexer, at, "the size of a group is a power of two");
+  return is_power_of_two((uint32_t)*out) ||
+         wf_lex_fail_at(lexer, at, "the size of a group is a power of two");
 }
 
 static bool read_swizzle(wf_lexer *lexer, int64_t mode, uint32_t *out) {
@@ -164,7 +175,8 @@ static bool read_swizzle(wf_lexer *lexer, int64_t mode, uint32_t *out) {
     *out = bitmask(31, 0, (uint32_t)a - (mode == REVERSE));
     return good;
   case BROADCAST:
-    good = read_group(lexer, 2, 32, &a) && wf_lex_expect(lexer, ',') && wf_read_bounded(lexer, 0, a - 1, "a lane", &b);
+    good = read_group(lexer, 2, 32, &a) && wf_lex_expect(lexer, ',') &&
+           wf_read_bounded(lexer, 0, a - 1, "a lane", &b);
     *out = bitmask(32 - (uint32_t)a, (uint32_t)b, 0);
     return good;
   case FFT:
@@ -172,7 +184,8 @@ static bool read_swizzle(wf_lexer *lexer, int64_t mode, uint32_t *out) {
     *out = FFT_BITS | (uint32_t)a;
     return good;
   default:
-    good = wf_read_bounded(lexer, 0, 1, "the direction", &a) && wf_lex_expect(lexer, ',') && wf_read_bounded(lexer, 0, 31, "ROTATE", &b);
+    good = wf_read_bounded(lexer, 0, 1, "the direction", &a) && wf_lex_expect(lexer, ',') &&
+           wf_read_bounded(lexer, 0, 31, "ROTATE", &b);
     *out = ROTATE_BITS | (uint32_t)a << 10 | (uint32_t)b << 5;
     return good;
   }
@@ -184,7 +197,8 @@ gcn_parsed wf_gcn_parse_swizzle(gcn_parser *parser, const gcn_operand *operand) 
   if (!SKIP_OPENING(lexer, "swizzle", '(')) return wf_gcn_read_raw(parser, operand, false);
   int64_t mode = 0;
   gcn_parsed result = wf_gcn_read_symbol(parser, SET_swizzle, &mode);
-  if (result != PARSED) return result == ABSENT ? refuse(parser, lexer->start, "expected a swizzle mode") : FAILED;
+  if (result != PARSED)
+    return result == ABSENT ? refuse(parser, lexer->start, "expected a swizzle mode") : FAILED;
   uint32_t value = 0;
   if (!wf_lex_expect(lexer, ',') || !read_swizzle(lexer, mode, &value)) return FAILED;
   set_value(parser->unit, operand, value);

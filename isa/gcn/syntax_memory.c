@@ -7,7 +7,9 @@ enum { SCOPE_SYS = 3, HINT_WITH_SYSTEM_SCOPE = 8 };
 
 static gcn_name hint_name(const wf_unit *unit, const gcn_operand *operand) {
   uint32_t value = value_of(unit, operand);
-  gcn_name name = FIELD(unit, scope) == SCOPE_SYS ? wf_gcn_name_of(unit, operand->set, value + HINT_WITH_SYSTEM_SCOPE) : 0;
+  gcn_name name = FIELD(unit, scope) == SCOPE_SYS
+                      ? wf_gcn_name_of(unit, operand->set, value + HINT_WITH_SYSTEM_SCOPE)
+                      : 0;
   return name ? name : wf_gcn_name_of(unit, operand->set, value);
 }
 
@@ -28,8 +30,10 @@ gcn_parsed wf_gcn_parse_hint(gcn_parser *parser, const gcn_operand *operand) {
     wf_lex_next(lexer);
     return PARSED;
   }
-  if (wf_gcn_read_symbol(parser, operand->set, &value) != PARSED || value % HINT_WITH_SYSTEM_SCOPE > low_bits(operand->bits))
-    return refuse(parser, parser->places[operand - operands_of(parser->unit)], "this instruction has no such temporal hint");
+  if (wf_gcn_read_symbol(parser, operand->set, &value) != PARSED ||
+      value % HINT_WITH_SYSTEM_SCOPE > low_bits(operand->bits))
+    return refuse(parser, parser->places[operand - operands_of(parser->unit)],
+                  "this instruction has no such temporal hint");
   set_value(parser->unit, operand, (uint32_t)value % HINT_WITH_SYSTEM_SCOPE);
   parser->widths[operand - operands_of(parser->unit)] = (uint8_t)value;
   return PARSED;
@@ -50,18 +54,22 @@ char *wf_gcn_print_format(char *at, const wf_unit *unit, const gcn_operand *oper
     return name ? PUT(put_name(PUT(at, "["), name), "]") : wf_put_decimal(at, value);
   }
   at = PUT(at, "[");
-  if (value % 16 != operand->initial) at = PUT(put_name(at, wf_gcn_name_of(unit, SET_data_format, value % 16)), ",");
+  if (value % 16 != operand->initial)
+    at = PUT(put_name(at, wf_gcn_name_of(unit, SET_data_format, value % 16)), ",");
   if (value / 16) at = PUT(put_name(at, wf_gcn_name_of(unit, SET_num_format, value / 16)), ",");
   return PUT(at - 1, "]");
 }
 
 // The unified format whose name is made of the two.
 static bool unify(const wf_unit *unit, int64_t data, int64_t number, int64_t *out) {
-  const char *size = name_text(wf_gcn_name_of(unit, SET_data_format, (uint32_t)data)) + sizeof "BUF_DATA_FORMAT";
-  const char *type = name_text(wf_gcn_name_of(unit, SET_num_format, (uint32_t)number)) + sizeof "BUF_NUM_FORMAT";
+  const char *size =
+      name_text(wf_gcn_name_of(unit, SET_data_format, (uint32_t)data)) + sizeof "BUF_DATA_FORMAT";
+  const char *type =
+      name_text(wf_gcn_name_of(unit, SET_num_format, (uint32_t)number)) + sizeof "BUF_NUM_FORMAT";
   char name[2 * GCN_MAX_NAME], *end = wf_put_text(PUT(name, "BUF_FMT_"), size);
   if (data || number) end = wf_put_text(PUT(end, "_"), type);
-  const gcn_symbol *symbol = wf_gcn_find_symbol(mode_of(unit)->isa_bit, SET_format, name, (size_t)(end - name));
+  const gcn_symbol *symbol =
+      wf_gcn_find_symbol(mode_of(unit)->isa_bit, SET_format, name, (size_t)(end - name));
   if (symbol) *out = symbol->value;
   return symbol;
 }
@@ -75,7 +83,8 @@ static bool read_format_names(gcn_parser *parser, int64_t *out) {
   do {
     result = data < 0 ? wf_gcn_read_symbol(parser, SET_data_format, &data) : ABSENT;
     if (result == ABSENT && number < 0) result = wf_gcn_read_symbol(parser, SET_num_format, &number);
-    if (result != PARSED) return result == ABSENT && wf_lex_fail(lexer, "expected a data format and a number format, each once");
+    if (result != PARSED)
+      return result == ABSENT && wf_lex_fail(lexer, "expected a data format and a number format, each once");
   } while (wf_lex_skip(lexer, ','));
   data = data < 0 ? 1 : data;
   number = number < 0 ? 0 : number;
@@ -108,7 +117,9 @@ gcn_parsed wf_gcn_parse_old_format(gcn_parser *parser, const gcn_operand *operan
   for (;; (void)wf_lex_skip(lexer, ',')) {
     bool is_data = data < 0 && SKIP_OPENING(lexer, "dfmt", ':');
     if (!is_data && (number >= 0 || !SKIP_OPENING(lexer, "nfmt", ':'))) break;
-    if (!(is_data ? wf_read_bounded(lexer, 0, 15, "dfmt", &data) : wf_read_bounded(lexer, 0, 7, "nfmt", &number))) return FAILED;
+    if (!(is_data ? wf_read_bounded(lexer, 0, 15, "dfmt", &data)
+                  : wf_read_bounded(lexer, 0, 7, "nfmt", &number)))
+      return FAILED;
     parser->has_format = true;
   }
   set_value(parser->unit, operand, (uint32_t)((data < 0 ? 1 : data) + 16 * (number < 0 ? 0 : number)));
@@ -140,7 +151,8 @@ char *wf_gcn_print_address(char *at, const wf_unit *unit, const gcn_operand *ope
   size_t count = encoded_parts(unit, operand, widths);
   if (count > 1) at = PUT(at, "[");
   for (size_t i = 0; i < count; i++)
-    at = wf_gcn_put_register(i ? PUT(at, ", ") : at, mode_of(unit), CODE_VGPR + unit->gcn.field[F_vaddr + i], widths[i]);
+    at = wf_gcn_put_register(i ? PUT(at, ", ") : at, mode_of(unit), CODE_VGPR + unit->gcn.field[F_vaddr + i],
+                             widths[i]);
   return count > 1 ? PUT(at, "]") : at;
 }
 
@@ -151,8 +163,10 @@ gcn_parsed wf_gcn_parse_address(gcn_parser *parser, const gcn_operand *operand) 
     const char *at = lexer->start;
     gcn_register reg;
     if (!wf_gcn_read_register(parser, &reg)) return FAILED;
-    if (reg.code < CODE_VGPR || reg.code >= CODE_AGPR || reg.half) return refuse(parser, at, "expected a VGPR");
-    if (parser->address_count == operand->count) return refuse(parser, at, "there are too many addresses for this GPU");
+    if (reg.code < CODE_VGPR || reg.code >= CODE_AGPR || reg.half)
+      return refuse(parser, at, "expected a VGPR");
+    if (parser->address_count == operand->count)
+      return refuse(parser, at, "there are too many addresses for this GPU");
     parser->unit->gcn.field[F_vaddr + parser->address_count] = reg.code - CODE_VGPR;
     parser->addresses[parser->address_count++] = (uint8_t)reg.width;
   } while (list && wf_lex_skip(lexer, ','));
@@ -177,7 +191,8 @@ bool wf_gcn_check_export(wf_unit *unit, const gcn_operand *operand) {
   uint32_t enabled = FIELD(unit, en) >> operand->source & 1;
   if (FIELD(unit, compr)) {
     enabled = FIELD(unit, en) >> 2 * operand->source & 3;
-    if (enabled == 1 || enabled == 2) wf_gcn_mark(unit, F_en, 3U << 2 * operand->source, unit->gcn.inexpressible);
+    if (enabled == 1 || enabled == 2)
+      wf_gcn_mark(unit, F_en, 3U << 2 * operand->source, unit->gcn.inexpressible);
   }
   if (!enabled) wf_gcn_mark(unit, operand->field, value_of(unit, operand), unit->gcn.ignored);
   return true;

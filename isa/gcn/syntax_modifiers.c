@@ -2,7 +2,8 @@
 #include "isa/gcn/syntax.h"
 
 static bool is_left_out(const wf_unit *unit, const gcn_operand *operand) {
-  bool needed = HAS(operand, always) || HAS(operand, required) || (HAS(operand, positional) && !HAS(operand, optional));
+  bool needed =
+      HAS(operand, always) || HAS(operand, required) || (HAS(operand, positional) && !HAS(operand, optional));
   return HAS(operand, implied) || (!needed && value_of(unit, operand) == operand->initial);
 }
 
@@ -42,7 +43,8 @@ gcn_parsed wf_gcn_parse_flag(gcn_parser *parser, const gcn_operand *operand) {
 static int64_t number_of(const wf_unit *unit, const gcn_operand *operand) {
   int64_t value = value_of(unit, operand);
   bool is_signed = HAS(operand, signed) || (HAS(operand, inline_style) && operand->bits == 32);
-  return (is_signed && value >> (operand->bits - 1) ? value - (INT64_C(1) << operand->bits) : value) - operand->bias;
+  return (is_signed && value >> (operand->bits - 1) ? value - (INT64_C(1) << operand->bits) : value) -
+         operand->bias;
 }
 
 bool wf_gcn_check_number(wf_unit *unit, const gcn_operand *operand) {
@@ -56,7 +58,8 @@ char *wf_gcn_print_number(char *at, const wf_unit *unit, const gcn_operand *oper
   if (is_left_out(unit, operand)) return at;
   at = put_label(at, operand);
   int64_t value = number_of(unit, operand);
-  if (HAS(operand, inline_style) ? value < -16 || value > 64 : HAS(operand, decimal_to_10) && value > 10) return wf_put_hex(at, value_of(unit, operand));
+  if (HAS(operand, inline_style) ? value < -16 || value > 64 : HAS(operand, decimal_to_10) && value > 10)
+    return wf_put_hex(at, value_of(unit, operand));
   if (!HAS(operand, hex)) return wf_put_signed(at, value);
   uint64_t magnitude = wf_put_sign(&at, value);
   return wf_put_hex(at, magnitude);
@@ -66,7 +69,8 @@ static bool read_float_bits(wf_lexer *lexer, int64_t *out) {
   wf_lexer after = *lexer;
   bool negative = wf_lex_skip(&after, '-');
   uint64_t bits = 0;
-  if (after.kind != TOKEN_FLOAT || !wf_gcn_narrow(after.value | (uint64_t)negative << 63, 8, 23, &bits)) return false;
+  if (after.kind != TOKEN_FLOAT || !wf_gcn_narrow(after.value | (uint64_t)negative << 63, 8, 23, &bits))
+    return false;
   *out = (int64_t)bits;
   *lexer = after;
   wf_lex_next(lexer);
@@ -75,13 +79,16 @@ static bool read_float_bits(wf_lexer *lexer, int64_t *out) {
 
 gcn_parsed wf_gcn_parse_number(gcn_parser *parser, const gcn_operand *operand) {
   wf_lexer *lexer = &parser->lexer;
-  if (HAS(operand, positional) && (wf_gcn_at_register(lexer) || (HAS(operand, optional) && lexer->kind == TOKEN_WORD && !lexer->scope)))
+  if (HAS(operand, positional) &&
+      (wf_gcn_at_register(lexer) || (HAS(operand, optional) && lexer->kind == TOKEN_WORD && !lexer->scope)))
     return ABSENT;
   if (!at_operand(lexer, operand)) return ABSENT;
-  int64_t most = low_bits(operand->bits), least = HAS(operand, signed) || HAS(operand, wraps) ? -(most / 2) - 1 : 0;
+  int64_t most = low_bits(operand->bits),
+          least = HAS(operand, signed) || HAS(operand, wraps) ? -(most / 2) - 1 : 0;
   int64_t value = 0;
   if (!(HAS(operand, floats) && read_float_bits(lexer, &value)) &&
-      !wf_read_bounded(lexer, least, (HAS(operand, signed) ? most / 2 : most) - operand->bias, name_text(operand->name), &value))
+      !wf_read_bounded(lexer, least, (HAS(operand, signed) ? most / 2 : most) - operand->bias,
+                       name_text(operand->name), &value))
     return FAILED;
   set_value(parser->unit, operand, (uint32_t)(value + operand->bias));
   return PARSED;
@@ -108,7 +115,8 @@ gcn_parsed wf_gcn_parse_symbol(gcn_parser *parser, const gcn_operand *operand) {
   gcn_parsed result = wf_gcn_read_symbol(parser, operand->set, &value);
   set_value(parser->unit, operand, (uint32_t)value);
   if (result != ABSENT) return result;
-  return parsed_if(wf_lex_fail_with(lexer, lexer->start, "this is not a value of ", name_text(operand->name), ""));
+  return parsed_if(
+      wf_lex_fail_with(lexer, lexer->start, "this is not a value of ", name_text(operand->name), ""));
 }
 
 // The bits that the text says through .l and .h.
@@ -186,7 +194,8 @@ gcn_parsed wf_gcn_parse_omod(gcn_parser *parser, const gcn_operand *operand) {
   const char *at = lexer->start;
   int64_t factor = 0;
   if (!wf_read_integer(lexer, &factor)) return FAILED;
-  if (factor != 1 && factor != 2 && (factor != 4 || !multiplies)) return refuse(parser, at, "an output modifier is mul:2, mul:4 or div:2");
+  if (factor != 1 && factor != 2 && (factor != 4 || !multiplies))
+    return refuse(parser, at, "an output modifier is mul:2, mul:4 or div:2");
   set_value(parser->unit, operand, factor == 1 ? 0 : multiplies ? (uint32_t)factor / 2 : 3);
   return PARSED;
 }
@@ -195,7 +204,9 @@ gcn_parsed wf_gcn_parse_omod(gcn_parser *parser, const gcn_operand *operand) {
 
 static const char channels[] = "xyzw";
 
-bool wf_gcn_check_attribute(wf_unit *unit, const gcn_operand *operand) { return value_of(unit, operand) % 64 <= LAST_ATTRIBUTE; }
+bool wf_gcn_check_attribute(wf_unit *unit, const gcn_operand *operand) {
+  return value_of(unit, operand) % 64 <= LAST_ATTRIBUTE;
+}
 
 char *wf_gcn_print_attribute(char *at, const wf_unit *unit, const gcn_operand *operand) {
   uint32_t value = value_of(unit, operand);

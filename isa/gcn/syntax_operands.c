@@ -11,13 +11,14 @@ typedef struct {
 } source;
 
 static bool is_constant(const wf_unit *unit, unsigned code) {
-  return code < CODE_VGPR && scalar_of(mode_of(unit), code, 1)->classes & (CLASS(inline) | CLASS(literal) | CLASS(literal64));
+  return code < CODE_VGPR &&
+         scalar_of(mode_of(unit), code, 1)->classes & (CLASS(inline) | CLASS(literal) | CLASS(literal64));
 }
 
 static bool shows_halves(const wf_unit *unit) {
   bool high = unit->target.true16;
   if (high || !TRAIT(unit, halves)) return high;
-  EACH_OPERAND(operand, unit) if (!high && HAS(operand, high_bit)) (void)code_and_half(unit, operand, &high);
+  EACH_OPERAND(operand, unit) if (!high && HAS(operand, high_bit))(void) code_and_half(unit, operand, &high);
   return high;
 }
 
@@ -26,10 +27,12 @@ char *wf_gcn_put_operand(char *at, const wf_unit *unit, const gcn_operand *opera
   unsigned code = code_and_half(unit, operand, &high), width = width_of(unit, operand);
   if (!width) return PUT(at, "off");
   if (is_constant(unit, code))
-    return is_literal_code(unit, code) ? wf_gcn_put_literal(at, unit, operand) : wf_gcn_put_inline(at, operand, code);
+    return is_literal_code(unit, code) ? wf_gcn_put_literal(at, unit, operand)
+                                       : wf_gcn_put_inline(at, operand, code);
   at = wf_gcn_put_register(at, mode_of(unit), code, width);
   if (high) return PUT(at, ".h");
-  bool is_half = code >= CODE_VGPR && (HAS(operand, high_bit) || HAS(operand, op_sel_half)) && shows_halves(unit);
+  bool is_half =
+      code >= CODE_VGPR && (HAS(operand, high_bit) || HAS(operand, op_sel_half)) && shows_halves(unit);
   return is_half ? PUT(at, ".l") : at;
 }
 
@@ -92,7 +95,8 @@ static bool read_value(gcn_parser *parser, bool between_bars, source *out) {
   out->number.forcing = lexer->length == 3 ? FORCE_LITERAL : FORCE_LITERAL64;
   wf_lex_next(lexer);
   if (!wf_lex_expect(lexer, '(') || !read_number(lexer, false, out)) return false;
-  return out->deferred ? wf_lex_fail_at(lexer, out->start, "lit needs a number that is known here") : wf_lex_expect(lexer, ')');
+  return out->deferred ? wf_lex_fail_at(lexer, out->start, "lit needs a number that is known here")
+                       : wf_lex_expect(lexer, ')');
 }
 
 // Steps over `word(`, and counts the parenthesis that must close.
@@ -107,7 +111,8 @@ static bool open_function(wf_lexer *lexer, const char *word, bool *flag, unsigne
 static bool read_source(gcn_parser *parser, source *out) {
   wf_lexer *lexer = &parser->lexer;
   *out = (source){.start = lexer->start};
-  if (lexer->kind == '-' && wf_lex_peek(lexer) == '-') return wf_lex_fail(lexer, "write neg(-x) for two minus signs");
+  if (lexer->kind == '-' && wf_lex_peek(lexer) == '-')
+    return wf_lex_fail(lexer, "write neg(-x) for two minus signs");
   unsigned open = 0;
   if (!open_function(lexer, "sext", &out->sext, &open)) return false;
   if (!out->sext) {
@@ -125,7 +130,8 @@ static bool read_source(gcn_parser *parser, source *out) {
   return true;
 }
 
-static const char *place_number(gcn_parser *parser, const gcn_operand *operand, source *from, unsigned *code) {
+static const char *place_number(gcn_parser *parser, const gcn_operand *operand, source *from,
+                                unsigned *code) {
   wf_unit *unit = parser->unit;
   from->number.modified = from->neg || from->abs;
   if (HAS(operand, folds)) {
@@ -135,7 +141,8 @@ static const char *place_number(gcn_parser *parser, const gcn_operand *operand, 
   }
   uint64_t literal = 0;
   if (from->deferred) {
-    bool is_long = operand->syntax == SYNTAX_constant ? operand->width == 2 : operand->accepts & CLASS(literal64);
+    bool is_long =
+        operand->syntax == SYNTAX_constant ? operand->width == 2 : operand->accepts & CLASS(literal64);
     *code = is_long ? CODE_LITERAL64 : CODE_LITERAL;
     literal = is_long ? from->number.bits : from->number.bits & UINT32_MAX;
     parser->needs_relocation |= from->external;
@@ -144,22 +151,35 @@ static const char *place_number(gcn_parser *parser, const gcn_operand *operand, 
     if (why) return why;
   }
   if (!is_literal_code(unit, *code)) return NULL;
-  if (parser->has_literal && unit->gcn.literal != literal) return "an instruction has room for one literal value";
+  if (parser->has_literal && unit->gcn.literal != literal)
+    return "an instruction has room for one literal value";
   parser->has_literal = true;
   unit->gcn.literal = literal;
   return NULL;
 }
 
 static const char *class_text(uint32_t class) {
-  static const char *const texts[GCN_CLASS_COUNT] = {
-      [CLASS_vgpr] = "a VGPR", [CLASS_agpr] = "an AGPR", [CLASS_sgpr] = "an SGPR", [CLASS_m0] = "m0", [CLASS_exec_lo] = "exec", [CLASS_exec_hi] = "exec_hi",
-      [CLASS_null] = "null", [CLASS_condition] = "a condition bit", [CLASS_aperture] = "this read-only register",
-      [CLASS_lds] = "lds_direct", [CLASS_inline] = "a constant", [CLASS_literal] = "a literal", [CLASS_literal64] = "a 64-bit literal"};
+  static const char *const texts[GCN_CLASS_COUNT] = {[CLASS_vgpr] = "a VGPR",
+                                                     [CLASS_agpr] = "an AGPR",
+                                                     [CLASS_sgpr] = "an SGPR",
+                                                     [CLASS_m0] = "m0",
+                                                     [CLASS_exec_lo] = "exec",
+                                                     [CLASS_exec_hi] = "exec_hi",
+                                                     [CLASS_null] = "null",
+                                                     [CLASS_condition] = "a condition bit",
+                                                     [CLASS_aperture] = "this read-only register",
+                                                     [CLASS_lds] = "lds_direct",
+                                                     [CLASS_inline] = "a constant",
+                                                     [CLASS_literal] = "a literal",
+                                                     [CLASS_literal64] = "a 64-bit literal"};
   return class ? texts[__builtin_ctz(class)] : "this";
 }
 
 static const char *width_text(unsigned width) {
-  static const char *const texts[] = {"off", "one register", "a pair of registers", "3 registers", "4 registers", "5 registers", "6 registers", "7 registers", "8 registers", "9 registers", "10 registers", "11 registers", "12 registers"};
+  static const char *const texts[] = {"off",         "one register", "a pair of registers", "3 registers",
+                                      "4 registers", "5 registers",  "6 registers",         "7 registers",
+                                      "8 registers", "9 registers",  "10 registers",        "11 registers",
+                                      "12 registers"};
   return width <= 12 ? texts[width] : width == 16 ? "16 registers" : "32 registers";
 }
 
@@ -167,35 +187,44 @@ bool wf_gcn_wrong_width(gcn_parser *parser, const char *at, unsigned wanted, con
   return wf_lex_fail_with(&parser->lexer, at, "expected ", width_text(wanted), reason);
 }
 
-static const char *place_half(gcn_parser *parser, const gcn_operand *operand, const gcn_register *reg, unsigned *code) {
+static const char *place_half(gcn_parser *parser, const gcn_operand *operand, const gcn_register *reg,
+                              unsigned *code) {
   bool is_vgpr = *code >= CODE_VGPR && *code < CODE_AGPR;
   bool true16 = parser->unit->target.true16;
-  bool is_half = is_vgpr && (true16 || TRAIT(parser->unit, halves)) && (HAS(operand, high_bit) || HAS(operand, op_sel_half));
-  if (reg->half && !is_half) return true16 ? "this operand is a whole register" : "half a register needs +real-true16";
+  bool is_half = is_vgpr && (true16 || TRAIT(parser->unit, halves)) &&
+                 (HAS(operand, high_bit) || HAS(operand, op_sel_half));
+  if (reg->half && !is_half)
+    return true16 ? "this operand is a whole register" : "half a register needs +real-true16";
   parser->has_halves |= reg->half != 0;
   parser->has_wholes |= is_half && !reg->half;
-  if (parser->has_wholes && (true16 || parser->has_halves)) return "write every 16-bit VGPR with .l or .h, or none";
+  if (parser->has_wholes && (true16 || parser->has_halves))
+    return "write every 16-bit VGPR with .l or .h, or none";
   if (is_vgpr && HAS(operand, high_bit)) {
     if (*code & 128) return "this form reaches only v0 to v127 for 16-bit operands";
     *code |= reg->half == 'h' ? 128 : 0;
   }
-  if (is_half && HAS(operand, op_sel_half)) (void)wf_gcn_decide(parser, F_op_sel, operand->source, reg->half == 'h');
+  if (is_half && HAS(operand, op_sel_half))
+    (void)wf_gcn_decide(parser, F_op_sel, operand->source, reg->half == 'h');
   return NULL;
 }
 
 static const char *place_code(gcn_parser *parser, const gcn_operand *operand, unsigned code) {
   wf_unit *unit = parser->unit;
-  if (code >= CODE_VGPR && HAS(operand, acc_bit) && !wf_gcn_decide(parser, F_acc, operand->source, code >= CODE_AGPR))
+  if (code >= CODE_VGPR && HAS(operand, acc_bit) &&
+      !wf_gcn_decide(parser, F_acc, operand->source, code >= CODE_AGPR))
     return "these operands must be all VGPRs or all AGPRs";
   if (code >= CODE_AGPR) code -= CODE_AGPR - CODE_VGPR;
   if (code < CODE_VGPR && HAS(operand, scalar_bit)) {
     (void)wf_gcn_decide(parser, F_scalar, operand->source, true);
     code += CODE_VGPR;
   }
-  if (HAS(operand, other_parity) && !((code ^ FIELD(unit, vdst)) & 1)) return "one destination must be even and the other odd";
-  if (!HAS(operand, other_parity) && code & low_bits(operand->scale)) return "this tuple of SGPRs is not aligned";
+  if (HAS(operand, other_parity) && !((code ^ FIELD(unit, vdst)) & 1))
+    return "one destination must be even and the other odd";
+  if (!HAS(operand, other_parity) && code & low_bits(operand->scale))
+    return "this tuple of SGPRs is not aligned";
   if (code < operand->bias || (code - operand->bias) >> operand->scale > low_bits(operand->bits))
-    return operand->field == F_none ? "this form can only use vcc here" : "this register does not fit the operand's field";
+    return operand->field == F_none ? "this form can only use vcc here"
+                                    : "this register does not fit the operand's field";
   set_value(unit, operand, (code - operand->bias) >> operand->scale);
   return NULL;
 }
@@ -211,7 +240,9 @@ static const char *place_modifiers(gcn_parser *parser, const gcn_operand *operan
 }
 
 // vcc that the form implies may be left out, so a register that is not vcc belongs to the next operand.
-static bool at_vcc(const wf_lexer *lexer) { return WF_LEX_IS(lexer, "vcc") || WF_LEX_IS(lexer, "vcc_lo") || lexer->kind == '['; }
+static bool at_vcc(const wf_lexer *lexer) {
+  return WF_LEX_IS(lexer, "vcc") || WF_LEX_IS(lexer, "vcc_lo") || lexer->kind == '[';
+}
 
 gcn_parsed wf_gcn_parse_reg(gcn_parser *parser, const gcn_operand *operand) {
   wf_lexer *lexer = &parser->lexer;
@@ -225,7 +256,8 @@ gcn_parsed wf_gcn_parse_reg(gcn_parser *parser, const gcn_operand *operand) {
   const char *why = from.is_register ? NULL : place_number(parser, operand, &from, &code);
   if (why) return refuse(parser, from.start, why);
   uint32_t class = wf_gcn_class(mode_of(unit), code, width);
-  if (!(class & operand->accepts)) return parsed_if(wf_lex_fail_with(lexer, from.start, class_text(class), " is not allowed here", ""));
+  if (!(class & operand->accepts))
+    return parsed_if(wf_lex_fail_with(lexer, from.start, class_text(class), " is not allowed here", ""));
   parser->widths[operand - operands_of(unit)] = (uint8_t)width;
   if (operand->sizer == SIZER_fixed && width != operand->width)
     return parsed_if(wf_gcn_wrong_width(parser, from.start, operand->width, ""));
@@ -274,7 +306,8 @@ gcn_parsed wf_gcn_parse_second(gcn_parser *parser, const gcn_operand *operand) {
   wf_lex_from(lexer, lexer->start + 2);
   gcn_suffix suffix = GCN_SUFFIX_COUNT;
   gcn_name name = wf_gcn_mnemonic_named(mode_of(parser->unit), lexer, &suffix);
-  if (name != variant_of(parser->unit)->second) return refuse(parser, lexer->start, "this cannot be the second half of a dual here");
+  if (name != variant_of(parser->unit)->second)
+    return refuse(parser, lexer->start, "this cannot be the second half of a dual here");
   wf_lex_next(lexer);
   return PARSED;
 }

@@ -40,13 +40,15 @@ const char *wf_target_features(const wf_target *target) {
 }
 
 uint16_t wf_target_number(const wf_target *target) {
-  return (uint16_t)((unsigned)target->gpu->number << NUMBER_MODE_BITS | (target->wave64 ? NUMBER_WAVE64 : 0) | (target->true16 ? NUMBER_TRUE16 : 0));
+  return (uint16_t)((unsigned)target->gpu->number << NUMBER_MODE_BITS | (target->wave64 ? NUMBER_WAVE64 : 0) |
+                    (target->true16 ? NUMBER_TRUE16 : 0));
 }
 
 bool wf_target_from_number(wf_target *out, uint16_t number) {
   for (size_t i = 0; i < wf_gcn_gpu_count; i++)
     if (wf_gpu_at(i)->number == number >> NUMBER_MODE_BITS)
-      return wf_gcn_find_mode(wf_gpu_at(i), number & NUMBER_WAVE64, number & NUMBER_TRUE16, out) && wf_target_number(out) == number;
+      return wf_gcn_find_mode(wf_gpu_at(i), number & NUMBER_WAVE64, number & NUMBER_TRUE16, out) &&
+             wf_target_number(out) == number;
   return false;
 }
 
@@ -73,7 +75,8 @@ static size_t distance_to(const gcn_gpu *entry, const char *name, size_t length)
 
 static const wf_gpu *find_gpu(const char *name, size_t length, wf_error *error) {
   for (size_t i = 0; i < wf_gcn_gpu_count; i++)
-    if (strlen(wf_gpu_at(i)->name) == length && !memcmp(wf_gpu_at(i)->name, name, length)) return wf_gpu_at(i);
+    if (strlen(wf_gpu_at(i)->name) == length && !memcmp(wf_gpu_at(i)->name, name, length))
+      return wf_gpu_at(i);
   size_t best = SIZE_MAX, listed = 0;
   for (size_t i = 0; i < wf_gcn_gpu_count; i++) {
     size_t distance = distance_to(&wf_gcn_gpus[i], name, length);
@@ -91,7 +94,8 @@ static const wf_gpu *find_gpu(const char *name, size_t length, wf_error *error) 
 
 // The first three choose the mode. The others do not change any encoding.
 enum { WAVE32, WAVE64, TRUE16, XNACK, SRAMECC };
-static const char *const feature_names[] = {"wavefrontsize32", "wavefrontsize64", "real-true16", "xnack", "sramecc", "cumode", "tgsplit"};
+static const char *const feature_names[] = {"wavefrontsize32", "wavefrontsize64", "real-true16", "xnack",
+                                            "sramecc",         "cumode",          "tgsplit"};
 
 static bool find_feature(const char *name, size_t length, size_t *out, wf_error *error) {
   size_t best = SIZE_MAX;
@@ -110,7 +114,8 @@ static bool check_target_id(const char *rest, wf_error *error) {
   while (*rest++ == ':') {
     size_t length = strcspn(rest, ":"), feature = 0;
     bool is_signed = length && (rest[length - 1] == '+' || rest[length - 1] == '-');
-    if (!is_signed || !find_feature(rest, length - 1, &feature, error) || (feature != XNACK && feature != SRAMECC))
+    if (!is_signed || !find_feature(rest, length - 1, &feature, error) ||
+        (feature != XNACK && feature != SRAMECC))
       return fail(error, "a target id takes xnack and sramecc, each with + or -, not '", rest, length, "'");
     rest += length;
   }
@@ -125,7 +130,8 @@ bool wf_target_open(wf_target *out, const char *cpu, const char *features, wf_er
   if (!gpu || !check_target_id(cpu + length, error)) return false;
   const gcn_mode *standard = &wf_gcn_modes[entry_of(gpu)->first_mode];
   bool wave64 = standard->wave64, true16 = standard->true16;
-  for (const char *at = features && strcmp(features, "-") != 0 ? features : ""; *at; at += length + (at[length] == ',')) {
+  for (const char *at = features && strcmp(features, "-") != 0 ? features : ""; *at;
+       at += length + (at[length] == ',')) {
     length = strcspn(at, ",");
     size_t sign = *at == '+' || *at == '-', feature = 0;
     if (!length) continue;
@@ -135,5 +141,6 @@ bool wf_target_open(wf_target *out, const char *cpu, const char *features, wf_er
     if (feature == TRUE16) true16 = *at != '-';
   }
   if (wf_gcn_find_mode(gpu, wave64, true16, out)) return true;
-  return fail(error, "", gpu->name, strlen(gpu->name), wf_gcn_find_mode(gpu, wave64, false, out) ? " has no True16 mode" : " has no wave32 mode");
+  return fail(error, "", gpu->name, strlen(gpu->name),
+              wf_gcn_find_mode(gpu, wave64, false, out) ? " has no True16 mode" : " has no wave32 mode");
 }

@@ -10,13 +10,18 @@
 #define FEATURE(unit, name) ((mode_of(unit)->features & GCN_BIT(FEATURE_##name)) != 0)
 #define TRAIT(unit, name) (shape_of(unit)->traits[TRAIT_##name])
 #define FIELD(unit, name) ((unit)->gcn.field[F_##name])
-#define EACH_OPERAND(each, unit) \
-  for (const gcn_operand *each = operands_of(unit), *each##_end = each + shape_of(unit)->operand_count; each < each##_end; each++)
+#define EACH_OPERAND(each, unit)                                                                        \
+  for (const gcn_operand *each = operands_of(unit), *each##_end = each + shape_of(unit)->operand_count; \
+       each < each##_end; each++)
 
 static inline const gcn_mode *mode_of(const wf_unit *unit) { return unit->target.tables; }
 static inline const gcn_variant *variant_of(const wf_unit *unit) { return unit->gcn.variant; }
-static inline const gcn_shape *shape_of(const wf_unit *unit) { return &wf_gcn_shapes[variant_of(unit)->shape]; }
-static inline const gcn_operand *operands_of(const wf_unit *unit) { return &wf_gcn_operands[shape_of(unit)->operands]; }
+static inline const gcn_shape *shape_of(const wf_unit *unit) {
+  return &wf_gcn_shapes[variant_of(unit)->shape];
+}
+static inline const gcn_operand *operands_of(const wf_unit *unit) {
+  return &wf_gcn_operands[shape_of(unit)->operands];
+}
 static inline const char *name_text(gcn_name name) { return wf_gcn_characters + wf_gcn_names[name].offset; }
 
 static inline char *put_name(char *at, gcn_name name) {
@@ -48,7 +53,8 @@ static inline unsigned code_and_half(const wf_unit *unit, const gcn_operand *ope
   if (HAS(operand, other_parity)) return code | (~FIELD(unit, vdst) & 1);
   if (HAS(operand, agpr) || (HAS(operand, acc_bit) && source_bit(unit, F_acc, operand)))
     return code + CODE_AGPR - CODE_VGPR;
-  *high = HAS(operand, high_bit) ? code & 128 : HAS(operand, op_sel_half) && source_bit(unit, F_op_sel, operand);
+  *high =
+      HAS(operand, high_bit) ? code & 128 : HAS(operand, op_sel_half) && source_bit(unit, F_op_sel, operand);
   return HAS(operand, high_bit) ? code & ~128U : code;
 }
 
@@ -66,7 +72,8 @@ static inline bool is_literal_code(const wf_unit *unit, unsigned code) {
 }
 
 static inline bool reads_literal(const wf_unit *unit, const gcn_operand *operand) {
-  return operand->syntax == SYNTAX_constant || (operand->syntax == SYNTAX_reg && is_literal_code(unit, code_of(unit, operand)));
+  return operand->syntax == SYNTAX_constant ||
+         (operand->syntax == SYNTAX_reg && is_literal_code(unit, code_of(unit, operand)));
 }
 
 // Keeps the first rule that is broken, and the operand to blame.
@@ -116,7 +123,8 @@ static inline unsigned width_of(const wf_unit *unit, const gcn_operand *operand)
 
 // The widths of the registers that an image's address is written as. There may be more than the
 // encoding has fields for.
-size_t wf_gcn_address_parts(const wf_unit *unit, const gcn_operand *operand, uint8_t widths[GCN_MAX_ADDRESSES]);
+size_t wf_gcn_address_parts(const wf_unit *unit, const gcn_operand *operand,
+                            uint8_t widths[GCN_MAX_ADDRESSES]);
 
 unsigned wf_gcn_longest_address(const wf_unit *unit);
 
@@ -132,8 +140,10 @@ gcn_name wf_gcn_name_of(const wf_unit *unit, gcn_set set, uint32_t value);
 // The symbol with this name on one of `isas`, or NULL.
 const gcn_symbol *wf_gcn_find_symbol(uint32_t isas, gcn_set set, const char *name, size_t length);
 
-#define EACH_SYMBOL(each, unit, set) \
-  for (const gcn_symbol *each = &wf_gcn_symbols[wf_gcn_sets[set].first], *each##_end = each + wf_gcn_sets[set].count; each < each##_end; each++) \
+#define EACH_SYMBOL(each, unit, set)                                     \
+  for (const gcn_symbol *each = &wf_gcn_symbols[wf_gcn_sets[set].first], \
+                        *each##_end = each + wf_gcn_sets[set].count;     \
+       each < each##_end; each++)                                        \
     if (each->isas & mode_of(unit)->isa_bit)
 
 #endif

@@ -44,7 +44,8 @@ bool wf_try_read_file(const char *path, wf_buffer *out) {
 
 wf_buffer wf_read_file(const char *path) {
   wf_buffer content = {0};
-  if (!wf_try_read_file(path, &content)) wf_die(WF_EXIT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+  if (!wf_try_read_file(path, &content))
+    wf_die(WF_EXIT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
   return content;
 }
 
@@ -68,13 +69,15 @@ void wf_normalize_text(wf_buffer *text) {
   bool long_enough = text->size >= 4;
   if (wf_span_starts(wf_buffer_span(text), "\xff\xfe") || (long_enough && at[0] && !at[1] && at[2] && !at[3]))
     from_utf16(text, "UTF-16LE");
-  else if (wf_span_starts(wf_buffer_span(text), "\xfe\xff") || (long_enough && !at[0] && at[1] && !at[2] && at[3]))
+  else if (wf_span_starts(wf_buffer_span(text), "\xfe\xff") ||
+           (long_enough && !at[0] && at[1] && !at[2] && at[3]))
     from_utf16(text, "UTF-16BE");
   size_t from = wf_span_starts(wf_buffer_span(text), "\xef\xbb\xbf") ? 3 : 0, to = 0;
   if (!from && !wf_span_find(wf_buffer_span(text), "\r")) return;
   for (; from < text->size; from++) {
     bool is_return = text->data[from] == '\r';
-    if (!is_return || text->data[from + 1] != '\n') text->data[to++] = (char)(is_return ? '\n' : text->data[from]);
+    if (!is_return || text->data[from + 1] != '\n')
+      text->data[to++] = (char)(is_return ? '\n' : text->data[from]);
   }
   text->data[text->size = to] = 0;
 }
@@ -90,7 +93,8 @@ void wf_write_file(const char *path, wf_span bytes) {
   const char *final = real ? real : path, *slash = strrchr(final, '/');
   char *draft = wf_text("%.*s.wavefuzz-%d.part", slash ? (int)(slash + 1 - final) : 0, final, (int)getpid());
   int descriptor = open(in_place ? path : draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (descriptor < 0 || !wf_write_descriptor(descriptor, bytes) || close(descriptor) || (!in_place && rename(draft, final))) {
+  if (descriptor < 0 || !wf_write_descriptor(descriptor, bytes) || close(descriptor) ||
+      (!in_place && rename(draft, final))) {
     int cause = errno;
     (void)unlink(draft);
     wf_die(WF_EXIT_CANNOT_RUN, "cannot write %s: %s", path, strerror(cause));
@@ -120,7 +124,8 @@ void wf_make_folder(const char *path) {
     *slash = 0;
     int cause = mkdir(partial, 0777) ? errno : 0;
     if (!wf_is_folder(partial))
-      wf_die(WF_EXIT_CANNOT_RUN, "cannot make the folder %s: %s", partial, strerror(cause == EEXIST ? ENOTDIR : cause));
+      wf_die(WF_EXIT_CANNOT_RUN, "cannot make the folder %s: %s", partial,
+             strerror(cause == EEXIST ? ENOTDIR : cause));
     *slash = '/';
   }
   free(partial);

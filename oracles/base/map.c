@@ -27,7 +27,9 @@ uint64_t *wf_map_at(wf_map *map, uint64_t key) {
   return &entry->value;
 }
 
-uint64_t wf_map_get(const wf_map *map, uint64_t key) { return map->capacity ? find(map, key + !key)->value : 0; }
+uint64_t wf_map_get(const wf_map *map, uint64_t key) {
+  return map->capacity ? find(map, key + !key)->value : 0;
+}
 
 void wf_map_free(wf_map *map) {
   free(map->entries);

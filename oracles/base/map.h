@@ -7,12 +7,14 @@
 // Hashes are chained through `seed`.
 uint64_t wf_hash(wf_span span, uint64_t seed);
 
-static inline uint64_t wf_hash_text(const char *text, uint64_t seed) { return wf_hash(wf_span_of(text), seed); }
+static inline uint64_t wf_hash_text(const char *text, uint64_t seed) {
+  return wf_hash(wf_span_of(text), seed);
+}
 
 typedef struct {
   struct wf_map_entry {
     uint64_t key, value;
-  } *entries;
+  } * entries;
   size_t count, capacity;
 } wf_map;
 

@@ -27,7 +27,9 @@ static void *checked(void *memory) {
 
 void *wf_allocate(size_t count, size_t size) { return checked(calloc(count ? count : 1, size)); }
 
-void *wf_resize(void *memory, size_t count, size_t size) { return checked(reallocarray(memory, count ? count : 1, size)); }
+void *wf_resize(void *memory, size_t count, size_t size) {
+  return checked(reallocarray(memory, count ? count : 1, size));
+}
 
 void *wf_grow(void *items, size_t count, size_t size) {
   return count & (count - 1) ? items : wf_resize(items, 2 * count, size); // the capacity is a power of two

@@ -22,7 +22,8 @@ char *wf_text(const char *format, ...) WF_PRINTF(1, 2); // the caller frees it
 // Makes room for item number `count` of an array that has only ever grown this way.
 void *wf_grow(void *items, size_t count, size_t size);
 
-#define WF_PUSH(array, count, item) ((array) = wf_grow(array, count, sizeof(item)), (array)[(count)++] = (item))
+#define WF_PUSH(array, count, item) \
+  ((array) = wf_grow(array, count, sizeof(item)), (array)[(count)++] = (item))
 
 // Bytes that belong to someone else.
 typedef struct {
@@ -34,16 +35,24 @@ typedef struct {
 
 static inline wf_span wf_span_of(const char *text) { return (wf_span){text, strlen(text)}; }
 static inline const uint8_t *wf_bytes_of(wf_span span) { return (const uint8_t *)span.data; }
-static inline wf_span wf_span_after(wf_span span, size_t count) { return (wf_span){span.data + count, span.size - count}; }
-static inline wf_span wf_span_first(wf_span span, size_t most) { return (wf_span){span.data, span.size < most ? span.size : most}; }
+static inline wf_span wf_span_after(wf_span span, size_t count) {
+  return (wf_span){span.data + count, span.size - count};
+}
+static inline wf_span wf_span_first(wf_span span, size_t most) {
+  return (wf_span){span.data, span.size < most ? span.size : most};
+}
 
 static inline bool wf_span_equal(wf_span a, wf_span b) {
   return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
 }
 
-static inline bool wf_span_is(wf_span span, const char *text) { return wf_span_equal(span, wf_span_of(text)); }
+static inline bool wf_span_is(wf_span span, const char *text) {
+  return wf_span_equal(span, wf_span_of(text));
+}
 
-static inline bool wf_span_starts(wf_span span, const char *text) { return wf_span_is(wf_span_first(span, strlen(text)), text); }
+static inline bool wf_span_starts(wf_span span, const char *text) {
+  return wf_span_is(wf_span_first(span, strlen(text)), text);
+}
 
 // Returns what comes before the first `separator`, or everything, and leaves what comes after it in `rest`.
 wf_span wf_span_cut(wf_span *rest, char separator);
@@ -66,8 +75,12 @@ void wf_buffer_escaped(wf_buffer *buffer, wf_span text); // as the pipe protocol
 void wf_buffer_quoted(wf_buffer *buffer, wf_span word);  // as one word for a POSIX shell
 void wf_buffer_free(wf_buffer *buffer);
 
-static inline void wf_buffer_text(wf_buffer *buffer, const char *text) { wf_buffer_add(buffer, wf_span_of(text)); }
-static inline wf_span wf_buffer_span(const wf_buffer *buffer) { return (wf_span){buffer->data ? buffer->data : "", buffer->size}; }
+static inline void wf_buffer_text(wf_buffer *buffer, const char *text) {
+  wf_buffer_add(buffer, wf_span_of(text));
+}
+static inline wf_span wf_buffer_span(const wf_buffer *buffer) {
+  return (wf_span){buffer->data ? buffer->data : "", buffer->size};
+}
 
 // Many small allocations that are freed together.
 typedef struct {

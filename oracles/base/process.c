@@ -60,10 +60,12 @@ bool wf_wait(pid_t child, double seconds, int *status) {
   (void)sigprocmask(SIG_BLOCK, &wanted, &before);
   siginfo_t ended = {0};
   // The child is left unreaped until its group is gone, so that its number cannot be reused.
-  for (double end = wf_seconds() + seconds; !waitid(P_PID, (id_t)child, &ended, WEXITED | WNOHANG | WNOWAIT);) {
+  for (double end = wf_seconds() + seconds;
+       !waitid(P_PID, (id_t)child, &ended, WEXITED | WNOHANG | WNOWAIT);) {
     double left = end - wf_seconds();
     if (ended.si_pid || left <= 0) break;
-    (void)sigtimedwait(&wanted, NULL, &(struct timespec){(time_t)left, (long)((left - (double)(time_t)left) * 1e9)});
+    (void)sigtimedwait(&wanted, NULL,
+                       &(struct timespec){(time_t)left, (long)((left - (double)(time_t)left) * 1e9)});
   }
   (void)sigprocmask(SIG_SETMASK, &before, NULL);
   if (ended.si_pid) *status = wf_stop(child);
@@ -83,7 +85,8 @@ wf_buffer wf_scratch_content(int descriptor) {
   return content;
 }
 
-wf_run wf_run_program(const char *const *arguments, const char *const *settings, wf_span input, double seconds) {
+wf_run wf_run_program(const char *const *arguments, const char *const *settings, wf_span input,
+                      double seconds) {
   int files[] = {wf_scratch_file(), wf_scratch_file(), wf_scratch_file()};
   if (!wf_write_descriptor(files[0], input) || lseek(files[0], 0, SEEK_SET))
     wf_die(WF_EXIT_CANNOT_RUN, "cannot write the input for %s: %s", arguments[0], strerror(errno));

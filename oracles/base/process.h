@@ -31,7 +31,8 @@ typedef struct {
   wf_buffer output, errors;
 } wf_run;
 
-wf_run wf_run_program(const char *const *arguments, const char *const *settings, wf_span input, double seconds);
+wf_run wf_run_program(const char *const *arguments, const char *const *settings, wf_span input,
+                      double seconds);
 void wf_run_free(wf_run *run);
 
 // "killed by SIGSEGV" or "exited with status 3".

@@ -15,15 +15,19 @@ static wf_answer answer(const wf_case *question, wf_arena *arena) {
   wf_answer result = {.status = WF_STATUS_OK};
   if (question->verb == WF_DIS) {
     wf_outcome outcome = wf_decode(&machine->target, wf_bytes_of(input), input.size, &unit);
-    if (outcome > WF_ILLEGAL) return without_instruction(WF_STATUS_REJECT, outcome == WF_UNDEFINED ? "undefined" : "truncated", arena);
-    result = (wf_answer){outcome == WF_VALID ? WF_STATUS_OK : WF_STATUS_ILLEGAL, {input.data, unit.size}, {0}};
+    if (outcome > WF_ILLEGAL)
+      return without_instruction(WF_STATUS_REJECT, outcome == WF_UNDEFINED ? "undefined" : "truncated",
+                                 arena);
+    result =
+        (wf_answer){outcome == WF_VALID ? WF_STATUS_OK : WF_STATUS_ILLEGAL, {input.data, unit.size}, {0}};
   } else {
     wf_error error;
     wf_assembly outcome = wf_parse(&machine->target, input.data, input.size, NULL, &unit, &error);
     if (outcome == WF_REFUSED && !wf_is_one_statement(input.data, input.size))
       return without_instruction(WF_STATUS_UNSUPPORTED, "this is not one instruction", arena);
     if (outcome != WF_ASSEMBLED)
-      return without_instruction(outcome == WF_REFUSED ? WF_STATUS_REJECT : WF_STATUS_UNSUPPORTED, error.message, arena);
+      return without_instruction(outcome == WF_REFUSED ? WF_STATUS_REJECT : WF_STATUS_UNSUPPORTED,
+                                 error.message, arena);
     uint8_t bytes[WF_MAX_BYTES];
     result.bytes = wf_arena_copy(arena, (wf_span){(char *)bytes, wf_encode(&unit, bytes)});
   }
@@ -41,6 +45,11 @@ static void close_builtin(wf_subject *self) { free(self); }
 
 wf_subject *wf_open_builtin(void) {
   wf_subject *subject = wf_allocate(1, sizeof *subject);
-  *subject = (wf_subject){.kind = WF_SUBJECT_CORE, .spec = "builtin", .name = "wavefuzz", .version = WF_VERSION, .ask = ask, .close = close_builtin};
+  *subject = (wf_subject){.kind = WF_SUBJECT_CORE,
+                          .spec = "builtin",
+                          .name = "wavefuzz",
+                          .version = WF_VERSION,
+                          .ask = ask,
+                          .close = close_builtin};
   return subject;
 }

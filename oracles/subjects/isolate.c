@@ -44,7 +44,8 @@ static void run_worker(const wf_guest *guest, shared *memory, double timeout) {
   }
   int status = 0;
   bool ended = false;
-  for (size_t seen = SIZE_MAX; !ended && seen != memory->done; ended = wf_wait(worker, timeout, &status)) seen = memory->done;
+  for (size_t seen = SIZE_MAX; !ended && seen != memory->done; ended = wf_wait(worker, timeout, &status))
+    seen = memory->done;
   if (!ended) (void)wf_stop(worker);
   if (memory->done >= memory->count) return;
   wf_slot *slot = &memory->slots[memory->done++];
@@ -55,7 +56,8 @@ static void run_worker(const wf_guest *guest, shared *memory, double timeout) {
   wf_buffer_free(&how);
 }
 
-static _Noreturn void keep(const wf_guest *guest, const char *argument, double timeout, int socket, shared *memory) {
+static _Noreturn void keep(const wf_guest *guest, const char *argument, double timeout, int socket,
+                           shared *memory) {
   int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
   for (int stream = 0; stream < 3; stream++) (void)dup2(nowhere, stream);
   if (!guest->load(argument, memory->slots)) _exit(1);
@@ -66,7 +68,8 @@ static _Noreturn void keep(const wf_guest *guest, const char *argument, double t
   _exit(0);
 }
 
-wf_isolate *wf_isolate_open(const wf_guest *guest, const char *argument, double timeout, wf_buffer *greeting) {
+wf_isolate *wf_isolate_open(const wf_guest *guest, const char *argument, double timeout,
+                            wf_buffer *greeting) {
   int sockets[2];
   shared *memory = mmap(NULL, sizeof *memory, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
@@ -75,7 +78,8 @@ wf_isolate *wf_isolate_open(const wf_guest *guest, const char *argument, double 
   *isolate = (wf_isolate){wf_fork(), sockets[0], memory};
   if (!isolate->keeper) keep(guest, argument, timeout, sockets[1], memory);
   (void)close(sockets[1]);
-  (void)setsockopt(sockets[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){LOAD_SECONDS, 0}, sizeof(struct timeval));
+  (void)setsockopt(sockets[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){LOAD_SECONDS, 0},
+                   sizeof(struct timeval));
   bool loaded = await_peer(sockets[0]);
   (void)setsockopt(sockets[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){0, 0}, sizeof(struct timeval));
   wf_buffer_printf(greeting, "%.*s", (int)sizeof memory->slots->text, memory->slots->text);
@@ -88,7 +92,8 @@ wf_isolate *wf_isolate_open(const wf_guest *guest, const char *argument, double 
 static bool fill(wf_slot *slot, const wf_case *from) {
   wf_span input = from->verb == WF_DIS ? wf_span_first(from->input, sizeof slot->bytes) : from->input;
   size_t cpu = strlen(from->machine->cpu) + 1, features = strlen(from->machine->features) + 1;
-  if (input.size >= sizeof slot->input || cpu > sizeof slot->cpu || features > sizeof slot->features) return false;
+  if (input.size >= sizeof slot->input || cpu > sizeof slot->cpu || features > sizeof slot->features)
+    return false;
   memcpy(slot->cpu, from->machine->cpu, cpu);
   memcpy(slot->features, from->machine->features, features);
   if (input.size) memcpy(slot->input, input.data, input.size);
@@ -102,18 +107,24 @@ static bool fill(wf_slot *slot, const wf_case *from) {
 
 // The guest may have written anything into the slot.
 static wf_answer take(const wf_slot *slot, const wf_case *question, wf_arena *arena) {
-  wf_answer answer = {.status = slot->status, .text = wf_arena_copy(arena, (wf_span){slot->text, strnlen(slot->text, sizeof slot->text)})};
-  if (answer.status > WF_STATUS_HANG) return (wf_answer){WF_STATUS_CRASH, {0}, wf_span_of("it gave an unknown status")};
+  wf_answer answer = {
+      .status = slot->status,
+      .text = wf_arena_copy(arena, (wf_span){slot->text, strnlen(slot->text, sizeof slot->text)})};
+  if (answer.status > WF_STATUS_HANG)
+    return (wf_answer){WF_STATUS_CRASH, {0}, wf_span_of("it gave an unknown status")};
   if (!wf_has_instruction(&answer)) return answer;
-  if (!slot->size || slot->size > sizeof slot->bytes) return (wf_answer){WF_STATUS_CRASH, {0}, wf_span_of("it gave an impossible length")};
+  if (!slot->size || slot->size > sizeof slot->bytes)
+    return (wf_answer){WF_STATUS_CRASH, {0}, wf_span_of("it gave an impossible length")};
   char bytes[sizeof slot->bytes] = {0}; // a decoder may claim more than it was given
-  wf_span source = question->verb == WF_DIS ? wf_span_first(question->input, slot->size) : (wf_span){(const char *)slot->bytes, slot->size};
+  wf_span source = question->verb == WF_DIS ? wf_span_first(question->input, slot->size)
+                                            : (wf_span){(const char *)slot->bytes, slot->size};
   if (source.size) memcpy(bytes, source.data, source.size);
   answer.bytes = wf_arena_copy(arena, (wf_span){bytes, slot->size});
   return answer;
 }
 
-void wf_isolate_ask(wf_isolate *isolate, const wf_case *cases, const size_t *chosen, size_t count, wf_answer *answers, wf_arena *arena) {
+void wf_isolate_ask(wf_isolate *isolate, const wf_case *cases, const size_t *chosen, size_t count,
+                    wf_answer *answers, wf_arena *arena) {
   shared *memory = isolate->memory;
   for (const size_t *end = chosen + count; chosen < end;) {
     size_t sent[SLOTS], used = 0;

@@ -32,7 +32,8 @@ typedef struct wf_isolate wf_isolate;
 wf_isolate *wf_isolate_open(const wf_guest *guest, const char *argument, double timeout, wf_buffer *greeting);
 
 // Answers cases[i] in answers[i] for each i in `chosen`.
-void wf_isolate_ask(wf_isolate *isolate, const wf_case *cases, const size_t *chosen, size_t count, wf_answer *answers, wf_arena *arena);
+void wf_isolate_ask(wf_isolate *isolate, const wf_case *cases, const size_t *chosen, size_t count,
+                    wf_answer *answers, wf_arena *arena);
 void wf_isolate_close(wf_isolate *isolate);
 
 #endif

@@ -37,7 +37,8 @@ static char *find_llvm_mc(const char *which) {
     if (!path) wf_die(WF_EXIT_CANNOT_RUN, "no llvm-mc is in PATH; on Debian, install llvm-22");
   } else if (!*end) {
     path = find_version((int)version);
-    if (!path) wf_die(WF_EXIT_CANNOT_RUN, "llvm-mc-%s is not in PATH; on Debian, install llvm-%s", which, which);
+    if (!path)
+      wf_die(WF_EXIT_CANNOT_RUN, "llvm-mc-%s is not in PATH; on Debian, install llvm-%s", which, which);
   } else {
     path = wf_text("%s/bin/llvm-mc", which);
     if (access(path, X_OK)) wf_die(WF_EXIT_CANNOT_RUN, "there is no program %s", path);
@@ -69,7 +70,8 @@ static void read_abilities(llvm *self) {
   self->version = wf_text("%.*s", (int)strcspn(version, " \n"), version);
   wf_run_free(&run);
 
-  run = wf_run_program((const char *[]){self->program, "-triple=amdgcn", "-mcpu=help", NULL}, NULL, (wf_span){0}, 60);
+  run = wf_run_program((const char *[]){self->program, "-triple=amdgcn", "-mcpu=help", NULL}, NULL,
+                       (wf_span){0}, 60);
   for (wf_span rest = wf_buffer_span(&run.errors); rest.size;) {
     wf_span line = wf_span_cut(&rest, '\n');
     if (!wf_span_starts(line, "  ")) continue;
@@ -101,13 +103,16 @@ static const wf_machine *translate(const llvm *self, const wf_machine *machine) 
 
 static const char *obstacle(const llvm *self, const wf_case *one) {
   if (!one->machine) return "this LLVM does not know the GPU or a feature";
-  if (one->verb == WF_ASM) return wf_is_one_statement(one->input.data, one->input.size) ? NULL : "this is not one instruction";
+  if (one->verb == WF_ASM)
+    return wf_is_one_statement(one->input.data, one->input.size) ? NULL : "this is not one instruction";
   const char *cpu = one->machine->cpu;
-  if (strncmp(cpu, "gfx1", 4) != 0 && strcmp(cpu, FIRST_DECODED_GPU) < 0) return "LLVM has no disassembler for this GPU";
+  if (strncmp(cpu, "gfx1", 4) != 0 && strcmp(cpu, FIRST_DECODED_GPU) < 0)
+    return "LLVM has no disassembler for this GPU";
   return self->library ? NULL : "this LLVM has no shared library";
 }
 
-static void decode(llvm *self, const wf_case *cases, const size_t *chosen, size_t count, wf_answer *answers, wf_arena *arena) {
+static void decode(llvm *self, const wf_case *cases, const size_t *chosen, size_t count, wf_answer *answers,
+                   wf_arena *arena) {
   if (!self->decoder) {
     wf_buffer why = {0};
     self->decoder = wf_isolate_open(&wf_llvm_decoder, self->library, self->base.timeout, &why);
@@ -123,9 +128,11 @@ static void ask(wf_subject *base, const wf_case *given, size_t count, wf_answer 
   size_t *chosen = wf_allocate(count, sizeof *chosen);
   for (size_t i = 0; i < count; i++) {
     cases[i] = given[i];
-    cases[i].machine = i && given[i].machine == given[i - 1].machine ? cases[i - 1].machine : translate(self, given[i].machine);
+    cases[i].machine = i && given[i].machine == given[i - 1].machine ? cases[i - 1].machine
+                                                                     : translate(self, given[i].machine);
     const char *why = obstacle(self, &cases[i]);
-    answers[i] = why ? (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of(why)} : (wf_answer){.status = WF_STATUS_UNRECORDED};
+    answers[i] = why ? (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of(why)}
+                     : (wf_answer){.status = WF_STATUS_UNRECORDED};
   }
   // All that is to be decoded goes together, and what is to be assembled goes by machine.
   for (size_t first = 0; first < count; first++) {
@@ -159,6 +166,11 @@ wf_subject *wf_open_llvm(const char *which, double timeout) {
   self->program = find_llvm_mc(which);
   self->library = find_library(self->program);
   read_abilities(self);
-  self->base = (wf_subject){.kind = WF_SUBJECT_LIVE, .name = "llvm", .version = self->version, .timeout = timeout, .ask = ask, .close = close_llvm};
+  self->base = (wf_subject){.kind = WF_SUBJECT_LIVE,
+                            .name = "llvm",
+                            .version = self->version,
+                            .timeout = timeout,
+                            .ask = ask,
+                            .close = close_llvm};
   return &self->base;
 }

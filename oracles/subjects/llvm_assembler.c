@@ -16,13 +16,15 @@ static wf_answer read_encoding(wf_span line, const char *comment, wf_arena *aren
   wf_buffer bytes = {0};
   wf_answer answer = {WF_STATUS_UNSUPPORTED, {0}, wf_span_of("a symbol here needs a relocation")};
   if (!wf_span_find(list, "A") && !wf_read_typed_bytes(list, false, &bytes)) // a fixup's bits are shown as A
-    answer = (wf_answer){WF_STATUS_OK, wf_arena_copy(arena, wf_buffer_span(&bytes)), wf_arena_copy(arena, wf_span_trim(wf_span_first(line, at)))};
+    answer = (wf_answer){WF_STATUS_OK, wf_arena_copy(arena, wf_buffer_span(&bytes)),
+                         wf_arena_copy(arena, wf_span_trim(wf_span_first(line, at)))};
   wf_buffer_free(&bytes);
   return answer;
 }
 
 // Returns whether every marker came back.
-static bool read_output(wf_span rest, const size_t *chosen, size_t count, wf_answer *answers, wf_arena *arena) {
+static bool read_output(wf_span rest, const size_t *chosen, size_t count, wf_answer *answers,
+                        wf_arena *arena) {
   size_t index = 0;
   while (rest.size && index < count) {
     wf_span line = wf_span_trim(wf_span_cut(&rest, '\n'));
@@ -32,12 +34,14 @@ static bool read_output(wf_span rest, const size_t *chosen, size_t count, wf_ans
     else if (comment && answers[chosen[index]].status == WF_STATUS_UNRECORDED)
       answers[chosen[index]] = read_encoding(line, comment, arena);
     else if (wf_span_find(line, "fixup A"))
-      answers[chosen[index]] = (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of("a symbol here needs a relocation")};
+      answers[chosen[index]] =
+          (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of("a symbol here needs a relocation")};
   }
   return index == count;
 }
 
-static void read_errors(wf_span rest, size_t lines_per_case, const size_t *chosen, size_t count, wf_answer *answers, wf_arena *arena) {
+static void read_errors(wf_span rest, size_t lines_per_case, const size_t *chosen, size_t count,
+                        wf_answer *answers, wf_arena *arena) {
   while (rest.size) {
     wf_span line = wf_span_cut(&rest, '\n');
     const char *message = wf_span_starts(line, "<stdin>:") ? wf_span_find(line, ": error: ") : NULL;
@@ -56,13 +60,15 @@ static wf_answer describe_failure(const wf_run *run, wf_arena *arena) {
   wf_buffer how = {0};
   wf_describe_status(&how, run->status);
   wf_span errors = wf_buffer_span(&run->errors), first = wf_span_cut(&errors, '\n');
-  if (first.size && !wf_span_starts(first, "PLEASE")) wf_buffer_printf(&how, ": %.*s", WF_SPAN_ARGS(wf_span_first(first, 300)));
+  if (first.size && !wf_span_starts(first, "PLEASE"))
+    wf_buffer_printf(&how, ": %.*s", WF_SPAN_ARGS(wf_span_first(first, 300)));
   wf_answer answer = {WF_STATUS_CRASH, {0}, wf_arena_copy(arena, wf_buffer_span(&how))};
   wf_buffer_free(&how);
   return answer;
 }
 
-void wf_llvm_assemble(const char *program, double timeout, const wf_case *cases, const size_t *chosen, size_t count, wf_answer *answers, wf_arena *arena) {
+void wf_llvm_assemble(const char *program, double timeout, const wf_case *cases, const size_t *chosen,
+                      size_t count, wf_answer *answers, wf_arena *arena) {
   const wf_machine *machine = cases[*chosen].machine;
   uint8_t reset[WF_MAX_BYTES];
   bool resets = wf_llvm_reset_bytes(machine, reset);
@@ -72,16 +78,21 @@ void wf_llvm_assemble(const char *program, double timeout, const wf_case *cases,
     wf_buffer_add(&source, cases[chosen[i]].input);
     wf_buffer_text(&source, resets ? "\n" WF_LLVM_RESET "\n" MARKER "\n" : "\n" MARKER "\n");
   }
-  char *cpu = wf_text("-mcpu=%s", machine->cpu), *features = wf_text("-mattr=%s", strcmp(machine->features, "-") ? machine->features : "");
+  char *cpu = wf_text("-mcpu=%s", machine->cpu),
+       *features = wf_text("-mattr=%s", strcmp(machine->features, "-") ? machine->features : "");
   const char *const arguments[] = {program, "-triple=amdgcn", cpu, features, "-show-encoding", NULL};
   const char *const settings[] = {"LLVM_DISABLE_SYMBOLIZATION=1", "LLVM_DISABLE_CRASH_REPORT=1", NULL};
-  wf_run run = wf_run_program(arguments, settings, wf_buffer_span(&source), timeout + 1 + (double)count / 200);
+  wf_run run =
+      wf_run_program(arguments, settings, wf_buffer_span(&source), timeout + 1 + (double)count / 200);
   bool ended_well = !run.timed_out && WIFEXITED(run.status) && WEXITSTATUS(run.status) <= 1;
   bool whole = ended_well && read_output(wf_buffer_span(&run.output), chosen, count, answers, arena);
-  if (ended_well && (whole || count == 1)) read_errors(wf_buffer_span(&run.errors), resets ? 3 : 2, chosen, count, answers, arena);
+  if (ended_well && (whole || count == 1))
+    read_errors(wf_buffer_span(&run.errors), resets ? 3 : 2, chosen, count, answers, arena);
   for (size_t i = 0; i < count; i++)
     if (answers[chosen[i]].status == WF_STATUS_UNRECORDED)
-      answers[chosen[i]] = whole || count > 1 ? (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of("llvm-mc gave no answer")} : describe_failure(&run, arena);
+      answers[chosen[i]] = whole || count > 1
+                               ? (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of("llvm-mc gave no answer")}
+                               : describe_failure(&run, arena);
   wf_run_free(&run);
   wf_buffer_free(&source);
   free(cpu);

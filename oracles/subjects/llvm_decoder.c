@@ -3,8 +3,10 @@
 
 #include "oracles/subjects/llvm.h"
 
-typedef void *create_function(const char *triple, const char *cpu, const char *features, void *info, int tag, void *operand_callback, void *symbol_callback);
-typedef size_t decode_function(void *context, const uint8_t *bytes, uint64_t size, uint64_t address, char *text, size_t room);
+typedef void *create_function(const char *triple, const char *cpu, const char *features, void *info, int tag,
+                              void *operand_callback, void *symbol_callback);
+typedef size_t decode_function(void *context, const uint8_t *bytes, uint64_t size, uint64_t address,
+                               char *text, size_t room);
 
 typedef struct {
   const wf_machine *machine;
@@ -20,7 +22,8 @@ static size_t decoder_count;
 
 size_t wf_llvm_reset_bytes(const wf_machine *machine, uint8_t out[WF_MAX_BYTES]) {
   wf_unit unit;
-  bool has = machine->known && wf_parse(&machine->target, WF_LLVM_RESET, strlen(WF_LLVM_RESET), NULL, &unit, NULL) == WF_ASSEMBLED;
+  bool has = machine->known && wf_parse(&machine->target, WF_LLVM_RESET, strlen(WF_LLVM_RESET), NULL, &unit,
+                                        NULL) == WF_ASSEMBLED;
   return has ? wf_encode(&unit, out) : 0;
 }
 
@@ -31,9 +34,11 @@ static bool find(void *library, const char *name, void *function) {
 }
 
 static bool load(const char *path, wf_slot *greeting) {
-  static const char *const steps[] = {"LLVMInitializeAMDGPUTargetInfo", "LLVMInitializeAMDGPUTargetMC", "LLVMInitializeAMDGPUDisassembler"};
+  static const char *const steps[] = {"LLVMInitializeAMDGPUTargetInfo", "LLVMInitializeAMDGPUTargetMC",
+                                      "LLVMInitializeAMDGPUDisassembler"};
   void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-  bool good = find(library, "LLVMCreateDisasmCPUFeatures", &create) && find(library, "LLVMDisasmInstruction", &decode);
+  bool good = find(library, "LLVMCreateDisasmCPUFeatures", &create) &&
+              find(library, "LLVMDisasmInstruction", &decode);
   for (size_t i = 0; good && i < WF_COUNT(steps); i++) {
     void (*step)(void) = NULL;
     good = find(library, steps[i], &step);
@@ -47,7 +52,9 @@ static const decoder *decoder_for(const wf_slot *slot) {
   const wf_machine *machine = wf_machine_named(wf_span_of(slot->cpu), wf_span_of(slot->features));
   for (size_t i = 0; i < decoder_count; i++)
     if (decoders[i].machine == machine) return &decoders[i];
-  decoder next = {.machine = machine, .context = create("amdgcn", slot->cpu, strcmp(slot->features, "-") ? slot->features : "", NULL, 0, NULL, NULL)};
+  decoder next = {.machine = machine,
+                  .context = create("amdgcn", slot->cpu, strcmp(slot->features, "-") ? slot->features : "",
+                                    NULL, 0, NULL, NULL)};
   next.reset_size = wf_llvm_reset_bytes(machine, next.reset);
   WF_PUSH(decoders, decoder_count, next);
   return &decoders[decoder_count - 1];

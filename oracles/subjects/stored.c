@@ -55,7 +55,9 @@ static void load_file(void *context, const char *path) {
 }
 
 static void load_shipped(stored *self, const wf_gpu *gpu) {
-  if (!self->shipped || !wf_map_add(&self->loaded, gpu->number) || !wf_map_add(&self->loaded, wf_hash_text(gpu->isa, 0))) return;
+  if (!self->shipped || !wf_map_add(&self->loaded, gpu->number) ||
+      !wf_map_add(&self->loaded, wf_hash_text(gpu->isa, 0)))
+    return;
   char *path = wf_text("%s/%s" WF_RECORDING_SUFFIX, self->shipped, gpu->isa);
   if (wf_exists(path)) load_file(self, path);
   free(path);
@@ -68,8 +70,10 @@ static void ask(wf_subject *base, const wf_case *cases, size_t count, wf_answer 
     if (cases[i].machine->known) load_shipped(self, cases[i].machine->target.gpu);
     uint64_t number = wf_map_get(&self->numbers, key_of(self, &cases[i]));
     wf_case trimmed = number ? cases[i] : wf_case_trimmed(cases[i]);
-    if (trimmed.input.size != cases[i].input.size) number = wf_map_get(&self->numbers, key_of(self, &trimmed));
-    answers[i] = number ? self->rows[number - 1].answer : (wf_answer){WF_STATUS_UNRECORDED, {0}, wf_span_of("not recorded")};
+    if (trimmed.input.size != cases[i].input.size)
+      number = wf_map_get(&self->numbers, key_of(self, &trimmed));
+    answers[i] = number ? self->rows[number - 1].answer
+                        : (wf_answer){WF_STATUS_UNRECORDED, {0}, wf_span_of("not recorded")};
   }
 }
 
@@ -105,13 +109,21 @@ static void close_stored(wf_subject *base) {
 
 wf_subject *wf_open_expectations(void) {
   stored *self = wf_allocate(1, sizeof *self);
-  self->base = (wf_subject){.kind = WF_SUBJECT_STORED, .spec = "expected", .name = "expected", .version = "-", .ask = ask, .close = close_stored, .list = list};
+  self->base = (wf_subject){.kind = WF_SUBJECT_STORED,
+                            .spec = "expected",
+                            .name = "expected",
+                            .version = "-",
+                            .ask = ask,
+                            .close = close_stored,
+                            .list = list};
   return &self->base;
 }
 
 void wf_expect(wf_subject *expectations, const wf_case *one, const wf_answer *answer) {
   stored *self = (stored *)expectations;
-  row next = {*one, {answer->status, wf_arena_copy(&self->arena, answer->bytes), wf_arena_copy(&self->arena, answer->text)}};
+  row next = {*one,
+              {answer->status, wf_arena_copy(&self->arena, answer->bytes),
+               wf_arena_copy(&self->arena, answer->text)}};
   next.question.input = wf_arena_copy(&self->arena, one->input);
   add_row(self, next);
 }
@@ -124,7 +136,8 @@ wf_subject *wf_open_recorded(const char *path) {
     if (!self->text_count) wf_die(WF_EXIT_BAD_INPUT, "there is no recording in %s", path);
   } else {
     self->shipped = wf_data_path("recorded");
-    if (!wf_is_folder(self->shipped)) wf_die(WF_EXIT_CANNOT_RUN, "the shipped recordings are not in %s", self->shipped);
+    if (!wf_is_folder(self->shipped))
+      wf_die(WF_EXIT_CANNOT_RUN, "the shipped recordings are not in %s", self->shipped);
   }
   return &self->base;
 }

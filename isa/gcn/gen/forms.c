@@ -66,7 +66,8 @@ static const term *compile_joined(const line *at, const char *text) {
 }
 
 static bool same_kind(const line *a, const line *b) {
-  if (a->count != b->count || !equal(a->words[1], b->words[1]) || !equal(a->words[2], b->words[2])) return false;
+  if (a->count != b->count || !equal(a->words[1], b->words[1]) || !equal(a->words[2], b->words[2]))
+    return false;
   for (size_t i = 4 + COLUMNS; i < a->count; i++)
     if (!equal(a->words[i], b->words[i])) return false;
   return true;
@@ -166,7 +167,8 @@ static void add_bits(pattern *to, const line *at, const context *in) {
     place_value(at, &to->fields, field, value, mask, to->idle_values, NULL);
 }
 
-static void add_group(pattern *to, const line *user, const char *name, const context *in, size_t half, int depth) {
+static void add_group(pattern *to, const line *user, const char *name, const context *in, size_t half,
+                      int depth) {
   if (depth > 8) fail(user, "the group uses itself");
   block group = find_block(&form_lines, "group", name, user);
   for (const line *at = group.first; at < group.end; at++) {
@@ -205,7 +207,8 @@ static size_t cut_pieces(const pattern *of, gcn_field field, gcn_piece *out, uin
     unsigned place = of->uses[field] >> bit & 1 ? of->fields.places[field][bit] : NO_PLACE;
     if (place != NO_PLACE) {
       if (place != expected || place % 64 == 0)
-        out[count++] = (gcn_piece){(uint8_t)field, (uint8_t)(place / 64), (uint8_t)(place % 64), (uint8_t)bit, 0};
+        out[count++] =
+            (gcn_piece){(uint8_t)field, (uint8_t)(place / 64), (uint8_t)(place % 64), (uint8_t)bit, 0};
       out[count - 1].mask = out[count - 1].mask << 1 | 1;
       used[place / 64] |= UINT64_C(1) << place % 64;
     }
@@ -220,7 +223,8 @@ static void finish_shape(pattern *of, const form *as) {
   uint64_t used[WF_GCN_WORDS] = {0}, scratch[WF_GCN_WORDS] = {0};
   // Fields go in the order of the text, and those with a bit for each source after them.
   for (size_t i = 0; i < (size_t)shape->operand_count + GCN_FIELD_COUNT; i++) {
-    gcn_field field = i < shape->operand_count ? of->operands[i].field : (gcn_field)(i - shape->operand_count);
+    gcn_field field =
+        i < shape->operand_count ? of->operands[i].field : (gcn_field)(i - shape->operand_count);
     shape->piece_count += (uint8_t)cut_pieces(of, field, pieces + shape->piece_count, used);
     of->uses[field] = 0;
   }
@@ -272,14 +276,15 @@ static placed_variant place_variant(const pattern *from, const context *mode, co
     for (unsigned bit = 0; bit < from->fields.widths[field] && places[bit] == places[0] + bit; bit++)
       if (places[bit] < 32) result.opcode_bits |= GCN_BIT(places[bit]);
   }
-  gcn_variant variant = {{bits[0], bits[1]}, from->shape_number, halves[0]->mnemonic, count == 2 ? halves[1]->mnemonic : 0};
+  gcn_variant variant = {
+      {bits[0], bits[1]}, from->shape_number, halves[0]->mnemonic, count == 2 ? halves[1]->mnemonic : 0};
   result.variant = pool_add(&made.variants, &variant, 1);
   return result;
 }
 
 static bool row_fits(const row *of, const form *as, const context *mode) {
-  return of->opcodes[isas[mode->isa].column] != NO_OPCODE && equal(of->source->words[1], as->source->words[1]) &&
-         holds(of->where, mode);
+  return of->opcodes[isas[mode->isa].column] != NO_OPCODE &&
+         equal(of->source->words[1], as->source->words[1]) && holds(of->where, mode);
 }
 
 size_t expand_mode(const context *mode, placed_variant **out) {
@@ -292,7 +297,8 @@ size_t expand_mode(const context *mode, placed_variant **out) {
       if (first == rows + first->kind) by_kind[first->kind].built = false;
       if (!row_fits(first, as, mode)) continue;
       bool paired = as->group_count == 2;
-      for (const row *second = paired ? rows : first; second < (paired ? rows + row_count : first + 1); second++) {
+      for (const row *second = paired ? rows : first; second < (paired ? rows + row_count : first + 1);
+           second++) {
         if (paired && !row_fits(second, as, mode)) continue;
         const row *halves[2] = {first, second};
         pattern *shared = paired ? &pair : &by_kind[first->kind];

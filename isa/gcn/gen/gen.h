@@ -112,8 +112,8 @@ uint16_t class_members(const line *at, const char *name, const context *in);
 
 typedef struct {
   uint8_t size;
-  uint8_t widths[GCN_FIELD_COUNT];       // 0 for a field that is not there
-  uint8_t places[GCN_FIELD_COUNT][32];   // the bit of the encoding for each bit of a field, or NO_PLACE
+  uint8_t widths[GCN_FIELD_COUNT];     // 0 for a field that is not there
+  uint8_t places[GCN_FIELD_COUNT][32]; // the bit of the encoding for each bit of a field, or NO_PLACE
   uint64_t fixed[WF_GCN_WORDS], bits[WF_GCN_WORDS];
 } layout;
 

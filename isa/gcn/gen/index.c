@@ -51,8 +51,8 @@ static void check_overlap(const context *mode, const placed_variant *special, co
 }
 
 // The chain of the variants that bytes with these known bits can be, the most special first.
-static uint32_t decode_chain(const context *mode, const placed_variant *const *among, size_t count, uint32_t word,
-                             uint32_t known) {
+static uint32_t decode_chain(const context *mode, const placed_variant *const *among, size_t count,
+                             uint32_t word, uint32_t known) {
   const placed_variant *found[MAX_CHAIN];
   uint32_t chain[MAX_CHAIN + 1];
   size_t length = 0;
@@ -60,7 +60,8 @@ static uint32_t decode_chain(const context *mode, const placed_variant *const *a
     if (!can_be(among[i], word, known)) continue;
     if (length == MAX_CHAIN) fail(among[i]->row, "too many variants share an opcode");
     size_t place = length++;
-    for (; place && fixed_count(found[place - 1]) < fixed_count(among[i]); place--) found[place] = found[place - 1];
+    for (; place && fixed_count(found[place - 1]) < fixed_count(among[i]); place--)
+      found[place] = found[place - 1];
     found[place] = among[i];
   }
   for (size_t i = 0; i < length; i++) {
@@ -71,7 +72,8 @@ static uint32_t decode_chain(const context *mode, const placed_variant *const *a
   return pool_add(&made.chains, chain, length + 1);
 }
 
-static gcn_window decode_window(const context *mode, const placed_variant *variants, size_t count, uint32_t key) {
+static gcn_window decode_window(const context *mode, const placed_variant *variants, size_t count,
+                                uint32_t key) {
   const placed_variant **among = allocate(count, sizeof(placed_variant *));
   size_t found = 0;
   uint32_t opcode_bits = 0;
@@ -92,7 +94,8 @@ static gcn_window decode_window(const context *mode, const placed_variant *varia
   return window;
 }
 
-static void index_mnemonics(const context *mode, const placed_variant *variants, size_t count, gcn_mode *out) {
+static void index_mnemonics(const context *mode, const placed_variant *variants, size_t count,
+                            gcn_mode *out) {
   uint32_t(*chains)[MAX_CHAIN + 1] = allocate(made.mnemonic_count, sizeof *chains);
   uint32_t *cells = allocate(made.mnemonic_count, sizeof *cells);
   uint32_t *meanings = allocate(made.mnemonic_count, sizeof *meanings);
@@ -119,7 +122,8 @@ static void index_mnemonics(const context *mode, const placed_variant *variants,
 
 void index_mode(const context *mode, const placed_variant *variants, size_t count, gcn_mode *out) {
   gcn_window windows[GCN_KEYS];
-  for (uint32_t key = 0; key < GCN_KEYS; key++) windows[key] = decode_window(mode, variants, count, key << GCN_KEY_LOW);
+  for (uint32_t key = 0; key < GCN_KEYS; key++)
+    windows[key] = decode_window(mode, variants, count, key << GCN_KEY_LOW);
   out->windows = pool_add(&made.windows, windows, GCN_KEYS);
   index_mnemonics(mode, variants, count, out);
   uint32_t *all = allocate(count + 1, sizeof *all);

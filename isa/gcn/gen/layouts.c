@@ -22,7 +22,8 @@ typedef struct {
 void read_layouts(const char *folder) {
   lines = read_table(folder, "layouts.tbl");
   compile_conditions(&lines);
-  for (const line *at = lines.lines; at < lines.lines + lines.count; at++) need_words(at, at->indented ? 2 : 3);
+  for (const line *at = lines.lines; at < lines.lines + lines.count; at++)
+    need_words(at, at->indented ? 2 : 3);
 }
 
 gcn_field field_named(const line *at, const char *name) {
@@ -43,7 +44,8 @@ static const char *claim(part *of, const line *at, const char *word, unsigned *l
   *low = of->start + (unsigned)first;
   *count = (unsigned)(high - first + 1);
   for (unsigned bit = *low; bit < *low + *count; bit++) {
-    if (get_bit(of->seen, bit)) fail(at, "bit %u is taken twice on %s", bit - of->start, isas[of->in->isa].name);
+    if (get_bit(of->seen, bit))
+      fail(at, "bit %u is taken twice on %s", bit - of->start, isas[of->in->isa].name);
     set_bit(of->seen, bit, true);
   }
   return end;
@@ -79,7 +81,8 @@ static void add_field(part *of, const line *at) {
       fail(at, "'%s' is not a range of bits", at->words[i]);
     if (ignored) continue;
     if (out->widths[field] + count > 32) fail(at, "a field has 32 bits at most");
-    for (unsigned bit = 0; bit < count; bit++) out->places[field][out->widths[field]++] = (uint8_t)(low + bit);
+    for (unsigned bit = 0; bit < count; bit++)
+      out->places[field][out->widths[field]++] = (uint8_t)(low + bit);
   }
 }
 
@@ -96,7 +99,8 @@ static void add_lines(part *of, block from, int depth) {
   }
 }
 
-static void add_part(const line *user, const char *keyword, const char *name, const context *in, layout *out) {
+static void add_part(const line *user, const char *keyword, const char *name, const context *in,
+                     layout *out) {
   block found = find_block(&lines, keyword, name, user);
   part next = {.out = out, .in = in, .heading = found.heading, .start = 8U * out->size};
   next.end = next.start + 8 * to_number(found.heading, found.heading->words[2]);
@@ -123,7 +127,8 @@ void resolve_layout(const line *user, const char *name, const context *in, layou
 
 void place_value(const line *at, const layout *in, gcn_field field, uint32_t value, uint32_t mask,
                  uint64_t bits[WF_GCN_WORDS], uint64_t marked[WF_GCN_WORDS]) {
-  if ((uint64_t)value >> in->widths[field]) fail(at, "%#x does not fit the field %s", value, field_names[field]);
+  if ((uint64_t)value >> in->widths[field])
+    fail(at, "%#x does not fit the field %s", value, field_names[field]);
   for (unsigned bit = 0; bit < in->widths[field]; bit++) {
     if (!(mask >> bit & 1) || in->places[field][bit] == NO_PLACE) continue;
     set_bit(bits, in->places[field][bit], value >> bit & 1);

@@ -3,7 +3,10 @@
 #include "isa/gcn/gen/gen.h"
 
 static void add_mode(const context *mode) {
-  gcn_mode next = {.features = features_of(mode), .isa_bit = GCN_BIT(mode->isa), .wave64 = mode->wave64, .true16 = mode->true16};
+  gcn_mode next = {.features = features_of(mode),
+                   .isa_bit = GCN_BIT(mode->isa),
+                   .wave64 = mode->wave64,
+                   .true16 = mode->true16};
   placed_variant *variants = NULL;
   size_t count = expand_mode(mode, &variants);
   index_mode(mode, variants, count, &next);

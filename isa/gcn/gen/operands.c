@@ -69,27 +69,45 @@ static uint32_t read_sizes(const line *at, const char *list) {
   return sizes;
 }
 
-static void read_option(const line *at, const char *word, const context *in, gcn_operand *out, options *more) {
+static void read_option(const line *at, const char *word, const context *in, gcn_operand *out,
+                        options *more) {
   size_t length = strcspn(word, "=");
   const char *value = substitute(at, word + length + 1, in);
 #define KEY(name) (length == strlen(name) && !strncmp(word, name, length))
-  if (KEY("class")) more->class_name = value;
-  else if (KEY("only")) more->only = value;
-  else if (KEY("mods")) more->mods = value;
-  else if (KEY("name")) out->name = intern(at, value);
-  else if (KEY("map")) out->map = expand_map(at, value, in);
-  else if (KEY("set")) out->set = need_word(at, set_names, COUNT(set_names), value, "set");
-  else if (KEY("sizer")) out->sizer = need_word(at, sizer_names, COUNT(sizer_names), value, "sizer");
-  else if (KEY("by")) out->by = (uint8_t)field_named(at, value);
-  else if (KEY("sizes")) out->initial = read_sizes(at, value);
-  else if (KEY("initial")) out->initial = to_number(at, value);
-  else if (KEY("bias") || KEY("code")) out->bias = (uint16_t)to_number(at, value);
-  else if (KEY("source")) out->source = (uint8_t)to_number(at, value);
-  else if (KEY("scale")) out->scale = (uint8_t)(to_number(at, value) / 2);
-  else if (KEY("low")) out->low = (uint8_t)to_number(at, value);
-  else if (KEY("bits")) out->bits = (uint8_t)to_number(at, value);
-  else if (KEY("count")) out->count = (uint8_t)to_number(at, value);
-  else fail(at, "there is no option '%s'", word);
+  if (KEY("class"))
+    more->class_name = value;
+  else if (KEY("only"))
+    more->only = value;
+  else if (KEY("mods"))
+    more->mods = value;
+  else if (KEY("name"))
+    out->name = intern(at, value);
+  else if (KEY("map"))
+    out->map = expand_map(at, value, in);
+  else if (KEY("set"))
+    out->set = need_word(at, set_names, COUNT(set_names), value, "set");
+  else if (KEY("sizer"))
+    out->sizer = need_word(at, sizer_names, COUNT(sizer_names), value, "sizer");
+  else if (KEY("by"))
+    out->by = (uint8_t)field_named(at, value);
+  else if (KEY("sizes"))
+    out->initial = read_sizes(at, value);
+  else if (KEY("initial"))
+    out->initial = to_number(at, value);
+  else if (KEY("bias") || KEY("code"))
+    out->bias = (uint16_t)to_number(at, value);
+  else if (KEY("source"))
+    out->source = (uint8_t)to_number(at, value);
+  else if (KEY("scale"))
+    out->scale = (uint8_t)(to_number(at, value) / 2);
+  else if (KEY("low"))
+    out->low = (uint8_t)to_number(at, value);
+  else if (KEY("bits"))
+    out->bits = (uint8_t)to_number(at, value);
+  else if (KEY("count"))
+    out->count = (uint8_t)to_number(at, value);
+  else
+    fail(at, "there is no option '%s'", word);
 #undef KEY
 }
 
@@ -116,18 +134,21 @@ static void finish_register(const line *at, const context *in, const layout *fie
   if (out->field != F_none && out->accepts & (CLASS(vgpr) | CLASS(agpr)) && out->bits + out->scale < 9)
     out->bias = CODE_VGPR;
 
-  bool mods = more->type.properties & GCN_BIT(PROPERTY_mods), half = more->type.properties & GCN_BIT(PROPERTY_half);
+  bool mods = more->type.properties & GCN_BIT(PROPERTY_mods),
+       half = more->type.properties & GCN_BIT(PROPERTY_half);
   const char *allowed = more->mods ? more->mods : "";
   settle(out, FLAG(neg), mods && strstr(allowed, "neg"), F_neg, fields, uses);
   settle(out, FLAG(abs), mods && strstr(allowed, "abs"), F_abs, fields, uses);
   settle(out, FLAG(sext), !mods && strstr(allowed, "sext"), F_sext, fields, uses);
-  settle(out, FLAG(op_sel_half), out->flags & FLAG(op_sel_half) && half && in->true16, F_op_sel, fields, uses);
+  settle(out, FLAG(op_sel_half), out->flags & FLAG(op_sel_half) && half && in->true16, F_op_sel, fields,
+         uses);
   settle(out, FLAG(scalar_bit), out->flags & FLAG(scalar_bit), F_scalar, fields, uses);
   settle(out, FLAG(acc_bit), out->flags & FLAG(acc_bit), F_acc, fields, uses);
   if (!half) out->flags &= ~FLAG(high_bit);
   if (!mods) out->flags &= ~FLAG(folds);
   if (more->type.properties & GCN_BIT(PROPERTY_either_wave)) out->sizer = SIZER_either_wave;
-  if (out->field != F_none && out->accepts & CLASS(agpr) && !(out->accepts & CLASS(vgpr))) out->flags |= FLAG(agpr);
+  if (out->field != F_none && out->accepts & CLASS(agpr) && !(out->accepts & CLASS(vgpr)))
+    out->flags |= FLAG(agpr);
 }
 
 static uint32_t mapped_bits(gcn_name map) {

@@ -43,27 +43,27 @@ __attribute__((format(printf, 1, 2))) static void put(const char *format, ...) {
 }
 
 // Writes an array, with `one` as the body of a loop over `item`.
-#define ARRAY(type, name, items, count, one)                                     \
-  do {                                                                           \
-    put("const " #type " wf_gcn_" #name "[] = {\n");                             \
-    const type *first = (const void *)(items);                                   \
-    for (const type *item = first; item < first + (count); item++) (one);        \
-    put("};\n");                                                                 \
+#define ARRAY(type, name, items, count, one)                              \
+  do {                                                                    \
+    put("const " #type " wf_gcn_" #name "[] = {\n");                      \
+    const type *first = (const void *)(items);                            \
+    for (const type *item = first; item < first + (count); item++) (one); \
+    put("};\n");                                                          \
   } while (0)
 #define POOL(type, name, one) ARRAY(type, name, made.name.items, made.name.count, one)
 
 static void put_operand(const gcn_operand *o) {
   put("{%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u},\n", o->flags, o->initial, o->accepts, o->bias,
-      o->name, o->map, o->syntax, o->field, o->constants, o->sizer, o->set, o->by, o->width, o->source, o->scale,
-      o->low, o->bits, o->count);
+      o->name, o->map, o->syntax, o->field, o->constants, o->sizer, o->set, o->by, o->width, o->source,
+      o->scale, o->low, o->bits, o->count);
 }
 
 static void put_shape(const gcn_shape *s) {
-  put("{{%#" PRIx64 ",%#" PRIx64 "},{%#" PRIx64 ",%#" PRIx64 ",%#" PRIx64 "},%u,%u,%u,{", s->fixed[0], s->fixed[1],
-      s->idle[0], s->idle[1], s->idle[2], s->pieces, s->operands, s->rules);
+  put("{{%#" PRIx64 ",%#" PRIx64 "},{%#" PRIx64 ",%#" PRIx64 ",%#" PRIx64 "},%u,%u,%u,{", s->fixed[0],
+      s->fixed[1], s->idle[0], s->idle[1], s->idle[2], s->pieces, s->operands, s->rules);
   for (size_t i = 0; i < GCN_TRAIT_COUNT; i++) put("%u,", s->traits[i]);
-  put("},%u,%u,%u,%u,%u,%u,%u,{0}},\n", s->format, s->form, s->piece_count, s->operand_count, s->size, s->suffix,
-      s->prints_suffix);
+  put("},%u,%u,%u,%u,%u,%u,%u,{0}},\n", s->format, s->form, s->piece_count, s->operand_count, s->size,
+      s->suffix, s->prints_suffix);
 }
 
 static void put_names(void) {
@@ -75,7 +75,8 @@ static void put_names(void) {
   for (size_t i = 0; i < made.name_count; i++) put("\"%s\\0\"\n", made.names[i]);
   put(";\nconst uint32_t wf_gcn_mnemonic_count = %zu;\n", made.mnemonic_count);
   // The mnemonics were entered first, so no other name lies on the way to one.
-  ARRAY(gcn_name, mnemonic_slots, slots, GCN_HASH_SLOTS, put("%u,\n", *item < made.mnemonic_count ? *item : 0));
+  ARRAY(gcn_name, mnemonic_slots, slots, GCN_HASH_SLOTS,
+        put("%u,\n", *item < made.mnemonic_count ? *item : 0));
 }
 
 static void put_gpus(void) {
@@ -87,8 +88,8 @@ static void put_gpus(void) {
       const char *word = each->source->words[i], *number = strchr(word, '='), *old = strchr(word, ',');
       if (!number) fail(each->source, "expected NAME=NUMBER");
       put("{{\"%.*s\",\"%s\",%u},\"%s\",%zu,%zu},\n", (int)(number - word), word, each->name,
-          to_number(each->source, copy_text(number + 1, strcspn(number + 1, ","))), old ? old + 1 : "", first_mode,
-          modes);
+          to_number(each->source, copy_text(number + 1, strcspn(number + 1, ","))), old ? old + 1 : "",
+          first_mode, modes);
     }
     first_mode += modes;
   }
@@ -101,20 +102,21 @@ void write_output(const char *path) {
   put("// Generated from isa/gcn/tables.\n#include \"isa/gcn/model.h\"\n");
   put_names();
   put_gpus();
-  POOL(gcn_piece, pieces, put("{%u,%u,%u,%u,%u},\n", item->field, item->word, item->low, item->shift, item->mask));
+  POOL(gcn_piece, pieces,
+       put("{%u,%u,%u,%u,%u},\n", item->field, item->word, item->low, item->shift, item->mask));
   POOL(gcn_operand, operands, put_operand(item));
   POOL(gcn_shape, shapes, put_shape(item));
   POOL(gcn_variant, variants,
-       put("{{%#" PRIx64 ",%#" PRIx64 "},%u,%u,%u},\n", item->bits[0], item->bits[1], item->shape, item->mnemonic,
-           item->second));
+       put("{{%#" PRIx64 ",%#" PRIx64 "},%u,%u,%u},\n", item->bits[0], item->bits[1], item->shape,
+           item->mnemonic, item->second));
   POOL(uint32_t, chains, put("%u,\n", *item));
   POOL(uint32_t, cells, put("%u,\n", *item));
   POOL(gcn_window, windows, put("{%u,%u,%u},\n", item->cells, item->mask, item->low));
   POOL(gcn_scalar, scalars, put("{%u,%u},\n", item->classes, item->name));
   ARRAY(gcn_mode, modes, made.modes, made.mode_count,
-        put("{%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%d,%d},\n", item->windows, item->by_mnemonic, item->meanings, item->all, item->variant_count,
-            item->scalars, item->features, item->isa_bit, item->last_sgpr, item->first_ttmp, item->wave64,
-            item->true16));
+        put("{%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%d,%d},\n", item->windows, item->by_mnemonic, item->meanings,
+            item->all, item->variant_count, item->scalars, item->features, item->isa_bit, item->last_sgpr,
+            item->first_ttmp, item->wave64, item->true16));
   ARRAY(gcn_symbol, symbols, made.symbols, made.symbol_count,
         put("{%u,%u,%u,%u},\n", item->isas, item->value, item->name, item->alias));
   ARRAY(gcn_symbol_set, sets, made.sets, GCN_SET_COUNT,

@@ -36,7 +36,8 @@ uint32_t pool_add(pool *to, const void *items, size_t count) {
   size_t place = hash % to->run_capacity;
   for (; to->runs[place].count; place = (place + 1) % to->run_capacity) {
     const struct pool_run *run = &to->runs[place];
-    if (run->hash == hash && run->count == count && !memcmp(to->items + run->first * to->item_size, items, size))
+    if (run->hash == hash && run->count == count &&
+        !memcmp(to->items + run->first * to->item_size, items, size))
       return run->first;
   }
   if (to->count + count > to->capacity) {

@@ -104,7 +104,8 @@ int find_word(const char *const *words, size_t count, const char *word) {
   return -1;
 }
 
-uint8_t need_word(const line *at, const char *const *words, size_t count, const char *word, const char *what) {
+uint8_t need_word(const line *at, const char *const *words, size_t count, const char *word,
+                  const char *what) {
   int index = find_word(words, count, word);
   if (index < 0) fail(at, "there is no %s '%s'", what, word);
   return (uint8_t)index;

@@ -89,14 +89,16 @@ void describe_scalars(const context *mode, gcn_mode *out) {
     for (const gcn_symbol *each = first; each < first + made.sets[set].count; each++) {
       if (each->alias || !(each->isas >> mode->isa & 1)) continue;
       if (each->value >= CODE_VGPR) fail(NULL, "the register %s has no scalar code", made.names[each->name]);
-      if (set == SET_file) *(equal(made.names[each->name], "s") ? &out->last_sgpr : &out->first_ttmp) = (uint8_t)each->value;
+      if (set == SET_file)
+        *(equal(made.names[each->name], "s") ? &out->last_sgpr : &out->first_ttmp) = (uint8_t)each->value;
       if (set == SET_register || set == SET_source)
         scalars[0][each->value] = (gcn_scalar){class_of(each, set, false), each->name};
       if (set == SET_pair || set == SET_source)
         scalars[1][each->value] = (gcn_scalar){class_of(each, set, true), each->name};
     }
   }
-  unsigned last_float = out->features & GCN_BIT(FEATURE_inverse_2pi) ? CODE_INVERSE_2PI : CODE_INVERSE_2PI - 1;
+  unsigned last_float =
+      out->features & GCN_BIT(FEATURE_inverse_2pi) ? CODE_INVERSE_2PI : CODE_INVERSE_2PI - 1;
   for (unsigned pair = 0; pair < 2; pair++) {
     for (unsigned code = 0; code < CODE_VGPR; code++) {
       gcn_scalar *each = &scalars[pair][code];
@@ -106,7 +108,8 @@ void describe_scalars(const context *mode, gcn_mode *out) {
         each->classes = CLASS(inline);
     }
     scalars[pair][CODE_LITERAL].classes = CLASS(literal);
-    if (out->features & GCN_BIT(FEATURE_long_literals)) scalars[pair][CODE_LITERAL64].classes = CLASS(literal64);
+    if (out->features & GCN_BIT(FEATURE_long_literals))
+      scalars[pair][CODE_LITERAL64].classes = CLASS(literal64);
   }
   out->scalars = pool_add(&made.scalars, scalars, sizeof scalars / sizeof(gcn_scalar));
 }

@@ -1,0 +1,53 @@
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "fuzz/cli/cli.h"
+#include "isa/source/source.h"
+#include "isa/writer.h"
+#include "oracles/base/files.h"
+
+#define CONTEXT 200 // bytes of a long line that are shown on each side of a fault
+
+static void show_encoding(void *context, const wf_unit *unit) {
+  (void)context;
+  char line[2 * WF_MAX_TEXT], *at = PUT(line + wf_print(unit, line), " ; encoding: [");
+  uint8_t bytes[WF_MAX_BYTES];
+  for (size_t i = 0, size = wf_encode(unit, bytes); i < size; i++)
+    at = PUT(wf_put_digits(PUT(at, "0x"), bytes[i], 2), ",");
+  wf_output((wf_span){line, (size_t)(PUT(at - 1, "]\n") - line)});
+}
+
+// The caret's line copies the tabs of the source line, and counts a character of UTF-8 once.
+static void report(const char *path, const wf_source_error *fault) {
+  size_t offset = fault->error.offset, first = offset > CONTEXT ? offset - CONTEXT : 0;
+  wf_span line = wf_span_first((wf_span){fault->text + first, fault->length - first}, (size_t)2 * CONTEXT);
+  wf_buffer shown = {0}, caret = {0};
+  for (size_t i = 0; i < line.size; i++) {
+    uint8_t c = wf_bytes_of(line)[i];
+    wf_buffer_add(&shown,
+                  (c < ' ' && c != '\t') || c == 0x7f ? wf_span_of("?") : (wf_span){line.data + i, 1});
+    if (first + i < offset && (c & 0xc0) != 0x80) wf_buffer_text(&caret, c == '\t' ? "\t" : " ");
+  }
+  (void)fprintf(stderr, "%s:%zu:%zu: error: %s\n%.*s\n%.*s^\n", strcmp(path, "-") ? path : "<stdin>",
+                fault->line, offset + 1, fault->error.message, WF_SPAN_ARGS(shown), WF_SPAN_ARGS(caret));
+  wf_buffer_free(&shown);
+  wf_buffer_free(&caret);
+}
+
+wf_exit run_asm(const arguments *given) {
+  const wf_machine *machine = machine_option(given);
+  if (!machine) wf_die(WF_EXIT_BAD_INPUT, "asm needs --cpu");
+  const char *path = given->path_count ? given->paths[0] : "-";
+  wf_buffer source = wf_read_file(path);
+  wf_normalize_text(&source);
+  wf_source_options options = {.listener = VALUE(given, OUTPUT) ? NULL : show_encoding};
+  wf_source_error fault;
+  uint8_t *code = NULL;
+  size_t size = 0;
+  bool good = wf_assemble_source(&machine->target, source.data, source.size, &options, &code, &size, &fault);
+  if (!good) report(path, &fault);
+  if (good && VALUE(given, OUTPUT)) wf_write_file(VALUE(given, OUTPUT), (wf_span){(char *)code, size});
+  free(code);
+  wf_buffer_free(&source);
+  return good ? WF_EXIT_CLEAN : WF_EXIT_BAD_INPUT;
+}

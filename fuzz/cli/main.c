@@ -1,0 +1,73 @@
+#include <stdlib.h>
+
+#include "fuzz/cli/cli.h"
+#include "oracles/base/files.h"
+
+#define MACHINE (TAKES(CPU) | TAKES(MATTR))
+#define SUBJECT (TAKES(SUBJECT) | TAKES(TIMEOUT))
+#define JUDGED (SUBJECT | TAKES(AGAINST) | TAKES(MATTR) | TAKES(OUT) | TAKES(STRICT))
+
+static const command commands[] = {
+    {"fuzz", "[OPTIONS]", "Search for faults with a coverage-guided engine", "--cpu gfx900 --time 60",
+     JUDGED | MACHINE | TAKES(ENGINE) | TAKES(TIME), 0, run_fuzz},
+    {"replay", "[OPTIONS] PATH... | --cpu CPU (--hex BYTES | --text LINE)",
+     "Judge case files, corpora, recordings or one case", "--subject llvm --cpu gfx900 --hex f7040a4c",
+     JUDGED | MACHINE | TAKES(HEX) | TAKES(WORDS) | TAKES(TEXT), SIZE_MAX, run_replay},
+    {"triage", "[OPTIONS] PATH...", "Turn the crash files of the harnesses into findings",
+     "--out triaged crash-*", JUDGED, SIZE_MAX, run_triage},
+    {"record", "--subject S -o FILE [OPTIONS] [PATH...]",
+     "Record a subject's answers to the generated cases and to any others",
+     "--subject llvm:22 --cpu gfx900 -o gfx900.tsv.zst wavefuzz-out", SUBJECT | MACHINE | TAKES(OUTPUT),
+     SIZE_MAX, run_record},
+    {"import", "-o FILE [OPTIONS] PATH...", "Make cases of code objects, .s files and lit tests",
+     "-o kernels.tsv kernel.hsaco", MACHINE | TAKES(OUTPUT), SIZE_MAX, run_import},
+    {"dis", "[OPTIONS] (FILE | --hex BYTES | --words WORDS)",
+     "Disassemble bytes, a code object, a bundle or a host library", "--cpu gfx1100 --hex 0239047f",
+     MACHINE | TAKES(HEX) | TAKES(WORDS) | TAKES(EXACT) | TAKES(FIELDS), 1, run_dis},
+    {"asm", "--cpu CPU [OPTIONS] [FILE]", "Assemble a file, or standard input",
+     "--cpu gfx900 -o kernel.bin kernel.s", MACHINE | TAKES(OUTPUT), 1, run_asm},
+    {"serve", "[OPTIONS]", "Answer requests of the pipe protocol on standard input",
+     "--subject llvm:22 < cases.tsv", SUBJECT, 0, run_serve},
+    {"seeds", "DIR", "Write the starting corpora and dictionaries, made from the tables", "seeds", 0, 1,
+     run_seeds},
+};
+
+static wf_buffer overview(void) {
+  wf_buffer text = {0};
+  wf_buffer_text(
+      &text, "usage: wavefuzz COMMAND [OPTIONS]\n\nFinds bugs in decoders and assemblers for AMD GPUs.\n\n");
+  for (size_t i = 0; i < WF_COUNT(commands); i++)
+    wf_buffer_printf(&text, "  %-8s%s\n", commands[i].name, commands[i].summary);
+  wf_buffer_text(&text, "\n`wavefuzz COMMAND --help` lists a command's options.");
+  return text;
+}
+
+static wf_exit dispatch(int count, char **words) {
+  const char *names[WF_COUNT(commands)];
+  for (size_t i = 0; i < WF_COUNT(commands); i++) {
+    names[i] = commands[i].name;
+    if (strcmp(words[0], names[i]) != 0) continue;
+    arguments given = read_arguments(&commands[i], count - 1, words + 1);
+    wf_exit status = commands[i].run(&given);
+    free(given.paths);
+    return status;
+  }
+  wf_buffer text = {0};
+  if (!strcmp(words[0], "--version"))
+    wf_buffer_text(&text, "wavefuzz " WF_VERSION);
+  else if (!strcmp(words[0], "--help") || !strcmp(words[0], "-h") || !strcmp(words[0], "help"))
+    text = overview();
+  else
+    fail_unknown("command", words[0], "", names, WF_COUNT(names));
+  wf_buffer_text(&text, "\n");
+  wf_output(wf_buffer_span(&text));
+  wf_buffer_free(&text);
+  return WF_EXIT_CLEAN;
+}
+
+int main(int argc, char **argv) {
+  if (argc < 2) wf_die(WF_EXIT_BAD_INPUT, "%s", overview().data);
+  wf_exit status = dispatch(argc - 1, argv + 1);
+  wf_flush();
+  return (int)status;
+}

@@ -1,0 +1,155 @@
+#include <stdlib.h>
+
+#include "fuzz/cli/cli.h"
+#include "isa/lexer.h"
+#include "oracles/base/files.h"
+
+#define DEFAULT_TIMEOUT 5
+
+static const struct {
+  const char *name, *value, *help; // `value` is NULL for an option without one
+} options[OPTION_COUNT] = {
+    [OPTION_CPU] = {"--cpu", "CPU",
+                    "the GPU, such as gfx900 or fiji; for fuzz and record, a list with commas"},
+    [OPTION_MATTR] = {"--mattr", "F", "features in LLVM's spelling, such as +wavefrontsize64,-real-true16"},
+    [OPTION_SUBJECT] = {"--subject", "S",
+                        "who answers: builtin, llvm, llvm:19, llvm:/prefix, recorded, recorded:PATH"},
+    [OPTION_AGAINST] = {"--against", "R",
+                        "the reference: recorded for builtin, and builtin for any other subject"},
+    [OPTION_OUT] = {"--out", "DIR", "where findings and the summary go; for fuzz, wavefuzz-out by default"},
+    [OPTION_OUTPUT] = {"-o", "FILE", "the file to write; - is standard output"},
+    [OPTION_STRICT] = {"--strict", NULL, "make findings of illegal, ignored-bits and spelling too"},
+    [OPTION_TIMEOUT] = {"--timeout", "SECONDS", "how long a subject may take for one case; 5 by default"},
+    [OPTION_ENGINE] = {"--engine", "NAME", "libfuzzer, the default, or afl"},
+    [OPTION_TIME] = {"--time", "SECONDS", "how long the engine runs; 30 by default, and 0 until Ctrl-C"},
+    [OPTION_HEX] = {"--hex", "BYTES",
+                    "bytes in memory order: 05580dd7, \"05 58 0D D7\" or [0x05,0x58,0x0d,0xd7]"},
+    [OPTION_WORDS] = {"--words", "WORDS", "32-bit words as llvm-objdump prints them: \"D70D5805 00020501\""},
+    [OPTION_TEXT] = {"--text", "LINE", "one instruction"},
+    [OPTION_EXACT] = {"--exact", NULL, "print source that assembles to the same bytes"},
+    [OPTION_FIELDS] = {"--fields", NULL, "print each instruction as its fields"},
+};
+
+void fail_unknown(const char *what, const char *word, const char *prefix, const char *const *names,
+                  size_t count) {
+  size_t length = strcspn(word, "="), best = length / 2 + 1;
+  const char *nearest = NULL;
+  for (size_t i = 0; i < count; i++) {
+    size_t distance = wf_name_distance(word, length, names[i], strlen(names[i]));
+    if (distance < best) best = distance, nearest = names[i];
+  }
+  if (nearest)
+    wf_die(WF_EXIT_BAD_INPUT, "unknown %s '%.*s'; did you mean %s?", what, (int)length, word, nearest);
+  wf_die(WF_EXIT_BAD_INPUT, "unknown %s '%.*s'; see `wavefuzz %s%s--help`", what, (int)length, word, prefix,
+         *prefix ? " " : "");
+}
+
+static _Noreturn void show_help(const command *of) {
+  wf_buffer text = {0};
+  wf_buffer_printf(&text, "usage: wavefuzz %s %s\n\n%s.\n\n", of->name, of->usage, of->summary);
+  for (option i = 0; i < OPTION_COUNT; i++)
+    if (of->options >> i & 1)
+      wf_buffer_printf(&text, "  %s %-*s%s\n", options[i].name, 19 - (int)strlen(options[i].name),
+                       options[i].value ? options[i].value : "", options[i].help);
+  wf_buffer_printf(&text, "%sExample:\n  wavefuzz %s %s\n", of->options ? "\n" : "", of->name, of->example);
+  wf_output(wf_buffer_span(&text));
+  wf_flush();
+  exit(WF_EXIT_CLEAN);
+}
+
+static option find_option(const command *of, const char *word) {
+  const char *names[OPTION_COUNT];
+  size_t count = 0;
+  for (option i = 0; i < OPTION_COUNT; i++) {
+    if (!(of->options >> i & 1)) continue;
+    if (wf_span_is((wf_span){word, strcspn(word, "=")}, options[i].name)) return i;
+    names[count++] = options[i].name;
+  }
+  fail_unknown("option", word, of->name, names, count);
+}
+
+arguments read_arguments(const command *of, int count, char **words) {
+  arguments given = {.paths = wf_allocate((size_t)count, sizeof(char *))};
+  bool only_paths = false;
+  for (int i = 0; i < count; i++) {
+    const char *word = words[i], *value = strchr(word, '=');
+    if (only_paths || *word != '-' || !word[1]) {
+      if (given.path_count == of->most_paths)
+        wf_die(WF_EXIT_BAD_INPUT, "'%s' is one argument too many; usage: wavefuzz %s %s", word, of->name,
+               of->usage);
+      given.paths[given.path_count++] = words[i];
+      continue;
+    }
+    if (!strcmp(word, "--help") || !strcmp(word, "-h")) show_help(of);
+    if ((only_paths = !strcmp(word, "--"))) continue;
+    option which = find_option(of, word);
+    if (value && !options[which].value) wf_die(WF_EXIT_BAD_INPUT, "%s takes no value", options[which].name);
+    if (!value && options[which].value && ++i == count)
+      wf_die(WF_EXIT_BAD_INPUT, "%s needs a value: %s", word, options[which].help);
+    value = value ? value + 1 : words[i];
+    if (given.values[which] && strcmp(given.values[which], value) != 0)
+      wf_die(WF_EXIT_BAD_INPUT, "%s is given twice", options[which].name);
+    if (!*value && which != OPTION_MATTR && which != OPTION_TEXT)
+      wf_die(WF_EXIT_BAD_INPUT, "%s is empty", options[which].name);
+    given.values[which] = value;
+  }
+  return given;
+}
+
+double seconds_option(const arguments *given, option which, double otherwise) {
+  const char *text = given->values[which];
+  char *end = NULL;
+  double seconds = text ? strtod(text, &end) : otherwise;
+  if (text && (*end || !(seconds >= 0 && seconds < 1e9)))
+    wf_die(WF_EXIT_BAD_INPUT, "%s takes a number of seconds, not '%s'", options[which].name, text);
+  return seconds;
+}
+
+static const wf_machine *known_machine(const arguments *given, wf_span cpu) {
+  const wf_machine *machine =
+      wf_machine_named(wf_span_trim(cpu), wf_span_of(VALUE(given, MATTR) ? VALUE(given, MATTR) : "-"));
+  if (!machine->known) wf_die(WF_EXIT_BAD_INPUT, "%s", machine->error.message);
+  return machine;
+}
+
+const wf_machine *machine_option(const arguments *given) {
+  return VALUE(given, CPU) ? known_machine(given, wf_span_of(VALUE(given, CPU))) : NULL;
+}
+
+wf_buffer bytes_option(const arguments *given) {
+  option which = VALUE(given, WORDS) ? OPTION_WORDS : OPTION_HEX;
+  wf_buffer bytes = {0};
+  const char *why = wf_read_typed_bytes(wf_span_of(given->values[which]), which == OPTION_WORDS, &bytes);
+  if (why || !bytes.size)
+    wf_die(WF_EXIT_BAD_INPUT, "%s '%.80s': %s", options[which].name, given->values[which],
+           why ? why : "there are no bytes");
+  return bytes;
+}
+
+wf_subject *subject_option(const arguments *given, option which, const char *otherwise) {
+  double timeout = seconds_option(given, OPTION_TIMEOUT, DEFAULT_TIMEOUT);
+  if (timeout <= 0) wf_die(WF_EXIT_BAD_INPUT, "--timeout must be more than 0");
+  return wf_subject_open(given->values[which] ? given->values[which] : otherwise, timeout);
+}
+
+static void add_modes(const arguments *given, const wf_machine *machine, wf_target **targets, size_t *count) {
+  for (size_t i = 0; i < *count; i++)
+    if ((*targets)[i].gpu == machine->target.gpu) return;
+  wf_target modes[WF_MAX_MODES] = {machine->target};
+  for (size_t i = 0, all = VALUE(given, MATTR) ? 1 : wf_gpu_modes(machine->target.gpu, modes); i < all; i++)
+    WF_PUSH(*targets, *count, modes[i]);
+}
+
+size_t targets_option(const arguments *given, wf_target **out) {
+  size_t count = 0;
+  *out = NULL;
+  for (wf_span list = wf_span_of(VALUE(given, CPU) ? VALUE(given, CPU) : ""); list.size;)
+    add_modes(given, known_machine(given, wf_span_cut(&list, ',')), out, &count);
+  for (size_t i = 0; !VALUE(given, CPU) && i < wf_gpu_count(); i++) {
+    const wf_machine *machine = wf_machine_named(wf_span_of(wf_gpu_at(i)->isa),
+                                                 wf_span_of(VALUE(given, MATTR) ? VALUE(given, MATTR) : "-"));
+    if (machine->known) add_modes(given, machine, out, &count);
+    if (!count && i + 1 == wf_gpu_count()) wf_die(WF_EXIT_BAD_INPUT, "%s", machine->error.message);
+  }
+  return count;
+}

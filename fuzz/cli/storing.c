@@ -1,0 +1,110 @@
+// The commands that write cases to files: record, import and seeds.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "fuzz/cli/cli.h"
+#include "fuzz/seeds.h"
+#include "oracles/base/files.h"
+#include "oracles/base/map.h"
+#include "oracles/generate.h"
+#include "oracles/import.h"
+#include "oracles/inputs.h"
+#include "oracles/recording.h"
+
+typedef struct {
+  const wf_target *targets;
+  size_t target_count;
+  bool takes_any; // from files, without --cpu and --mattr
+  wf_cases cases;
+} selection;
+
+static void select_case(void *context, const wf_case *one, const wf_answer *expected) {
+  selection *to = context;
+  (void)expected;
+  bool wanted = to->takes_any;
+  for (size_t i = 0; i < to->target_count && one->machine->known; i++)
+    wanted |= wf_target_number(&to->targets[i]) == wf_target_number(&one->machine->target);
+  if (wanted) wf_cases_add(&to->cases, *one);
+}
+
+wf_exit run_record(const arguments *given) {
+  if (!VALUE(given, SUBJECT) || !VALUE(given, OUTPUT))
+    wf_die(WF_EXIT_BAD_INPUT, "record needs --subject and -o");
+  wf_target *targets = NULL;
+  size_t count = targets_option(given, &targets), rows = 0;
+  wf_subject *subject = subject_option(given, OPTION_SUBJECT, NULL);
+  selection chosen = {
+      .targets = targets, .target_count = count, .takes_any = !VALUE(given, CPU) && !VALUE(given, MATTR)};
+  for (size_t i = 0; i < given->path_count; i++)
+    wf_read_cases(given->paths[i], (wf_case_sink){select_case, &chosen});
+  for (size_t i = 0; i < count; i++) {
+    if (i && targets[i].gpu == targets[i - 1].gpu) continue;
+    if (wf_subject_knows(subject, wf_machine_named(wf_span_of(targets[i].gpu->name), wf_span_of("-"))))
+      wf_generate_cases(targets[i].gpu, (wf_case_sink){select_case, &chosen});
+    else if (VALUE(given, CPU))
+      wf_die(WF_EXIT_CANNOT_RUN, "%s does not know %s", subject->spec, targets[i].gpu->name);
+  }
+  wf_buffer file = wf_record(subject, &chosen.cases, &rows);
+  if (!rows) wf_die(WF_EXIT_CANNOT_RUN, "%s answered none of the cases", subject->spec);
+  wf_write_file(VALUE(given, OUTPUT), wf_buffer_span(&file));
+  (void)fprintf(stderr, "Recorded %zu answers of %s %s in %s (%zu bytes)\n", rows, subject->name,
+                subject->version, VALUE(given, OUTPUT), file.size);
+  wf_buffer_free(&file);
+  wf_cases_free(&chosen.cases);
+  subject->close(subject);
+  free(targets);
+  return WF_EXIT_CLEAN;
+}
+
+typedef struct {
+  const wf_machine *machine;
+  bool in_folder;
+  size_t passed_over, offered;
+  wf_map seen;
+  wf_buffer rows;
+} collection;
+
+static void collect(void *context, const wf_case *one, const wf_answer *expected) {
+  collection *to = context;
+  (void)expected;
+  to->offered++;
+  if (!wf_map_add(&to->seen, wf_case_hash(one))) return;
+  wf_write_case(&to->rows, one);
+  wf_buffer_text(&to->rows, "\n");
+}
+
+static void import_file(void *context, const char *path) {
+  collection *to = context;
+  wf_buffer file = wf_read_file(path);
+  size_t before = to->offered;
+  const char *why = wf_import(&file, to->machine, (wf_case_sink){collect, to});
+  if (why && !(to->in_folder && why == wf_import_no_gpu)) wf_die(WF_EXIT_BAD_INPUT, "%s: %s", path, why);
+  to->passed_over += to->offered == before;
+  wf_buffer_free(&file);
+}
+
+wf_exit run_import(const arguments *given) {
+  if (!VALUE(given, OUTPUT) || !given->path_count)
+    wf_die(WF_EXIT_BAD_INPUT, "import needs -o and at least one path");
+  collection all = {.machine = machine_option(given)};
+  wf_buffer_text(&all.rows, WF_CASE_FILE_HEADER);
+  for (size_t i = 0; i < given->path_count; i++) {
+    all.in_folder = wf_is_folder(given->paths[i]);
+    wf_each_file(given->paths[i], import_file, &all);
+  }
+  if (!all.seen.count)
+    wf_die(WF_EXIT_BAD_INPUT, "there is no instruction%s in what was given",
+           all.machine ? " for that GPU" : "");
+  wf_write_file(VALUE(given, OUTPUT), wf_buffer_span(&all.rows));
+  (void)fprintf(stderr, "Imported %zu distinct cases of %zu; %zu files held none\n", all.seen.count,
+                all.offered, all.passed_over);
+  wf_buffer_free(&all.rows);
+  wf_map_free(&all.seen);
+  return WF_EXIT_CLEAN;
+}
+
+wf_exit run_seeds(const arguments *given) {
+  if (!given->path_count) wf_die(WF_EXIT_BAD_INPUT, "seeds needs the folder to write to");
+  wf_write_seeds(given->paths[0]);
+  return WF_EXIT_CLEAN;
+}

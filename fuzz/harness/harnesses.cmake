@@ -1,0 +1,67 @@
+# Each engine has its own compiler, whatever builds the rest, so the harnesses are custom commands.
+
+find_program(WF_COMPILER_libfuzzer NAMES clang clang-14)
+find_program(WF_COMPILER_afl NAMES afl-clang-fast)
+set(WF_SANITIZE -g -O2 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all CACHE INTERNAL "")
+
+# Compiles sources for one engine, and appends the objects to the list named by `result`.
+function(wf_instrument engine result)
+  set(feedback $<$<STREQUAL:${engine},libfuzzer>:-fsanitize=fuzzer-no-link>)
+  foreach(source ${ARGN})
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${source})
+    string(REPLACE / - name ${name})
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${engine}-${name}.o)
+    add_custom_command(
+      OUTPUT ${object}
+      COMMAND ${CMAKE_COMMAND} -E env AFL_QUIET=1 ${WF_COMPILER_${engine}} -std=gnu11 -D_GNU_SOURCE ${WF_SANITIZE}
+              ${feedback} ${WF_WARNINGS} -I${PROJECT_SOURCE_DIR} ${WF_LIBRARIES_CFLAGS} -MD -MF ${object}.d
+              -c ${source} -o ${object}
+      DEPENDS ${source}
+      DEPFILE ${object}.d
+      COMMENT "Building ${name} for ${engine}"
+      COMMAND_EXPAND_LISTS VERBATIM)
+    list(APPEND ${result} ${object})
+  endforeach()
+  set(${result} ${${result}} PARENT_SCOPE)
+endfunction()
+
+# Links the program at `path` from objects and flags. With afl-clang-fast, -fsanitize=fuzzer brings in
+# AFL++'s persistent driver, which takes its inputs from shared memory.
+function(wf_link_harness engine path)
+  cmake_parse_arguments(PARSE_ARGV 2 with "" "" "OBJECTS;FLAGS")
+  add_custom_command(
+    OUTPUT ${path}
+    COMMAND ${CMAKE_COMMAND} -E env AFL_QUIET=1 ${WF_COMPILER_${engine}} ${WF_SANITIZE} -fsanitize=fuzzer
+            ${with_OBJECTS} $<TARGET_OBJECTS:wavefuzz-tables> ${with_FLAGS} -o ${path}
+    DEPENDS ${with_OBJECTS} wavefuzz-tables $<TARGET_OBJECTS:wavefuzz-tables>
+    COMMENT "Linking ${path}"
+    COMMAND_EXPAND_LISTS VERBATIM)
+endfunction()
+
+set(programs)
+foreach(engine libfuzzer afl)
+  if(NOT WF_COMPILER_${engine})
+    message(WARNING "There is no compiler for ${engine}, so its harnesses are not built")
+    continue()
+  endif()
+  set(core)
+  set(readers)
+  wf_instrument(${engine} core ${WF_ISA_SOURCES} oracles/laws.c oracles/packed.c fuzz/harness/harness.c)
+  wf_instrument(${engine} readers oracles/base/memory.c oracles/base/map.c oracles/base/files.c oracles/case.c
+                oracles/inputs.c oracles/import.c oracles/recording.c oracles/containers/bundle.c
+                oracles/containers/elf.c)
+  foreach(name bytes text source files)
+    set(objects ${core})
+    set(flags)
+    wf_instrument(${engine} objects fuzz/harness/${name}.c)
+    if(name STREQUAL files)
+      list(APPEND objects ${readers})
+      set(flags ${WF_LIBRARIES_LDFLAGS})
+    endif()
+    wf_link_harness(${engine} ${PROJECT_BINARY_DIR}/wavefuzz-${name}-${engine} OBJECTS ${objects} FLAGS ${flags})
+    list(APPEND programs ${PROJECT_BINARY_DIR}/wavefuzz-${name}-${engine})
+    set(WF_OBJECTS_${name}_${engine} ${objects} PARENT_SCOPE)
+  endforeach()
+endforeach()
+add_custom_target(harnesses ALL DEPENDS ${programs})

@@ -1,0 +1,71 @@
+// The state of assembling one file.
+#ifndef WF_ASSEMBLER_H
+#define WF_ASSEMBLER_H
+
+#include "isa/lexer.h"
+#include "isa/source/source.h"
+
+#define SECTION_STACK 64
+
+// Symbols and sections are both found by name.
+typedef struct {
+  const char *name; // NULL in a free slot
+  size_t length;
+  uint64_t kind; // 0 for a symbol; for a section, 1 more than its `unique` number
+  wf_value value;
+  size_t section;      // a symbol's, if its value counts labels; or the section's own number
+  unsigned defined_in; // the last pass that defined it, or 0
+  unsigned used_early; // the last pass that used it before that
+  bool is_label, is_declared;
+} source_name;
+
+typedef struct {
+  uint8_t *bytes;
+  size_t size, capacity;
+  bool is_code;
+} source_section;
+
+typedef struct {
+  const wf_target *target;
+  size_t most_bytes, total;
+  source_name *names;
+  size_t name_count, name_capacity;
+  source_section *sections;
+  size_t section_count, current, previous;
+  size_t stack[SECTION_STACK][2], depth;
+  unsigned pass;
+  bool unsettled;         // this pass used a value that turned out otherwise
+  bool lenient;           // an unknown symbol is external, not a mistake
+  const char *skip_until; // the directive that ends a block of metadata
+  bool ended, out_of_memory;
+  wf_scope scope;
+  wf_lexer lexer;
+} assembler;
+
+// Each of these returns false, or NULL, after recording a fault in the lexer.
+
+// ---- names.c ----
+
+source_name *wf_source_name(assembler *state, const char *name, size_t length, uint64_t kind);
+bool wf_source_find(void *context, const char *name, size_t length, wf_value *out);
+
+// Reads a word or a string, and finds the symbol. The pointer is good until the next name is looked up.
+source_name *wf_source_read_symbol(assembler *state);
+bool wf_source_define_label(assembler *state);
+
+// Reads `NAME, VALUE` or `NAME = VALUE`.
+bool wf_source_assign(assembler *state, char separator);
+
+// ---- sections.c ----
+
+bool wf_source_enter_section(assembler *state, const char *name, size_t length, uint64_t unique,
+                             bool is_code);
+
+// Adds `count` copies of the bytes to the current section.
+bool wf_source_emit(assembler *state, const uint8_t *bytes, size_t size, uint64_t count);
+
+// ---- directives.c ----
+
+bool wf_source_directive(assembler *state);
+
+#endif

@@ -1,0 +1,298 @@
+#include "isa/source/assembler.h"
+
+typedef bool handler(assembler *state, unsigned argument);
+
+static bool skip_line(assembler *state, unsigned argument) {
+  (void)argument;
+  wf_lex_from(&state->lexer, state->lexer.end);
+  return true;
+}
+
+static bool declare(assembler *state, unsigned argument) {
+  do {
+    source_name *symbol = wf_source_read_symbol(state);
+    if (!symbol) return false;
+    symbol->is_declared = true;
+  } while (argument && wf_lex_skip(&state->lexer, ','));
+  return skip_line(state, 0);
+}
+
+static bool assign(assembler *state, unsigned argument) { return wf_source_assign(state, (char)argument); }
+
+static bool end_file(assembler *state, unsigned argument) {
+  return state->ended = skip_line(state, argument);
+}
+
+static bool skip_block(assembler *state, unsigned argument) {
+  static const char *const ends[] = {".end_amdhsa_kernel", ".end_amdgpu_metadata", ".end_amdgpu_pal_metadata",
+                                     ".end_amd_amdgpu_hsa_metadata"};
+  state->skip_until = ends[argument];
+  return skip_line(state, 0);
+}
+
+// ---- Sections ----
+
+static bool standard_section(assembler *state, unsigned argument) {
+  return argument ? wf_source_enter_section(state, ".text", 5, 0, true)
+                  : wf_source_enter_section(state, ".data", 5, 0, false);
+}
+
+static bool named_section(assembler *state, unsigned pushes) {
+  wf_lexer *lexer = &state->lexer;
+  if (pushes && state->depth == SECTION_STACK)
+    return wf_lex_fail(lexer, "sections are nested more than 64 deep");
+  if (pushes)
+    memcpy(state->stack[state->depth++], (size_t[]){state->current, state->previous}, sizeof *state->stack);
+  size_t quote = lexer->kind == TOKEN_STRING;
+  const char *name = lexer->start + quote, *end = name;
+  while (lexer->kind != TOKEN_END && lexer->kind != ',' && lexer->start <= end) { // a name may hold a '-'
+    end = lexer->start + lexer->length;
+    wf_lex_next(lexer);
+  }
+  size_t length = (size_t)(end - name) - quote;
+  if (!length) return wf_lex_fail(lexer, "expected the name of a section");
+  bool is_code = length >= 5 && !memcmp(name, ".text", 5) && (length == 5 || name[5] == '.');
+  int64_t unique = -1;
+  for (size_t commas = 0; lexer->kind != TOKEN_END;) {
+    commas += lexer->kind == ',';
+    is_code |= WF_LEX_IS(lexer, "execinstr") ||
+               (commas == 1 && lexer->kind == TOKEN_STRING && memchr(lexer->start, 'x', lexer->length));
+    bool numbered = WF_LEX_IS(lexer, "unique") && wf_lex_peek(lexer) == ',';
+    wf_lex_next(lexer);
+    if (numbered && !(wf_lex_skip(lexer, ',') && wf_read_bounded(lexer, 0, UINT32_MAX, "unique", &unique)))
+      return false;
+  }
+  return wf_source_enter_section(state, name, length, (uint64_t)(unique + 1), is_code);
+}
+
+static bool earlier_section(assembler *state, unsigned pops) {
+  if (pops && !state->depth) return wf_lex_fail(&state->lexer, "there is no .pushsection to go with this");
+  size_t swapped[] = {state->previous, state->current},
+         *wanted = pops ? state->stack[--state->depth] : swapped;
+  state->current = wanted[0];
+  state->previous = wanted[1];
+  return true;
+}
+
+// ---- Data ----
+
+static bool emit_number(assembler *state, uint64_t value, size_t size, uint64_t count) {
+  uint8_t bytes[8];
+  for (size_t i = 0; i < sizeof bytes; i++) bytes[i] = (uint8_t)(value >> 8 * i);
+  return wf_source_emit(state, bytes, size, count);
+}
+
+static bool numbers(assembler *state, unsigned size) {
+  wf_lexer *lexer = &state->lexer;
+  for (bool more = lexer->kind != TOKEN_END; more; more = wf_lex_skip(lexer, ',')) {
+    const char *at = lexer->start;
+    wf_value value;
+    if (!wf_read_expression(lexer, &value)) return false;
+    if (value.external || value.labels) value.number = 0; // a linker's to fill
+    bool is_provisional = value.deferred && state->unsettled;
+    if (size < 8 && !is_provisional &&
+        (value.number >= INT64_C(1) << 8 * size || value.number < -(INT64_C(1) << (8 * size - 1))))
+      return wf_lex_fail_at(lexer, at, "this value does not fit");
+    if (!emit_number(state, (uint64_t)value.number, size, 1)) return false;
+  }
+  return true;
+}
+
+static bool floats(assembler *state, unsigned size) {
+  wf_lexer *lexer = &state->lexer;
+  do {
+    bool negative = wf_lex_skip(lexer, '-');
+    if (lexer->kind != TOKEN_FLOAT && lexer->kind != TOKEN_INTEGER)
+      return wf_lex_fail(lexer, "expected a number");
+    union {
+      double wide;
+      float narrow;
+      uint64_t wide_bits;
+      uint32_t narrow_bits;
+    } value = {.wide_bits = lexer->value};
+    if (lexer->kind == TOKEN_INTEGER) value.wide = (double)lexer->value;
+    if (negative) value.wide = -value.wide;
+    if (size == 4) value.narrow = (float)value.wide;
+    if (!emit_number(state, size == 4 ? value.narrow_bits : value.wide_bits, size, 1)) return false;
+    wf_lex_next(lexer);
+  } while (wf_lex_skip(lexer, ','));
+  return true;
+}
+
+// Reads what follows a backslash. The closing quote stops it.
+static uint8_t read_escape(const char **at) {
+  static const char letters[] = "bfnrt", codes[] = "\b\f\n\r\t", digits[] = "0123456789abcdef";
+  unsigned base = (**at | 0x20) == 'x' ? 16 : 8, value = 0, count = 0;
+  *at += base == 16;
+  for (const char *digit = NULL;
+       (base == 16 || count < 3) && (digit = memchr(digits, **at > '9' ? **at | 0x20 : **at, base));
+       ++*at, count++)
+    value = (value * base + (unsigned)(digit - digits)) & 0xff;
+  if (count || base == 16) return (uint8_t)value;
+  const char *letter = memchr(letters, *(*at)++, sizeof letters - 1);
+  return (uint8_t)(letter ? codes[letter - letters] : (*at)[-1]);
+}
+
+static bool strings(assembler *state, unsigned terminated) {
+  wf_lexer *lexer = &state->lexer;
+  do {
+    if (lexer->kind != TOKEN_STRING) return wf_lex_fail(lexer, "expected a string");
+    for (const char *at = lexer->start + 1; at < lexer->start + lexer->length - 1;) {
+      uint8_t byte = (uint8_t)*at++;
+      if (!emit_number(state, byte == '\\' ? read_escape(&at) : byte, 1, 1)) return false;
+    }
+    if (!emit_number(state, 0, 1, terminated)) return false;
+    wf_lex_next(lexer);
+  } while (wf_lex_skip(lexer, ','));
+  return true;
+}
+
+// Reads `, NUMBER`, where the number or both may be left out.
+static bool read_further(wf_lexer *lexer, int64_t least, int64_t most, int64_t *out) {
+  if (!wf_lex_skip(lexer, ',') || lexer->kind == ',' || lexer->kind == TOKEN_END) return true;
+  return wf_read_bounded(lexer, least, most, "this directive", out);
+}
+
+static bool fill(assembler *state, unsigned has_size) {
+  wf_lexer *lexer = &state->lexer;
+  const char *at = lexer->start;
+  int64_t count = 0, size = 1, value = 0;
+  if (!wf_read_bounded(lexer, 0, INT64_MAX, "a count", &count) ||
+      (has_size && !read_further(lexer, 0, 8, &size)) || !read_further(lexer, INT64_MIN, INT64_MAX, &value))
+    return false;
+  return emit_number(state, (uint32_t)value, (size_t)size, (uint64_t)count) ||
+         wf_lex_fail_at(lexer, at, lexer->fault.parts[0]);
+}
+
+#define BY_POWER 16 // with the size of the filler, in the argument of `align`
+
+// Code is padded with s_nop 0 unless a filler is given.
+static bool align(assembler *state, unsigned argument) {
+  wf_lexer *lexer = &state->lexer;
+  const char *at = lexer->start;
+  int64_t amount = 0, filler = INT64_MAX, most = INT64_MAX;
+  if (!wf_read_bounded(lexer, 0, argument & BY_POWER ? 30 : 1 << 30, "an alignment", &amount) ||
+      !read_further(lexer, INT32_MIN, UINT32_MAX, &filler) || !read_further(lexer, 1, INT64_MAX, &most))
+    return false;
+  uint64_t boundary = argument & BY_POWER ? UINT64_C(1) << amount : (uint64_t)(amount + !amount),
+           size = argument % BY_POWER;
+  if (boundary & (boundary - 1)) return wf_lex_fail_at(lexer, at, "an alignment is a power of two");
+  uint64_t gap = (0 - state->sections[state->current].size) & (boundary - 1);
+  if (gap > (uint64_t)most) return true;
+  if (filler != INT64_MAX)
+    return gap % size ? wf_lex_fail_at(lexer, at, "the filler does not divide the gap")
+                      : emit_number(state, (uint64_t)filler, size, gap / size);
+  static const char idle[] = "s_nop 0";
+  wf_unit unit;
+  uint8_t bytes[WF_MAX_BYTES];
+  if (wf_parse(state->target, idle, sizeof idle - 1, NULL, &unit, NULL) != WF_ASSEMBLED)
+    return emit_number(state, 0, 1, gap);
+  return emit_number(state, 0, 1, gap % unit.size) &&
+         wf_source_emit(state, bytes, wf_encode(&unit, bytes), gap / unit.size);
+}
+
+static const struct directive {
+  const char *name; // one that ends with * stands for all that start so
+  handler *run;     // NULL for one that only llvm-mc can expand
+  unsigned argument;
+  bool is_data; // passed over outside the code
+} directives[] = {
+    {".long", numbers, 4, true},
+    {".byte", numbers, 1, true},
+    {".short", numbers, 2, true},
+    {".hword", numbers, 2, true},
+    {".2byte", numbers, 2, true},
+    {".int", numbers, 4, true},
+    {".4byte", numbers, 4, true},
+    {".quad", numbers, 8, true},
+    {".8byte", numbers, 8, true},
+    {".float", floats, 4, true},
+    {".single", floats, 4, true},
+    {".double", floats, 8, true},
+    {".ascii", strings, 0, true},
+    {".asciz", strings, 1, true},
+    {".string", strings, 1, true},
+    {".fill", fill, 1, true},
+    {".zero", fill, 0, true},
+    {".space", fill, 0, true},
+    {".skip", fill, 0, true},
+    {".p2align", align, BY_POWER + 1, true},
+    {".p2alignw", align, BY_POWER + 2, true},
+    {".p2alignl", align, BY_POWER + 4, true},
+    {".align", align, 1, true},
+    {".balign", align, 1, true},
+    {".balignw", align, 2, true},
+    {".balignl", align, 4, true},
+    {".set", assign, ',', false},
+    {".equ", assign, ',', false},
+    {".equiv", assign, ',', false},
+    {".text", standard_section, 1, false},
+    {".data", standard_section, 0, false},
+    {".bss", standard_section, 0, false},
+    {".rodata", standard_section, 0, false},
+    {".section", named_section, 0, false},
+    {".pushsection", named_section, 1, false},
+    {".popsection", earlier_section, 1, false},
+    {".previous", earlier_section, 0, false},
+    {".globl", declare, 1, false},
+    {".global", declare, 1, false},
+    {".extern", declare, 1, false},
+    {".weak", declare, 1, false},
+    {".hidden", declare, 1, false},
+    {".protected", declare, 1, false},
+    {".internal", declare, 1, false},
+    {".local", declare, 1, false},
+    {".type", declare, 0, false},
+    {".comm", declare, 0, false},
+    {".amdgpu_lds", declare, 0, false},
+    {".amdhsa_kernel", skip_block, 0, false},
+    {".amdgpu_metadata", skip_block, 1, false},
+    {".amdgpu_pal_metadata", skip_block, 2, false},
+    {".amd_amdgpu_hsa_metadata", skip_block, 3, false},
+    {".size", skip_line, 0, false},
+    {".file", skip_line, 0, false},
+    {".loc", skip_line, 0, false},
+    {".ident", skip_line, 0, false},
+    {".cfi_*", skip_line, 0, false},
+    {".addrsig*", skip_line, 0, false},
+    {".amdgcn_target", skip_line, 0, false},
+    {".amdhsa_code_object_version", skip_line, 0, false},
+    {".amd_amdgpu_*", skip_line, 0, false},
+    {".amdgpu_hsa_kernel", skip_line, 0, false},
+    {".hsa_code_object_*", skip_line, 0, false},
+    {".cg_profile", skip_line, 0, false},
+    {".end", end_file, 0, false},
+    {".macro", NULL, 0, false},
+    {".if*", NULL, 0, false},
+    {".rep*", NULL, 0, false},
+    {".irp*", NULL, 0, false},
+    {".include", NULL, 0, false},
+    {".incbin", NULL, 0, false},
+    {".altmacro", NULL, 0, false},
+};
+
+static bool is_named(const wf_lexer *lexer, const char *name) {
+  size_t length = strcspn(name, "*");
+  if (name[length] ? lexer->length < length : lexer->length != length) return false;
+  for (size_t i = 0; i < length; i++)
+    if ((lexer->start[i] >= 'A' && lexer->start[i] <= 'Z' ? lexer->start[i] | 0x20 : lexer->start[i]) !=
+        name[i])
+      return false;
+  return true;
+}
+
+bool wf_source_directive(assembler *state) {
+  wf_lexer *lexer = &state->lexer;
+  bool in_code = state->sections[state->current].is_code;
+  for (const struct directive *each = directives; each < directives + sizeof directives / sizeof *directives;
+       each++) {
+    if (!is_named(lexer, each->name)) continue;
+    if (!each->run)
+      return wf_lex_fail(
+          lexer,
+          "macros, conditions, repeats and includes are not expanded here; preprocess the file with llvm-mc");
+    wf_lex_next(lexer);
+    return each->is_data && !in_code ? skip_line(state, 0) : each->run(state, each->argument);
+  }
+  return in_code ? wf_lex_fail(lexer, "this directive is not supported in code") : skip_line(state, 0);
+}

@@ -1,0 +1,112 @@
+#include <stdlib.h>
+
+#include "isa/source/assembler.h"
+
+static source_name *find_slot(source_name *names, size_t capacity, const char *name, size_t length,
+                              uint64_t kind) {
+  uint64_t hash = UINT64_C(14695981039346656037) + kind;
+  for (size_t i = 0; i < length; i++) hash = (hash ^ (uint8_t)name[i]) * UINT64_C(1099511628211);
+  for (size_t place = (hash ^ hash >> 32) % capacity;; place = (place + 1) % capacity) {
+    source_name *slot = &names[place];
+    if (!slot->name || (slot->length == length && slot->kind == kind && !memcmp(slot->name, name, length)))
+      return slot;
+  }
+}
+
+source_name *wf_source_name(assembler *state, const char *name, size_t length, uint64_t kind) {
+  if (2 * state->name_count >= state->name_capacity) {
+    size_t capacity = state->name_capacity ? 2 * state->name_capacity : 64;
+    source_name *names = calloc(capacity, sizeof *names);
+    if (!names) {
+      state->out_of_memory = !wf_lex_fail(&state->lexer, "out of memory");
+      return NULL;
+    }
+    for (const source_name *old = state->names; old && old < state->names + state->name_capacity; old++)
+      if (old->name) *find_slot(names, capacity, old->name, old->length, old->kind) = *old;
+    free(state->names);
+    state->names = names;
+    state->name_capacity = capacity;
+  }
+  source_name *slot = find_slot(state->names, state->name_capacity, name, length, kind);
+  if (!slot->name) {
+    *slot = (source_name){.name = name, .length = length, .kind = kind};
+    state->name_count++;
+  }
+  return slot;
+}
+
+static wf_value here(const assembler *state) {
+  const source_section *section = &state->sections[state->current];
+  return (wf_value){.number = (int64_t)section->size,
+                    .labels = section->is_code,
+                    .deferred = true,
+                    .external = !section->is_code};
+}
+
+// A symbol that is defined further on takes a literal in every pass, so no pass changes any size.
+bool wf_source_find(void *context, const char *name, size_t length, wf_value *out) {
+  assembler *state = context;
+  *out = here(state);
+  if (length == 1 && *name == '.') return true;
+  source_name *symbol = wf_source_name(state, name, length, 0);
+  if (!symbol) return false;
+  if (symbol->defined_in != state->pass) symbol->used_early = state->pass;
+  if (!symbol->defined_in && state->pass == 1) return state->unsettled = true;
+  bool is_elsewhere = !symbol->defined_in || (symbol->value.labels && symbol->section != state->current);
+  *out = is_elsewhere ? (wf_value){.deferred = true, .external = true} : symbol->value;
+  out->deferred |= symbol->defined_in != state->pass;
+  return symbol->defined_in || symbol->is_declared || state->lenient;
+}
+
+source_name *wf_source_read_symbol(assembler *state) {
+  wf_lexer *lexer = &state->lexer;
+  size_t quote = lexer->kind == TOKEN_STRING;
+  if (lexer->kind != TOKEN_WORD && !quote) {
+    (void)wf_lex_fail(lexer, "expected the name of a symbol");
+    return NULL;
+  }
+  source_name *symbol = wf_source_name(state, lexer->start + quote, lexer->length - 2 * quote, 0);
+  wf_lex_next(lexer);
+  return symbol;
+}
+
+static bool define(assembler *state, wf_value value, bool is_label) {
+  const char *at = state->lexer.start;
+  source_name *symbol = wf_source_read_symbol(state);
+  if (!symbol) return false;
+  bool again = symbol->defined_in == state->pass;
+  if (again && (is_label || symbol->is_label))
+    return wf_lex_fail_at(&state->lexer, at, "this symbol is already defined");
+  bool changes = symbol->value.number != value.number || symbol->value.labels != value.labels ||
+                 symbol->value.external != value.external;
+  if (symbol->used_early == state->pass && again)
+    return wf_lex_fail_at(&state->lexer, at,
+                          "a symbol that is used before its definition cannot be set twice");
+  state->unsettled |= symbol->used_early == state->pass && changes;
+  symbol->value = value;
+  symbol->section = state->current;
+  symbol->defined_in = state->pass;
+  symbol->is_label = is_label;
+  return true;
+}
+
+bool wf_source_define_label(assembler *state) {
+  return define(state, here(state), true) && wf_lex_expect(&state->lexer, ':');
+}
+
+bool wf_source_assign(assembler *state, char separator) {
+  wf_lexer *lexer = &state->lexer;
+  const char *name = lexer->start;
+  wf_value value;
+  state->lenient = true;
+  bool good =
+      wf_source_read_symbol(state) && wf_lex_expect(lexer, separator) && wf_read_expression(lexer, &value);
+  state->lenient = false;
+  if (!good) return false;
+  if (value.external) value.number = 0;
+  const char *rest = lexer->start;
+  wf_lex_from(lexer, name);
+  if (!define(state, value, false)) return false;
+  wf_lex_from(lexer, rest);
+  return true;
+}

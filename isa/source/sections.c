@@ -1,0 +1,44 @@
+#include <stdlib.h>
+
+#include "isa/source/assembler.h"
+
+bool wf_source_enter_section(assembler *state, const char *name, size_t length, uint64_t unique,
+                             bool is_code) {
+  source_name *entry = wf_source_name(state, name, length, unique + 1);
+  if (!entry) return false;
+  if (!entry->defined_in) {
+    size_t count = state->section_count;
+    source_section *sections = count & (count - 1)
+                                   ? state->sections
+                                   : realloc(state->sections, (count ? 2 * count : 1) * sizeof *sections);
+    if (!sections) return wf_lex_fail(&state->lexer, "out of memory");
+    state->sections = sections;
+    sections[entry->section = state->section_count++] = (source_section){.is_code = is_code};
+    entry->defined_in = state->pass;
+  }
+  state->previous = state->current;
+  state->current = entry->section;
+  return true;
+}
+
+bool wf_source_emit(assembler *state, const uint8_t *bytes, size_t size, uint64_t count) {
+  source_section *section = &state->sections[state->current];
+  if (!size || !count) return true;
+  if (count > (state->most_bytes - state->total) / size)
+    return wf_lex_fail(&state->lexer,
+                       "the code would grow past its limit, which is 1 GiB unless the caller set another");
+  size_t added = size * (size_t)count;
+  if (section->size + added > section->capacity) {
+    size_t capacity = section->size + added + section->size / 2 + 64;
+    uint8_t *larger = realloc(section->bytes, capacity);
+    if (!larger) return wf_lex_fail(&state->lexer, "out of memory");
+    section->bytes = larger;
+    section->capacity = capacity;
+  }
+  uint8_t *start = memcpy(section->bytes + section->size, bytes, size);
+  for (size_t done = size; done < added; done *= 2)
+    memcpy(start + done, start, done < added - done ? done : added - done);
+  section->size += added;
+  state->total += added;
+  return true;
+}

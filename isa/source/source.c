@@ -1,0 +1,135 @@
+// Lines and passes. A pass is repeated while it has used a symbol before knowing its value.
+#include <stdlib.h>
+
+#include "isa/source/assembler.h"
+#include "isa/writer.h"
+
+#define MOST_PASSES 16
+
+static const char *find_pair(const char *at, const char *end, char first, char second) {
+  while ((at = memchr(at, first, (size_t)(end - at))) && ++at < end)
+    if (*at == second) return at - 1;
+  return NULL;
+}
+
+// Narrows a line to what lies outside any comment that spans lines.
+static void cut_comments(const char **start, const char **end, bool *in_comment) {
+  if (*in_comment) {
+    const char *close = find_pair(*start, *end, '*', '/');
+    *start = close ? close + 2 : *end;
+    *in_comment = !close;
+  }
+  if (!find_pair(*start, *end, '/', '*')) return;
+  wf_lexer lexer;
+  wf_lex_start(&lexer, *start, (size_t)(*end - *start), NULL);
+  if (lexer.kind == '#') return;
+  while (lexer.kind != TOKEN_END && !(lexer.kind == TOKEN_BAD && *lexer.start == '/')) wf_lex_next(&lexer);
+  if (lexer.kind == TOKEN_END) return;
+  *end = lexer.start;
+  *in_comment = true;
+}
+
+static bool instruction(assembler *state, const wf_source_options *listening, const char *line,
+                        wf_error *error) {
+  const wf_lexer *lexer = &state->lexer;
+  wf_unit unit;
+  state->scope.address = (int64_t)state->sections[state->current].size;
+  if (wf_parse(state->target, lexer->start, (size_t)(lexer->end - lexer->start), &state->scope, &unit,
+               error) == WF_REFUSED) {
+    error->offset += (size_t)(lexer->start - line);
+    return false;
+  }
+  uint8_t bytes[WF_MAX_BYTES];
+  if (listening) listening->listener(listening->context, &unit);
+  if (wf_source_emit(state, bytes, wf_encode(&unit, bytes), 1)) return true;
+  wf_fault_to_error(&lexer->fault, line, error);
+  return false;
+}
+
+static bool statement(assembler *state, const wf_source_options *listening, const char *line,
+                      wf_error *error) {
+  wf_lexer *lexer = &state->lexer;
+  bool good = true;
+  while (good && (lexer->kind == TOKEN_WORD || lexer->kind == TOKEN_STRING) && wf_lex_peek(lexer) == ':')
+    good = wf_source_define_label(state);
+  if (good && (lexer->kind == TOKEN_END || lexer->kind == '#')) return true;
+  if (good && lexer->kind == TOKEN_WORD && wf_lex_peek(lexer) == '=')
+    good = wf_source_assign(state, '=');
+  else if (good && lexer->kind == TOKEN_WORD && *lexer->start == '.')
+    good = wf_source_directive(state);
+  else if (good)
+    return !state->sections[state->current].is_code || instruction(state, listening, line, error);
+  if (good && (lexer->kind == TOKEN_END || wf_lex_fail(lexer, "expected the end of the line"))) return true;
+  wf_fault_to_error(&lexer->fault, line, error);
+  return false;
+}
+
+static bool fail(wf_source_error *out, const char *message) {
+  wf_fault_to_error(&(wf_fault){out->text, {message, "", ""}}, out->text, &out->error);
+  return false;
+}
+
+static bool run_pass(assembler *state, const char *text, size_t length, const wf_source_options *listening,
+                     wf_source_error *at) {
+  for (size_t i = 0; i < state->section_count; i++) state->sections[i].size = 0;
+  state->total = state->current = state->previous = state->depth = 0;
+  state->unsettled = state->ended = false;
+  state->pass++;
+  *at = (wf_source_error){.text = text};
+  if (!wf_source_enter_section(state, ".text", 5, 0, true)) return fail(at, "out of memory");
+  bool in_comment = false;
+  wf_source_error opened = *at; // where the open comment or block began
+  for (const char *next = text, *last = text + length; next < last && !state->ended;) {
+    const char *start = next, *end = memchr(start, '\n', (size_t)(last - start));
+    next = end ? end + 1 : last;
+    end = end ? end : last;
+    at->line++;
+    at->text = start;
+    at->length = (size_t)(end - start);
+    if (at->length > WF_LONGEST_SOURCE_LINE) return fail(at, "the line is longer than 1 MiB");
+    if (!in_comment && !state->skip_until)
+      opened.line = at->line, opened.text = start, opened.length = at->length;
+    if (!state->skip_until) cut_comments(&start, &end, &in_comment);
+    wf_lex_start(&state->lexer, start, (size_t)(end - start), &state->scope);
+    if (!state->skip_until && !statement(state, listening, at->text, &at->error)) return false;
+    if (state->skip_until && wf_lex_is(&state->lexer, state->skip_until, strlen(state->skip_until)))
+      state->skip_until = NULL;
+    if (state->out_of_memory) return fail(at, "out of memory");
+  }
+  if (!in_comment && !state->skip_until) return true;
+  *at = opened;
+  return fail(at, in_comment ? "this comment does not end" : "this block does not end");
+}
+
+static bool join_sections(assembler *state, uint8_t **code, size_t *size) {
+  uint8_t *all = realloc(state->sections->bytes, state->total + 1), *end = all;
+  if (!all) return false;
+  state->sections->bytes = NULL;
+  for (const source_section *each = state->sections; each < state->sections + state->section_count;
+       end += each++->size)
+    if (each->bytes) memcpy(end, each->bytes, each->size);
+  *code = all;
+  *size = state->total;
+  return true;
+}
+
+bool wf_assemble_source(const wf_target *target, const char *text, size_t length,
+                        const wf_source_options *options, uint8_t **code, size_t *size,
+                        wf_source_error *error) {
+  assembler state = {.target = target,
+                     .most_bytes = options && options->most_bytes ? options->most_bytes : (size_t)1 << 30};
+  state.scope = (wf_scope){wf_source_find, &state, 0};
+  bool good = true;
+  do {
+    good =
+        state.pass < MOST_PASSES
+            ? run_pass(&state, text, length, NULL, error)
+            : fail(error, "symbols are defined in terms of each other, or through more than 15 later ones");
+  } while (good && state.unsettled);
+  if (good && options && options->listener) good = run_pass(&state, text, length, options, error);
+  good = good && (join_sections(&state, code, size) || fail(error, "out of memory"));
+  for (size_t i = 0; i < state.section_count; i++) free(state.sections[i].bytes);
+  free(state.sections);
+  free(state.names);
+  return good;
+}

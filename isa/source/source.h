@@ -1,0 +1,29 @@
+// Assembles whole files, such as those that `clang -S` prints. This is the one part of the core that
+// allocates.
+#ifndef WF_SOURCE_H
+#define WF_SOURCE_H
+
+#include "isa/isa.h"
+
+#define WF_LONGEST_SOURCE_LINE ((size_t)1 << 20)
+
+typedef struct {
+  size_t most_bytes;                                    // of code; 0 for 1 GiB
+  void (*listener)(void *context, const wf_unit *unit); // gets each instruction in turn; may be NULL
+  void *context;
+} wf_source_options;
+
+typedef struct {
+  size_t line;      // from 1
+  const char *text; // of that line, within the source
+  size_t length;
+  wf_error error; // its offset is within the line
+} wf_source_error;
+
+// The code is every executable section: .text, then the others in the order in which they first appear.
+// Lines end with \n. On success the caller frees `*code`.
+bool wf_assemble_source(const wf_target *target, const char *text, size_t length,
+                        const wf_source_options *options, uint8_t **code, size_t *size,
+                        wf_source_error *error);
+
+#endif

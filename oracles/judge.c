@@ -1,0 +1,133 @@
+// Gathers the evidence for a batch of cases, in two rounds of questions to each side.
+#include <stdlib.h>
+
+#include "oracles/evidence.h"
+#include "oracles/laws.h"
+
+const char *wf_verdict_name(wf_verdict verdict) {
+  static const char *const names[WF_VERDICT_COUNT] = {
+      "crash",     "hang",         "unsupported", "unrecorded",    "reference-fault", "illegal",
+      "accepts",   "rejects",      "length",      "unassemblable", "lossy",           "meaning",
+      "roundtrip", "ignored-bits", "spelling",    "agree"};
+  return names[verdict];
+}
+
+typedef struct {
+  wf_case *cases;
+  wf_answer **replies; // where each answer goes
+  size_t count;
+} questions;
+
+static void pose(questions *to, wf_case question, wf_answer *reply) {
+  to->replies = wf_grow(to->replies, to->count, sizeof(wf_answer *));
+  to->replies[to->count] = reply;
+  WF_PUSH(to->cases, to->count, question);
+}
+
+static void put_to(wf_subject *subject, questions *list, wf_arena *arena) {
+  wf_answer *answers = wf_allocate(list->count, sizeof *answers);
+  if (list->count) subject->ask(subject, list->cases, list->count, answers, arena);
+  for (size_t i = 0; i < list->count; i++) *list->replies[i] = answers[i];
+  free(answers);
+  free(list->cases);
+  free(list->replies);
+  *list = (questions){0};
+}
+
+static bool has_opinion(const wf_answer *answer) {
+  return answer->status != WF_STATUS_UNSUPPORTED && answer->status != WF_STATUS_UNRECORDED;
+}
+
+static bool answered(const wf_answer *answer) {
+  return wf_has_instruction(answer) || answer->status == WF_STATUS_REJECT;
+}
+
+static void pose_way_back(questions *to, const wf_case *question, const wf_answer *about, wf_answer *reply) {
+  if (!wf_has_instruction(about)) return;
+  if (question->verb == WF_ASM)
+    pose(to, (wf_case){WF_DIS, question->machine, about->bytes}, reply);
+  else if (about->text.size)
+    pose(to, (wf_case){WF_ASM, question->machine, about->text}, reply);
+}
+
+static void pose_canonical(questions *to, const wf_case *question, wf_testimony *side, wf_arena *arena) {
+  wf_unit unit;
+  if (question->verb != WF_DIS || side->first.status != WF_STATUS_REJECT || !question->machine->known ||
+      wf_decode(&question->machine->target, wf_bytes_of(question->input), question->input.size, &unit) !=
+          WF_VALID ||
+      !wf_ignored_bits(&unit, NULL))
+    return;
+  char *bytes = wf_arena_take(arena, WF_MAX_BYTES);
+  pose(to, (wf_case){WF_DIS, question->machine, {bytes, wf_encode_canonical(&unit, (uint8_t *)bytes)}},
+       &side->canonical);
+}
+
+static void follow_up(wf_evidence *of, questions *subject, questions *reference, wf_arena *arena) {
+  const wf_case *question = of->question;
+  const wf_answer *given = &of->subject.first, *expected = &of->reference.first;
+  if (!answered(given) || !answered(expected) || given->status == WF_STATUS_ILLEGAL ||
+      expected->status == WF_STATUS_ILLEGAL)
+    return;
+  bool same = given->status == expected->status && wf_span_equal(given->bytes, expected->bytes) &&
+              (question->verb == WF_ASM || given->status == WF_STATUS_REJECT ||
+               wf_same_words(given->text, expected->text));
+  if (question->verb == WF_DIS && of->subject.kind != WF_SUBJECT_CORE)
+    pose_way_back(subject, question, given, &of->subject.back);
+  if (same) return;
+  pose_canonical(subject, question, &of->subject, arena);
+  pose_canonical(reference, question, &of->reference, arena);
+  if (of->reference.kind == WF_SUBJECT_CORE) return;
+  if (wf_has_instruction(expected) || question->verb == WF_ASM)
+    pose_way_back(reference, question, wf_has_instruction(expected) ? expected : given, &of->reference.back);
+  if (question->verb == WF_DIS && of->reference.kind == WF_SUBJECT_LIVE && wf_has_instruction(expected))
+    pose_way_back(reference, question, given, &of->reading);
+}
+
+static bool is_finding(const wf_judge *judge, const wf_judgement *of) {
+  if (of->verdict == WF_VERDICT_ILLEGAL) // unless neither side took them for valid
+    return judge->strict && (of->answer.status == WF_STATUS_OK || of->expected.status == WF_STATUS_OK);
+  if (of->verdict == WF_VERDICT_IGNORED_BITS || of->verdict == WF_VERDICT_SPELLING) return judge->strict;
+  return of->verdict <= WF_VERDICT_HANG ||
+         (of->verdict >= WF_VERDICT_ACCEPTS && of->verdict <= WF_VERDICT_ROUNDTRIP);
+}
+
+static void check_laws(const wf_case *one, wf_judgement *out, wf_arena *arena) {
+  const wf_target *target = &one->machine->target;
+  const char *law = one->verb == WF_DIS ? wf_check_bytes(target, wf_bytes_of(one->input), one->input.size)
+                                        : wf_check_text(target, one->input.data, one->input.size);
+  if (!law) return;
+  char *sentence = wf_text("the core breaks the %s law", law);
+  out->verdict = WF_VERDICT_ROUNDTRIP;
+  out->is_finding = true;
+  out->cause = out->sentence = wf_arena_copy(arena, wf_span_of(sentence));
+  free(sentence);
+}
+
+void wf_judge_cases(wf_judge *judge, const wf_case *cases, size_t count, wf_judgement *out, wf_arena *arena) {
+  const wf_answer unasked = {.status = WF_STATUS_UNRECORDED};
+  wf_evidence *evidence = wf_resize(NULL, count, sizeof *evidence);
+  questions subject = {0}, reference = {0};
+  for (size_t i = 0; i < count; i++) {
+    evidence[i] = (wf_evidence){&cases[i],
+                                {judge->subject->kind, false, unasked, unasked, unasked},
+                                {judge->reference->kind, false, unasked, unasked, unasked},
+                                unasked};
+    pose(&subject, cases[i], &evidence[i].subject.first);
+    pose(&reference, cases[i], &evidence[i].reference.first);
+  }
+  put_to(judge->subject, &subject, arena);
+  put_to(judge->reference, &reference, arena);
+  for (size_t i = 0; i < count; i++) follow_up(&evidence[i], &subject, &reference, arena);
+  put_to(judge->subject, &subject, arena);
+  put_to(judge->reference, &reference, arena);
+  for (size_t i = 0; i < count; i++) {
+    out[i] = (wf_judgement){.answer = evidence[i].subject.first, .expected = evidence[i].reference.first};
+    out[i].compared = has_opinion(&out[i].answer) && has_opinion(&out[i].expected);
+    evidence[i].reference.has_departures = !strcmp(judge->reference->name, "llvm");
+    wf_weigh(&evidence[i], &out[i], arena);
+    out[i].is_finding = is_finding(judge, &out[i]);
+    if (judge->checks_laws && !out[i].is_finding && cases[i].machine->known)
+      check_laws(&cases[i], &out[i], arena);
+  }
+  free(evidence);
+}

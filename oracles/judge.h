@@ -1,0 +1,49 @@
+// The judge holds a subject's answers against a reference's.
+#ifndef WF_JUDGE_H
+#define WF_JUDGE_H
+
+#include "oracles/base/map.h"
+#include "oracles/subject.h"
+
+// In the order in which they apply.
+typedef enum {
+  WF_VERDICT_CRASH,
+  WF_VERDICT_HANG,
+  WF_VERDICT_UNSUPPORTED,
+  WF_VERDICT_UNRECORDED,
+  WF_VERDICT_REFERENCE_FAULT,
+  WF_VERDICT_ILLEGAL,
+  WF_VERDICT_ACCEPTS,
+  WF_VERDICT_REJECTS,
+  WF_VERDICT_LENGTH,
+  WF_VERDICT_UNASSEMBLABLE,
+  WF_VERDICT_LOSSY,
+  WF_VERDICT_MEANING,
+  WF_VERDICT_ROUNDTRIP,
+  WF_VERDICT_IGNORED_BITS,
+  WF_VERDICT_SPELLING,
+  WF_VERDICT_AGREE,
+  WF_VERDICT_COUNT
+} wf_verdict;
+
+const char *wf_verdict_name(wf_verdict verdict);
+
+typedef struct {
+  wf_verdict verdict;
+  bool is_finding;
+  bool compared; // both sides had an opinion
+  wf_answer answer, expected;
+  wf_span sentence; // what differs, for people
+  wf_span cause;    // the same without the particulars of this case
+} wf_judgement;
+
+typedef struct {
+  wf_subject *subject, *reference;
+  bool strict;
+  bool checks_laws; // false where a harness has checked them already
+} wf_judge;
+
+// What the judgements point to lives in `arena`, or as long as the cases and subjects.
+void wf_judge_cases(wf_judge *judge, const wf_case *cases, size_t count, wf_judgement *out, wf_arena *arena);
+
+#endif
