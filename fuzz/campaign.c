@@ -7,10 +7,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/stat.h>
+
 #include <unistd.h>
 
 #include "fuzz/harness/harness.h"
+#include "fuzz/queue.h"
 #include "fuzz/seeds.h"
 #include "oracles/base/files.h"
 #include "oracles/base/process.h"
@@ -21,6 +22,8 @@
 #define KEPT_SEEDS 300         // files of an earlier corpus that each engine starts from
 #define HARVEST_SECONDS 10
 #define FRUITLESS_STARTS 3
+#define BATCH_SECONDS 0.5
+#define FIRST_BATCH 128
 
 typedef struct {
   wf_session *session;
@@ -30,9 +33,10 @@ typedef struct {
   char *corpora[2];     // DIR/corpus/bytes and DIR/corpus/text
   wf_sample samples[2];
   size_t inputs[2], fruitless[2];
-  char *work, *settings[2];
-  int queue;
-  wf_buffer received;
+  wf_queue queues[2];
+  double spent[2];   // seconds of judging each harness's cases
+  size_t batches[2]; // how many of them to judge at once
+  char *work, *targets_setting;
   uint64_t *recent;
   wf_map files; // of the engines, that have been dealt with
   size_t corpus_files, crash_files;
@@ -135,44 +139,38 @@ static void take_made(void *context, const wf_case *one, const wf_answer *expect
   *seen = hash;
 }
 
-// The harness has checked the laws, so the judge does that again only to name a broken one.
-static void take_message(campaign *of, wf_message header, wf_span packed) {
-  if (packed.size) of->inputs[*packed.data == WF_PACKED_BYTES ? WF_DIS : WF_ASM]++;
-  of->session->judge.checks_laws |= header.breaks_law;
-  (void)wf_unpack_cases(packed, (wf_case_sink){take_made, of});
-}
-
-// Returns whether anything came.
-static bool receive(campaign *of, int milliseconds) {
-  if (poll(&(struct pollfd){of->queue, POLLIN, 0}, 1, milliseconds) <= 0) return false;
-  char chunk[1 << 16];
-  ssize_t got = read(of->queue, chunk, sizeof chunk);
-  if (got <= 0) return false;
-  wf_buffer_add(&of->received, (wf_span){chunk, (size_t)got});
-  wf_span rest = wf_buffer_span(&of->received);
-  for (wf_message header; rest.size >= sizeof header;
-       rest = wf_span_after(rest, sizeof header + header.size)) {
-    memcpy(&header, rest.data, sizeof header);
-    if (rest.size < sizeof header + header.size) break;
-    take_message(of, header, (wf_span){rest.data + sizeof header, header.size});
+// Judges one batch from a harness, sized to take about half a second. Returns whether any input came.
+static bool serve(campaign *of, wf_verb verb) {
+  double start = wf_seconds();
+  size_t before = of->inputs[verb];
+  wf_span packed;
+  for (bool breaks_law = false; of->session->pending.count < of->batches[verb] && wf_seconds() - start < BATCH_SECONDS && wf_queue_next(&of->queues[verb], &packed, &breaks_law); of->inputs[verb]++) {
+    of->session->judge.checks_laws |= breaks_law; // otherwise the harness has checked them
+    (void)wf_unpack_cases(packed, (wf_case_sink){take_made, of});
   }
-  memmove(of->received.data, rest.data, rest.size);
-  of->received.size = rest.size;
-  return true;
+  size_t count = of->session->pending.count;
+  wf_session_flush(of->session);
+  of->session->judge.checks_laws = false;
+  double seconds = wf_seconds() - start;
+  of->spent[verb] += seconds;
+  if (seconds > 2 * BATCH_SECONDS) of->batches[verb] = count / 2 + FIRST_BATCH;
+  if (seconds < BATCH_SECONDS && count >= of->batches[verb] && count < WF_BATCH / 2) of->batches[verb] *= 2;
+  return of->inputs[verb] > before;
 }
 
-static void open_queue(campaign *of) {
-  char *path = wf_text("%s/queue", of->work);
-  if (mkfifo(path, 0600) || (of->queue = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC)) < 0)
-    wf_die(WF_EXIT_CANNOT_RUN, "cannot make the queue %s: %s", path, strerror(errno));
-  (void)fcntl(of->queue, F_SETPIPE_SZ, 1 << 20); // the usual size works too, with more waiting
-  wf_buffer numbers = {0};
-  for (size_t i = 0; i < of->target_count; i++)
-    wf_buffer_printf(&numbers, "%s%u", i ? "," : "", wf_target_number(&of->targets[i]));
-  of->settings[0] = wf_text(WF_QUEUE_VARIABLE "=%s", path);
-  of->settings[1] = wf_text(WF_TARGETS_VARIABLE "=%s", numbers.data);
-  wf_buffer_free(&numbers);
-  free(path);
+// The harnesses get equal time, since text can cost a subject a thousand times what bytes do. A live
+// subject also has a cost for each batch, so its batches are given time to fill.
+static void serve_either(campaign *of) {
+  wf_verb first = of->spent[WF_ASM] < of->spent[WF_DIS] ? WF_ASM : WF_DIS;
+  if (!serve(of, first)) (void)serve(of, first == WF_DIS ? WF_ASM : WF_DIS);
+  (void)poll(NULL, 0, 5);
+}
+
+static char *targets_setting(const campaign *of) {
+  wf_buffer setting = {0};
+  wf_buffer_text(&setting, WF_TARGETS_VARIABLE);
+  for (size_t i = 0; i < of->target_count; i++) wf_buffer_printf(&setting, "%c%u", i ? ',' : '=', wf_target_number(&of->targets[i]));
+  return setting.data;
 }
 
 // ---- What the engines leave ----
@@ -233,7 +231,7 @@ static void keep_running(campaign *of, wf_engine *engine) {
   if (was_running) harvest(of, engine);
   if (was_running && crashes == of->crash_files && ++of->fruitless[engine->verb] >= FRUITLESS_STARTS)
     wf_engine_fail(engine);
-  wf_engine_start(engine, (const char *const *)of->settings);
+  wf_engine_start(engine, (const char *[]){of->queues[engine->verb].setting, of->targets_setting});
 }
 
 static void show_progress(const campaign *of, double elapsed, double seconds) {
@@ -258,10 +256,11 @@ static void search(campaign *of, double seconds) {
       for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) harvest(of, &of->engines[verb]);
       next_harvest = elapsed + HARVEST_SECONDS;
     }
-    (void)receive(of, 100);
+    serve_either(of);
   }
   for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) wf_engine_stop(&of->engines[verb]);
-  while (receive(of, 0)) continue;
+  for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++)
+    while (serve(of, verb)) continue;
   for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) harvest(of, &of->engines[verb]);
   if (on_terminal) (void)fputs("\r\033[K", stderr);
 }
@@ -287,8 +286,12 @@ void wf_run_campaign(wf_session *session, const wf_target *targets, size_t count
     wf_engine_prepare(&state.engines[verb], engine, verb, state.work);
     state.corpora[verb] = wf_text("%s/corpus/%s", folder, wf_harness_name(verb));
     wf_make_folder(state.corpora[verb]);
+    // What waits in a queue is judged before the run ends, so a slow side gets a short one.
+    bool is_slow = verb == WF_ASM && (session->judge.subject->kind == WF_SUBJECT_LIVE || session->judge.reference->kind == WF_SUBJECT_LIVE);
+    wf_queue_open(&state.queues[verb], state.engines[verb].folder, is_slow ? 1 << 15 : 1 << 19);
+    state.batches[verb] = FIRST_BATCH;
   }
-  open_queue(&state);
+  state.targets_setting = targets_setting(&state);
   (void)signal(SIGINT, interrupt);
   (void)signal(SIGTERM, interrupt);
   session->on_finding = (wf_case_sink){take_finding, &state};
@@ -302,14 +305,14 @@ void wf_run_campaign(wf_session *session, const wf_target *targets, size_t count
               engine == WF_AFL ? "AFL++" : "libFuzzer", state.inputs[WF_DIS], state.inputs[WF_ASM]);
   wf_output(wf_span_of(line));
   free(line);
-  (void)close(state.queue);
+  
   wf_remove_tree(state.work);
   for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) {
     wf_engine_free(&state.engines[verb]);
     free(state.corpora[verb]);
-    free(state.settings[verb]);
+    wf_queue_close(&state.queues[verb]);
   }
-  wf_buffer_free(&state.received);
+  free(state.targets_setting);
   wf_map_free(&state.files);
   free(state.recent);
   free(state.work);

@@ -44,7 +44,7 @@ static pid_t start_libfuzzer(const wf_engine *engine, const char *const settings
   char *artifacts = wf_text("-artifact_prefix=%s/", engine->crashes),
        *words = wf_text("-dict=%s", dictionary);
   const char *const arguments[] = {engine->harness,
-                                   "-max_len=512",
+                                   "-max_len=192",
                                    "-len_control=0",
                                    "-timeout=" HANG_SECONDS,
                                    "-report_slow_units=" HANG_SECONDS,
@@ -67,7 +67,7 @@ static pid_t start_afl(const wf_engine *engine, const char *const settings[2], c
                        int log) {
   char *output = wf_text("%s/afl", engine->folder);
   const char *const arguments[] = {"afl-fuzz",         "-i", engine->seeds,   "-o", output, "-x",
-                                   dictionary,         "-G", "512",           "-m", "none", "-t",
+                                   dictionary,         "-G", "192",           "-m", "none", "-t",
                                    HANG_SECONDS "000", "--", engine->harness, NULL};
   const char *const environment[] = {settings[0],
                                      settings[1],

@@ -8,8 +8,8 @@
 #include "oracles/inputs.h"
 
 #define SAMPLE_SIZE 1200
-#define INPUT_SIZE 96 // an input is closed once it has this many bytes
-#define LONGEST_CASE 400
+#define INPUT_SIZE 48 // an input is closed once it has this many bytes
+#define LONGEST_CASE 180
 #define WORD_LIMIT 32 // of a dictionary entry, in bytes
 
 void wf_save_input(const char *folder, wf_span packed) {

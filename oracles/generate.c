@@ -106,6 +106,17 @@ static void emit_near_misses(generator *to, wf_span text, bool thorough) {
   }
 }
 
+// What one row of the tables could have wrong: the modifiers that it takes, and the types of its operands.
+static void emit_each_modifier(generator *to, const wf_unit *unit, wf_span text) {
+  emit_near_misses(to, text, false);
+  for (size_t i = 0; i < wf_field_count(unit); i++) {
+    wf_field field;
+    wf_field_get(unit, i, &field);
+    if (!field.optional && field.mask == 511) emit_with_bits(to, unit, &field, 248);
+    if (field.optional && field.mask > 1 && field.mask < 16) emit_with_bits(to, unit, &field, ~field.value);
+  }
+}
+
 static void emit_example(generator *to, const wf_unit *unit) {
   uint8_t bytes[WF_MAX_BYTES];
   char room[WF_MAX_TEXT];
@@ -124,10 +135,10 @@ static void emit_example(generator *to, const wf_unit *unit) {
   // first half.
   (void)wf_span_cut(&operands, ' ');
   const char *second = wf_span_find(operands, "::");
-  if (!wf_map_add(
-          &to->seen,
-          wf_hash(wf_span_first(operands, second ? (size_t)(second - operands.data) : SIZE_MAX), shape)))
-    return;
+  bool new_shape = wf_map_add(&to->seen, wf_hash(wf_span_first(operands, second ? (size_t)(second - operands.data) : SIZE_MAX), shape));
+  bool new_opcode = wf_map_add(&to->seen, wf_hash_text(wf_mnemonic(unit), unit->size)) && !strstr(wf_form(unit), "dpp");
+  if (!new_shape && new_opcode) emit_each_modifier(to, unit, text);
+  if (!new_shape) return;
   bool first_of_form = wf_map_add(&to->seen, form);
   if (first_of_form) emit_other_bits(to, unit);
   emit_near_misses(to, text, first_of_form);

@@ -6,7 +6,10 @@ set(WF_SANITIZE -g -O2 -fno-omit-frame-pointer -fsanitize=address,undefined -fno
 
 # Compiles sources for one engine, and appends the objects to the list named by `result`.
 function(wf_instrument engine result)
-  set(feedback $<$<STREQUAL:${engine},libfuzzer>:-fsanitize=fuzzer-no-link>)
+  set(feedback)
+  if(engine STREQUAL libfuzzer) # tracing every comparison costs more than the dictionaries leave it to find
+    set(feedback -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp)
+  endif()
   foreach(source ${ARGN})
     cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
     file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${source})

@@ -37,7 +37,7 @@ static bool fits(uint64_t value, unsigned bits) {
 }
 
 // Rounds a double to the nearest even. Fails on overflow, and where a tiny value loses bits.
-bool wf_gcn_narrow(uint64_t bits, unsigned exponent_bits, unsigned fraction_bits, uint64_t *out) {
+static bool narrow(uint64_t bits, unsigned exponent_bits, unsigned fraction_bits, uint64_t *out) {
   uint64_t sign = bits >> 63 << (exponent_bits + fraction_bits), infinity = all_bits(exponent_bits)
                                                                             << fraction_bits;
   int exponent = (int)(bits >> 52 & 0x7ff);
@@ -80,8 +80,8 @@ static const char *convert_narrow(const gcn_operand *operand, gcn_number number,
     return NULL;
   }
   uint64_t bits = fold(&number, number.bits, 64);
-  if ((operand->constants == CONSTANTS_i16 && !wf_gcn_narrow(bits, 5, 10, value)) ||
-      !wf_gcn_narrow(bits, type->exponent_bits, type->fraction_bits, value))
+  if ((operand->constants == CONSTANTS_i16 && !narrow(bits, 5, 10, value)) ||
+      !narrow(bits, type->exponent_bits, type->fraction_bits, value))
     return "this is out of the range of the operand's type";
   // The hardware's bf16 constant is cut, not rounded, so its usual spelling has to be told apart.
   if (type->floats == bf16_floats && bits == 0x3fc45f306725feed) *value = bf16_floats[FLOAT_CONSTANTS - 1];

@@ -61,7 +61,6 @@
   X(wraps)         /* signed and unsigned numbers both fit */ \
   X(inline_style)  /* printed in decimal where an inline constant would be */ \
   X(decimal_to_10) /* printed in decimal up to 10 */ \
-  X(floats)        /* it takes the bits of a float too */ \
   X(non_negative)  /* a signed field that must not be below 0 */ \
   X(wide)          /* values below 256 assemble to a shorter form */ \
   X(numeric)       /* a symbol that may also be written as a number */ \
@@ -76,6 +75,7 @@
   X(acc_bit)       /* `acc` says that it is an AGPR */ \
   X(agpr)          /* it always is */ \
   X(other_parity)  /* its low bit is the inverse of vdst's */ \
+  X(may_be_off) \
   X(even)          /* aligned as a tuple would be */
 
 // What an operand code can be. `condition` is scc, vccz and execz as 32 bits; `aperture` is every other

@@ -140,6 +140,7 @@ static bool fits_modifiers(gcn_parser *parser, const gcn_operand *operand) {
     return (written < 32 && operand->initial >> written & 1 &&
             wf_gcn_check_register(unit, operand, code_of(unit, operand), written)) ||
            wf_lex_fail_at(&parser->lexer, at, "the address cannot have this many registers");
+  if (operand->sizer == SIZER_image_data && !written) return true; // the result is not wanted
   if (operand->sizer == SIZER_either_wave) return written <= 2 || wf_gcn_wrong_width(parser, at, 2, "");
   return operand->sizer == SIZER_fixed || written == width_of(unit, operand) ||
          wf_gcn_wrong_width(parser, at, width_of(unit, operand), " with these modifiers");
@@ -210,13 +211,17 @@ static wf_assembly try_variants(const wf_target *target, const wf_lexer *stateme
   for (const uint32_t *chain = &wf_gcn_chains[wf_gcn_cells[mode->by_mnemonic + mnemonic]]; *chain; chain++) {
     const gcn_variant *variant = &wf_gcn_variants[*chain];
     if (suffix != GCN_SUFFIX_COUNT && suffix != wf_gcn_shapes[variant->shape].suffix) continue;
-    wf_gcn_begin(out, target, variant);
-    gcn_parser parser = {.lexer = operands, .unit = out};
-    bool whole = read_operands(&parser);
-    if (whole && finish(&parser)) return parser.needs_relocation ? WF_NEEDS_RELOCATION : WF_ASSEMBLED;
-    const char *reached = whole ? operands.end : parser.lexer.fault.at;
-    if (reached > best->reached || (whole && best->fault.at == operands.end))
-      *best = (best_failure){parser.lexer.fault, reached};
+    // A vcc that may be left out can also be the next operand, so both readings are tried.
+    for (bool skips_vcc = false, again = true; again; skips_vcc = true) {
+      wf_gcn_begin(out, target, variant);
+      gcn_parser parser = {.lexer = operands, .unit = out, .skips_vcc = skips_vcc};
+      bool whole = read_operands(&parser);
+      if (whole && finish(&parser)) return parser.needs_relocation ? WF_NEEDS_RELOCATION : WF_ASSEMBLED;
+      const char *reached = whole ? operands.end : parser.lexer.fault.at;
+      if (reached > best->reached || (whole && best->fault.at == operands.end))
+        *best = (best_failure){parser.lexer.fault, reached};
+      again = parser.took_vcc;
+    }
   }
   return WF_REFUSED;
 }

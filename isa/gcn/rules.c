@@ -88,10 +88,9 @@ static bool image_address(const wf_unit *unit) {
   const gcn_operand *operand = operand_in(unit, F_vaddr);
   uint8_t widths[GCN_MAX_ADDRESSES];
   size_t count = wf_gcn_address_parts(unit, operand, widths);
-  if (count > 1 || widths[0] > 4) {
-    unsigned total = widths[count - 1] + (unsigned)count - 1;
-    if (!TRAIT(unit, ray) && total > wf_gcn_longest_address(unit)) return false;
-  }
+  unsigned total = widths[count - 1] + (unsigned)count - 1, longest = wf_gcn_longest_address(unit);
+  bool rounds_up = count == 1 && (total == 4 || (total == 8 && longest > 4)); // as old code does with a tuple
+  if (!TRAIT(unit, ray) && total > longest && !rounds_up) return false;
   return !TRAIT(unit, address_list) || (count <= operand->count && count + 4 > operand->count);
 }
 

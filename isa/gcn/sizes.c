@@ -15,7 +15,7 @@ unsigned wf_gcn_sized_width(const wf_unit *unit, const gcn_operand *operand) {
   case SIZER_gather_data: return image_data(unit, 4);
   case SIZER_any_address: return (unsigned)__builtin_ctz(operand->initial);
   case SIZER_either_wave:
-    return code_of(unit, operand) % 2 || !wf_gcn_class(mode_of(unit), code_of(unit, operand), 2) ? 1 : 2;
+    return code_of(unit, operand) % 2 && code_of(unit, operand) <= CODE_LAST_TTMP ? 1 : 2;
   case SIZER_matrix_format: {
     // The width is given for elements of eight bits; formats 2 and 3 have six, and format 4 has four.
     uint32_t format = unit->gcn.field[operand->by];

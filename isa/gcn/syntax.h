@@ -14,6 +14,7 @@ typedef struct {
   uint8_t addresses[GCN_MAX_ADDRESSES], address_count;
   uint8_t given[GCN_SOURCE_FIELDS]; // the bits that the text has already decided
   bool has_halves, has_wholes;      // how its 16-bit VGPRs are written
+  bool skips_vcc, took_vcc; // of a vcc that may be left out
   bool has_literal, has_format, needs_relocation;
 } gcn_parser;
 
@@ -118,7 +119,7 @@ typedef struct {
 // The operand code for a number, and the literal if that code needs one. Returns NULL, or why there is none.
 const char *wf_gcn_convert(const wf_unit *unit, const gcn_operand *operand, gcn_number number, unsigned *code,
                            uint64_t *literal);
-bool wf_gcn_narrow(uint64_t bits, unsigned exponent_bits, unsigned fraction_bits, uint64_t *out);
+
 char *wf_gcn_put_inline(char *at, const gcn_operand *operand, unsigned code);
 
 // ---- literals.c ----

@@ -65,18 +65,6 @@ char *wf_gcn_print_number(char *at, const wf_unit *unit, const gcn_operand *oper
   return wf_put_hex(at, magnitude);
 }
 
-static bool read_float_bits(wf_lexer *lexer, int64_t *out) {
-  wf_lexer after = *lexer;
-  bool negative = wf_lex_skip(&after, '-');
-  uint64_t bits = 0;
-  if (after.kind != TOKEN_FLOAT || !wf_gcn_narrow(after.value | (uint64_t)negative << 63, 8, 23, &bits))
-    return false;
-  *out = (int64_t)bits;
-  *lexer = after;
-  wf_lex_next(lexer);
-  return true;
-}
-
 gcn_parsed wf_gcn_parse_number(gcn_parser *parser, const gcn_operand *operand) {
   wf_lexer *lexer = &parser->lexer;
   if (HAS(operand, positional) &&
@@ -86,7 +74,7 @@ gcn_parsed wf_gcn_parse_number(gcn_parser *parser, const gcn_operand *operand) {
   int64_t most = low_bits(operand->bits),
           least = HAS(operand, signed) || HAS(operand, wraps) ? -(most / 2) - 1 : 0;
   int64_t value = 0;
-  if (!(HAS(operand, floats) && read_float_bits(lexer, &value)) &&
+  if (
       !wf_read_bounded(lexer, least, (HAS(operand, signed) ? most / 2 : most) - operand->bias,
                        name_text(operand->name), &value))
     return FAILED;

@@ -239,7 +239,7 @@ static const char *place_modifiers(gcn_parser *parser, const gcn_operand *operan
   return NULL;
 }
 
-// vcc that the form implies may be left out, so a register that is not vcc belongs to the next operand.
+
 static bool at_vcc(const wf_lexer *lexer) {
   return WF_LEX_IS(lexer, "vcc") || WF_LEX_IS(lexer, "vcc_lo") || lexer->kind == '[';
 }
@@ -247,8 +247,9 @@ static bool at_vcc(const wf_lexer *lexer) {
 gcn_parsed wf_gcn_parse_reg(gcn_parser *parser, const gcn_operand *operand) {
   wf_lexer *lexer = &parser->lexer;
   wf_unit *unit = parser->unit;
-  if (HAS(operand, hidden) || (HAS(operand, optional) && !at_vcc(lexer))) return ABSENT;
-  if (operand->sizer == SIZER_buffer_address && wf_gcn_parse_off(parser, operand) == PARSED) return PARSED;
+  if (HAS(operand, hidden) || (HAS(operand, optional) && (parser->skips_vcc || !at_vcc(lexer)))) return ABSENT;
+  parser->took_vcc |= HAS(operand, optional);
+  if (HAS(operand, may_be_off) && wf_gcn_parse_off(parser, operand) == PARSED) return PARSED;
   if (lexer->kind == TOKEN_END) return ABSENT;
   source from;
   if (!read_source(parser, &from)) return FAILED;
