@@ -54,6 +54,7 @@ static bool read_unary(wf_lexer *lexer, int depth, wf_value *out) {
     return read_function(lexer, depth, out);
   if (kind == TOKEN_WORD || (kind == TOKEN_STRING && lexer->length > 2)) return read_symbol(lexer, out);
   if (wf_lex_skip(lexer, '(')) return read_binary(lexer, 1, depth, out) && wf_lex_expect(lexer, ')');
+  if (wf_lex_skip(lexer, '[')) return read_binary(lexer, 1, depth, out) && wf_lex_expect(lexer, ']');
   if (kind == TOKEN_BAD) return wf_lex_fail(lexer, "this number, string or comment is malformed");
   if ((kind != '-' && kind != '+' && kind != '~' && kind != '!') || !wf_lex_skip(lexer, kind))
     return wf_lex_fail(lexer, "expected an expression");

@@ -21,6 +21,7 @@ typedef struct {
   size_t offset, size;           // of the current item
   size_t symbol, symbols_passed; // those at the offset
   bool is_instruction;
+  bool is_padding; // words of zeros, where those are no valid instruction
   wf_outcome outcome;
   wf_unit unit;
 } walk;
@@ -41,6 +42,10 @@ static bool step(walk *at) {
   at->outcome = wf_decode(&at->target, wf_bytes_of(section->bytes) + at->offset, room, &at->unit);
   at->is_instruction = at->outcome <= WF_ILLEGAL;
   at->size = at->is_instruction ? at->unit.size : room < WORD ? room : WORD;
+  size_t zeros = 0;
+  while (at->outcome != WF_VALID && zeros < room && !section->bytes.data[at->offset + zeros]) zeros++;
+  at->is_padding = zeros / WORD > 1;
+  if (at->is_padding) at->size = zeros - zeros % WORD;
   return true;
 }
 
@@ -90,6 +95,7 @@ static char *put_statement(char *to, const walk *at, const uint8_t *marks, wf_sp
 static char *put_line(char *to, const walk *at, const uint8_t *marks) {
   const wf_listing *listing = at->listing;
   char room[WF_MAX_TEXT], *start = listing->bare ? to : PUT(to, "\t");
+  if (at->is_padding) return PUT(wf_put_decimal(PUT(start, ".zero "), at->size), "\n");
   wf_span text = {room, !at->is_instruction ? 0
                         : listing->fields   ? wf_print_fields(&at->unit, room)
                                             : wf_print(&at->unit, room)};

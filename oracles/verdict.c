@@ -84,9 +84,14 @@ static bool is_listed(const hearing *of) {
   const wf_evidence *evidence = of->evidence;
   if (!evidence->reference.has_departures || !of->target) return false;
   const wf_answer *given = &evidence->subject.first, *expected = &evidence->reference.first;
-  if (evidence->question->verb == WF_ASM &&
-      wf_find_departure(of->target->gpu, evidence->question->input, false))
-    return true;
+  if (evidence->question->verb == WF_ASM) {
+    wf_buffer statement = {0};
+    wf_buffer_add(&statement, evidence->question->input);
+    if (given->status == WF_STATUS_REJECT) wf_buffer_printf(&statement, " ; %.*s", WF_SPAN_ARGS(given->text));
+    bool listed = wf_find_departure(of->target->gpu, wf_buffer_span(&statement), false);
+    wf_buffer_free(&statement);
+    return listed;
+  }
   return (wf_has_instruction(given) && wf_find_departure(of->target->gpu, given->text, false)) ||
          (wf_has_instruction(expected) && wf_find_departure(of->target->gpu, expected->text, false));
 }

@@ -85,7 +85,7 @@ static bool leave_out(gcn_parser *parser, const gcn_operand *operand) {
 static gcn_parsed read_operand(gcn_parser *parser, const gcn_operand *operand) {
   parser->places[operand - operands_of(parser->unit)] = parser->lexer.start;
   gcn_parsed result = readers[operand->syntax](parser, operand);
-  if (result == PARSED && operand->syntax != SYNTAX_second) (void)wf_lex_skip(&parser->lexer, ',');
+  if (result == PARSED) (void)wf_lex_skip(&parser->lexer, ',');
   return result;
 }
 

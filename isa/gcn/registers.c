@@ -100,8 +100,14 @@ bool wf_gcn_read_register(gcn_parser *parser, gcn_register *out) {
   *out = (gcn_register){0};
   do {
     const char *at = lexer->start;
+    size_t prefix = 0;
+    bool is_special = lexer->kind == TOKEN_WORD && !file_at(lexer, &prefix);
     gcn_register next;
     if (!read_single(parser, &next)) return false;
+    if (!out->width && is_special && wf_lex_skip(lexer, ']')) {
+      *out = next;
+      return true;
+    }
     if (next.width > 1 || next.half) return wf_lex_fail_at(lexer, at, "a list holds single 32-bit registers");
     if (!out->width) out->code = next.code;
     if (next.code != out->code + out->width)

@@ -108,10 +108,10 @@ static bool open_function(wf_lexer *lexer, const char *word, bool *flag, unsigne
   return wf_lex_expect(lexer, '(');
 }
 
-static bool read_source(gcn_parser *parser, source *out) {
+static bool read_source(gcn_parser *parser, const gcn_operand *operand, source *out) {
   wf_lexer *lexer = &parser->lexer;
   *out = (source){.start = lexer->start};
-  if (lexer->kind == '-' && wf_lex_peek(lexer) == '-')
+  if ((HAS(operand, neg) || HAS(operand, folds)) && lexer->kind == '-' && wf_lex_peek(lexer) == '-')
     return wf_lex_fail(lexer, "write neg(-x) for two minus signs");
   unsigned open = 0;
   if (!open_function(lexer, "sext", &out->sext, &open)) return false;
@@ -252,7 +252,7 @@ gcn_parsed wf_gcn_parse_reg(gcn_parser *parser, const gcn_operand *operand) {
   if (HAS(operand, may_be_off) && wf_gcn_parse_off(parser, operand) == PARSED) return PARSED;
   if (lexer->kind == TOKEN_END) return ABSENT;
   source from;
-  if (!read_source(parser, &from)) return FAILED;
+  if (!read_source(parser, operand, &from)) return FAILED;
   unsigned code = from.reg.code, width = from.reg.width ? from.reg.width : operand->width;
   const char *why = from.is_register ? NULL : place_number(parser, operand, &from, &code);
   if (why) return refuse(parser, from.start, why);
@@ -275,7 +275,7 @@ char *wf_gcn_print_constant(char *at, const wf_unit *unit, const gcn_operand *op
 gcn_parsed wf_gcn_parse_constant(gcn_parser *parser, const gcn_operand *operand) {
   if (parser->lexer.kind == TOKEN_END) return ABSENT;
   source from;
-  if (!read_source(parser, &from)) return FAILED;
+  if (!read_source(parser, operand, &from)) return FAILED;
   unsigned code = 0;
   const char *why = from.is_register ? "expected a number" : place_number(parser, operand, &from, &code);
   if (!why) why = place_modifiers(parser, operand, &from);

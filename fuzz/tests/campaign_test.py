@@ -1,0 +1,119 @@
+"""Campaigns on the real engines; and planted faults, which show that the checks can fail."""
+import os
+import pathlib
+import pty
+import shutil
+import signal
+import subprocess
+
+from support import BUILD, ROOT, WAVEFUZZ, Test, main
+
+ENGINES = "libfuzzer", "afl"
+NOBODY = 65534
+
+
+def faulty(name):
+    return BUILD / "faulty" / name / "wavefuzz"
+
+
+class Campaigns(Test):
+    def processes_here(self):
+        """Engines and harnesses name their folder in their environment."""
+        def mentions(path):
+            try:
+                return self.dir.name.encode() in path.read_bytes()
+            except OSError:
+                return False
+        return [path for path in pathlib.Path("/proc").glob("[0-9]*/environ") if mentions(path)]
+
+    def test_each_engine_runs_clean_for_an_ordinary_user(self):
+        shutil.copytree(BUILD / "data", self.dir / "product/data")
+        for program in BUILD.glob("wavefuzz*"):
+            shutil.copy(program, self.dir / "product")
+        self.dir.chmod(0o777)
+        user = {"user": NOBODY, "group": NOBODY} if os.geteuid() == 0 else {}
+        for engine in ENGINES:
+            with self.subTest(engine):
+                printed = self.run_program(self.dir / "product/wavefuzz", "fuzz", "--cpu", "gfx900,gfx1101", "--engine", engine, "--time", 8,
+                                           "--out", self.dir / engine, **user).stdout
+                summary = self.summary(engine)
+                self.assertRegex(printed, r"ran [1-9]\d* inputs of bytes and [1-9]\d* of text")
+                self.assertIn(f"{summary['compared']} compared with recorded, {summary['verdicts']['unrecorded']} unrecorded", printed)
+                self.assertGreater(summary["compared"], 40000)
+                self.assertGreater(summary["verdicts"]["unrecorded"], 100)
+                self.assertEqual(summary["cases"], sum(summary["verdicts"].values()))
+                for harness in "bytes", "text":
+                    self.assertGreater(len(list((self.dir / engine / "corpus" / harness).iterdir())), 10)
+                self.assertEqual(self.processes_here(), [])
+                self.wavefuzz("replay", engine)
+
+    def test_live_llvm_is_asked_every_case(self):
+        self.wavefuzz("fuzz", "--cpu", "gfx900", "--against", "llvm:22", "--time", 3, "--out", "out", status=None)
+        self.assertEqual(self.summary()["verdicts"]["unrecorded"], 0)
+        self.assertGreater(self.summary()["compared"], 1000)
+
+    def test_a_terminal_shows_progress_and_ctrl_c_gives_the_summary(self):
+        ours, theirs = pty.openpty()
+        with subprocess.Popen([WAVEFUZZ, "fuzz", "--cpu", "gfx900", "--time", "0", "--out", self.dir / "out"],
+                              stdout=subprocess.PIPE, stderr=theirs, text=True) as run:
+            os.close(theirs)
+            self.assertRegex(os.read(ours, 200).decode(), r"\r\d+ s  \d+ cases")
+            self.assertIn("another run", self.wavefuzz("fuzz", "--out", "out", status=2).stderr)
+            run.send_signal(signal.SIGINT)
+            self.assertIn("No findings", run.communicate(timeout=60)[0])
+        os.close(ours)
+        self.assertEqual((run.returncode, self.processes_here()), (0, []))
+
+    def test_the_harnesses_run_directly(self):
+        for harness, seeds in ("bytes", "bytes"), ("text", "text"), ("source", "text"):
+            (self.dir / harness).mkdir()
+            self.run_program(BUILD / f"wavefuzz-{harness}-libfuzzer", "-seed=1", "-runs=2000", "-max_len=200", harness, ROOT / "seeds" / seeds)
+            self.assertTrue(any((self.dir / harness).iterdir()))
+            self.run_program(BUILD / f"wavefuzz-{harness}-afl", ROOT / "seeds" / seeds / "gfx900")
+
+
+class PlantedFaults(Test):
+    def search(self, name, engine):
+        """With the core as its own reference, only the engine and the laws can find anything."""
+        printed = self.run_program(faulty(name), "fuzz", "--cpu", "gfx900", "--against", "builtin", "--engine", engine, "--time", 12,
+                                   "--out", engine, status=1).stdout
+        self.assertIn("Checked 0 recorded cases", printed)
+        return self.findings(engine)
+
+    def test_a_fault_in_the_encoder_breaks_a_law(self):
+        self.write("input", b"B1\xc1\x02" + bytes.fromhex("01050a03"))
+        direct = self.run_program(faulty("encoder").parent / "wavefuzz-bytes-libfuzzer", "input", status=77)
+        self.assertIn("the Bytes law is broken by this case:\ndis\tgfx900\t-\t01050a03", direct.stderr)
+        for engine in ENGINES:
+            with self.subTest(engine):
+                (finding,) = [each for each in self.search("encoder", engine) if each["verb"] == "dis"]
+                self.assertEqual(finding["kind"], "roundtrip")
+                self.assertIn("Bytes law", finding["title"])
+                self.assertGreater(finding["count"], 1, "the run went on")
+                self.reproduce(finding, faulty("encoder"))
+                self.reproduce(finding, status=0)
+
+    def test_a_fault_in_both_directions_passes_the_laws_but_not_the_recordings(self):
+        self.run_program(faulty("tables"), "replay", "--against", "builtin", ROOT / "oracles/recorded/gfx900.tsv.zst")
+        for program in BUILD.glob("wavefuzz-*-libfuzzer"):
+            shutil.copy(program, faulty("tables").parent)
+        self.run_program(faulty("tables"), "fuzz", "--cpu", "gfx900", "--time", 1, "--out", "out", status=1, env={"PATH": ""})
+        findings = self.findings()
+        self.assertEqual({each["verb"] for each in findings if each["kind"] == "meaning"}, {"dis", "asm"})
+        for finding in findings:
+            self.assertRegex(finding["title"], "v_(sub|mul)_f32")
+            self.reproduce(finding, faulty("tables"))
+            self.reproduce(finding, status=0)
+
+    def test_a_sanitizer_report_becomes_a_finding(self):
+        for engine in ENGINES:
+            with self.subTest(engine):
+                finding = self.search("printer", engine)[0]
+                self.assertEqual(finding["kind"], "crash")
+                self.assertIn("in planted_overrun", finding["title"])
+                self.assertIn("AddressSanitizer", (self.dir / engine / "findings" / finding["id"] / "report.txt").read_text())
+                self.reproduce(finding, faulty("printer"))
+                self.reproduce(finding, status=0)
+
+
+main()

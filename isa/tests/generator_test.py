@@ -1,0 +1,37 @@
+"""A mistake in the tables fails the build, and says where it is."""
+import re
+import shutil
+
+from support import BUILD, ROOT, Test, main
+
+
+class Generator(Test):
+    def refusal(self, table, pattern, replacement):
+        shutil.copytree(ROOT / "isa/gcn/tables", self.dir / "tables")
+        path = self.dir / "tables" / table
+        changed, count = re.subn(pattern, replacement, path.read_text(), count=1, flags=re.M)
+        self.assertEqual(count, 1)
+        path.write_text(changed)
+        message = self.run_program(BUILD / "wavefuzz-gen", "tables", "out.c", status=1).stderr
+        self.assertFalse((self.dir / "out.c").exists())
+        self.assertRegex(message, r"^tables/\w+\.tbl:\d+: error: ")
+        return message
+
+    def test_two_rows_with_one_opcode(self):
+        message = self.refusal("scalar.tbl", r"^s_mov_b32( .*)$", r"\g<0>\ns_twin_b32\1")
+        self.assertRegex(message, "s_(mov|twin)_b32 overlaps one of s_(mov|twin)_b32")
+
+    def test_a_bit_that_is_not_accounted_for(self):
+        self.assertIn("bit 8 of SOP2 is neither", self.refusal("layouts.tbl", r"ssrc1 +15:8", "ssrc1 15:9"))
+
+    def test_a_bit_in_two_fields(self):
+        self.assertIn("bit 7 is taken twice", self.refusal("layouts.tbl", r"ssrc1 +15:8", "ssrc1 15:7"))
+
+    def test_a_mistyped_flag(self):
+        self.assertIn("'clmap' means nothing", self.refusal("vector.tbl", r" clamp\b", " clmap"))
+
+    def test_an_opcode_too_large_for_its_field(self):
+        self.assertIn("does not fit", self.refusal("scalar.tbl", r"^(s_mov_b32 +\S+ +\S+ +)\S+", r"\g<1>0x100"))
+
+
+main()

@@ -1,0 +1,61 @@
+"""What the tests that run programs share."""
+import json
+import os
+import pathlib
+import subprocess
+import tempfile
+import unittest
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+BUILD = pathlib.Path(os.environ.get("WF_BUILD", ROOT / "build"))
+WAVEFUZZ = BUILD / "wavefuzz"
+ISAS = sorted(path.name for path in (ROOT / "seeds/bytes").iterdir())
+
+
+class Test(unittest.TestCase):
+    """A test with a folder of its own to work in."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.dir = pathlib.Path(folder.name)
+
+    def run_program(self, *command, status=0, **options):
+        options.setdefault("text", True)
+        if options["text"]:
+            options["errors"] = "replace"
+        done = subprocess.run([str(word) for word in command], cwd=self.dir, capture_output=True, timeout=120, **options)
+        if status is not None:
+            self.assertEqual(done.returncode, status, f"{command}\n{done.stdout[-2000:]}\n{done.stderr[-2000:]}")
+        return done
+
+    def wavefuzz(self, *words, **options):
+        return self.run_program(WAVEFUZZ, *words, **options)
+
+    def write(self, name, content):
+        path = self.dir / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def ask(self, subject, requests):
+        """The replies, as [status, hex, text], to requests of four columns."""
+        lines = "".join("\t".join(request) + "\n" for request in requests)
+        greeting, *replies = self.wavefuzz("serve", "--subject", subject, input=lines).stdout.splitlines()
+        self.assertTrue(greeting.startswith("wavefuzz-pipe 1\t"))
+        self.assertEqual(len(replies), len(requests))
+        return [reply.split("\t") for reply in replies]
+
+    def summary(self, folder="out"):
+        return json.loads((self.dir / folder / "summary.json").read_text())
+
+    def findings(self, folder="out"):
+        return [json.loads(path.read_text()) for path in sorted((self.dir / folder).glob("findings/*/finding.json"))]
+
+    def reproduce(self, finding, program=WAVEFUZZ, status=1):
+        self.assertTrue(finding["reproduce"].startswith("wavefuzz "))
+        environment = dict(os.environ, PATH=f"{program.parent}:{os.environ['PATH']}")
+        return self.run_program("sh", "-c", finding["reproduce"], status=status, env=environment)
+
+
+main = unittest.main

@@ -1,0 +1,73 @@
+"""The real LLVM 22 as a subject and as a reference."""
+import re
+
+import fidelity
+from support import ROOT, Test, main
+
+
+class Subject(Test):
+    def test_a_crash_blames_its_case_and_loses_no_other(self):
+        inputs = ["01050a02", "ff02007e", "f91236290f25c50f", "000081bf"]
+        replies = self.ask("llvm:22", [("dis", "gfx900", "-", each) for each in inputs])
+        self.assertEqual([reply[0] for reply in replies], ["ok", "crash", "crash", "ok"])
+        self.assertEqual(replies[3], ["ok", "000081bf", "s_endpgm"])
+
+    def test_no_line_can_swallow_the_batch(self):
+        lines = ["s_nop 1 /* open", ".if 0", ".macro m", ".end", "x: s_nop 2", "x = 1", "s_nop 3\\ns_nop 4", 'v_mov_b32 v0, "',
+                 "v_mov_b32 v0, vcc_l", "s_nop 5"]
+        replies = self.ask("llvm:22", [("asm", "gfx900", "-", line) for line in lines])
+        self.assertEqual([reply[0] for reply in replies], ["unsupported"] * 9 + ["ok"])
+        self.assertEqual(replies[-1][1], "050080bf")
+
+    def test_what_llvm_does_not_know_is_unsupported(self):
+        requests = [("asm", "gfx9999", "-", "s_nop 0"), ("asm", "gfx900", "+nothing", "s_nop 0"), ("dis", "tahiti", "-", "000080bf")]
+        self.assertEqual([reply[0] for reply in self.ask("llvm:22", requests)], ["unsupported"] * 3)
+
+    def test_one_case_does_not_change_the_next(self):
+        for verb, first, second in ("dis", "ff0086bf", "0103007e"), ("asm", "s_set_vgpr_msb 255", "v_mov_b32 v0, v1"):
+            replies = self.ask("llvm:22", [(verb, "gfx1250", "-", each) for each in (first, second)])
+            self.assertEqual(replies[1], ["ok", "0103007e", "v_mov_b32_e32 v0, v1"])
+
+    def test_a_missing_llvm_cannot_run(self):
+        self.assertIn("llvm-mc-3", self.wavefuzz("serve", "--subject", "llvm:3", status=3).stderr)
+
+    def test_known_faults_are_findings(self):
+        for cpu, code, kind in (("gfx900", "ff02007e", "crash"), ("gfx900", "e6d08410", "accepts"), ("gfx900", "f7040a4c", "meaning"),
+                                ("gfx1100", "9256677054858d71", "unassemblable"), ("gfx1200", "0308b0f480680b24", "unassemblable"),
+                                ("gfx1200", "020835d501050200", "lossy"), ("gfx1030", "047020cc01fffd03004a804b", "meaning")):
+            with self.subTest(code):
+                self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", cpu, "--hex", code, "--out", code, status=1)
+                (finding,) = self.findings(code)
+                self.assertEqual(finding["kind"], kind)
+                self.reproduce(finding)
+
+
+class Reference(Test):
+    def test_the_core_knows_every_gpu_and_old_name(self):
+        listing = self.run_program("llvm-mc-22", "-triple=amdgcn", "-mcpu=help", input="").stderr
+        names = [name for name in re.findall(r"^  (\S+) +- Select the", listing, re.M) if not name.startswith("generic")]
+        self.assertGreater(len(names), 60)
+        lines = ["s_endpgm", "s_mov_b32 s0, xnack_mask_lo", "v_mad_mix_f32 v0, v1, v2, v3", "v_dot2_f32_f16 v0, v1, v2, v3",
+                 "flat_load_dword v0, v[2:3]", "v_add_f16 v0.l, v1.l, v2.h", "s_add_f32 s0, s1, s2", "image_load v0, v0, s[0:7] d16 dmask:3",
+                 "image_load v0, v0, s[0:7] dmask:3 d16", "v_ceil_f64 v[0:1], v[2:3] row_share:1", "v_cvt_f32_fp8 v0, v1"]
+        requests = [("asm", name, "-", line) for name in names for line in lines]
+        for request, ours, theirs in zip(requests, self.ask("builtin", requests), self.ask("llvm:22", requests)):
+            self.assertEqual(ours[:2], theirs[:2], request)
+
+    def test_each_departure_is_real_and_covers_its_evidence(self):
+        rows = [line.split("\t") for line in (ROOT / "oracles/departures.tsv").read_text().splitlines() if line[0] != "#"]
+        requests = [("asm", *row[5:8]) for row in rows]
+        for row, ours, theirs in zip(rows, self.ask("builtin", requests), self.ask("llvm:22", requests)):
+            self.assertNotEqual(ours[:2], theirs[:2], row[0])
+        self.write("evidence.tsv", "".join("\t".join(request) + "\n" for request in requests))
+        self.wavefuzz("replay", "--against", "llvm:22", "--out", "out", "evidence.tsv")
+        self.assertEqual(self.summary()["verdicts"]["reference-fault"], len(rows))
+
+    def test_random_bytes_agree(self):
+        for target in fidelity.targets():
+            total, misses = fidelity.measure(*target, 2000, 1)
+            self.assertGreater(total, 300)
+            self.assertLessEqual(len(misses), total * 0.005, (target, misses))
+
+
+main()

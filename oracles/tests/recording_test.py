@@ -1,0 +1,50 @@
+"""Recordings: making them, reading them with no LLVM, and refusing damaged ones."""
+import struct
+
+from support import ISAS, ROOT, Test, main
+
+SHIPPED = ROOT / "oracles/recorded"
+
+
+class Recordings(Test):
+    def rows(self, path):
+        return [line.split("\t") for line in self.run_program("zstd", "-dc", path).stdout.splitlines() if line[0] != "#"]
+
+    def test_the_shipped_recordings_replay_clean(self):
+        self.assertEqual(sorted(path.name for path in SHIPPED.iterdir()), sorted(f"{isa}.tsv.zst" for isa in ISAS))
+        self.assertLess(sum(path.stat().st_size for path in SHIPPED.iterdir()), 15_000_000)
+        self.wavefuzz("replay", "--against", "recorded", "--out", "out", SHIPPED, env={"PATH": ""})
+        self.assertGreater(self.summary()["verdicts"]["agree"], 0.9 * self.summary()["cases"])
+
+    def test_a_corpus_is_recorded_tonight_and_checked_tomorrow(self):
+        header = b"B1" + struct.pack("<H", 0x2C1)
+        self.write("night/corpus/bytes/a", header + bytes.fromhex("d3a65303" "ff02007e"))
+        self.write("night/summary.json", "{}")
+        self.wavefuzz("record", "--subject", "llvm:22", "--cpu", "gfx900", "-o", "new.zst", "night")
+        rows = self.rows("new.zst")
+        self.assertEqual(rows, sorted(rows, key="\t".join))
+        self.assertIn("crash", [row[4] for row in rows if row[3] == "ff02007e"])
+        texts = {row[3] for row in rows if row[0] == "asm"}
+        self.assertEqual([row for row in rows if row[0] == "dis" and row[4] == "ok" and row[6] not in texts], [])
+        self.wavefuzz("replay", "--against", "recorded:new.zst", "--out", "out", "night", env={"PATH": ""})
+        self.assertEqual((self.summary()["compared"], self.summary()["verdicts"]["unrecorded"]), (2, 0))
+
+    def test_a_damaged_recording_is_refused_by_name(self):
+        whole = (SHIPPED / "gfx900.tsv.zst").read_bytes()
+        text = self.run_program("zstd", "-dc", SHIPPED / "gfx900.tsv.zst", text=False).stdout
+
+        def pack(changed):
+            return self.run_program("zstd", "-c", input=changed, text=False).stdout
+
+        for name, content in (("cut", whole[:-100]), ("empty", b""), ("flipped", whole[:5000] + bytes([whole[5000] ^ 1]) + whole[5001:]),
+                              ("edited", pack(text.replace(b"v_add_f32", b"v_sub_f32", 1))), ("shortened", pack(text[:text.index(b"\ndis") + 1])),
+                              ("newer", pack(text.replace(b"recording 1", b"recording 2", 1)))):
+            self.write(f"{name}.zst", content)
+            for words in ("replay", f"{name}.zst"), ("fuzz", "--cpu", "gfx900", "--against", f"recorded:{name}.zst"):
+                self.assertIn(f"recording {name}.zst", self.wavefuzz(*words, status=2).stderr)
+
+    def test_a_reference_that_answers_nothing_is_no_pass(self):
+        self.wavefuzz("replay", "--against", f"recorded:{SHIPPED}/gfx900.tsv.zst", "--cpu", "gfx1100", "--hex", "000080bf", status=3)
+
+
+main()
