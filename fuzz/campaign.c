@@ -144,7 +144,10 @@ static bool serve(campaign *of, wf_verb verb) {
   double start = wf_seconds();
   size_t before = of->inputs[verb];
   wf_span packed;
-  for (bool breaks_law = false; of->session->pending.count < of->batches[verb] && wf_seconds() - start < BATCH_SECONDS && wf_queue_next(&of->queues[verb], &packed, &breaks_law); of->inputs[verb]++) {
+  for (bool breaks_law = false;
+       of->session->pending.count < of->batches[verb] && wf_seconds() - start < BATCH_SECONDS &&
+       wf_queue_next(&of->queues[verb], &packed, &breaks_law);
+       of->inputs[verb]++) {
     of->session->judge.checks_laws |= breaks_law; // otherwise the harness has checked them
     (void)wf_unpack_cases(packed, (wf_case_sink){take_made, of});
   }
@@ -169,7 +172,8 @@ static void serve_either(campaign *of) {
 static char *targets_setting(const campaign *of) {
   wf_buffer setting = {0};
   wf_buffer_text(&setting, WF_TARGETS_VARIABLE);
-  for (size_t i = 0; i < of->target_count; i++) wf_buffer_printf(&setting, "%c%u", i ? ',' : '=', wf_target_number(&of->targets[i]));
+  for (size_t i = 0; i < of->target_count; i++)
+    wf_buffer_printf(&setting, "%c%u", i ? ',' : '=', wf_target_number(&of->targets[i]));
   return setting.data;
 }
 
@@ -287,7 +291,8 @@ void wf_run_campaign(wf_session *session, const wf_target *targets, size_t count
     state.corpora[verb] = wf_text("%s/corpus/%s", folder, wf_harness_name(verb));
     wf_make_folder(state.corpora[verb]);
     // What waits in a queue is judged before the run ends, so a slow side gets a short one.
-    bool is_slow = verb == WF_ASM && (session->judge.subject->kind == WF_SUBJECT_LIVE || session->judge.reference->kind == WF_SUBJECT_LIVE);
+    bool is_slow = verb == WF_ASM && (session->judge.subject->kind == WF_SUBJECT_LIVE ||
+                                      session->judge.reference->kind == WF_SUBJECT_LIVE);
     wf_queue_open(&state.queues[verb], state.engines[verb].folder, is_slow ? 1 << 15 : 1 << 19);
     state.batches[verb] = FIRST_BATCH;
   }
@@ -305,7 +310,7 @@ void wf_run_campaign(wf_session *session, const wf_target *targets, size_t count
               engine == WF_AFL ? "AFL++" : "libFuzzer", state.inputs[WF_DIS], state.inputs[WF_ASM]);
   wf_output(wf_span_of(line));
   free(line);
-  
+
   wf_remove_tree(state.work);
   for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) {
     wf_engine_free(&state.engines[verb]);

@@ -15,7 +15,8 @@ void wf_queue_open(wf_queue *queue, const char *folder, int size) {
   char *path = wf_text("%s/fifo", folder);
   *queue = (wf_queue){.setting = wf_text(WF_QUEUE_VARIABLE "=%s", path)};
   queue->descriptor = mkfifo(path, 0600) ? -1 : open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
-  if (queue->descriptor < 0) wf_die(WF_EXIT_CANNOT_RUN, "cannot make the queue %s: %s", path, strerror(errno));
+  if (queue->descriptor < 0)
+    wf_die(WF_EXIT_CANNOT_RUN, "cannot make the queue %s: %s", path, strerror(errno));
   (void)fcntl(queue->descriptor, F_SETPIPE_SZ, size); // the usual size works too
   free(path);
 }

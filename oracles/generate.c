@@ -135,8 +135,11 @@ static void emit_example(generator *to, const wf_unit *unit) {
   // first half.
   (void)wf_span_cut(&operands, ' ');
   const char *second = wf_span_find(operands, "::");
-  bool new_shape = wf_map_add(&to->seen, wf_hash(wf_span_first(operands, second ? (size_t)(second - operands.data) : SIZE_MAX), shape));
-  bool new_opcode = wf_map_add(&to->seen, wf_hash_text(wf_mnemonic(unit), unit->size)) && !strstr(wf_form(unit), "dpp");
+  bool new_shape = wf_map_add(
+      &to->seen,
+      wf_hash(wf_span_first(operands, second ? (size_t)(second - operands.data) : SIZE_MAX), shape));
+  bool new_opcode =
+      wf_map_add(&to->seen, wf_hash_text(wf_mnemonic(unit), unit->size)) && !strstr(wf_form(unit), "dpp");
   if (!new_shape && new_opcode) emit_each_modifier(to, unit, text);
   if (!new_shape) return;
   bool first_of_form = wf_map_add(&to->seen, form);

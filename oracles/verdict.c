@@ -177,7 +177,8 @@ static wf_verdict weigh_decoding(hearing *of) {
   if (takes != (expected->status == WF_STATUS_OK)) {
     if (!takes && given->status == WF_STATUS_ILLEGAL && !wf_has_instruction(expected))
       return WF_VERDICT_AGREE;
-    if (outcome == WF_VALID && wf_inexpressible_bits(&unit, NULL)) return WF_VERDICT_UNSUPPORTED; // it has no text to give
+    if (outcome == WF_VALID && wf_inexpressible_bits(&unit, NULL))
+      return WF_VERDICT_UNSUPPORTED; // it has no text to give
     if (has_ignored_bits && (takes ? reference : subject)->canonical.status != WF_STATUS_REJECT &&
         given->status != WF_STATUS_ILLEGAL)
       return say(of, WF_VERDICT_IGNORED_BITS, "one side refuses it for its ignored bits", (wf_span){0});

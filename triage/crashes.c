@@ -26,7 +26,7 @@ static wf_run run_harness(const char *harness, wf_span packed) {
   static const char *const settings[] = {"WAVEFUZZ_QUEUE=/dev/null",
                                          "ASAN_OPTIONS=symbolize=1:handle_abort=1:detect_leaks=0",
                                          "UBSAN_OPTIONS=print_stacktrace=1", NULL};
-  return wf_run_program((const char *[]){harness, "-artifact_prefix=/dev/null/", "/dev/stdin", NULL},
+  return wf_run_program((const char *[]){harness, "-exact_artifact_path=/dev/null", "/dev/stdin", NULL},
                         settings, packed, SECONDS);
 }
 

@@ -7,7 +7,9 @@ size_t __real_wf_print(const wf_unit *unit, char out[WF_MAX_TEXT]);
 
 static const char table[4] = {1, 2, 3, 4};
 
-__attribute__((noinline)) static char planted_overrun(const volatile char *items, size_t index) { return items[index]; }
+__attribute__((noinline)) static char planted_overrun(const volatile char *items, size_t index) {
+  return items[index];
+}
 
 size_t __wrap_wf_print(const wf_unit *unit, char out[WF_MAX_TEXT]) {
   size_t length = __real_wf_print(unit, out);

@@ -52,7 +52,7 @@ static const gcn_variant *find_variant(const gcn_mode *mode, const uint64_t *wor
     if (((words[0] ^ variant->bits[0]) & shape->fixed[0] & known[0]) |
         ((words[1] ^ variant->bits[1]) & shape->fixed[1] & known[1]))
       continue;
-    
+
     if (shape->size <= size || !shape->traits[TRAIT_prefix] || !chain[1]) return variant;
   }
   return NULL;
@@ -75,7 +75,9 @@ wf_outcome wf_decode(const wf_target *target, const uint8_t *bytes, size_t size,
   for (size_t i = 0; i < WF_GCN_WORDS; i++)
     out->gcn.ignored[i] = (words[i] ^ (i < 2 ? variant->bits[i] : 0)) & shape->idle[i];
   if (!wf_gcn_check_operands(out))
-    return shape->traits[TRAIT_prefix] && shape->size > PREFIX_SIZE ? wf_decode(target, bytes, PREFIX_SIZE, out) : WF_UNDEFINED;
+    return shape->traits[TRAIT_prefix] && shape->size > PREFIX_SIZE
+               ? wf_decode(target, bytes, PREFIX_SIZE, out)
+               : WF_UNDEFINED;
 
   if (out->size > size) return WF_TRUNCATED;
   for (size_t i = 0; i < out->gcn.literal_size; i += 4)

@@ -14,7 +14,7 @@ typedef struct {
   uint8_t addresses[GCN_MAX_ADDRESSES], address_count;
   uint8_t given[GCN_SOURCE_FIELDS]; // the bits that the text has already decided
   bool has_halves, has_wholes;      // how its 16-bit VGPRs are written
-  bool skips_vcc, took_vcc; // of a vcc that may be left out
+  bool skips_vcc, took_vcc;         // of a vcc that may be left out
   bool has_literal, has_format, needs_relocation;
 } gcn_parser;
 

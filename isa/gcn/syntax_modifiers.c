@@ -74,8 +74,7 @@ gcn_parsed wf_gcn_parse_number(gcn_parser *parser, const gcn_operand *operand) {
   int64_t most = low_bits(operand->bits),
           least = HAS(operand, signed) || HAS(operand, wraps) ? -(most / 2) - 1 : 0;
   int64_t value = 0;
-  if (
-      !wf_read_bounded(lexer, least, (HAS(operand, signed) ? most / 2 : most) - operand->bias,
+  if (!wf_read_bounded(lexer, least, (HAS(operand, signed) ? most / 2 : most) - operand->bias,
                        name_text(operand->name), &value))
     return FAILED;
   set_value(parser->unit, operand, (uint32_t)(value + operand->bias));

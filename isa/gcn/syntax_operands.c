@@ -239,7 +239,6 @@ static const char *place_modifiers(gcn_parser *parser, const gcn_operand *operan
   return NULL;
 }
 
-
 static bool at_vcc(const wf_lexer *lexer) {
   return WF_LEX_IS(lexer, "vcc") || WF_LEX_IS(lexer, "vcc_lo") || lexer->kind == '[';
 }
@@ -247,7 +246,8 @@ static bool at_vcc(const wf_lexer *lexer) {
 gcn_parsed wf_gcn_parse_reg(gcn_parser *parser, const gcn_operand *operand) {
   wf_lexer *lexer = &parser->lexer;
   wf_unit *unit = parser->unit;
-  if (HAS(operand, hidden) || (HAS(operand, optional) && (parser->skips_vcc || !at_vcc(lexer)))) return ABSENT;
+  if (HAS(operand, hidden) || (HAS(operand, optional) && (parser->skips_vcc || !at_vcc(lexer))))
+    return ABSENT;
   parser->took_vcc |= HAS(operand, optional);
   if (HAS(operand, may_be_off) && wf_gcn_parse_off(parser, operand) == PARSED) return PARSED;
   if (lexer->kind == TOKEN_END) return ABSENT;

@@ -16,7 +16,8 @@ static wf_target target(const char *cpu, const char *features) {
   return result;
 }
 
-static wf_outcome decode(const char *cpu, const char *features, const uint8_t *bytes, size_t size, wf_unit *out) {
+static wf_outcome decode(const char *cpu, const char *features, const uint8_t *bytes, size_t size,
+                         wf_unit *out) {
   wf_target where = target(cpu, features);
   return wf_decode(&where, bytes, size, out);
 }
@@ -63,7 +64,8 @@ static void a_high_half_is_inexpressible_without_true16(void **state) {
   assert_int_equal(decode("gfx1200", "-", BYTES("\x02\x08\x35\xd5\x01\x05\x02\x00"), &unit), WF_VALID);
   assert_true(wf_inexpressible_bits(&unit, mask));
   assert_memory_equal(mask, "\0\x08\0\0\0\0\0\0", 8);
-  assert_int_equal(decode("gfx1200", "+real-true16", BYTES("\x02\x08\x35\xd5\x01\x05\x02\x00"), &unit), WF_VALID);
+  assert_int_equal(decode("gfx1200", "+real-true16", BYTES("\x02\x08\x35\xd5\x01\x05\x02\x00"), &unit),
+                   WF_VALID);
   assert_false(wf_inexpressible_bits(&unit, NULL));
   assert_string_equal(text_of(&unit), "v_mul_f16_e64 v2.l, v1.h, v2.l op_sel:[1,0,0]");
 }
@@ -147,10 +149,14 @@ static void target_numbers_keep_their_meaning(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(tells_the_four_outcomes_apart), cmocka_unit_test(keeps_ignored_bits_and_says_which),
-      cmocka_unit_test(a_high_half_is_inexpressible_without_true16), cmocka_unit_test(lists_and_sets_fields),
-      cmocka_unit_test(a_prefix_fuses_only_with_its_instruction), cmocka_unit_test(an_error_points_at_its_cause),
-      cmocka_unit_test(finds_targets_as_people_name_them), cmocka_unit_test(target_numbers_keep_their_meaning),
+      cmocka_unit_test(tells_the_four_outcomes_apart),
+      cmocka_unit_test(keeps_ignored_bits_and_says_which),
+      cmocka_unit_test(a_high_half_is_inexpressible_without_true16),
+      cmocka_unit_test(lists_and_sets_fields),
+      cmocka_unit_test(a_prefix_fuses_only_with_its_instruction),
+      cmocka_unit_test(an_error_points_at_its_cause),
+      cmocka_unit_test(finds_targets_as_people_name_them),
+      cmocka_unit_test(target_numbers_keep_their_meaning),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

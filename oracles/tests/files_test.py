@@ -111,7 +111,7 @@ class Files(Test):
             s_add_u32 s4, s4, outside@rel32@lo+4
             v_mov_b32 v[n+1], 'a'
             s_cbranch_scc0 end
-            .byte 1, -1, 0b11
+            .byte 1, -1, 0b11, 4
             .p2align 4
             .short 0x1234, 017
             .asciz "a\n\x41\101;"

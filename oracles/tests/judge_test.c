@@ -24,15 +24,20 @@ static const struct {
     {WF_VERDICT_UNSUPPORTED, "", ADD "unsupported\t-\t"},
     {WF_VERDICT_REJECTS, "", ADD "reject\t-\t"},
     {WF_VERDICT_LENGTH, "2 bytes instead of 4", ADD "ok\t0105\tv_add_f32_e32 v5, v1, v2"},
-    {WF_VERDICT_MEANING, "vsrc1 (bits 16:9) is 0x3 instead of 0x2", ADD "ok\t01050a02\tv_add_f32_e32 v5, v1, v3"},
+    {WF_VERDICT_MEANING, "vsrc1 (bits 16:9) is 0x3 instead of 0x2",
+     ADD "ok\t01050a02\tv_add_f32_e32 v5, v1, v3"},
     {WF_VERDICT_MEANING, "becomes v_sub_f32", ADD "ok\t01050a02\tv_sub_f32_e32 v5, v1, v2"},
-    {WF_VERDICT_UNASSEMBLABLE, "no way", ADD "ok\t01050a02\tv_add_f32 v5, v1, v2\n" ASM "v_add_f32 v5, v1, v2\treject\t-\tno way"},
-    {WF_VERDICT_ROUNDTRIP, "vdst", ADD "ok\t01050a02\tv_add_f32 v5, v1, v2\n" ASM "v_add_f32 v5, v1, v2\tok\t01050c02\t"},
-    {WF_VERDICT_LOSSY, "op_sel (bit 14) is left out", "dis\tgfx1030\t-\t004003d703090100\tok\t004003d703090100\tv_add_nc_u16 v0, v3, 4"},
+    {WF_VERDICT_UNASSEMBLABLE, "no way",
+     ADD "ok\t01050a02\tv_add_f32 v5, v1, v2\n" ASM "v_add_f32 v5, v1, v2\treject\t-\tno way"},
+    {WF_VERDICT_ROUNDTRIP, "vdst",
+     ADD "ok\t01050a02\tv_add_f32 v5, v1, v2\n" ASM "v_add_f32 v5, v1, v2\tok\t01050c02\t"},
+    {WF_VERDICT_LOSSY, "op_sel (bit 14) is left out",
+     "dis\tgfx1030\t-\t004003d703090100\tok\t004003d703090100\tv_add_nc_u16 v0, v3, 4"},
     {WF_VERDICT_ACCEPTS, "", "dis\tgfx900\t-\te6d08410\tok\te6d08410\tv_mul_u32_u24_e32 v66, s0, v104"},
     {WF_VERDICT_ILLEGAL, "constant bus", "dis\tgfx900\t-\t050001d101040000\treject\t-\t"},
     {WF_VERDICT_IGNORED_BITS, "", "dis\tgfx1030\t-\t0000d2d40c010100\treject\t-\t"},
-    {WF_VERDICT_REJECTS, "", "dis\tgfx1030\t-\t0000d2d40c010100\treject\t-\t\ndis\tgfx1030\t-\t7e00d2d40c010100\treject\t-\t"},
+    {WF_VERDICT_REJECTS, "",
+     "dis\tgfx1030\t-\t0000d2d40c010100\treject\t-\t\ndis\tgfx1030\t-\t7e00d2d40c010100\treject\t-\t"},
     {WF_VERDICT_ACCEPTS, "constant bus", ASM "v_add_f32 v5, s1, s2\tok\t050001d101040000\t"},
     {WF_VERDICT_REJECTS, "why", ASM "s_nop 0\treject\t-\twhy"},
     {WF_VERDICT_MEANING, "bits 6:1", "asm\tgfx1030\t-\tv_cmpx_eq_u32_e64 v12, 0\tok\t0000d2d40c010100\t"},
@@ -54,10 +59,12 @@ static wf_judgement judge_rows(const char *rows, bool script_is_subject, bool st
   wf_subject *core = wf_open_builtin();
   size_t line = 0;
   assert_null(wf_read_rows(wf_span_of(rows), (wf_case_sink){take, &state}, &line));
-  wf_judge judge = {script_is_subject ? state.script : core, script_is_subject ? core : state.script, strict, true};
+  wf_judge judge = {script_is_subject ? state.script : core, script_is_subject ? core : state.script, strict,
+                    true};
   wf_judgement result;
   wf_judge_cases(&judge, state.asked.cases, 1, &result, &state.asked.inputs);
-  if (*says && !wf_span_find(result.sentence, says)) fail_msg("%s: %.*s", rows, WF_SPAN_ARGS(result.sentence));
+  if (*says && !wf_span_find(result.sentence, says))
+    fail_msg("%s: %.*s", rows, WF_SPAN_ARGS(result.sentence));
   wf_cases_free(&state.asked);
   state.script->close(state.script);
   core->close(core);
@@ -86,6 +93,8 @@ static void a_reference_that_contradicts_itself_is_no_witness(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(gives_each_verdict), cmocka_unit_test(strict_makes_a_finding_of_spelling), cmocka_unit_test(a_reference_that_contradicts_itself_is_no_witness)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(gives_each_verdict),
+                                     cmocka_unit_test(strict_makes_a_finding_of_spelling),
+                                     cmocka_unit_test(a_reference_that_contradicts_itself_is_no_witness)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,8 +35,10 @@ static void check_around(const wf_unit *example) {
     char text[WF_MAX_TEXT];
     size_t size = wf_encode(example, bytes), length = wf_print(example, text);
     for (size_t i = size; i < sizeof bytes; i++) bytes[i] = (uint8_t)next_random();
-    for (int i = 0; i < (change + 1) / 2; i++) bytes[next_random() % size] = (uint8_t)(next_random() % 3 ? next_random() : 255);
-    if (change) text[length - 1 - next_random() % length / 2] = characters[next_random() % (sizeof characters - 1)];
+    for (int i = 0; i < (change + 1) / 2; i++)
+      bytes[next_random() % size] = (uint8_t)(next_random() % 3 ? next_random() : 255);
+    if (change)
+      text[length - 1 - next_random() % length / 2] = characters[next_random() % (sizeof characters - 1)];
     check_bytes(&example->target, bytes);
     check_text(&example->target, text);
   }
@@ -45,7 +47,8 @@ static void check_around(const wf_unit *example) {
 static void the_laws_hold_around_every_example(void **state) {
   for (size_t gpu = 0; gpu < wf_gpu_count(); gpu++) {
     wf_target modes[WF_MAX_MODES];
-    size_t count = strcmp(wf_gpu_at(gpu)->name, wf_gpu_at(gpu)->isa) ? 0 : wf_gpu_modes(wf_gpu_at(gpu), modes);
+    size_t count =
+        strcmp(wf_gpu_at(gpu)->name, wf_gpu_at(gpu)->isa) ? 0 : wf_gpu_modes(wf_gpu_at(gpu), modes);
     for (const wf_target *mode = modes; mode < modes + count; mode++) {
       size_t made = 0;
       for (size_t i = 0; i < wf_example_count(mode); i++) {
