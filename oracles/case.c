@@ -19,7 +19,7 @@ const wf_machine *wf_machine_named(wf_span cpu, wf_span features) {
   static size_t count;
   if (!features.size) features = wf_span_of("-");
   uint64_t hash = wf_hash(features, wf_hash(cpu, 0)), *number = wf_map_at(&numbers, hash);
-  if (*number) return machines[*number - 1];
+  if (machines && *number) return machines[*number - 1];
   wf_machine *machine = wf_allocate(1, sizeof *machine);
   *machine = (wf_machine){.cpu = wf_text("%.*s", WF_SPAN_ARGS(cpu)),
                           .features = wf_text("%.*s", WF_SPAN_ARGS(features)),

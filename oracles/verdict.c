@@ -122,7 +122,7 @@ static bool read_text(const hearing *of, const wf_testimony *side, uint8_t room[
   wf_target modes[WF_MAX_MODES];
   size_t count = of->target ? wf_gpu_modes(of->target->gpu, modes) : 0;
   for (size_t i = 0; i < 2 * count; i++) { // the case's own mode first
-    const wf_target *mode = &modes[i % count];
+    const wf_target *mode = &modes[i < count ? i : i - count];
     wf_unit unit;
     if (mode->wave64 != of->target->wave64 || (mode->true16 == of->target->true16) != (i < count)) continue;
     if (wf_parse(mode, side->first.text.data, side->first.text.size, NULL, &unit, NULL) != WF_ASSEMBLED)

@@ -130,13 +130,14 @@ wf_exit run_replay(const arguments *given) {
   if (single + (given->path_count > 0) != 1)
     wf_die(WF_EXIT_BAD_INPUT, "replay takes either paths, or --cpu with one of --hex, --words and --text");
   replay state = {.given = given, .only = machine_option(given), .expectations = wf_open_expectations()};
-  if (single && !state.only) wf_die(WF_EXIT_BAD_INPUT, "one case needs --cpu");
+  const wf_machine *machine = state.only;
+  if (single && !machine) wf_die(WF_EXIT_BAD_INPUT, "one case needs --cpu");
   wf_buffer bytes = single && !VALUE(given, TEXT) ? bytes_option(given) : (wf_buffer){0};
   start(&state.session, given, NULL);
   state.reference = state.session.judge.reference;
   if (single)
     take_case(&state,
-              &(wf_case){bytes.size ? WF_DIS : WF_ASM, state.only,
+              &(wf_case){bytes.size ? WF_DIS : WF_ASM, machine,
                          bytes.size ? wf_buffer_span(&bytes) : wf_span_of(VALUE(given, TEXT))},
               NULL);
   for (size_t i = 0; i < given->path_count; i++)

@@ -9,10 +9,10 @@
 
 static const command commands[] = {
     {"fuzz", "[OPTIONS]", "Search for faults with a coverage-guided engine", "--cpu gfx900 --time 60",
-     JUDGED | MACHINE | TAKES(ENGINE) | TAKES(TIME), 0, run_fuzz},
+     JUDGED | TAKES(CPU) | TAKES(ENGINE) | TAKES(TIME), 0, run_fuzz},
     {"replay", "[OPTIONS] PATH... | --cpu CPU (--hex BYTES | --text LINE)",
      "Judge case files, corpora, recordings or one case", "--subject llvm --cpu gfx900 --hex f7040a4c",
-     JUDGED | MACHINE | TAKES(HEX) | TAKES(WORDS) | TAKES(TEXT), SIZE_MAX, run_replay},
+     JUDGED | TAKES(CPU) | TAKES(HEX) | TAKES(WORDS) | TAKES(TEXT), SIZE_MAX, run_replay},
     {"triage", "[OPTIONS] PATH...", "Turn the crash files of the harnesses into findings",
      "--out triaged crash-*", JUDGED, SIZE_MAX, run_triage},
     {"record", "--subject S -o FILE [OPTIONS] [PATH...]",

@@ -8,7 +8,7 @@ size_t __real_wf_print(const wf_unit *unit, char out[WF_MAX_TEXT]);
 static const char table[4] = {1, 2, 3, 4};
 
 __attribute__((noinline)) static char planted_overrun(const volatile char *items, size_t index) {
-  return items[index];
+  return items[index]; // NOLINT(clang-analyzer-core.uninitialized.UndefReturn): the planted fault
 }
 
 size_t __wrap_wf_print(const wf_unit *unit, char out[WF_MAX_TEXT]) {

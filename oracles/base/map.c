@@ -3,7 +3,13 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-uint64_t wf_hash(wf_span span, uint64_t seed) { return XXH3_64bits_withSeed(span.data, span.size, seed); }
+// For up to 16 bytes XXH3 only adds the seed to the input, so a near seed could cancel a near input.
+// Scrambling the seed prevents that, and leaves seed 0 as it is.
+uint64_t wf_hash(wf_span span, uint64_t seed) {
+  seed = (seed ^ seed >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+  seed = (seed ^ seed >> 27) * UINT64_C(0x94d049bb133111eb);
+  return XXH3_64bits_withSeed(span.data, span.size, seed ^ seed >> 31);
+}
 
 // Key 0 marks a free entry, so it shares with key 1.
 static struct wf_map_entry *find(const wf_map *map, uint64_t key) {

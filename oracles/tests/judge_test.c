@@ -92,8 +92,21 @@ static void a_reference_that_contradicts_itself_is_no_witness(void **state) {
   assert_int_equal(judge_rows(ADD "crash\t-\t", false, false, "").verdict, WF_VERDICT_REFERENCE_FAULT);
 }
 
+// Cases are looked up by a hash whose seed is their target and verb.
+static void near_cases_of_near_targets_have_different_hashes(void **state) {
+  wf_map seen = {0};
+  for (uint64_t seed = 0; seed < 256; seed++)
+    for (uint64_t low = 0; low < 256; low++)
+      for (uint64_t high = 0; high < 4; high++) {
+        uint64_t input = low << 32 | high << 24 | UINT64_C(0xd8);
+        assert_true(wf_map_add(&seen, wf_hash((wf_span){(char *)&input, sizeof input}, seed)));
+      }
+  wf_map_free(&seen);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(gives_each_verdict),
+                                     cmocka_unit_test(near_cases_of_near_targets_have_different_hashes),
                                      cmocka_unit_test(strict_makes_a_finding_of_spelling),
                                      cmocka_unit_test(a_reference_that_contradicts_itself_is_no_witness)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -85,7 +85,8 @@ static uint32_t isas_named(const char *name) {
 }
 
 static uint32_t isas_between(const line *at, const char *first, const char *last) {
-  uint32_t from = isas_named(first), to = last ? isas_named(last) : GCN_BIT(isa_count - 1);
+  uint32_t from = isas_named(first),
+           to = last ? isas_named(last) : (uint32_t)((UINT64_C(1) << isa_count) - 1);
   if (!from || !to) fail(at, "there is no ISA or set '%s'", from ? last : first);
   return (UINT32_MAX >> __builtin_clz(to)) & (UINT32_MAX << __builtin_ctz(from));
 }

@@ -246,11 +246,13 @@ static void finish_shape(pattern *of, const form *as) {
   of->shape_number = pool_add(&made.shapes, shape, 1);
 }
 
+static size_t half_count(const form *as) { return as->group_count == 2 ? 2 : 1; }
+
 static void build_pattern(pattern *out, const context *mode, const form *as, const row *const *halves) {
   static context in;
   memset(out, 0, sizeof *out);
   out->built = true;
-  for (size_t half = 0; half < as->group_count; half++) {
+  for (size_t half = 0; half < half_count(as); half++) {
     enter(&in, mode, halves[half], as);
     if (!holds(as->source->condition, &in)) return;
     if (as->group_count == 2 && !in.flags[half ? flag_y : flag_x]) return;
@@ -305,7 +307,7 @@ size_t expand_mode(const context *mode, placed_variant **out) {
         if (paired || !shared->built) build_pattern(shared, mode, as, halves);
         if (!shared->applies) continue;
         *out = grow(*out, count, sizeof **out);
-        (*out)[count++] = place_variant(shared, mode, halves, as->group_count);
+        (*out)[count++] = place_variant(shared, mode, halves, half_count(as));
       }
     }
   }

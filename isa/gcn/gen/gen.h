@@ -24,6 +24,7 @@ typedef struct {
 } line;
 
 typedef struct {
+  const char *file;
   line *lines;
   size_t count;
 } table;

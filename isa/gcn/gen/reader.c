@@ -51,10 +51,11 @@ size_t split(const char *text, char separator, char ***parts) {
 table read_table(const char *folder, const char *name) {
   char text[4096];
   if (snprintf(text, sizeof text, "%s/%s", folder, name) >= (int)sizeof text) fail(NULL, "path too long");
-  line next = {.file = copy_text(text, strlen(text))};
+  table result = {.file = copy_text(text, strlen(text))};
+  line next = {.file = result.file};
   FILE *file = fopen(next.file, "r");
   if (!file) fail(NULL, "%s: %s", next.file, strerror(errno));
-  table result = {0};
+
   while (fgets(text, sizeof text, file)) {
     next.number++;
     if (strlen(text) == sizeof text - 1) fail(&next, "the line is too long");
