@@ -23,11 +23,11 @@ gcn_parsed wf_gcn_parse_branch(gcn_parser *parser, const gcn_operand *operand) {
   bool one_word = rest.kind == TOKEN_END || rest.kind == ',';
   wf_value value;
   if (!wf_read_expression(lexer, &value)) return FAILED;
-  if (value.external && one_word) {
+  if (value.external && one_word && !lexer->scope) {
     parser->needs_relocation = true;
     value.number = -1;
   } else if (value.external || (value.labels && value.labels != 1)) {
-    return refuse(parser, at, "expected a label or a number");
+    return refuse(parser, at, "expected a number, or a label in this section");
   } else if (value.labels) {
     int64_t distance = (int64_t)((uint64_t)value.number - (uint64_t)lexer->scope->address - 4);
     if (distance / 4 < INT16_MIN || distance / 4 > INT16_MAX)

@@ -7,7 +7,7 @@ typedef struct {
   bool is_register;
   gcn_register reg;
   gcn_number number;
-  bool deferred, external;
+  bool deferred, external, is_label;
 } source;
 
 static bool is_constant(const wf_unit *unit, unsigned code) {
@@ -82,7 +82,8 @@ static bool read_number(wf_lexer *lexer, bool between_bars, source *out) {
   wf_value value;
   if (!(between_bars ? wf_read_primary(lexer, &value) : wf_read_expression(lexer, &value))) return false;
   out->deferred = value.deferred;
-  out->external = value.external || value.labels;
+  out->is_label = value.labels == 1 && !value.external;
+  out->external = value.external || (value.labels && !out->is_label);
   out->number.bits = out->external ? 0 : (uint64_t)value.number;
   return true;
 }
@@ -144,6 +145,8 @@ static const char *place_number(gcn_parser *parser, const gcn_operand *operand, 
     bool is_long =
         operand->syntax == SYNTAX_constant ? operand->width == 2 : operand->accepts & CLASS(literal64);
     *code = is_long ? CODE_LITERAL64 : CODE_LITERAL;
+    if (from->is_label) // it counts from the literal itself
+      from->number.bits -= (uint64_t)parser->lexer.scope->address + shape_of(unit)->size;
     literal = is_long ? from->number.bits : from->number.bits & UINT32_MAX;
     parser->needs_relocation |= from->external;
   } else {

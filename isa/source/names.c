@@ -43,6 +43,12 @@ static wf_value here(const assembler *state) {
                     .external = !section->is_code};
 }
 
+// Where there is no operating system, LLVM's code takes its scratch descriptor from these, undeclared.
+static bool is_loaders(const char *name, size_t length) {
+  static const char stem[] = "SCRATCH_RSRC_DWORD";
+  return length == sizeof stem && !memcmp(name, stem, sizeof stem - 1);
+}
+
 // A symbol that is defined further on takes a literal in every pass, so no pass changes any size.
 bool wf_source_find(void *context, const char *name, size_t length, wf_value *out) {
   assembler *state = context;
@@ -55,7 +61,7 @@ bool wf_source_find(void *context, const char *name, size_t length, wf_value *ou
   bool is_elsewhere = !symbol->defined_in || (symbol->value.labels && symbol->section != state->current);
   *out = is_elsewhere ? (wf_value){.deferred = true, .external = true} : symbol->value;
   out->deferred |= symbol->defined_in != state->pass;
-  return symbol->defined_in || symbol->is_declared || state->lenient;
+  return symbol->defined_in || symbol->is_declared || state->lenient || is_loaders(name, length);
 }
 
 source_name *wf_source_read_symbol(assembler *state) {

@@ -25,8 +25,8 @@ def code_of(elf):
 
 
 class Files(Test):
-    def by_llvm(self, source, cpu, features=""):
-        self.run_program("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={cpu}", f"-mattr={features}", "-filetype=obj", source, "-o", "llvm.o")
+    def by_llvm(self, source, cpu, features="", triple="amdgcn-amd-amdhsa"):
+        self.run_program("llvm-mc-22", f"-triple={triple}", f"-mcpu={cpu}", f"-mattr={features}", "-filetype=obj", source, "-o", "llvm.o")
         return code_of((self.dir / "llvm.o").read_bytes())
 
     def by_us(self, source, cpu, features=""):
@@ -56,6 +56,11 @@ class Files(Test):
                 listing = self.check_exact("llvm.o", cpu, code)
                 self.assertNotIn(".long", listing)
                 self.assertRegex(listing, r"\nmixed:\n(.|\n)*\ts_cbranch_\w+ \.L")
+
+    def test_compiler_output_for_other_systems(self):
+        for triple in "amdgcn", "amdgcn-amd-amdpal":
+            self.opencl("gfx1010", "-target", triple, "-O2", "-S", "-o", "k.s")
+            self.assertEqual(self.by_us("k.s", "gfx1010"), self.by_llvm("k.s", "gfx1010", triple=triple))
 
     def test_the_wave_size_comes_from_the_descriptor(self):
         self.opencl("gfx1100", "-O1", "-mwavefrontsize64", "-c", "-o", "k.o")
@@ -107,6 +112,7 @@ class Files(Test):
             .set mask, (1 << n) - 1 | 0x40   // bitwise operators bind tighter than minus
             top: s_mov_b32 s0, mask
             s_mov_b32 s1, later
+            s_mov_b32 s3, end
             s_add_u32 s2, s2, end - top
             s_add_u32 s4, s4, outside@rel32@lo+4
             v_mov_b32 v[n+1], 'a'
