@@ -15,12 +15,14 @@
 #include "fuzz/seeds.h"
 #include "oracles/base/files.h"
 #include "oracles/base/process.h"
+#include "oracles/generate.h"
 #include "oracles/inputs.h"
 #include "triage/crashes.h"
 
 #define RECENT_CASES (1 << 20) // a mutation leaves most cases of an input as they were
 #define KEPT_SEEDS 300         // files of an earlier corpus that each engine starts from
 #define HARVEST_SECONDS 10
+#define ENDLESS_SWEEP_SECONDS 600
 #define FRUITLESS_STARTS 3
 #define BATCH_SECONDS 0.5
 #define FIRST_BATCH 128
@@ -34,7 +36,8 @@ typedef struct {
   wf_sample samples[2];
   size_t inputs[2], fruitless[2];
   wf_queue queues[2];
-  double spent[2];   // seconds of judging each harness's cases
+  double spent[2]; // seconds of judging each harness's cases
+  double sweep_end;
   size_t batches[2]; // how many of them to judge at once
   char *work, *targets_setting;
   uint64_t *recent;
@@ -111,6 +114,23 @@ static void sow(campaign *of) {
   save_samples(of);
   check_recordings(of, of->session->judge.reference);
   check_recordings(of, of->session->judge.subject);
+  save_samples(of);
+}
+
+static void take_generated(void *context, const wf_case *one, const wf_answer *expected) {
+  campaign *of = context;
+  if (one->verb == WF_DIS && wf_seconds() < of->sweep_end) take_recorded(of, one, expected);
+}
+
+// With no recording to go by, an outside decoder first sees the systematic cases, for as long as allowed.
+static void sweep(campaign *of, double seconds) {
+  const wf_judge *judge = &of->session->judge;
+  if (judge->subject->kind != WF_SUBJECT_LIVE || judge->reference->list) return;
+  of->sweep_end = wf_seconds() + seconds;
+  for (size_t i = 0; i < of->target_count && wf_seconds() < of->sweep_end; i++)
+    if (!i || of->targets[i].gpu != of->targets[i - 1].gpu)
+      wf_generate_cases(of->targets[i].gpu, (wf_case_sink){take_generated, of});
+  wf_session_flush(of->session);
   save_samples(of);
 }
 
@@ -302,7 +322,10 @@ void wf_run_campaign(wf_session *session, const wf_target *targets, size_t count
   session->on_finding = (wf_case_sink){take_finding, &state};
   sow(&state);
   size_t recorded = session->cases;
-  search(&state, seconds);
+  double start = wf_seconds();
+  sweep(&state, seconds > 0 ? seconds / 2 : ENDLESS_SWEEP_SECONDS);
+  double swept = wf_seconds() - start;
+  search(&state, swept < seconds / 2 ? seconds - swept : seconds / 2);
   session->on_finding.take = NULL;
 
   char *line =

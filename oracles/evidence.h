@@ -7,6 +7,7 @@
 // An answer that was not asked for has the status WF_STATUS_UNRECORDED.
 typedef struct {
   wf_subject_kind kind;
+  bool has_dialect;    // nothing at hand reads its text
   bool has_departures; // departures.tsv is about it
   wf_answer first;     // to the case
   wf_answer

@@ -3,6 +3,7 @@
 
 #include "oracles/evidence.h"
 #include "oracles/laws.h"
+#include "oracles/partial.h"
 
 const char *wf_verdict_name(wf_verdict verdict) {
   static const char *const names[WF_VERDICT_COUNT] = {
@@ -46,7 +47,7 @@ static void pose_way_back(questions *to, const wf_case *question, const wf_answe
   if (!wf_has_instruction(about)) return;
   if (question->verb == WF_ASM)
     pose(to, (wf_case){WF_DIS, question->machine, about->bytes}, reply);
-  else if (about->text.size)
+  else if (about->text.size && !wf_is_fields(about->text))
     pose(to, (wf_case){WF_ASM, question->machine, about->text}, reply);
 }
 
@@ -83,6 +84,16 @@ static void follow_up(wf_evidence *of, questions *subject, questions *reference,
     pose_way_back(reference, question, given, &of->reading);
 }
 
+static bool has_dialect(wf_judge *judge, const wf_evidence *of) {
+  const wf_machine *machine = of->question->machine;
+  if (of->subject.kind != WF_SUBJECT_LIVE || of->question->verb != WF_DIS || !machine->known) return false;
+  if (!wf_map_get(&judge->dialects, machine->hash)) {
+    bool speaks = wf_speaks_dialect(judge->subject, machine);
+    *wf_map_at(&judge->dialects, machine->hash) = speaks ? 2 : 1;
+  }
+  return wf_map_get(&judge->dialects, machine->hash) == 2;
+}
+
 static bool is_finding(const wf_judge *judge, const wf_judgement *of) {
   if (of->verdict == WF_VERDICT_ILLEGAL) // unless neither side took them for valid
     return judge->strict && (of->answer.status == WF_STATUS_OK || of->expected.status == WF_STATUS_OK);
@@ -109,8 +120,8 @@ void wf_judge_cases(wf_judge *judge, const wf_case *cases, size_t count, wf_judg
   questions subject = {0}, reference = {0};
   for (size_t i = 0; i < count; i++) {
     evidence[i] = (wf_evidence){&cases[i],
-                                {judge->subject->kind, false, unasked, unasked, unasked},
-                                {judge->reference->kind, false, unasked, unasked, unasked},
+                                {.kind = judge->subject->kind, .back = unasked, .canonical = unasked},
+                                {.kind = judge->reference->kind, .back = unasked, .canonical = unasked},
                                 unasked};
     pose(&subject, cases[i], &evidence[i].subject.first);
     pose(&reference, cases[i], &evidence[i].reference.first);
@@ -124,6 +135,9 @@ void wf_judge_cases(wf_judge *judge, const wf_case *cases, size_t count, wf_judg
     out[i] = (wf_judgement){.answer = evidence[i].subject.first, .expected = evidence[i].reference.first};
     out[i].compared = has_opinion(&out[i].answer) && has_opinion(&out[i].expected);
     evidence[i].reference.has_departures = !strcmp(judge->reference->name, "llvm");
+    evidence[i].subject.has_dialect = out[i].answer.text.size &&
+                                      !wf_same_words(out[i].answer.text, out[i].expected.text) &&
+                                      has_dialect(judge, &evidence[i]);
     wf_weigh(&evidence[i], &out[i], arena);
     out[i].is_finding = is_finding(judge, &out[i]);
     if (judge->checks_laws && !out[i].is_finding && cases[i].machine->known)

@@ -31,7 +31,8 @@ const char *wf_verdict_name(wf_verdict verdict);
 typedef struct {
   wf_verdict verdict;
   bool is_finding;
-  bool compared; // both sides had an opinion
+  bool compared;    // both sides had an opinion
+  bool by_mnemonic; // the operands could not be compared
   wf_answer answer, expected;
   wf_span sentence; // what differs, for people
   wf_span cause;    // the same without the particulars of this case
@@ -40,6 +41,7 @@ typedef struct {
 typedef struct {
   wf_subject *subject, *reference;
   bool strict;
+  wf_map dialects;  // by machine: 1 if the subject's text can be read, 2 if not
   bool checks_laws; // false where a harness has checked them already
 } wf_judge;
 

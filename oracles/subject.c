@@ -17,11 +17,12 @@ wf_subject *wf_subject_open(const char *spec, double timeout) {
     subject = wf_open_llvm(argument_of(spec, "llvm"), timeout);
   else if (argument_of(spec, "recorded"))
     subject = wf_open_recorded(argument_of(spec, "recorded"));
+  else if (argument_of(spec, "plugin") && *argument_of(spec, "plugin"))
+    subject = wf_open_plugin(argument_of(spec, "plugin"), timeout);
+  else if (argument_of(spec, "pipe") && *argument_of(spec, "pipe"))
+    subject = wf_open_pipe(argument_of(spec, "pipe"), timeout);
   else
-    wf_die(WF_EXIT_BAD_INPUT,
-           "unknown subject '%s'; the subjects are builtin, llvm, llvm:VERSION, llvm:/PREFIX, recorded and "
-           "recorded:PATH",
-           spec);
+    wf_die(WF_EXIT_BAD_INPUT, "unknown subject '%s'; the subjects are " WF_SUBJECTS, spec);
   subject->spec = spec;
   return subject;
 }
@@ -31,7 +32,25 @@ static void note_any(void *context, const wf_case *one, const wf_answer *expecte
   *(bool *)context = true;
 }
 
-#define PROBES 32 // instructions of each verb, spread over the formats
+// The first of each format, since a partial subject may have just one; then others, evenly spread.
+wf_cases wf_probes(const wf_machine *machine, wf_verb verb) {
+  wf_cases probes = {0};
+  size_t all = wf_example_count(&machine->target);
+  const char *format = NULL;
+  for (size_t i = 0; i < all && probes.count < WF_PROBES; i++) {
+    wf_unit unit;
+    char input[WF_MAX_TEXT];
+    if (!wf_example(&machine->target, i, &unit) ||
+        (wf_format(&unit) == format && i % (all / (WF_PROBES / 3))))
+      continue;
+    format = wf_format(&unit);
+    wf_cases_add(&probes, (wf_case){verb,
+                                    machine,
+                                    {input, verb == WF_DIS ? wf_encode(&unit, (uint8_t *)input)
+                                                           : wf_print(&unit, input)}});
+  }
+  return probes;
+}
 
 bool wf_subject_knows(wf_subject *subject, const wf_machine *machine) {
   bool knows = false;
@@ -40,15 +59,8 @@ bool wf_subject_knows(wf_subject *subject, const wf_machine *machine) {
     return knows;
   }
   for (wf_verb verb = WF_DIS; verb <= WF_ASM && !knows; verb++) {
-    wf_cases probes = {0};
-    for (size_t i = 0; i < PROBES; i++) {
-      wf_unit unit;
-      char input[WF_MAX_TEXT];
-      if (!wf_example(&machine->target, i * wf_example_count(&machine->target) / PROBES, &unit)) continue;
-      size_t size = verb == WF_DIS ? wf_encode(&unit, (uint8_t *)input) : wf_print(&unit, input);
-      wf_cases_add(&probes, (wf_case){verb, machine, {input, size}});
-    }
-    wf_answer answers[PROBES];
+    wf_cases probes = wf_probes(machine, verb);
+    wf_answer answers[WF_PROBES];
     subject->ask(subject, probes.cases, probes.count, answers, &probes.inputs);
     for (size_t i = 0; i < probes.count; i++) knows |= answers[i].status != WF_STATUS_UNSUPPORTED;
     wf_cases_free(&probes);

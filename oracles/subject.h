@@ -5,6 +5,8 @@
 #include "oracles/case.h"
 
 #define WF_VERSION "0.1.0"
+#define WF_SUBJECTS "builtin, llvm[:VERSION|:/PREFIX], recorded[:PATH], plugin:FILE.so, pipe:COMMAND"
+#define WF_PROBES 96  // cases that tell what a subject can do
 #define WF_BATCH 8192 // cases to ask at once
 
 typedef enum {
@@ -35,7 +37,12 @@ wf_subject *wf_subject_open(const char *spec, double timeout);
 // Whether the subject has an opinion on any instruction of this machine.
 bool wf_subject_knows(wf_subject *subject, const wf_machine *machine);
 
+// Up to WF_PROBES valid instructions, spread over the formats.
+wf_cases wf_probes(const wf_machine *machine, wf_verb verb);
+
 wf_subject *wf_open_builtin(void);
+wf_subject *wf_open_plugin(const char *file, double timeout);
+wf_subject *wf_open_pipe(const char *command, double timeout);
 wf_subject *wf_open_llvm(const char *which, double timeout); // "", a version or a prefix
 wf_subject *wf_open_recorded(const char *path);              // "" for the shipped recordings
 

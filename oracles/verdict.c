@@ -4,11 +4,13 @@
 #include "oracles/departures.h"
 #include "oracles/difference.h"
 #include "oracles/evidence.h"
+#include "oracles/partial.h"
 
 typedef struct {
   const wf_evidence *evidence;
   const wf_target *target; // NULL if the core does not know the machine
   wf_buffer sentence, cause;
+  bool by_mnemonic;
 } hearing;
 
 bool wf_same_words(wf_span a, wf_span b) {
@@ -112,7 +114,9 @@ static wf_verdict weigh_assembly(hearing *of) {
 // The bytes that one side's text stands for. True16 mode reads the spellings of both modes.
 static bool read_text(const hearing *of, const wf_testimony *side, uint8_t room[WF_MAX_BYTES], wf_span *out) {
   *out = side->first.bytes;
-  if (side->kind == WF_SUBJECT_CORE) return true;
+  wf_unit own;
+  if (side->kind == WF_SUBJECT_CORE && !(decode(of, *out, &own) && wf_inexpressible_bits(&own, NULL)))
+    return true;
   bool by_reference = side == &of->evidence->subject && of->evidence->reading.status == WF_STATUS_OK;
   const wf_answer *assembled = by_reference ? &of->evidence->reading : &side->back;
   *out = assembled->bytes;
@@ -133,6 +137,22 @@ static bool read_text(const hearing *of, const wf_testimony *side, uint8_t room[
   return assembled->status == WF_STATUS_OK;
 }
 
+// Fields, or text in a dialect, can be held only against what the core knows of the bytes.
+static wf_verdict weigh_partial(hearing *of) {
+  const wf_answer *given = &of->evidence->subject.first;
+  wf_unit unit;
+  if (!decode(of, given->bytes, &unit)) return WF_VERDICT_AGREE;
+  if (wf_is_fields(given->text))
+    return wf_fields_agree(&unit, given->text, &of->cause, &of->sentence) ? WF_VERDICT_AGREE
+                                                                          : WF_VERDICT_MEANING;
+  wf_span text = wf_span_trim(given->text), first = wf_span_cut(&text, ' '), word = wf_span_cut(&first, '\t');
+  char *as_field = wf_text("mnemonic=%.*s", WF_SPAN_ARGS(word));
+  bool agree = wf_fields_agree(&unit, wf_span_of(as_field), &of->cause, &of->sentence);
+  free(as_field);
+  of->by_mnemonic = true;
+  return agree ? WF_VERDICT_AGREE : WF_VERDICT_MEANING;
+}
+
 static wf_verdict weigh_texts(hearing *of, bool has_ignored_bits) {
   const wf_testimony *subject = &of->evidence->subject, *reference = &of->evidence->reference;
   wf_span bytes = subject->first.bytes;
@@ -140,6 +160,9 @@ static wf_verdict weigh_texts(hearing *of, bool has_ignored_bits) {
     return say_reason(of, WF_VERDICT_UNASSEMBLABLE, "its assembler dies on its own text", subject->back.text);
   if (subject->back.status == WF_STATUS_REJECT)
     return say_reason(of, WF_VERDICT_UNASSEMBLABLE, "its assembler refuses its own text", subject->back.text);
+  if (wf_is_fields(subject->first.text) ||
+      (subject->has_dialect && of->evidence->reading.status != WF_STATUS_OK))
+    return weigh_partial(of);
   bool same_text = !subject->first.text.size || !reference->first.text.size ||
                    wf_same_words(subject->first.text, reference->first.text);
   if (!same_text) {
@@ -151,7 +174,9 @@ static wf_verdict weigh_texts(hearing *of, bool has_ignored_bits) {
       return say(of, WF_VERDICT_MEANING, "the reference prints another instruction", reference->first.text);
     if (!same_instruction(of, expected, given)) return say_difference(of, expected, given, true);
   }
-  if (subject->back.status == WF_STATUS_OK && !same_instruction(of, bytes, subject->back.bytes)) {
+  wf_unit unit;
+  if (subject->back.status == WF_STATUS_OK && !same_instruction(of, bytes, subject->back.bytes) &&
+      !(decode(of, bytes, &unit) && wf_inexpressible_bits(&unit, NULL))) {
     wf_buffer_text(&of->sentence, "its own text assembles to another instruction: ");
     (void)say_difference(of, bytes, subject->back.bytes, false);
     return WF_VERDICT_ROUNDTRIP;
@@ -211,6 +236,7 @@ void wf_weigh(const wf_evidence *evidence, wf_judgement *out, wf_arena *arena) {
   const wf_machine *machine = evidence->question->machine;
   hearing state = {.evidence = evidence, .target = machine->known ? &machine->target : NULL};
   out->verdict = weigh(&state);
+  out->by_mnemonic = state.by_mnemonic;
   if (state.sentence.size) {
     out->sentence = wf_arena_copy(arena, wf_buffer_span(&state.sentence));
     out->cause = wf_arena_copy(arena, wf_buffer_span(&state.cause));

@@ -20,6 +20,7 @@ void wf_session_count(wf_session *session, const wf_case *one, const wf_judgemen
   session->cases++;
   session->verdicts[judgement->verdict]++;
   session->compared += judgement->compared;
+  session->by_mnemonic += judgement->by_mnemonic;
   wf_status expected = judgement->expected.status, given = judgement->answer.status;
   session->answered_by_reference += expected != WF_STATUS_UNSUPPORTED && expected != WF_STATUS_UNRECORDED;
   if (one->machine->known && given != WF_STATUS_UNSUPPORTED && given != WF_STATUS_UNRECORDED)
@@ -44,8 +45,15 @@ void wf_session_flush(wf_session *session) {
   wf_cases_free(&session->pending);
 }
 
+void wf_session_hold(wf_session *session, const wf_case *one) {
+  if (wf_filter_passes(&session->filter, one))
+    wf_cases_add(&session->pending, *one);
+  else
+    session->filtered++;
+}
+
 void wf_session_add(wf_session *session, const wf_case *one) {
-  wf_cases_add(&session->pending, *one);
+  wf_session_hold(session, one);
   if (session->pending.count >= WF_BATCH) wf_session_flush(session);
 }
 

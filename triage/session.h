@@ -2,12 +2,15 @@
 #ifndef WF_SESSION_H
 #define WF_SESSION_H
 
+#include "oracles/filter.h"
 #include "triage/findings.h"
 
 typedef struct {
   wf_judge judge;
   wf_findings findings;
+  wf_filter filter;
   wf_cases pending;
+  size_t filtered, by_mnemonic;
   size_t cases, compared, verdicts[WF_VERDICT_COUNT];
   size_t answered_by_reference;
   wf_map checked; // how many cases the subject answered, by GPU number
@@ -21,6 +24,7 @@ void wf_session_start(wf_session *session, wf_subject *subject, wf_subject *refe
 
 // Cases are judged in batches; wf_session_flush judges those that wait.
 void wf_session_add(wf_session *session, const wf_case *one);
+void wf_session_hold(wf_session *session, const wf_case *one); // adds it, and leaves it waiting in any case
 void wf_session_flush(wf_session *session);
 wf_case_sink wf_session_sink(wf_session *session);
 

@@ -61,6 +61,12 @@ static void put_summary(wf_buffer *out, const wf_session *session, double second
     before = ", ";
   }
   if (*before == ',') wf_buffer_text(out, "\n");
+  if (session->filtered) wf_buffer_printf(out, "%zu more cases were filtered out.\n", session->filtered);
+  if (session->by_mnemonic)
+    wf_buffer_printf(out,
+                     "Nothing at hand reads the subject's dialect, so %zu cases were compared by length and "
+                     "mnemonic alone.\n",
+                     session->by_mnemonic);
   if (!store->count)
     wf_buffer_text(out, "No findings.\n");
   else

@@ -9,12 +9,21 @@
 
 #define DEFAULT_SECONDS 30
 
+static const char *patterns_option(const char *list) {
+  wf_span idle = list ? wf_idle_pattern(list) : (wf_span){0};
+  if (idle.size) wf_die(WF_EXIT_BAD_INPUT, "no format or mnemonic matches '%.*s'", WF_SPAN_ARGS(idle));
+  return list;
+}
+
 static void start(wf_session *session, const arguments *given, const char *folder) {
+  wf_filter filter = {VALUE(given, VALID_ONLY), patterns_option(VALUE(given, ONLY)),
+                      patterns_option(VALUE(given, SKIP))};
   wf_subject *subject = subject_option(given, OPTION_SUBJECT, "builtin");
   wf_subject *reference =
       subject_option(given, OPTION_AGAINST, subject->kind == WF_SUBJECT_CORE ? "recorded" : "builtin");
   wf_session_start(session, subject, reference, VALUE(given, STRICT),
                    VALUE(given, OUT) ? VALUE(given, OUT) : folder);
+  session->filter = filter;
 }
 
 // A run that has checked nothing must not look like a clean one.
@@ -31,6 +40,7 @@ static wf_exit finish(wf_session *session, const arguments *given, const wf_targ
   if (!session->checked.count && status == WF_EXIT_CLEAN && !session->compared)
     wf_die(WF_EXIT_CANNOT_RUN, "nothing was checked: the subject answered none of the cases");
   wf_map_free(&session->checked);
+  wf_map_free(&session->judge.dialects);
   return status;
 }
 
@@ -120,8 +130,7 @@ static void take_case(void *context, const wf_case *found, const wf_answer *expe
   judge_against(of, by_own_reply ? of->expectations : of->reference);
   if (by_own_reply) wf_expect(of->expectations, &one, expected);
   // Rows with replies wait for each other, since a later one may hold the way back of an earlier.
-  wf_cases_add(&of->session.pending, one);
-  if (!by_own_reply && of->session.pending.count >= WF_BATCH) wf_session_flush(&of->session);
+  (by_own_reply ? wf_session_hold : wf_session_add)(&of->session, &one);
   of->taken++;
 }
 

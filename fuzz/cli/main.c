@@ -5,7 +5,9 @@
 
 #define MACHINE (TAKES(CPU) | TAKES(MATTR))
 #define SUBJECT (TAKES(SUBJECT) | TAKES(TIMEOUT))
-#define JUDGED (SUBJECT | TAKES(AGAINST) | TAKES(MATTR) | TAKES(OUT) | TAKES(STRICT))
+#define JUDGED                                                                                              \
+  (SUBJECT | TAKES(AGAINST) | TAKES(MATTR) | TAKES(OUT) | TAKES(STRICT) | TAKES(VALID_ONLY) | TAKES(ONLY) | \
+   TAKES(SKIP))
 
 static const command commands[] = {
     {"fuzz", "[OPTIONS]", "Search for faults with a coverage-guided engine", "--cpu gfx900 --time 60",

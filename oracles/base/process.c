@@ -72,6 +72,26 @@ bool wf_wait(pid_t child, double seconds, int *status) {
   return ended.si_pid != 0;
 }
 
+// A limit on the address space would not do: a sanitizer reserves terabytes of it.
+static uint64_t resident_pages(long process) {
+  char *sizes_path = wf_text("/proc/%ld/statm", process),
+       *children_path = wf_text("/proc/%ld/task/%ld/children", process, process);
+  wf_buffer sizes = {0}, children = {0};
+  const char *second = wf_try_read_file(sizes_path, &sizes) ? strchr(sizes.data, ' ') : NULL;
+  uint64_t pages = second ? strtoull(second, NULL, 10) : 0;
+  char *next = wf_try_read_file(children_path, &children) ? children.data : NULL;
+  for (long child = 0; next && (child = strtol(next, &next, 10)) > 0;) pages += resident_pages(child);
+  wf_buffer_free(&sizes);
+  wf_buffer_free(&children);
+  free(sizes_path);
+  free(children_path);
+  return pages;
+}
+
+bool wf_is_too_large(pid_t child) {
+  return resident_pages(child) * (uint64_t)sysconf(_SC_PAGESIZE) > UINT64_C(2) << 30;
+}
+
 int wf_scratch_file(void) {
   int descriptor = memfd_create("wavefuzz", MFD_CLOEXEC);
   if (descriptor < 0) wf_die(WF_EXIT_CANNOT_RUN, "cannot make a file in memory: %s", strerror(errno));

@@ -21,6 +21,12 @@ bool wf_wait(pid_t child, double seconds, int *status);
 // Kills the child's whole group, and returns the child's status.
 int wf_stop(pid_t child);
 
+#define WF_MEMORY_CHECK_SECONDS 0.1
+#define WF_TOO_LARGE "it takes more than 2 GiB of memory"
+
+// Whether a child and its descendants together hold more than that.
+bool wf_is_too_large(pid_t child);
+
 // A file in memory, and all that has been written to one.
 int wf_scratch_file(void);
 wf_buffer wf_scratch_content(int descriptor);

@@ -43,16 +43,24 @@ static void run_worker(const wf_guest *guest, shared *memory, double timeout) {
     _exit(0);
   }
   int status = 0;
-  bool ended = false;
-  for (size_t seen = SIZE_MAX; !ended && seen != memory->done; ended = wf_wait(worker, timeout, &status))
+  bool ended = false, too_large = false;
+  size_t seen = memory->done;
+  for (double since = wf_seconds(); !ended && !too_large && wf_seconds() - since < timeout;) {
+    ended = wf_wait(worker, WF_MEMORY_CHECK_SECONDS, &status);
+    too_large = !ended && wf_is_too_large(worker);
+    if (seen != memory->done) since = wf_seconds();
     seen = memory->done;
+  }
   if (!ended) (void)wf_stop(worker);
   if (memory->done >= memory->count) return;
   wf_slot *slot = &memory->slots[memory->done++];
   wf_buffer how = {0};
   if (ended) wf_describe_status(&how, status);
-  (void)snprintf(slot->text, sizeof slot->text, "%s", ended ? how.data : "no answer in time");
-  slot->status = ended ? WF_STATUS_CRASH : WF_STATUS_HANG;
+  (void)snprintf(slot->text, sizeof slot->text, "%s",
+                 ended       ? how.data
+                 : too_large ? WF_TOO_LARGE
+                             : "no answer in time");
+  slot->status = ended || too_large ? WF_STATUS_CRASH : WF_STATUS_HANG;
   wf_buffer_free(&how);
 }
 

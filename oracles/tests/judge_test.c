@@ -60,7 +60,7 @@ static wf_judgement judge_rows(const char *rows, bool script_is_subject, bool st
   size_t line = 0;
   assert_null(wf_read_rows(wf_span_of(rows), (wf_case_sink){take, &state}, &line));
   wf_judge judge = {script_is_subject ? state.script : core, script_is_subject ? core : state.script, strict,
-                    true};
+                    .checks_laws = true};
   wf_judgement result;
   wf_judge_cases(&judge, state.asked.cases, 1, &result, &state.asked.inputs);
   if (*says && !wf_span_find(result.sentence, says))

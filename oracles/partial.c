@@ -1,0 +1,117 @@
+#include "oracles/partial.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#include "isa/lexer.h"
+#include "oracles/base/map.h"
+
+bool wf_is_fields(wf_span text) {
+  text = wf_span_trim(text);
+  return wf_span_find(wf_span_cut(&text, ' '), "=");
+}
+
+static bool equal_folded(wf_span a, wf_span b) {
+  return a.size == b.size && !strncasecmp(a.data, b.data, a.size);
+}
+
+static wf_span without_suffix(wf_span word) {
+  static const char *const suffixes[] = {"_dpp8", "_dpp16", "_dpp", "_sdwa", "_e32", "_e64"};
+  for (size_t i = 0; i < WF_COUNT(suffixes); i++) {
+    size_t length = strlen(suffixes[i]);
+    if (word.size > length && !strncasecmp(word.data + word.size - length, suffixes[i], length))
+      word.size -= length;
+  }
+  return word;
+}
+
+// An alias is whatever the assembler takes in the mnemonic's place.
+bool wf_names_instruction(const wf_unit *unit, wf_span word) {
+  word = without_suffix(word);
+  if (equal_folded(word, wf_span_of(wf_mnemonic(unit)))) return true;
+  char own[WF_MAX_TEXT];
+  (void)wf_print(unit, own);
+  char *text = wf_text("%.*s%s", WF_SPAN_ARGS(word), own + strlen(wf_mnemonic(unit)));
+  wf_unit other;
+  bool same = wf_parse(&unit->target, text, strlen(text), NULL, &other, NULL) == WF_ASSEMBLED &&
+              !strcmp(wf_mnemonic(&other), wf_mnemonic(unit));
+  free(text);
+  return same;
+}
+
+static bool read_number(wf_span text, int64_t *out) {
+  wf_lexer lexer;
+  wf_lex_start(&lexer, text.data, text.size, NULL);
+  return wf_read_integer(&lexer, out) && lexer.kind == TOKEN_END;
+}
+
+// A register as its file and its first and last number, so that v5, V[5] and v[5:5] are one.
+static uint64_t register_hash(wf_span text) {
+  uint64_t hash = 0, numbers[2] = {0};
+  size_t count = 0;
+  for (size_t i = 0; i < text.size; i++) {
+    char c = (char)(text.data[i] | 0x20);
+    if (c == ':') count = 1;
+    if (c >= '0' && c <= '9') numbers[count] = numbers[count] * 10 + (uint64_t)(c - '0');
+    if (c >= 'a' && c <= 'z') hash = wf_hash((wf_span){&c, 1}, hash);
+  }
+  numbers[1] = numbers[count];
+  return wf_hash((wf_span){(char *)numbers, sizeof numbers}, hash);
+}
+
+// A number may be the raw field, signed or not, or the constant that the field stands for.
+static bool value_agrees(const wf_field *field, wf_span own, wf_span given) {
+  int64_t number = 0, constant = 0;
+  bool own_is_number = read_number(own, &constant);
+  if (!read_number(given, &number)) return !own_is_number && register_hash(own) == register_hash(given);
+  bool fits = number >= 0 ? (uint64_t)number <= field->mask : ~(uint64_t)number <= field->mask / 2;
+  return (fits && ((uint64_t)number & field->mask) == field->value) || (own_is_number && number == constant);
+}
+
+static wf_span value_in(wf_span fields, wf_span name) {
+  while (fields.size) {
+    wf_span value = wf_span_cut(&fields, ' ');
+    if (equal_folded(wf_span_cut(&value, '='), name)) return value;
+  }
+  return (wf_span){0};
+}
+
+bool wf_fields_agree(const wf_unit *unit, wf_span fields, wf_buffer *names, wf_buffer *details) {
+  wf_span mnemonic = value_in(fields, wf_span_of("mnemonic"));
+  if (mnemonic.size && !wf_names_instruction(unit, mnemonic)) {
+    wf_buffer_printf(names, "opcode of %s", wf_mnemonic(unit));
+    wf_buffer_printf(details, "it is called %.*s", WF_SPAN_ARGS(wf_span_first(mnemonic, 80)));
+    return false;
+  }
+  char room[WF_MAX_TEXT];
+  wf_span own_fields = {room, wf_print_fields(unit, room)};
+  bool agree = true;
+  for (size_t i = 0; i < wf_field_count(unit); i++) {
+    wf_field field;
+    wf_field_get(unit, i, &field);
+    wf_span given = value_in(fields, wf_span_of(field.name)),
+            own = value_in(own_fields, wf_span_of(field.name));
+    if (!given.size || value_agrees(&field, own, given)) continue;
+    wf_buffer_printf(names, "%s%s", agree ? "" : ", ", field.name);
+    wf_buffer_printf(details, "%s%s is %.*s instead of %.*s", agree ? "" : "; ", field.name,
+                     WF_SPAN_ARGS(wf_span_first(given, 80)), WF_SPAN_ARGS(own));
+    agree = false;
+  }
+  return agree;
+}
+
+bool wf_speaks_dialect(wf_subject *subject, const wf_machine *machine) {
+  wf_cases probes = wf_probes(machine, WF_DIS);
+  wf_answer answers[WF_PROBES];
+  subject->ask(subject, probes.cases, probes.count, answers, &probes.inputs);
+  size_t printed = 0, readable = 0;
+  for (size_t i = 0; i < probes.count; i++) {
+    wf_unit unit;
+    wf_span text = answers[i].text;
+    if (answers[i].status != WF_STATUS_OK || !text.size || wf_is_fields(text)) continue;
+    printed++;
+    readable += wf_parse(&machine->target, text.data, text.size, NULL, &unit, NULL) == WF_ASSEMBLED;
+  }
+  wf_cases_free(&probes);
+  return 2 * readable < printed;
+}

@@ -1,0 +1,230 @@
+// The host's side of the pipe protocol.
+//
+// Requests are sent ahead of their replies. A child that dies may take replies with it in its buffer, so
+// after a failure the unanswered cases go to a new child one at a time, until one of them fails it too.
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "isa/lexer.h"
+#include "oracles/base/process.h"
+#include "oracles/subject.h"
+
+#define GREETING "wavefuzz-pipe 1\t"
+#define START_SECONDS 20
+#define LONGEST_REPLY (1 << 16)
+#define KEPT_ERRORS 4096
+#define CHUNK 16384
+
+typedef struct {
+  wf_subject base;
+  const char *command;
+  pid_t child;
+  int requests, replies, errors; // `errors` is -1 once it has closed
+  wf_span unsent;
+  wf_buffer received, complaints, failure;
+  size_t taken; // of `received`
+  wf_arena names;
+} piped;
+
+// Returns false at the end of the stream.
+static bool read_some(int descriptor, wf_buffer *into) {
+  ssize_t got = read(descriptor, wf_buffer_extend(into, CHUNK), CHUNK);
+  into->size -= CHUNK - (got > 0 ? (size_t)got : 0);
+  return got > 0 || (got < 0 && errno == EINTR);
+}
+
+static void drop_front(wf_buffer *buffer, size_t count) {
+  if (count) memmove(buffer->data, buffer->data + count, buffer->size -= count);
+}
+
+static void read_errors(piped *self) {
+  if (!read_some(self->errors, &self->complaints)) {
+    (void)close(self->errors);
+    self->errors = -1;
+  }
+  drop_front(&self->complaints,
+             self->complaints.size > KEPT_ERRORS ? self->complaints.size - KEPT_ERRORS : 0);
+}
+
+static void stop(piped *self) {
+  if (self->child) (void)wf_stop(self->child);
+  self->child = 0;
+  const int streams[] = {self->requests, self->replies, self->errors};
+  for (size_t i = 0; i < WF_COUNT(streams); i++)
+    if (streams[i] >= 0) (void)close(streams[i]);
+  self->requests = self->replies = self->errors = -1;
+}
+
+static wf_status fail(piped *self, wf_status status, const char *how, wf_span particulars) {
+  self->failure.size = 0;
+  wf_buffer_printf(&self->failure, "%s%s%.*s", how, particulars.size ? ": " : "",
+                   WF_SPAN_ARGS(wf_span_first(particulars, 200)));
+  return status;
+}
+
+// How it ended, and the last two lines of standard error: the shell may have added one.
+static wf_status fail_as_ended(piped *self) {
+  int status = 0;
+  if (!wf_wait(self->child, 1, &status))
+    return fail(self, WF_STATUS_CRASH, "it closed its output", (wf_span){0});
+  self->child = 0;
+  for (int i = 0; i < 64 && self->errors >= 0 && poll(&(struct pollfd){self->errors, POLLIN, 0}, 1, 0) > 0;
+       i++)
+    read_errors(self);
+  wf_span before = {0}, last = {0};
+  for (wf_span rest = wf_span_trim(wf_buffer_span(&self->complaints)); rest.size;) {
+    before = last;
+    last = wf_span_cut(&rest, '\n');
+  }
+  wf_buffer how = {0};
+  wf_describe_status(&how, status);
+  if (before.size) wf_buffer_printf(&how, ": %.*s", WF_SPAN_ARGS(wf_span_first(wf_span_trim(before), 200)));
+  (void)fail(self, WF_STATUS_CRASH, how.data, wf_span_trim(last));
+  wf_buffer_free(&how);
+  return WF_STATUS_CRASH;
+}
+
+static void send_some(piped *self) {
+  void (*before)(int) = signal(SIGPIPE, SIG_IGN);
+  ssize_t written = write(self->requests, self->unsent.data, self->unsent.size);
+  if (written < 0 && errno == EPIPE) self->unsent.size = 0;
+  if (written > 0) self->unsent = wf_span_after(self->unsent, (size_t)written);
+  (void)signal(SIGPIPE, before);
+}
+
+// Sends what it can until a line comes, which is good until the next call.
+static wf_status await_line(piped *self, double seconds, wf_span *line) {
+  for (double start = wf_seconds(), checked = start;;) {
+    wf_span rest = wf_span_after(wf_buffer_span(&self->received), self->taken);
+    if (wf_span_find(rest, "\n")) {
+      *line = wf_span_cut(&rest, '\n');
+      self->taken += line->size + 1;
+      line->size -= line->size && line->data[line->size - 1] == '\r';
+      return WF_STATUS_OK;
+    }
+    if (rest.size > LONGEST_REPLY) return fail(self, WF_STATUS_CRASH, "it floods its output", (wf_span){0});
+    drop_front(&self->received, self->taken);
+    self->taken = 0;
+    double now = wf_seconds();
+    if (now - start > seconds) return fail(self, WF_STATUS_HANG, "no answer in time", (wf_span){0});
+    if (now - checked > WF_MEMORY_CHECK_SECONDS && (checked = now, wf_is_too_large(self->child)))
+      return fail(self, WF_STATUS_CRASH, WF_TOO_LARGE, (wf_span){0});
+    struct pollfd streams[] = {{self->replies, POLLIN, 0},
+                               {self->errors, POLLIN, 0},
+                               {self->unsent.size ? self->requests : -1, POLLOUT, 0}};
+    if (poll(streams, WF_COUNT(streams), 50) <= 0) continue;
+    if (streams[2].revents) send_some(self);
+    if (streams[1].revents) read_errors(self);
+    if (streams[0].revents && !read_some(self->replies, &self->received)) return fail_as_ended(self);
+  }
+}
+
+static void start(piped *self) {
+  int input[2], output[2], errors[2];
+  if (pipe2(input, O_CLOEXEC) || pipe2(output, O_CLOEXEC) || pipe2(errors, O_CLOEXEC) ||
+      fcntl(input[1], F_SETFL, O_NONBLOCK))
+    wf_die(WF_EXIT_CANNOT_RUN, "cannot make a pipe: %s", strerror(errno));
+  self->child =
+      wf_spawn((const char *[]){"sh", "-c", self->command, NULL}, NULL, input[0], output[1], errors[1]);
+  (void)close(input[0]), (void)close(output[1]), (void)close(errors[1]);
+  self->requests = input[1], self->replies = output[0], self->errors = errors[0];
+  self->unsent.size = self->received.size = self->complaints.size = self->taken = 0;
+  wf_span line = {0};
+  wf_status status = await_line(self, START_SECONDS + self->base.timeout, &line);
+  if (status == WF_STATUS_OK && !wf_span_starts(line, GREETING))
+    status = fail(self, WF_STATUS_CRASH,
+                  "its first line is not 'wavefuzz-pipe 1', a name and a version, with tabs", line);
+  if (status != WF_STATUS_OK) {
+    stop(self);
+    wf_die(WF_EXIT_CANNOT_RUN, "the subject `%s` cannot start: %.*s", self->command,
+           WF_SPAN_ARGS(self->failure));
+  }
+  if (self->base.name) return;
+  line = wf_span_after(line, strlen(GREETING));
+  self->base.name = wf_arena_copy(&self->names, wf_span_cut(&line, '\t')).data;
+  self->base.version = wf_arena_copy(&self->names, wf_span_cut(&line, '\t')).data;
+}
+
+// Returns what is wrong with the reply, or NULL.
+static const char *read_reply(wf_span line, const wf_case *question, wf_answer *out, wf_arena *arena) {
+  if (wf_read_answer(wf_arena_copy(arena, line), arena, out)) return "its reply is malformed";
+  bool echoes = wf_span_equal(wf_span_first(out->bytes, question->input.size),
+                              wf_span_first(question->input, out->bytes.size));
+  return question->verb == WF_DIS && wf_has_instruction(out) && !echoes ? "its reply is about other bytes"
+                                                                        : NULL;
+}
+
+// Asks the cases of `chosen` at once. Returns how many were answered; if not all, the child is stopped.
+static size_t converse(piped *self, const wf_case *cases, const size_t *chosen, size_t count,
+                       wf_answer *answers, wf_arena *arena) {
+  if (!self->child) start(self);
+  wf_buffer requests = {0};
+  for (size_t i = 0; i < count; i++) {
+    wf_write_case(&requests, &cases[chosen[i]]);
+    wf_buffer_text(&requests, "\n");
+  }
+  self->unsent = wf_buffer_span(&requests);
+  self->complaints.size = 0;
+  size_t done = 0;
+  wf_status status = WF_STATUS_OK;
+  wf_span line = {0};
+  const char *disorder = NULL;
+  for (; done < count && !disorder && (status = await_line(self, self->base.timeout, &line)) == WF_STATUS_OK;
+       done++)
+    disorder = read_reply(line, &cases[chosen[done]], &answers[chosen[done]], arena);
+  if (done == count && !disorder && self->taken < self->received.size)
+    disorder = "it prints more than one reply";
+  if (disorder) { // any of the replies may have been shifted
+    status = fail(self, WF_STATUS_CRASH, disorder, line);
+    done = 0;
+  }
+  self->unsent = (wf_span){0};
+  wf_buffer_free(&requests);
+  if (done == count) return done;
+  answers[chosen[done]] = (wf_answer){status, {0}, wf_arena_copy(arena, wf_buffer_span(&self->failure))};
+  stop(self);
+  return done;
+}
+
+static void ask(wf_subject *base, const wf_case *cases, size_t count, wf_answer *answers, wf_arena *arena) {
+  size_t *chosen = wf_allocate(count, sizeof *chosen), wanted = 0;
+  for (size_t i = 0; i < count; i++) {
+    answers[i] = (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of("this is not one instruction")};
+    if (cases[i].verb == WF_DIS || wf_is_one_statement(cases[i].input.data, cases[i].input.size))
+      chosen[wanted++] = i;
+  }
+  bool singly = false;
+  for (size_t next = 0; next < wanted;) {
+    size_t asked = singly ? 1 : wanted - next,
+           done = converse((piped *)base, cases, chosen + next, asked, answers, arena);
+    next += asked == 1 ? 1 : done;
+    if (done < asked) singly = asked > 1;
+  }
+  free(chosen);
+}
+
+static void close_pipe(wf_subject *base) {
+  piped *self = (piped *)base;
+  int status = 0;
+  (void)close(self->requests); // it may want to end in its own way, to write out a profile for one
+  self->requests = -1;
+  if (self->child && wf_wait(self->child, 1, &status)) self->child = 0;
+  stop(self);
+  wf_buffer_free(&self->received);
+  wf_buffer_free(&self->complaints);
+  wf_buffer_free(&self->failure);
+  wf_arena_free(&self->names);
+  free(self);
+}
+
+wf_subject *wf_open_pipe(const char *command, double timeout) {
+  piped *self = wf_allocate(1, sizeof *self);
+  self->base = (wf_subject){.kind = WF_SUBJECT_LIVE, .timeout = timeout, .ask = ask, .close = close_pipe};
+  self->command = command;
+  start(self);
+  return &self->base;
+}
