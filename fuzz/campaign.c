@@ -320,6 +320,7 @@ void wf_run_campaign(wf_session *session, const wf_target *targets, size_t count
   (void)signal(SIGINT, interrupt);
   (void)signal(SIGTERM, interrupt);
   session->on_finding = (wf_case_sink){take_finding, &state};
+  session->judge.subject->breaker.started = session->judge.reference->breaker.started = wf_seconds();
   sow(&state);
   size_t recorded = session->cases;
   double start = wf_seconds();
@@ -327,6 +328,8 @@ void wf_run_campaign(wf_session *session, const wf_target *targets, size_t count
   double swept = wf_seconds() - start;
   search(&state, swept < seconds / 2 ? seconds - swept : seconds / 2);
   session->on_finding.take = NULL;
+  wf_map_free(&session->judge.subject->breaker.deaths);
+  wf_map_free(&session->judge.reference->breaker.deaths);
 
   char *line =
       wf_text("Checked %zu recorded cases; %s then ran %zu inputs of bytes and %zu of text\n", recorded,

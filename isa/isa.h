@@ -177,6 +177,7 @@ size_t wf_example_count(const wf_target *target);
 
 // A valid instruction of the pair. Returns false for the few pairs that have none.
 bool wf_example(const wf_target *target, size_t index, wf_unit *out);
+bool wf_example_like(const wf_unit *unit, wf_unit *out); // of the unit's pair
 
 // Calls `visit` with each mnemonic, alias, modifier and named value of the target.
 void wf_each_word(const wf_target *target, void (*visit)(void *context, const char *word), void *context);

@@ -33,6 +33,7 @@ typedef struct {
   bool is_finding;
   bool compared;    // both sides had an opinion
   bool by_mnemonic; // the operands could not be compared
+  bool any_format;  // the cause holds whatever the format
   wf_answer answer, expected;
   wf_span sentence; // what differs, for people
   wf_span cause;    // the same without the particulars of this case

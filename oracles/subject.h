@@ -2,7 +2,7 @@
 #ifndef WF_SUBJECT_H
 #define WF_SUBJECT_H
 
-#include "oracles/case.h"
+#include "oracles/breaker.h"
 
 #define WF_VERSION "0.1.0"
 #define WF_SUBJECTS "builtin, llvm[:VERSION|:/PREFIX], recorded[:PATH], plugin:FILE.so, pipe:COMMAND"
@@ -22,6 +22,7 @@ struct wf_subject {
   const char *spec;           // as the user gave it
   const char *name, *version; // of who answers: for a recording, of who was recorded
   double timeout;             // seconds for one case
+  wf_breaker breaker;         // heeded by plug-ins, pipes and LLVM's decoder
 
   // Answers every case. The answers' bytes and text live in `arena`, or as long as the subject or case.
   void (*ask)(wf_subject *self, const wf_case *cases, size_t count, wf_answer *answers, wf_arena *arena);

@@ -111,7 +111,8 @@ static wf_verdict weigh_assembly(hearing *of) {
              : say_difference(of, expected->bytes, given->bytes, false);
 }
 
-// The bytes that one side's text stands for. True16 mode reads the spellings of both modes.
+// The bytes that one side's text stands for. True16 mode reads the spellings of both modes. The core's text
+// stands for its bytes, unless it has left out bits that have no spelling.
 static bool read_text(const hearing *of, const wf_testimony *side, uint8_t room[WF_MAX_BYTES], wf_span *out) {
   *out = side->first.bytes;
   wf_unit own;
@@ -134,7 +135,8 @@ static bool read_text(const hearing *of, const wf_testimony *side, uint8_t room[
     *out = (wf_span){(char *)room, wf_encode(&unit, room)};
     return true;
   }
-  return assembled->status == WF_STATUS_OK;
+  if (side->kind == WF_SUBJECT_CORE) *out = side->first.bytes;
+  return side->kind == WF_SUBJECT_CORE || assembled->status == WF_STATUS_OK;
 }
 
 // Fields, or text in a dialect, can be held only against what the core knows of the bytes.

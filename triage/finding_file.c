@@ -82,7 +82,7 @@ static json_t *answer_json(const wf_answer *answer) {
 }
 
 static json_t *finding_json(const wf_findings *store, const wf_finding *finding) {
-  json_t *object = json_object(), *gpus = json_array();
+  json_t *object = json_object(), *gpus = json_array(), *opcodes = json_array();
   const wf_case *one = &finding->example;
   wf_buffer command = wf_reproducer(store, finding);
   wf_json_set(object, "format", json_integer(WF_JSON_FORMAT));
@@ -101,6 +101,8 @@ static json_t *finding_json(const wf_findings *store, const wf_finding *finding)
   wf_json_set(object, "expected", answer_json(&finding->expected));
   for (size_t i = 0; i < finding->gpu_count; i++) set_text(gpus, NULL, finding->gpus[i]);
   wf_json_set(object, "gpus", gpus);
+  for (size_t i = 0; i < finding->opcode_count; i++) set_text(opcodes, NULL, finding->opcodes[i]);
+  wf_json_set(object, "opcodes", opcodes);
   wf_buffer_free(&command);
   return object;
 }

@@ -15,8 +15,8 @@ typedef struct {
   const char *against;
   wf_span report; // of a sanitizer, if it is the sanitized harness that crashes
   size_t count;
-  const char **gpus;
-  size_t gpu_count;
+  const char **gpus, **opcodes; // sorted
+  size_t gpu_count, opcode_count;
   wf_arena arena; // for the example and what is said of it
 } wf_finding;
 
@@ -29,9 +29,15 @@ typedef struct {
   wf_map numbers; // of the findings, from 1, by the hash that their id shows
 } wf_findings;
 
-// Counts a judgement that is a finding. A new finding is saved at once. Returns whether it is new.
-bool wf_findings_add(wf_findings *store, const wf_case *one, const wf_judgement *judgement,
-                     const char *against, wf_span report);
+// What groups a case with others: its verb, verdict, format and cause, and if asked, its opcode and form.
+uint64_t wf_finding_key(const wf_case *one, const wf_judgement *judgement, bool by_opcode);
+
+// Counts a judgement that is a finding, and returns the finding's index. A new finding is saved at once.
+size_t wf_findings_add(wf_findings *store, const wf_case *one, const wf_judgement *judgement,
+                       const char *against, wf_span report);
+
+// Counts a case towards a finding, without making it the example.
+void wf_finding_tally(wf_finding *finding, const wf_case *one, const wf_judgement *judgement);
 
 // Sorts the findings, worst first, and saves them with their final counts. Nothing can be added after.
 void wf_findings_settle(wf_findings *store);

@@ -13,7 +13,8 @@ typedef struct {
   size_t filtered, by_mnemonic;
   size_t cases, compared, verdicts[WF_VERDICT_COUNT];
   size_t answered_by_reference;
-  wf_map checked; // how many cases the subject answered, by GPU number
+  wf_map checked;     // how many cases the subject answered, by GPU number
+  wf_map seen, named; // by the key of a case that can shrink: how often it came, and its finding's index
   double started;
   wf_case_sink on_finding; // gets the case of each new finding; `take` may be NULL
 } wf_session;

@@ -4,6 +4,8 @@
 #include "triage/json.h"
 #include "triage/session.h"
 
+#define SHOWN_OPCODES 4
+
 static void save_summary(const wf_session *session, double seconds) {
   json_t *summary = json_object(), *verdicts = json_object();
   for (wf_verdict verdict = 0; verdict < WF_VERDICT_COUNT; verdict++)
@@ -28,12 +30,23 @@ static void put_answer(wf_buffer *out, const char *who, const wf_answer *answer)
   wf_buffer_text(out, "\n");
 }
 
+static void put_opcodes(wf_buffer *out, const wf_finding *finding) {
+  if (finding->opcode_count < 2) return;
+  wf_buffer_printf(out, "    %-10s", "opcodes:");
+  for (size_t i = 0; i < finding->opcode_count && i < SHOWN_OPCODES; i++)
+    wf_buffer_printf(out, "%s %s", i ? "," : "", finding->opcodes[i]);
+  if (finding->opcode_count > SHOWN_OPCODES)
+    wf_buffer_printf(out, " and %zu more", finding->opcode_count - SHOWN_OPCODES);
+  wf_buffer_text(out, "\n");
+}
+
 static void put_finding(wf_buffer *out, const wf_findings *store, const wf_finding *finding) {
   wf_buffer_printf(out, "\n%s  %s  %.*s  (%zu case%s on ", finding->id, wf_verdict_name(finding->kind),
                    WF_SPAN_ARGS(finding->title), finding->count, finding->count == 1 ? "" : "s");
   wf_buffer_escaped(out, wf_span_of(finding->example.machine->cpu));
   if (finding->gpu_count > 1) wf_buffer_printf(out, " and %zu more", finding->gpu_count - 1);
   wf_buffer_text(out, ")\n");
+  put_opcodes(out, finding);
   put_answer(out, "subject:", &finding->answer);
   put_answer(out, "reference:", &finding->expected);
   wf_buffer command = wf_reproducer(store, finding);
@@ -62,6 +75,9 @@ static void put_summary(wf_buffer *out, const wf_session *session, double second
   }
   if (*before == ',') wf_buffer_text(out, "\n");
   if (session->filtered) wf_buffer_printf(out, "%zu more cases were filtered out.\n", session->filtered);
+  size_t spared = session->judge.subject->breaker.spared + session->judge.reference->breaker.spared;
+  if (spared)
+    wf_buffer_printf(out, "%zu cases were not asked, since they resemble a known crash or hang.\n", spared);
   if (session->by_mnemonic)
     wf_buffer_printf(out,
                      "Nothing at hand reads the subject's dialect, so %zu cases were compared by length and "
@@ -85,5 +101,7 @@ wf_exit wf_session_finish(wf_session *session) {
   wf_output(wf_buffer_span(&text));
   wf_buffer_free(&text);
   wf_findings_free(&session->findings);
+  wf_map_free(&session->seen);
+  wf_map_free(&session->named);
   return session->findings.count ? WF_EXIT_FINDINGS : WF_EXIT_CLEAN;
 }

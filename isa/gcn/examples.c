@@ -41,9 +41,7 @@ static void choose_values(wf_unit *unit) {
   unit->gcn.literal = 0x1234;
 }
 
-bool wf_example(const wf_target *target, size_t index, wf_unit *out) {
-  const gcn_variant *variant =
-      &wf_gcn_variants[wf_gcn_chains[((const gcn_mode *)target->tables)->all + index]];
+static bool make_example(const wf_target *target, const gcn_variant *variant, wf_unit *out) {
   wf_unit draft;
   wf_gcn_begin(&draft, target, variant);
   choose_values(&draft);
@@ -63,6 +61,15 @@ bool wf_example(const wf_target *target, size_t index, wf_unit *out) {
     return wf_decode(target, bytes, sizeof bytes, out) == WF_VALID;
   }
   return false;
+}
+
+bool wf_example(const wf_target *target, size_t index, wf_unit *out) {
+  return make_example(target,
+                      &wf_gcn_variants[wf_gcn_chains[((const gcn_mode *)target->tables)->all + index]], out);
+}
+
+bool wf_example_like(const wf_unit *unit, wf_unit *out) {
+  return make_example(&unit->target, variant_of(unit), out);
 }
 
 void wf_each_word(const wf_target *target, void (*visit)(void *context, const char *word), void *context) {

@@ -13,10 +13,12 @@
 
 #define SLOTS 4096
 #define LOAD_SECONDS 60
+#define PAUSE_SECONDS 0.1
 
 typedef struct {
   size_t count;
   atomic_size_t done;
+  bool pauses; // a round ends once deaths have cost PAUSE_SECONDS
   wf_slot slots[SLOTS];
 } shared;
 
@@ -71,7 +73,9 @@ static _Noreturn void keep(const wf_guest *guest, const char *argument, double t
   if (!guest->load(argument, memory->slots)) _exit(1);
   while (signal_peer(socket) && await_peer(socket)) {
     for (size_t i = 0; guest->prepare && i < memory->count; i++) guest->prepare(&memory->slots[i]);
-    while (memory->done < memory->count) run_worker(guest, memory, timeout);
+    double start = wf_seconds();
+    do run_worker(guest, memory, timeout);
+    while (memory->done < memory->count && !(memory->pauses && wf_seconds() - start > PAUSE_SECONDS));
   }
   _exit(0);
 }
@@ -131,20 +135,42 @@ static wf_answer take(const wf_slot *slot, const wf_case *question, wf_arena *ar
   return answer;
 }
 
-void wf_isolate_ask(wf_isolate *isolate, const wf_case *cases, const size_t *chosen, size_t count,
-                    wf_answer *answers, wf_arena *arena) {
+// Moves the cases that fit to the front of `chosen`, up to a round's worth, and returns how many there
+// are. Those that do not fit are answered and dropped.
+static size_t fill_round(shared *memory, const wf_case *cases, size_t *chosen, size_t *count,
+                         wf_answer *answers) {
+  size_t used = 0;
+  while (used < *count && used < SLOTS) {
+    answers[chosen[used]] = (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of("the case is too long")};
+    if (fill(&memory->slots[used], &cases[chosen[used]]))
+      used++;
+    else
+      chosen[used] = chosen[--*count];
+  }
+  return used;
+}
+
+void wf_isolate_ask(wf_isolate *isolate, wf_breaker *breaker, const wf_case *cases, size_t *chosen,
+                    size_t count, wf_answer *answers, wf_arena *arena) {
   shared *memory = isolate->memory;
-  for (const size_t *end = chosen + count; chosen < end;) {
-    size_t sent[SLOTS], used = 0;
-    for (; chosen < end && used < SLOTS; chosen++) {
-      answers[*chosen] = (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of("the case is too long")};
-      if (fill(&memory->slots[used], &cases[*chosen])) sent[used++] = *chosen;
-    }
-    memory->count = used;
+  while ((count = wf_breaker_sift(breaker, cases, chosen, count, answers))) {
+    size_t used = memory->count = fill_round(memory, cases, chosen, &count, answers);
     memory->done = 0;
+    memory->pauses = breaker->started > 0;
+    double start = wf_seconds();
     if (!signal_peer(isolate->socket) || !await_peer(isolate->socket))
       wf_die(WF_EXIT_CANNOT_RUN, "the subject died while setting itself up");
-    for (size_t i = 0; i < used; i++) answers[sent[i]] = take(&memory->slots[i], &cases[sent[i]], arena);
+    size_t done = memory->done < used ? memory->done : used;
+    double seconds = wf_seconds() - start;
+    for (size_t i = 0; i < done; i++) {
+      const wf_answer *answer = &answers[chosen[i]];
+      answers[chosen[i]] = take(&memory->slots[i], &cases[chosen[i]], arena);
+      if (answer->status != WF_STATUS_CRASH && answer->status != WF_STATUS_HANG) continue;
+      wf_breaker_note(breaker, &cases[chosen[i]], seconds);
+      seconds = 0;
+    }
+    chosen += done;
+    count -= done;
   }
 }
 

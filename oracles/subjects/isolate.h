@@ -5,7 +5,7 @@
 #ifndef WF_ISOLATE_H
 #define WF_ISOLATE_H
 
-#include "oracles/case.h"
+#include "oracles/breaker.h"
 
 typedef struct {
   wf_verb verb;
@@ -31,9 +31,9 @@ typedef struct wf_isolate wf_isolate;
 // Returns NULL if the guest cannot load. Either way `greeting` gets the text that it gave.
 wf_isolate *wf_isolate_open(const wf_guest *guest, const char *argument, double timeout, wf_buffer *greeting);
 
-// Answers cases[i] in answers[i] for each i in `chosen`.
-void wf_isolate_ask(wf_isolate *isolate, const wf_case *cases, const size_t *chosen, size_t count,
-                    wf_answer *answers, wf_arena *arena);
+// Answers cases[i] in answers[i] for each i in `chosen`, which it leaves in disorder.
+void wf_isolate_ask(wf_isolate *isolate, wf_breaker *breaker, const wf_case *cases, size_t *chosen,
+                    size_t count, wf_answer *answers, wf_arena *arena);
 void wf_isolate_close(wf_isolate *isolate);
 
 #endif

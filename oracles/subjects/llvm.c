@@ -111,7 +111,7 @@ static const char *obstacle(const llvm *self, const wf_case *one) {
   return self->library ? NULL : "this LLVM has no shared library";
 }
 
-static void decode(llvm *self, const wf_case *cases, const size_t *chosen, size_t count, wf_answer *answers,
+static void decode(llvm *self, const wf_case *cases, size_t *chosen, size_t count, wf_answer *answers,
                    wf_arena *arena) {
   if (!self->decoder) {
     wf_buffer why = {0};
@@ -119,7 +119,7 @@ static void decode(llvm *self, const wf_case *cases, const size_t *chosen, size_
     if (!self->decoder) wf_die(WF_EXIT_CANNOT_RUN, "cannot load %s: %s", self->library, why.data);
     wf_buffer_free(&why);
   }
-  wf_isolate_ask(self->decoder, cases, chosen, count, answers, arena);
+  wf_isolate_ask(self->decoder, &self->base.breaker, cases, chosen, count, answers, arena);
 }
 
 static void ask(wf_subject *base, const wf_case *given, size_t count, wf_answer *answers, wf_arena *arena) {

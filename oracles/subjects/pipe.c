@@ -198,9 +198,15 @@ static void ask(wf_subject *base, const wf_case *cases, size_t count, wf_answer 
       chosen[wanted++] = i;
   }
   bool singly = false;
+  double start = 0; // of the round that failed
   for (size_t next = 0; next < wanted;) {
+    if (!singly) {
+      wanted = next + wf_breaker_sift(&base->breaker, cases, chosen + next, wanted - next, answers);
+      start = wf_seconds();
+    }
     size_t asked = singly ? 1 : wanted - next,
            done = converse((piped *)base, cases, chosen + next, asked, answers, arena);
+    if (asked == 1 && !done) wf_breaker_note(&base->breaker, &cases[chosen[next]], wf_seconds() - start);
     next += asked == 1 ? 1 : done;
     if (done < asked) singly = asked > 1;
   }

@@ -48,7 +48,7 @@ static void answer(wf_slot *slot) {
 static void ask(wf_subject *base, const wf_case *cases, size_t count, wf_answer *answers, wf_arena *arena) {
   size_t *all = wf_allocate(count, sizeof *all);
   for (size_t i = 0; i < count; i++) all[i] = i;
-  wf_isolate_ask(((plugin *)base)->isolate, cases, all, count, answers, arena);
+  wf_isolate_ask(((plugin *)base)->isolate, &base->breaker, cases, all, count, answers, arena);
   free(all);
 }
 

@@ -60,7 +60,11 @@ class Files(Test):
     def test_compiler_output_for_other_systems(self):
         for triple in "amdgcn", "amdgcn-amd-amdpal":
             self.opencl("gfx1010", "-target", triple, "-O2", "-S", "-o", "k.s")
-            self.assertEqual(self.by_us("k.s", "gfx1010"), self.by_llvm("k.s", "gfx1010", triple=triple))
+            code = bytearray(self.by_llvm("k.s", "gfx1010", triple=triple))
+            relocations = self.run_program("llvm-objdump-22", "-r", "llvm.o").stdout.split("[.text]:")[1].split("\n\n")[0]
+            for offset in re.findall(r"^(\w{16}) R_", relocations, re.M):  # here llvm-mc keeps the addend in the code
+                code[int(offset, 16):int(offset, 16) + 4] = bytes(4)
+            self.assertEqual(self.by_us("k.s", "gfx1010"), code)
 
     def test_the_wave_size_comes_from_the_descriptor(self):
         self.opencl("gfx1100", "-O1", "-mwavefrontsize64", "-c", "-o", "k.o")
@@ -135,7 +139,8 @@ class Files(Test):
             end: s_endpgm
             .set later, 5
         """)
-        self.assertEqual(self.by_us("a.s", "gfx900"), self.by_llvm("a.s", "gfx900"))
+        code = self.by_llvm("a.s", "gfx900")
+        self.assertEqual(self.by_us("a.s", "gfx900"), code[:12] + b"\5" + code[13:])  # llvm-mc leaves `later` to the linker
 
     def test_a_cut_container_is_an_error(self):
         self.hip("--offload-arch=gfx900", "--cuda-device-only", "-o", "plain")

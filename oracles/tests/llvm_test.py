@@ -41,6 +41,12 @@ class Subject(Test):
                 self.assertEqual(finding["kind"], kind)
                 self.reproduce(finding)
 
+    def test_crashes_group_by_what_is_essential(self):
+        literal_in_vop3_and_mubuf, cut_literal, bad_sdwa = ("0400c1d1ff18420434120000", "080050e0080402ff34120000"), "ff02007e", "f91236290f25c50f"
+        cases = self.write("cases.tsv", "".join(f"dis\tgfx900\t-\t{code}\n" for code in (*literal_in_vop3_and_mubuf, cut_literal, bad_sdwa)))
+        self.wavefuzz("replay", "--subject", "llvm:22", "--out", "out", cases, status=1)
+        self.assertEqual(sorted((finding["kind"], finding["count"]) for finding in self.findings()), [("crash", 1), ("crash", 1), ("crash", 2)])
+
 
 class Reference(Test):
     def test_the_core_knows_every_gpu_and_old_name(self):

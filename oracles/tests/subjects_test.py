@@ -25,6 +25,18 @@ while chunk := os.read(0, 65536):
     os.write(1, replies.encode())
 """
 
+# It hangs on a whole format, and gets the length of a later one wrong.
+STALLING = r"""
+#include "wavefuzz_plugin.h"
+static wf_plugin_status decode(const char *c, const char *f, const uint8_t *b, size_t n, wf_plugin_reply *r) {
+  if (n < 4) return WF_PLUGIN_UNSUPPORTED;
+  for (volatile int spin = b[3] >> 4 == 0x8; spin;) continue;
+  r->size = 4;
+  return b[3] >> 2 == 0x36 ? WF_PLUGIN_OK : WF_PLUGIN_UNSUPPORTED;
+}
+const wf_plugin wavefuzz_plugin = {WF_PLUGIN_ABI, "stalling", "0", decode, 0};
+"""
+
 CRASHING = r"""
 #include <stdlib.h>
 #include "wavefuzz_plugin.h"
@@ -58,7 +70,7 @@ class Subjects(Test):
         printed = self.wavefuzz("fuzz", "--subject", subject, "--valid-only", "--skip", "s_set_gpr_idx_on", "--time", 8, "--out", "out", status=1).stdout
         self.assertIn("Targets: gfx900\n", printed)
         (finding,) = self.findings()
-        self.assertIn("reads 4 bytes instead of 8", finding["title"])
+        self.assertIn("reads 4 bytes instead of 8, when ssrc1 is 0xff", finding["title"])
         self.reproduce(finding)
 
     def test_the_pipe_example_has_its_one_bug_found(self):
@@ -85,6 +97,25 @@ class Subjects(Test):
         replies = self.statuses(self.plugin(self.write("crashing.c", CRASHING)), ["aa", "01", "02", "bb", "03", "04", "cc"], 0.5)
         self.assertEqual([reply[0] for reply in replies], ["ok", "crash", "crash", "ok", "hang", "crash", "ok"])
 
+    def test_a_known_hang_does_not_eat_the_run(self):
+        subject = self.plugin(self.write("stalling.c", STALLING))
+        printed = self.wavefuzz("fuzz", "--subject", subject, "--cpu", "gfx900", "--valid-only", "--timeout", 0.3, "--time", 10, "--out", "out", status=1).stdout
+        self.assertIn("resemble a known crash or hang", printed)
+        self.assertEqual(sorted(finding["kind"] for finding in self.findings()), ["hang", "length"])
+
+    def test_lacking_opcodes_form_one_list(self):
+        self.replay(self.edited(r"s/^ok\t\w+\ts_(min|max)_.32 .*/reject\t-\t/"), "--only", "sop2", "--valid-only", status=1)
+        found = {finding["title"].split(": ", 1)[1]: finding["opcodes"] for finding in self.findings() if finding["verb"] == "dis"}
+        self.assertEqual(found["it lacks this SOP2 opcode"], ["s_max_i32", "s_max_u32", "s_min_i32", "s_min_u32"])
+
+    def test_cases_of_one_fault_shrink_to_one(self):
+        subject, ids = self.edited(r"s/^ok\t\w+\ts_add_u32 vcc_hi,.*/reject\t-\t/"), set()
+        for code in ("01026b80", "ff7c6b807856341200000000"):
+            printed = self.wavefuzz("replay", "--subject", subject, "--cpu", "gfx900", "--hex", code, status=1).stdout
+            self.assertIn("it refuses a valid instruction, when sdst is 0x6b ", printed)
+            ids.add((printed.split()[0], printed.split("--hex ")[1].split()[0]))
+        self.assertEqual(len(ids), 1)
+
     def test_a_subject_that_cannot_start_says_why(self):
         for subject, cause in (("pipe:no-such-program", "not found"), ("pipe:echo hello", "hello"), ("plugin:missing.so", "No such file"),
                                (self.plugin(self.write("empty.c", "int x;")), "wavefuzz_plugin")):
@@ -107,7 +138,7 @@ class Subjects(Test):
 
     def test_fields_are_compared_one_by_one(self):
         rows = (("01050a02", "mnemonic=V_ADD_F32_E32 vdst=V[5] src0=257 vsrc1=v[2:2] unknown=7", None), ("c1040a02", "src0=-1", None),
-                ("01050a02", "src0=v2 vsrc1=v1", "src0 is v2 instead of v1; vsrc1 is v1 instead of v2"),
+                ("08190802", "src0=v12 vsrc1=v8", "src0 is v12 instead of v8; vsrc1 is v8 instead of v12"),
                 ("020180be", "sdst=s0", "sdst is s0 instead of s[0:1]"), ("000085d201050200", "mnemonic=v_mul_lo_i32", None))
         for code, fields, sentence in rows:
             subject = f"pipe:printf 'wavefuzz-pipe 1\\tf\\t0\\n'; while read -r v c f i; do printf 'ok\\t%s\\t{fields}\\n' $i; done"
