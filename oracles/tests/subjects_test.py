@@ -139,7 +139,7 @@ class Subjects(Test):
     def test_fields_are_compared_one_by_one(self):
         rows = (("01050a02", "mnemonic=V_ADD_F32_E32 vdst=V[5] src0=257 vsrc1=v[2:2] unknown=7", None), ("c1040a02", "src0=-1", None),
                 ("08190802", "src0=v12 vsrc1=v8", "src0 is v12 instead of v8; vsrc1 is v8 instead of v12"),
-                ("020180be", "sdst=s0", "sdst is s0 instead of s[0:1]"), ("000085d201050200", "mnemonic=v_mul_lo_i32", None))
+                ("0c0188be", "sdst=s8", "sdst is s8 instead of s[8:9]"), ("000085d201050200", "mnemonic=v_mul_lo_i32", None))
         for code, fields, sentence in rows:
             subject = f"pipe:printf 'wavefuzz-pipe 1\\tf\\t0\\n'; while read -r v c f i; do printf 'ok\\t%s\\t{fields}\\n' $i; done"
             printed = self.wavefuzz("replay", "--subject", subject, "--cpu", "gfx900", "--hex", code, status=1 if sentence else 0).stdout
