@@ -61,7 +61,7 @@ static void judge_batch(wf_session *session, wf_case *cases, size_t count) {
   wf_judge_cases(&session->judge, cases, count, judgements, &arena);
   for (size_t i = 0; i < count; i++) {
     if (!wf_can_shrink(&session->judge, &cases[i], &judgements[i])) continue;
-    keys[i] = wf_finding_key(&cases[i], &judgements[i], wf_is_named_by_shrinking(judgements[i].verdict));
+    keys[i] = wf_finding_key(&cases[i], &judgements[i], wf_is_mute(judgements[i].verdict));
     uint64_t seen = ++*wf_map_at(&session->seen, keys[i]);
     if (!(seen & (seen - 1))) chosen[chosen_count++] = i;
   }

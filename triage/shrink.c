@@ -28,7 +28,7 @@ bool wf_can_shrink(const wf_judge *judge, const wf_case *one, const wf_judgement
          judge->reference->kind != WF_SUBJECT_STORED && decode_with_plain(one, &unit, &plain);
 }
 
-bool wf_is_named_by_shrinking(wf_verdict verdict) {
+bool wf_is_mute(wf_verdict verdict) {
   return verdict == WF_VERDICT_CRASH || verdict == WF_VERDICT_REJECTS || verdict == WF_VERDICT_LENGTH;
 }
 
@@ -112,11 +112,14 @@ static void name_essentials(const shrinking *of, wf_arena *arena) {
   if (rule) {
     wf_buffer_printf(&cause, " rule %s", rule);
     wf_buffer_printf(&sentence, " (%s)", wf_rule_text(&of->unit));
-    of->judgement->any_format = true;
+
   } else if (wf_ignored_bits(&of->unit, NULL)) {
     wf_buffer_text(&cause, " ignored bits");
     wf_buffer_printf(&sentence, "%signored bits are set", before);
   }
+  // The same rule, or the same complaint about the same bits, is one fault in whatever format.
+  of->judgement->any_format =
+      rule || (!wf_is_mute(of->judgement->verdict) && cause.size > of->judgement->cause.size);
   if (refuses && wf_equal(&of->unit, &of->plain)) {
     sentence.size = 0;
     wf_buffer_printf(&sentence, "it lacks this %s opcode", wf_format(&of->unit));
@@ -138,6 +141,7 @@ void wf_shrink(wf_judge *judge, wf_case *cases, wf_judgement *judgements, const 
   }
   for (size_t step = 0; take_step(judge, all, count, step, arena); step++) continue;
   for (size_t i = 0; i < count; i++)
-    if (wf_is_named_by_shrinking(all[i].judgement->verdict)) name_essentials(&all[i], arena);
+    if (wf_is_mute(all[i].judgement->verdict) || all[i].judgement->verdict == WF_VERDICT_UNASSEMBLABLE)
+      name_essentials(&all[i], arena);
   free(all);
 }

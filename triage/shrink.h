@@ -7,8 +7,8 @@
 // Whether this is a finding about bytes that the core decodes, and both sides can be asked about others.
 bool wf_can_shrink(const wf_judge *judge, const wf_case *one, const wf_judgement *judgement);
 
-// Whether the verdict does not say which fields are to blame, so that shrinking adds them to the cause.
-bool wf_is_named_by_shrinking(wf_verdict verdict);
+// Whether the verdict says nothing of its cause, so that only shrinking tells two faults of a format apart.
+bool wf_is_mute(wf_verdict verdict);
 
 // Replaces cases[i] and judgements[i] for each i in `chosen`, all of which can shrink. The replacements
 // live in `arena`.

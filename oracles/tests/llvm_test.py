@@ -47,6 +47,12 @@ class Subject(Test):
         self.wavefuzz("replay", "--subject", "llvm:22", "--out", "out", cases, status=1)
         self.assertEqual(sorted((finding["kind"], finding["count"]) for finding in self.findings()), [("crash", 1), ("crash", 1), ("crash", 2)])
 
+    def test_one_complaint_about_two_formats_is_one_finding(self):
+        cases = self.write("cases.tsv", "".join(f"dis\tgfx1200\t-\t{code}\n" for code in ("fc0004ee0400000008000000", "060210f4100000f8")))
+        self.wavefuzz("replay", "--subject", "llvm:22", "--out", "out", cases, status=1)
+        (finding,) = self.findings()
+        self.assertEqual(finding["opcodes"], ["global_load_u8", "s_load_b32"])
+
 
 class Reference(Test):
     def test_the_core_knows_every_gpu_and_old_name(self):
