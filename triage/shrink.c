@@ -112,7 +112,6 @@ static void name_essentials(const shrinking *of, wf_arena *arena) {
   if (rule) {
     wf_buffer_printf(&cause, " rule %s", rule);
     wf_buffer_printf(&sentence, " (%s)", wf_rule_text(&of->unit));
-
   } else if (wf_ignored_bits(&of->unit, NULL)) {
     wf_buffer_text(&cause, " ignored bits");
     wf_buffer_printf(&sentence, "%signored bits are set", before);
