@@ -18,8 +18,7 @@ static likeness likeness_of(const wf_case *one) {
   wf_span opcode = one->verb == WF_ASM
                        ? wf_span_cut(&rest, ' ')
                        : wf_span_after(wf_span_first(one->input, 4), one->input.size < 4 ? 0 : 3);
-  if (one->verb == WF_DIS && one->machine->known &&
-      wf_decode(&one->machine->target, wf_bytes_of(one->input), one->input.size, &unit) <= WF_ILLEGAL) {
+  if (one->verb == WF_DIS && wf_decode_on(one->machine, one->input, &unit) <= WF_ILLEGAL) {
     format = wf_format(&unit);
     opcode = wf_span_of(wf_mnemonic(&unit));
   }

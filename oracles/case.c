@@ -39,9 +39,7 @@ uint64_t wf_case_hash(const wf_case *of) { return wf_hash(of->input, of->machine
 
 wf_case wf_case_trimmed(wf_case of) {
   wf_unit unit;
-  if (of.verb == WF_DIS && of.machine->known &&
-      wf_decode(&of.machine->target, wf_bytes_of(of.input), of.input.size, &unit) <= WF_ILLEGAL)
-    of.input.size = unit.size;
+  if (of.verb == WF_DIS && wf_decode_on(of.machine, of.input, &unit) <= WF_ILLEGAL) of.input.size = unit.size;
   return of;
 }
 

@@ -50,6 +50,11 @@ static inline bool wf_has_instruction(const wf_answer *answer) {
   return answer->status == WF_STATUS_OK || answer->status == WF_STATUS_ILLEGAL;
 }
 
+// Decodes the first instruction of `bytes`. On a machine that the core does not know, all is undefined.
+static inline wf_outcome wf_decode_on(const wf_machine *machine, wf_span bytes, wf_unit *out) {
+  return machine->known ? wf_decode(&machine->target, wf_bytes_of(bytes), bytes.size, out) : WF_UNDEFINED;
+}
+
 // The case without the bytes after its first instruction, where the core knows where that ends.
 wf_case wf_case_trimmed(wf_case of);
 

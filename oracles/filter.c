@@ -20,8 +20,7 @@ bool wf_filter_passes(const wf_filter *filter, const wf_case *one) {
   const wf_target *target = &one->machine->target;
   wf_unit unit;
   wf_outcome outcome = WF_UNDEFINED;
-  if (one->machine->known && one->verb == WF_DIS)
-    outcome = wf_decode(target, wf_bytes_of(one->input), one->input.size, &unit);
+  if (one->verb == WF_DIS) outcome = wf_decode_on(one->machine, one->input, &unit);
   if (one->machine->known && one->verb == WF_ASM &&
       wf_parse(target, one->input.data, one->input.size, NULL, &unit, NULL) == WF_ASSEMBLED)
     outcome = WF_VALID;

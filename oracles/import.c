@@ -26,8 +26,7 @@ static void send(const importer *to, wf_case one) { to->sink.take(to->sink.conte
 static void import_code(const importer *to, const wf_machine *machine, wf_span code, bool keeps_undefined) {
   while (code.size) {
     wf_unit unit;
-    bool decodes =
-        machine->known && wf_decode(&machine->target, wf_bytes_of(code), code.size, &unit) <= WF_ILLEGAL;
+    bool decodes = wf_decode_on(machine, code, &unit) <= WF_ILLEGAL;
     wf_span input = wf_span_first(code, decodes ? unit.size : keeps_undefined ? SIZE_MAX : 4);
     if (decodes || keeps_undefined) send(to, (wf_case){WF_DIS, machine, input});
     code = wf_span_after(code, input.size);

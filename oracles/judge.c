@@ -53,10 +53,8 @@ static void pose_way_back(questions *to, const wf_case *question, const wf_answe
 
 static void pose_canonical(questions *to, const wf_case *question, wf_testimony *side, wf_arena *arena) {
   wf_unit unit;
-  if (question->verb != WF_DIS || side->first.status != WF_STATUS_REJECT || !question->machine->known ||
-      wf_decode(&question->machine->target, wf_bytes_of(question->input), question->input.size, &unit) !=
-          WF_VALID ||
-      !wf_ignored_bits(&unit, NULL))
+  if (question->verb != WF_DIS || side->first.status != WF_STATUS_REJECT ||
+      wf_decode_on(question->machine, question->input, &unit) != WF_VALID || !wf_ignored_bits(&unit, NULL))
     return;
   char *bytes = wf_arena_take(arena, WF_MAX_BYTES);
   pose(to, (wf_case){WF_DIS, question->machine, {bytes, wf_encode_canonical(&unit, (uint8_t *)bytes)}},

@@ -24,8 +24,7 @@ bool wf_same_words(wf_span a, wf_span b) {
 }
 
 static bool decode(const hearing *of, wf_span bytes, wf_unit *out) {
-  return of->target && wf_decode(of->target, wf_bytes_of(bytes), bytes.size, out) <= WF_ILLEGAL &&
-         out->size == bytes.size;
+  return wf_decode_on(of->evidence->question->machine, bytes, out) <= WF_ILLEGAL && out->size == bytes.size;
 }
 
 static bool same_instruction(const hearing *of, wf_span a, wf_span b) {
@@ -192,10 +191,8 @@ static wf_verdict weigh_texts(hearing *of, bool has_ignored_bits) {
 static wf_verdict weigh_decoding(hearing *of) {
   const wf_testimony *subject = &of->evidence->subject, *reference = &of->evidence->reference;
   const wf_answer *given = &subject->first, *expected = &reference->first;
-  wf_span input = of->evidence->question->input;
   wf_unit unit;
-  wf_outcome outcome =
-      of->target ? wf_decode(of->target, wf_bytes_of(input), input.size, &unit) : WF_UNDEFINED;
+  wf_outcome outcome = wf_decode_on(of->evidence->question->machine, of->evidence->question->input, &unit);
   if (outcome == WF_ILLEGAL) return say(of, WF_VERDICT_ILLEGAL, wf_rule_text(&unit), (wf_span){0});
   if (expected->status == WF_STATUS_ILLEGAL)
     return say(of, WF_VERDICT_ILLEGAL, "the reference calls it illegal", (wf_span){0});

@@ -8,14 +8,12 @@ static bool read_unit(const wf_case *one, const wf_judgement *judgement, wf_unit
   wf_span bytes = one->verb == WF_DIS                        ? one->input
                   : wf_has_instruction(&judgement->expected) ? judgement->expected.bytes
                                                              : judgement->answer.bytes;
-  return one->machine->known &&
-         wf_decode(&one->machine->target, wf_bytes_of(bytes), bytes.size, out) <= WF_ILLEGAL;
+  return wf_decode_on(one->machine, bytes, out) <= WF_ILLEGAL;
 }
 
 static bool is_cut(const wf_case *one) {
   wf_unit unit;
-  return one->verb == WF_DIS && one->machine->known &&
-         wf_decode(&one->machine->target, wf_bytes_of(one->input), one->input.size, &unit) == WF_TRUNCATED;
+  return one->verb == WF_DIS && wf_decode_on(one->machine, one->input, &unit) == WF_TRUNCATED;
 }
 
 static wf_answer copy_answer(wf_arena *arena, const wf_answer *answer) {

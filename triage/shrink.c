@@ -17,15 +17,14 @@ typedef struct {
 } shrinking;
 
 static bool decode_with_plain(const wf_case *one, wf_unit *unit, wf_unit *plain) {
-  return wf_decode(&one->machine->target, wf_bytes_of(one->input), one->input.size, unit) <= WF_ILLEGAL &&
-         wf_example_like(unit, plain);
+  return wf_decode_on(one->machine, one->input, unit) <= WF_ILLEGAL && wf_example_like(unit, plain);
 }
 
 bool wf_can_shrink(const wf_judge *judge, const wf_case *one, const wf_judgement *judgement) {
   wf_unit unit, plain;
   return judgement->is_finding && judgement->verdict != WF_VERDICT_HANG && one->verb == WF_DIS &&
-         one->machine->known && judge->subject->kind != WF_SUBJECT_STORED &&
-         judge->reference->kind != WF_SUBJECT_STORED && decode_with_plain(one, &unit, &plain);
+         judge->subject->kind != WF_SUBJECT_STORED && judge->reference->kind != WF_SUBJECT_STORED &&
+         decode_with_plain(one, &unit, &plain);
 }
 
 bool wf_is_mute(wf_verdict verdict) {
