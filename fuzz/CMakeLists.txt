@@ -1,15 +1,33 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c cli/*.c)
-add_library(wavefuzz-program OBJECT ${sources})
+add_library(wavefuzz-program OBJECT ${sources} harness/settings.c)
 target_compile_options(wavefuzz-program PRIVATE ${WF_WARNINGS})
-target_link_libraries(wavefuzz-program PUBLIC wavefuzz-triage)
+target_link_libraries(wavefuzz-program PUBLIC wavefuzz-triage m)
 add_executable(wavefuzz)
 target_link_libraries(wavefuzz PRIVATE wavefuzz-program)
 
 # The program finds its data in data/ beside it.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/data)
-foreach(path oracles/recorded oracles/departures.tsv seeds)
+foreach(path oracles/recorded oracles/departures.tsv oracles/amd-tables.tsv triage/report.html seeds)
   cmake_path(GET path FILENAME name)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${path} ${PROJECT_BINARY_DIR}/data/${name} SYMBOLIC)
 endforeach()
+
+# The mutators are not under test, so they are built plainly, with a plain core of their own: as AFL++'s library,
+# and as one object for libFuzzer's harnesses, in which every name but one is local.
+add_library(wavefuzz-mutators OBJECT mutate/mutate.c mutate/catalogue.c mutate/fields.c mutate/text.c harness/settings.c
+            ../oracles/packed.c)
+add_library(wavefuzz-mutator-afl MODULE mutate/for_afl.c)
+target_link_libraries(wavefuzz-mutator-afl PRIVATE wavefuzz-mutators wavefuzz-isa -Wl,--exclude-libs,ALL)
+set_target_properties(wavefuzz-mutators wavefuzz-mutator-afl PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
+                      PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_options(wavefuzz-mutators PRIVATE ${WF_WARNINGS})
+target_compile_options(wavefuzz-mutator-afl PRIVATE ${WF_WARNINGS})
+
+add_custom_command(
+  OUTPUT mutators.o
+  COMMAND ${CMAKE_LINKER} -r $<TARGET_OBJECTS:wavefuzz-mutators> $<TARGET_FILE:wavefuzz-isa> -o mutators.o
+  COMMAND ${CMAKE_OBJCOPY} --keep-global-symbol=wf_mutate mutators.o
+  DEPENDS wavefuzz-mutators $<TARGET_OBJECTS:wavefuzz-mutators> wavefuzz-isa
+  COMMAND_EXPAND_LISTS VERBATIM)
 
 include(harness/harnesses.cmake)

@@ -1,13 +1,26 @@
-// The driver: it seeds and runs the engines, and judges every case that their harnesses make.
+// The searches: fuzzing, and the systematic sweep.
 #ifndef WF_CAMPAIGN_H
 #define WF_CAMPAIGN_H
 
 #include "fuzz/engine.h"
-#include "triage/session.h"
+#include "fuzz/jobs.h"
 
-// `seconds` counts from when the engines start; 0 runs until the program is interrupted.
-// The session must have a folder.
-void wf_run_campaign(wf_session *session, const wf_target *targets, size_t count, wf_engine_kind engine,
-                     double seconds);
+typedef struct {
+  wf_engine_plan engines;
+  wf_split split; // its seconds count from the end of the recorded cases; 0 runs until an interrupt
+  size_t cases;   // after which it ends too; may be 0
+  uint64_t seed;
+  bool is_repeatable; // turns are measured in cases, and not in time
+} wf_campaign;
+
+// The session must have a folder. Each returns the worst exit of its jobs.
+wf_exit wf_run_campaign(wf_session *session, const wf_campaign *plan);
+wf_exit wf_run_sweep(wf_session *session, const wf_campaign *plan);
+
+// ---- exhaustive.c ----
+
+// Every first word, with each filler after it, through the laws of bytes; for another subject, through the
+// judge. What the folder says is done is not done again.
+wf_exit wf_run_exhaustive(wf_session *session, const wf_campaign *plan);
 
 #endif

@@ -10,90 +10,135 @@
 #include "oracles/base/process.h"
 #include "triage/crashes.h"
 
-// A harness also waits while the driver asks a slow subject, so only a very long silence is a hang.
-#define HANG_SECONDS "60"
+// A harness waits for its turn, and watches for hangs itself, so an engine must hardly ever call one.
+#define HANG_SECONDS "1200"
+#define LONGEST_INPUT 1024
+#define LONGEST_UNAIMED 192 // an engine alone changes few of the cases in an input
 
 const char *wf_engine_name(wf_engine_kind kind) { return kind == WF_AFL ? "afl" : "libfuzzer"; }
 
 const char *wf_harness_name(wf_verb verb) { return verb == WF_DIS ? "bytes" : "text"; }
 
-void wf_engine_prepare(wf_engine *engine, wf_engine_kind kind, wf_verb verb, const char *work) {
+void wf_engine_check(wf_engine_kind kind) {
+  for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) free(wf_harness_path(verb, wf_engine_name(kind)));
+  char *program = kind == WF_AFL ? wf_find_program("afl-fuzz") : NULL;
+  if (kind == WF_AFL && !program)
+    wf_die(WF_EXIT_CANNOT_RUN, "afl-fuzz is not in PATH; on Debian, install afl++");
+  free(program);
+}
+
+void wf_engine_prepare(wf_engine *engine, const wf_engine_plan *plan, wf_verb verb, const char *work) {
   char *folder = wf_text("%s/%s", work, wf_harness_name(verb));
-  const char *found = kind == WF_AFL ? "/afl/default" : "";
-  *engine = (wf_engine){kind,
+  const char *found = plan->kind == WF_AFL ? "/afl/default" : "";
+  *engine = (wf_engine){plan,
                         verb,
-                        wf_harness_path(verb, wf_engine_name(kind)),
+                        wf_harness_path(verb, wf_engine_name(plan->kind)),
                         folder,
                         wf_text("%s/seeds", folder),
                         wf_text("%s%s/queue", folder, found),
                         wf_text("%s%s/crashes", folder, found),
                         wf_text("%s%s/hangs", folder, found),
                         0};
-  char *program = kind == WF_AFL ? wf_find_program("afl-fuzz") : NULL;
-  if (kind == WF_AFL && !program)
-    wf_die(WF_EXIT_CANNOT_RUN, "afl-fuzz is not in PATH; on Debian, install afl++");
-  free(program);
+  wf_remove_tree(folder);
   wf_make_folder(engine->seeds);
-  if (kind == WF_AFL) return;
+  if (plan->kind == WF_AFL) return;
   wf_make_folder(engine->corpus);
   wf_make_folder(engine->crashes);
 }
 
-static pid_t start_libfuzzer(const wf_engine *engine, const char *const settings[2], const char *dictionary,
-                             int log) {
-  char *artifacts = wf_text("-artifact_prefix=%s/", engine->crashes),
-       *words = wf_text("-dict=%s", dictionary);
-  const char *const arguments[] = {engine->harness,
-                                   "-max_len=192",
-                                   "-len_control=0",
-                                   "-timeout=" HANG_SECONDS,
-                                   "-report_slow_units=" HANG_SECONDS,
-                                   "-verbosity=0",
-                                   artifacts,
-                                   words,
-                                   engine->corpus,
-                                   engine->seeds,
-                                   NULL};
-  const char *const environment[] = {settings[0], settings[1], "ASAN_OPTIONS=symbolize=0:detect_leaks=0",
-                                     NULL};
-  pid_t child = wf_spawn(arguments, environment, -1, log, log);
-  free(artifacts);
-  free(words);
-  return child;
+// Words that live until the list is freed, with a NULL after them.
+typedef struct {
+  char **items;
+  size_t count;
+} words;
+
+static void add(words *to, char *word) {
+  to->items = wf_resize(to->items, to->count + 2, sizeof *to->items);
+  to->items[to->count++] = word;
+  to->items[to->count] = NULL;
+}
+
+static void add_each(words *to, const char *list) {
+  for (wf_span rest = wf_span_of(list); rest.size;) {
+    wf_span word = wf_span_cut(&rest, ' ');
+    add(to, wf_text("%.*s", WF_SPAN_ARGS(word)));
+  }
+}
+
+static void free_words(words *list) {
+  while (list->count) free(list->items[--list->count]);
+  free(list->items);
+}
+
+static int longest_input(const wf_engine_plan *plan) {
+  return plan->search == WF_PLAIN || plan->search == WF_COVERAGE ? LONGEST_UNAIMED : LONGEST_INPUT;
+}
+
+// libFuzzer must not look at its folder again, or what it does would depend on the clock.
+static void set_up_libfuzzer(const wf_engine *engine, const char *dictionary, uint32_t seed, words *arguments,
+                             words *settings) {
+  add(arguments, wf_text("%s", engine->harness));
+  add_each(arguments, "-entropic=0 -len_control=0 -reload=0 -reduce_inputs=0 -verbosity=0 -print_funcs=0 "
+                      "-timeout=" HANG_SECONDS " -report_slow_units=" HANG_SECONDS);
+  add(arguments, wf_text("-max_len=%d", longest_input(engine->plan)));
+  add(arguments, wf_text("-seed=%u", seed));
+  add(arguments, wf_text("-artifact_prefix=%s/", engine->crashes));
+  add(arguments, wf_text("-dict=%s", dictionary));
+  add(arguments, wf_text("%s", engine->corpus));
+  add(arguments, wf_text("%s", engine->seeds));
+  add_each(settings, "ASAN_OPTIONS=symbolize=0:detect_leaks=0:quarantine_size_mb=16");
 }
 
 // The settings let it run on a desktop as it is: no core pattern, governor or free core is asked for.
-static pid_t start_afl(const wf_engine *engine, const char *const settings[2], const char *dictionary,
-                       int log) {
-  char *output = wf_text("%s/afl", engine->folder);
-  const char *const arguments[] = {"afl-fuzz",         "-i", engine->seeds,   "-o", output, "-x",
-                                   dictionary,         "-G", "192",           "-m", "none", "-t",
-                                   HANG_SECONDS "000", "--", engine->harness, NULL};
-  const char *const environment[] = {settings[0],
-                                     settings[1],
-                                     "ASAN_OPTIONS=abort_on_error=1:symbolize=0:detect_leaks=0",
-                                     "UBSAN_OPTIONS=halt_on_error=1:abort_on_error=1:symbolize=0",
-                                     "AFL_SKIP_CPUFREQ=1",
-                                     "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
-                                     "AFL_NO_AFFINITY=1",
-                                     "AFL_NO_UI=1",
-                                     "AFL_NO_COLOR=1",
-                                     "AFL_AUTORESUME=1",
-                                     "AFL_FAST_CAL=1",
-                                     "AFL_DISABLE_TRIM=1",
-                                     NULL};
-  pid_t child = wf_spawn(arguments, environment, -1, log, log);
-  free(output);
-  return child;
+static void set_up_afl(const wf_engine *engine, const char *dictionary, uint32_t seed, words *arguments,
+                       words *settings) {
+  wf_search search = engine->plan->search;
+  add_each(arguments, "afl-fuzz -m none -t " HANG_SECONDS "000");
+  add(arguments, wf_text("-G%d", longest_input(engine->plan)));
+  add(arguments, wf_text("-s%u", seed));
+  add(arguments, wf_text("-i%s", engine->seeds));
+  add(arguments, wf_text("-o%s/afl", engine->folder));
+  add(arguments, wf_text("-x%s", dictionary));
+  add_each(arguments, "--");
+  add(arguments, wf_text("%s", engine->harness));
+  add_each(settings, "ASAN_OPTIONS=abort_on_error=1:symbolize=0:detect_leaks=0 "
+                     "UBSAN_OPTIONS=halt_on_error=1:abort_on_error=1:symbolize=0 "
+                     "AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 AFL_NO_AFFINITY=1 "
+                     "AFL_NO_UI=1 AFL_NO_COLOR=1 "
+                     "AFL_AUTORESUME=1 AFL_FAST_CAL=1 AFL_DISABLE_TRIM=1");
+  char *mutator = wf_program_path("wavefuzz-mutator-afl.so");
+  if (search == WF_BLIND || search >= WF_AIMED)
+    add(settings, wf_text("AFL_CUSTOM_MUTATOR_LIBRARY=%s", mutator));
+  if (search == WF_BLIND) add_each(settings, "AFL_CUSTOM_MUTATOR_ONLY=1");
+  free(mutator);
 }
 
-void wf_engine_start(wf_engine *engine, const char *const settings[2]) {
+static void add_plan(const wf_engine_plan *plan, words *settings) {
+  wf_buffer targets = {0};
+  wf_buffer_text(&targets, WF_TARGETS_VARIABLE);
+  for (size_t i = 0; i < plan->target_count; i++)
+    wf_buffer_printf(&targets, "%c%u", i ? ',' : '=', wf_target_number(&plan->targets[i]));
+  add(settings, targets.data);
+  add(settings, wf_text(WF_SEARCH_VARIABLE "=%s", wf_search_names[plan->search]));
+  add(settings, wf_text(WF_PLUGIN_VARIABLE "=%s", plan->plugin ? plan->plugin : ""));
+  const wf_machine *machine = wf_machine_of(plan->targets);
+  add(settings, wf_text(WF_LIKE_VARIABLE "=%s", machine->ahead ? machine->cpu : ""));
+}
+
+void wf_engine_start(wf_engine *engine, const char *queue, uint32_t seed) {
   char *name = wf_text("seeds/%s.dict", wf_harness_name(engine->verb)), *dictionary = wf_data_path(name);
   char *path = wf_text("%s/log", engine->folder);
   int log = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (log < 0) wf_die(WF_EXIT_CANNOT_RUN, "cannot write %s: %s", path, strerror(errno));
-  engine->child = (engine->kind == WF_AFL ? start_afl : start_libfuzzer)(engine, settings, dictionary, log);
+  words arguments = {0}, settings = {0};
+  add(&settings, wf_text("%s", queue));
+  add_plan(engine->plan, &settings);
+  (engine->plan->kind == WF_AFL ? set_up_afl : set_up_libfuzzer)(engine, dictionary, (seed & INT32_MAX) | 1,
+                                                                 &arguments, &settings);
+  engine->child = wf_spawn((const char **)arguments.items, (const char **)settings.items, -1, log, log);
   (void)close(log);
+  free_words(&arguments);
+  free_words(&settings);
   free(path);
   free(dictionary);
   free(name);
@@ -109,7 +154,8 @@ bool wf_engine_has_ended(wf_engine *engine) {
 void wf_engine_stop(wf_engine *engine) {
   int status = 0;
   if (!engine->child) return;
-  bool ended = engine->kind == WF_AFL && !kill(engine->child, SIGTERM) && wf_wait(engine->child, 3, &status);
+  bool ended =
+      engine->plan->kind == WF_AFL && !kill(engine->child, SIGTERM) && wf_wait(engine->child, 3, &status);
   if (!ended) (void)wf_stop(engine->child);
   engine->child = 0;
 }
@@ -117,7 +163,7 @@ void wf_engine_stop(wf_engine *engine) {
 void wf_engine_fail(const wf_engine *engine) {
   wf_buffer log = wf_read_file(wf_text("%s/log", engine->folder));
   wf_span last = wf_span_after(wf_buffer_span(&log), log.size > 1200 ? log.size - 1200 : 0);
-  wf_die(WF_EXIT_CANNOT_RUN, "%s cannot run the %s harness:\n%.*s", wf_engine_name(engine->kind),
+  wf_die(WF_EXIT_CANNOT_RUN, "%s cannot run the %s harness:\n%.*s", wf_engine_name(engine->plan->kind),
          wf_harness_name(engine->verb), WF_SPAN_ARGS(last));
 }
 

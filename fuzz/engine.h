@@ -4,12 +4,22 @@
 
 #include <sys/types.h>
 
+#include "fuzz/harness/settings.h"
 #include "oracles/case.h"
 
 typedef enum { WF_LIBFUZZER, WF_AFL } wf_engine_kind;
 
+// What all the engines of a run have in common.
 typedef struct {
   wf_engine_kind kind;
+  wf_search search;
+  const wf_target *targets;
+  size_t target_count;
+  const char *plugin; // an instrumented one, or NULL
+} wf_engine_plan;
+
+typedef struct {
+  const wf_engine_plan *plan;
   wf_verb verb;
   char *harness, *folder;
   char *seeds;   // the driver fills this folder
@@ -24,11 +34,14 @@ const char *wf_engine_name(wf_engine_kind kind);
 // "bytes" or "text".
 const char *wf_harness_name(wf_verb verb);
 
-// Ends the program if the harness or the engine is missing.
-void wf_engine_prepare(wf_engine *engine, wf_engine_kind kind, wf_verb verb, const char *work);
+// Ends the program if a harness or the engine is missing.
+void wf_engine_check(wf_engine_kind kind);
 
-// `settings` are the two variables of harness.h, as NAME=VALUE.
-void wf_engine_start(wf_engine *engine, const char *const settings[2]);
+// Starts with empty folders.
+void wf_engine_prepare(wf_engine *engine, const wf_engine_plan *plan, wf_verb verb, const char *work);
+
+// `queue` is the setting of wf_queue.
+void wf_engine_start(wf_engine *engine, const char *queue, uint32_t seed);
 bool wf_engine_has_ended(wf_engine *engine);
 void wf_engine_stop(wf_engine *engine);
 

@@ -1,50 +1,54 @@
 #include "fuzz/queue.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-#include "fuzz/harness/harness.h"
+#include "fuzz/harness/settings.h"
+#include "oracles/base/process.h"
 
-#define CHUNK 8192
-
-// Holding it open for writing too keeps the queue alive while an engine restarts.
-void wf_queue_open(wf_queue *queue, const char *folder, int size) {
-  char *path = wf_text("%s/fifo", folder);
-  *queue = (wf_queue){.setting = wf_text(WF_QUEUE_VARIABLE "=%s", path)};
-  queue->descriptor = mkfifo(path, 0600) ? -1 : open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
-  if (queue->descriptor < 0)
-    wf_die(WF_EXIT_CANNOT_RUN, "cannot make the queue %s: %s", path, strerror(errno));
-  (void)fcntl(queue->descriptor, F_SETPIPE_SZ, size); // the usual size works too
-  free(path);
+// The file is in memory, so a full disk cannot break it, and it outlives any one harness.
+void wf_queue_open(wf_queue *queue) {
+  int descriptor = wf_scratch_file();
+  wf_channel *channel = ftruncate(descriptor, sizeof *channel)
+                            ? MAP_FAILED
+                            : mmap(NULL, sizeof *channel, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  if (channel == MAP_FAILED || sem_init(&channel->wake_harness, 1, 0) ||
+      sem_init(&channel->wake_driver, 1, 0))
+    wf_die(WF_EXIT_CANNOT_RUN, "cannot make a queue: %s", strerror(errno));
+  channel->driver = getpid();
+  *queue = (wf_queue){descriptor, channel,
+                      wf_text(WF_QUEUE_VARIABLE "=/proc/%d/fd/%d", (int)getpid(), descriptor), 0};
 }
 
-static bool take(wf_queue *queue, wf_span *packed, bool *breaks_law) {
-  wf_span rest = wf_span_after(wf_buffer_span(&queue->received), queue->taken);
-  wf_message header;
-  if (rest.size < sizeof header) return false;
-  memcpy(&header, rest.data, sizeof header);
-  if (rest.size < sizeof header + header.size) return false;
-  *packed = (wf_span){rest.data + sizeof header, header.size};
-  *breaks_law = header.breaks_law;
-  queue->taken += sizeof header + header.size;
-  return true;
+void wf_queue_grant(wf_queue *queue, size_t quota) {
+  wf_channel *channel = queue->channel;
+  if (channel->is_harness_turn) return;
+  queue->taken = channel->used = 0;
+  channel->quota = (uint32_t)(quota < WF_CHANNEL_ROOM ? quota : WF_CHANNEL_ROOM);
+  channel->is_harness_turn = true;
+  (void)sem_post(&channel->wake_harness);
+}
+
+bool wf_queue_await(wf_queue *queue) {
+  if (queue->channel->is_harness_turn) wf_doze(&queue->channel->wake_driver);
+  return !queue->channel->is_harness_turn;
 }
 
 bool wf_queue_next(wf_queue *queue, wf_span *packed, bool *breaks_law) {
-  if (take(queue, packed, breaks_law)) return true;
-  wf_buffer *received = &queue->received;
-  if (queue->taken) memmove(received->data, received->data + queue->taken, received->size -= queue->taken);
-  queue->taken = 0;
-  ssize_t got = read(queue->descriptor, wf_buffer_extend(received, CHUNK), CHUNK);
-  received->size -= CHUNK - (got > 0 ? (size_t)got : 0);
-  return take(queue, packed, breaks_law);
+  wf_message header;
+  size_t used = queue->channel->used;
+  if (used > sizeof queue->channel->messages || queue->taken + sizeof header > used) return false;
+  memcpy(&header, queue->channel->messages + queue->taken, sizeof header);
+  *packed = (wf_span){queue->channel->messages + queue->taken + sizeof header, header.size};
+  *breaks_law = header.breaks_law;
+  queue->taken += sizeof header + header.size;
+  return queue->taken <= used;
 }
 
 void wf_queue_close(wf_queue *queue) {
+  wf_unshare(queue->channel, sizeof *queue->channel);
   (void)close(queue->descriptor);
-  wf_buffer_free(&queue->received);
   free(queue->setting);
 }

@@ -8,7 +8,7 @@
 #include "oracles/inputs.h"
 
 #define SAMPLE_SIZE 1200
-#define INPUT_SIZE 48 // an input is closed once it has this many bytes
+#define INPUT_SIZE 96 // an input is closed once it has this many bytes
 #define LONGEST_CASE 180
 #define WORD_LIMIT 32 // of a dictionary entry, in bytes
 
@@ -42,7 +42,7 @@ void wf_sample_save(wf_sample *sample, const char *folder) {
   if (cases) qsort(cases, sample->count, sizeof *cases, compare_targets);
   wf_buffer packed = {0};
   for (size_t i = 0; cases && i < sample->count; i++) {
-    (void)wf_pack_case(&packed, &cases[i]);
+    if (folder) (void)wf_pack_case(&packed, &cases[i]);
     if (packed.size &&
         (packed.size >= INPUT_SIZE || i + 1 == sample->count || compare_targets(&cases[i], &cases[i + 1]))) {
       wf_save_input(folder, wf_buffer_span(&packed));
@@ -52,7 +52,7 @@ void wf_sample_save(wf_sample *sample, const char *folder) {
   }
   wf_buffer_free(&packed);
   free(cases);
-  *sample = (wf_sample){0};
+  *sample = (wf_sample){.seed = sample->seed + 1};
 }
 
 typedef struct {

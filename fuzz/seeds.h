@@ -20,7 +20,7 @@ typedef struct {
 
 void wf_sample_offer(wf_sample *sample, const wf_case *one);
 
-// Packs the sample into small inputs in the folder, and frees it.
+// Packs the sample into small inputs in the folder, if that is not NULL, and empties it.
 void wf_sample_save(wf_sample *sample, const char *folder);
 
 #endif

@@ -15,5 +15,6 @@ set_target_properties(wavefuzz-tables PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c gcn/*.c source/*.c)
 add_library(wavefuzz-isa STATIC ${sources} $<TARGET_OBJECTS:wavefuzz-tables>)
-target_compile_options(wavefuzz-isa PRIVATE ${WF_WARNINGS})
+target_compile_options(wavefuzz-isa PRIVATE ${WF_WARNINGS} -fno-semantic-interposition)
+set_target_properties(wavefuzz-isa PROPERTIES POSITION_INDEPENDENT_CODE ON)
 set(WF_ISA_SOURCES ${sources} PARENT_SCOPE)

@@ -26,6 +26,9 @@ typedef struct {
   uint16_t number;  // EF_AMDGPU_MACH
 } wf_gpu;
 
+// The VLIW GPUs before GCN, for which a unit is a whole program.
+static inline bool wf_is_r600(const wf_gpu *gpu) { return gpu->number < 0x20; }
+
 // A GPU in one of its modes.
 typedef struct {
   const wf_gpu *gpu;
@@ -35,6 +38,12 @@ typedef struct {
 } wf_target;
 
 #define WF_MAX_MODES 4
+#define WF_GCN_BYTES 24 // of the longest GCN instruction
+
+// The most bytes that decoding one unit can read.
+static inline size_t wf_lookahead(const wf_target *target) {
+  return wf_is_r600(target->gpu) ? WF_MAX_BYTES : WF_GCN_BYTES;
+}
 
 size_t wf_gpu_count(void);
 const wf_gpu *wf_gpu_at(size_t index);
@@ -85,9 +94,25 @@ typedef struct {
 // `out` is filled unless the outcome is undefined or truncated.
 wf_outcome wf_decode(const wf_target *target, const uint8_t *bytes, size_t size, wf_unit *out);
 
+// Why bytes are no instruction.
+typedef enum {
+  WF_DEFECT_NONE,   // they are one, valid or illegal
+  WF_DEFECT_CUT,    // it needs more bytes
+  WF_DEFECT_FIELD,  // a field names nothing
+  WF_DEFECT_OPCODE, // the format has no such opcode, or not in this form
+  WF_DEFECT_FORMAT, // they are like no instruction
+} wf_defect;
+
+// Reads bytes as the instruction that they come nearest to; `out` is filled unless the defect is the
+// format. A unit with a defect has names and fields, but must not be printed.
+wf_defect wf_decode_nearest(const wf_target *target, const uint8_t *bytes, size_t size, wf_unit *out);
+
 // Write unit->size bytes and return that size: the exact bytes, or with the ignored bits canonical.
 size_t wf_encode(const wf_unit *unit, uint8_t out[WF_MAX_BYTES]);
 size_t wf_encode_canonical(const wf_unit *unit, uint8_t out[WF_MAX_BYTES]);
+
+// Quicker than an assignment, which copies all the room that a unit has.
+void wf_copy(wf_unit *to, const wf_unit *from);
 
 // Whether every field and every ignored bit is equal.
 bool wf_equal(const wf_unit *a, const wf_unit *b);
@@ -108,13 +133,16 @@ bool wf_fuses(const wf_unit *unit);
 // The text of a branch ends with the number for which a label can stand.
 bool wf_branch_distance(const wf_unit *unit, int64_t *out);
 
-const char *wf_mnemonic(const wf_unit *unit); // v_add_f32, without the suffix of the form
-const char *wf_format(const wf_unit *unit);   // VOP2
-const char *wf_form(const wf_unit *unit);     // e64+dpp16
+const char *wf_mnemonic(const wf_unit *unit);        // v_add_f32, without the suffix of the form
+const char *wf_second_mnemonic(const wf_unit *unit); // of a dual; otherwise empty
+const char *wf_format(const wf_unit *unit);          // VOP2
+const char *wf_form(const wf_unit *unit);            // e64+dpp16
+const char *wf_encoding(const wf_unit *unit);        // DPP: the family of its last words, whatever its format
 
 // The name of the rule that an illegal unit breaks, and what the rule demands. NULL for a valid unit.
 const char *wf_rule(const wf_unit *unit);
 const char *wf_rule_text(const wf_unit *unit);
+const char *wf_rule_name(const wf_target *target, unsigned number); // NULL past the last, and for 0
 
 // ---- Text ----
 
@@ -167,6 +195,22 @@ void wf_field_get(const wf_unit *unit, size_t index, wf_field *out);
 // `unit` is left as it was if the result is undefined.
 wf_outcome wf_field_set(wf_unit *unit, size_t index, uint64_t value);
 
+// Writes a value into the field's bits of `bytes`, whatever that makes of them.
+void wf_field_write(const wf_unit *unit, size_t index, uint64_t value, uint8_t bytes[WF_MAX_BYTES]);
+
+// Marks the bits of the opcode.
+void wf_opcode_bits(const wf_unit *unit, uint8_t mask[WF_MAX_BYTES]);
+
+// A register or a constant, with a number for it that is the same in every field that can hold it.
+typedef struct {
+  uint32_t code;
+  const char *kind; // vgpr, sgpr, literal, nothing, ...
+} wf_operand;
+
+// Each returns false if the field is not of that sort, or has no value for that code.
+bool wf_operand_get(const wf_unit *unit, size_t index, wf_operand *out);
+bool wf_operand_value(const wf_unit *unit, size_t index, uint32_t code, uint64_t *out);
+
 // Writes `mnemonic=v_fma_f32 vdst=v5 src0=s[2:3] neg=1` and a terminator, and returns the length.
 size_t wf_print_fields(const wf_unit *unit, char out[WF_MAX_TEXT]);
 
@@ -178,6 +222,27 @@ size_t wf_example_count(const wf_target *target);
 // A valid instruction of the pair. Returns false for the few pairs that have none.
 bool wf_example(const wf_target *target, size_t index, wf_unit *out);
 bool wf_example_like(const wf_unit *unit, wf_unit *out); // of the unit's pair
+
+// Numbers below wf_pair_limit() for the unit's pair, and for what pairs with the same fields and operands
+// share. They hold within one release.
+uint32_t wf_pair_number(const wf_unit *unit);
+uint32_t wf_shape_number(const wf_unit *unit);
+uint32_t wf_pair_limit(void);
+
+// A point of ISA coverage. Place 0 is the pair itself, and its class is 0 or the number of a broken rule.
+// Place N is field N - 1 of a valid instruction, and its class is the kind of operand, or of value.
+typedef struct {
+  uint32_t pair;
+  uint8_t place, class; // below WF_PLACES, and below 32
+} wf_point;
+
+#define WF_PLACES 24
+#define WF_MAX_POINTS 256
+
+size_t wf_points(const wf_unit *unit, wf_point out[WF_MAX_POINTS]);
+
+// The mnemonic that a word stands for on the target, as wf_mnemonic gives it; or NULL.
+const char *wf_meaning(const wf_target *target, const char *word, size_t length);
 
 // Calls `visit` with each mnemonic, alias, modifier and named value of the target.
 void wf_each_word(const wf_target *target, void (*visit)(void *context, const char *word), void *context);

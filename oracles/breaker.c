@@ -4,6 +4,7 @@
 
 #define SHARE 0.25
 #define FREE_SECONDS 1
+#define MOMENT 0.4
 #define OPCODES_OF_A_BAD_FORMAT 3
 
 typedef struct {
@@ -35,15 +36,14 @@ void wf_breaker_note(wf_breaker *breaker, const wf_case *one, double seconds) {
 
 size_t wf_breaker_sift(wf_breaker *breaker, const wf_case *cases, size_t *chosen, size_t count,
                        wf_answer *answers) {
-  if (breaker->started <= 0 || breaker->lost < FREE_SECONDS + SHARE * (wf_seconds() - breaker->started))
-    return count;
+  double allowed = breaker->impatient ? MOMENT : FREE_SECONDS + SHARE * (wf_seconds() - breaker->started);
+  if (breaker->started <= 0 || breaker->lost < allowed) return count;
   size_t left = 0;
   for (size_t i = 0; i < count; i++) {
     likeness like = likeness_of(&cases[chosen[i]]);
     if (wf_map_get(&breaker->deaths, like.opcode) ||
         wf_map_get(&breaker->deaths, like.format) >= OPCODES_OF_A_BAD_FORMAT)
-      answers[chosen[i]] =
-          (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of("it resembles a known crash or hang")};
+      answers[chosen[i]] = (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of(WF_SPARED)};
     else
       chosen[left++] = chosen[i];
   }

@@ -11,10 +11,13 @@ typedef struct {
   double started, lost; // in seconds
   wf_map deaths;        // by opcode; by format, the number of opcodes
   size_t spared;
+  bool impatient; // it spares them as soon as they have cost a moment
 } wf_breaker;
 
 // Records that the case ended the subject, and how many seconds that cost.
 void wf_breaker_note(wf_breaker *breaker, const wf_case *one, double seconds);
+
+#define WF_SPARED "it resembles a known crash or hang" // the text of such an answer
 
 // Takes the cases to be spared out of `chosen`, answers them `unsupported`, and returns how many are left.
 size_t wf_breaker_sift(wf_breaker *breaker, const wf_case *cases, size_t *chosen, size_t count,

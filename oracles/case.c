@@ -13,18 +13,26 @@ const char *wf_verb_name(wf_verb verb) { return verbs[verb]; }
 
 const char *wf_status_name(wf_status status) { return statuses[status]; }
 
+static const char *borrower;
+static const wf_gpu *lender;
+
+void wf_machine_like(const char *name, const wf_gpu *like) { borrower = name, lender = like; }
+
 const wf_machine *wf_machine_named(wf_span cpu, wf_span features) {
   static wf_map numbers;
   static wf_machine **machines;
   static size_t count;
   if (!features.size) features = wf_span_of("-");
-  uint64_t hash = wf_hash(features, wf_hash(cpu, 0)), *number = wf_map_at(&numbers, hash);
+  bool ahead = borrower && wf_span_is(cpu, borrower);
+  uint64_t hash = wf_hash(features, wf_hash(cpu, ahead)), *number = wf_map_at(&numbers, hash);
   if (machines && *number) return machines[*number - 1];
   wf_machine *machine = wf_allocate(1, sizeof *machine);
   *machine = (wf_machine){.cpu = wf_text("%.*s", WF_SPAN_ARGS(cpu)),
                           .features = wf_text("%.*s", WF_SPAN_ARGS(features)),
-                          .hash = hash};
-  machine->known = wf_target_open(&machine->target, machine->cpu, machine->features, &machine->error);
+                          .hash = hash,
+                          .ahead = ahead};
+  machine->known = wf_target_open(&machine->target, ahead ? lender->name : machine->cpu, machine->features,
+                                  &machine->error);
   machines = wf_grow(machines, count, sizeof(wf_machine *));
   machines[count] = machine;
   *number = ++count;
@@ -32,14 +40,24 @@ const wf_machine *wf_machine_named(wf_span cpu, wf_span features) {
 }
 
 const wf_machine *wf_machine_of(const wf_target *target) {
-  return wf_machine_named(wf_span_of(target->gpu->name), wf_span_of(wf_target_features(target)));
+  return wf_machine_named(wf_span_of(target->gpu == lender ? borrower : target->gpu->name),
+                          wf_span_of(wf_target_features(target)));
 }
 
 uint64_t wf_case_hash(const wf_case *of) { return wf_hash(of->input, of->machine->hash + of->verb); }
 
+wf_outcome wf_case_unit(const wf_case *one, wf_unit *out) {
+  if (one->verb == WF_DIS) return wf_decode_on(one->machine, one->input, out);
+  return one->machine->known && wf_parse(&one->machine->target, one->input.data, one->input.size, NULL, out,
+                                         NULL) == WF_ASSEMBLED
+             ? WF_VALID
+             : WF_UNDEFINED;
+}
+
 wf_case wf_case_trimmed(wf_case of) {
   wf_unit unit;
-  if (of.verb == WF_DIS && wf_decode_on(of.machine, of.input, &unit) <= WF_ILLEGAL) of.input.size = unit.size;
+  if (of.verb == WF_DIS && !of.machine->ahead && wf_decode_on(of.machine, of.input, &unit) <= WF_ILLEGAL)
+    of.input.size = unit.size;
   return of;
 }
 

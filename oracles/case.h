@@ -10,6 +10,7 @@ typedef struct {
   const char *cpu, *features;
   uint64_t hash;
   bool known; // to the core; otherwise `error` says why not
+  bool ahead; // it is not, and `target` is that of a GPU like it, good only for making inputs
   wf_target target;
   wf_error error;
 } wf_machine;
@@ -18,6 +19,14 @@ const wf_machine *wf_machine_named(wf_span cpu, wf_span features);
 
 // The machine whose features spell out this mode.
 const wf_machine *wf_machine_of(const wf_target *target);
+
+// The GPU's own name, however it was spelled.
+static inline const char *wf_gpu_name(const wf_machine *machine) {
+  return machine->known && !machine->ahead ? machine->target.gpu->name : machine->cpu;
+}
+
+// From now on the GPU `name` borrows the tables of `like`, and wf_machine_of gives it in that one's place.
+void wf_machine_like(const char *name, const wf_gpu *like);
 
 typedef enum { WF_DIS, WF_ASM } wf_verb;
 
@@ -50,10 +59,27 @@ static inline bool wf_has_instruction(const wf_answer *answer) {
   return answer->status == WF_STATUS_OK || answer->status == WF_STATUS_ILLEGAL;
 }
 
+static inline bool wf_has_opinion(const wf_answer *answer) {
+  return answer->status != WF_STATUS_UNSUPPORTED && answer->status != WF_STATUS_UNRECORDED;
+}
+
+static inline bool wf_has_died(const wf_answer *answer) {
+  return answer->status == WF_STATUS_CRASH || answer->status == WF_STATUS_HANG;
+}
+
+// The question in the other direction that an answer raises.
+static inline wf_case wf_way_back(const wf_case *one, const wf_answer *answer) {
+  return one->verb == WF_DIS ? (wf_case){WF_ASM, one->machine, answer->text}
+                             : (wf_case){WF_DIS, one->machine, answer->bytes};
+}
+
 // Decodes the first instruction of `bytes`. On a machine that the core does not know, all is undefined.
 static inline wf_outcome wf_decode_on(const wf_machine *machine, wf_span bytes, wf_unit *out) {
   return machine->known ? wf_decode(&machine->target, wf_bytes_of(bytes), bytes.size, out) : WF_UNDEFINED;
 }
+
+// The same for a case of either verb: text is assembled, and is undefined if it is refused.
+wf_outcome wf_case_unit(const wf_case *one, wf_unit *out);
 
 // The case without the bytes after its first instruction, where the core knows where that ends.
 wf_case wf_case_trimmed(wf_case of);

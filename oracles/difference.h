@@ -2,11 +2,21 @@
 #ifndef WF_DIFFERENCE_H
 #define WF_DIFFERENCE_H
 
-#include "isa/isa.h"
-#include "oracles/base/memory.h"
+#include "oracles/judge.h"
 
-// Adds the names of what differs to `names`, and the same with bits and values to `details`.
+// Where a difference is written: what differs, the same with bits and values, and `fields` or `becomes`.
+typedef struct {
+  wf_buffer *cause, *sentence;
+  wf_judgement *judgement;
+} wf_difference;
+
 // Returns true if `given` differs only by leaving fields at their defaults.
-bool wf_describe_difference(const wf_unit *right, const wf_unit *given, wf_buffer *names, wf_buffer *details);
+bool wf_describe_difference(const wf_unit *right, const wf_unit *given, const wf_difference *to);
+void wf_note_field(const wf_difference *to, const char *name);
+
+// What a field is for, in whatever format: vsrc1, ssrc1 and src1 are all src1. Its bit stands for it in a
+// set of roles.
+const char *wf_role(const char *field);
+uint64_t wf_role_bit(const char *field);
 
 #endif

@@ -12,6 +12,7 @@ typedef struct {
   wf_answer first;     // to the case
   wf_answer
       back; // in the other direction: about what it answered, or if it refused, about what the other did
+  wf_answer again;     // on a GPU ahead of the core, the way back from `back`
   wf_answer canonical; // of a decoder that refused, to the same bytes with the ignored bits canonical
 } wf_testimony;
 
@@ -20,6 +21,11 @@ typedef struct {
   wf_testimony subject, reference;
   wf_answer reading; // a live reference's assembly of the subject's text
 } wf_evidence;
+
+// Whether the subject can be held only against itself, since the core does not know the GPU.
+static inline bool wf_stands_alone(const wf_evidence *of) {
+  return of->question->machine->ahead && of->reference.kind == WF_SUBJECT_CORE;
+}
 
 // Fills the verdict, the sentence and the cause.
 void wf_weigh(const wf_evidence *evidence, wf_judgement *out, wf_arena *arena);

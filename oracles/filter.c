@@ -17,13 +17,8 @@ static bool matches(wf_span list, const wf_unit *unit) {
 
 bool wf_filter_passes(const wf_filter *filter, const wf_case *one) {
   if (!filter->valid_only && !filter->only && !filter->skip) return true;
-  const wf_target *target = &one->machine->target;
   wf_unit unit;
-  wf_outcome outcome = WF_UNDEFINED;
-  if (one->verb == WF_DIS) outcome = wf_decode_on(one->machine, one->input, &unit);
-  if (one->machine->known && one->verb == WF_ASM &&
-      wf_parse(target, one->input.data, one->input.size, NULL, &unit, NULL) == WF_ASSEMBLED)
-    outcome = WF_VALID;
+  wf_outcome outcome = wf_case_unit(one, &unit);
   if (outcome > WF_ILLEGAL) return !filter->valid_only && !filter->only;
   if (filter->valid_only && outcome != WF_VALID) return false;
   return (!filter->only || matches(wf_span_of(filter->only), &unit)) &&

@@ -13,6 +13,12 @@ const char *wf_verdict_name(wf_verdict verdict) {
   return names[verdict];
 }
 
+wf_verdict wf_verdict_named(wf_span name) {
+  wf_verdict verdict = 0;
+  while (verdict < WF_VERDICT_COUNT && !wf_span_is(name, wf_verdict_name(verdict))) verdict++;
+  return verdict;
+}
+
 typedef struct {
   wf_case *cases;
   wf_answer **replies; // where each answer goes
@@ -35,20 +41,23 @@ static void put_to(wf_subject *subject, questions *list, wf_arena *arena) {
   *list = (questions){0};
 }
 
-static bool has_opinion(const wf_answer *answer) {
-  return answer->status != WF_STATUS_UNSUPPORTED && answer->status != WF_STATUS_UNRECORDED;
-}
-
 static bool answered(const wf_answer *answer) {
   return wf_has_instruction(answer) || answer->status == WF_STATUS_REJECT;
 }
 
 static void pose_way_back(questions *to, const wf_case *question, const wf_answer *about, wf_answer *reply) {
-  if (!wf_has_instruction(about)) return;
-  if (question->verb == WF_ASM)
-    pose(to, (wf_case){WF_DIS, question->machine, about->bytes}, reply);
-  else if (about->text.size && !wf_is_fields(about->text))
-    pose(to, (wf_case){WF_ASM, question->machine, about->text}, reply);
+  if (wf_has_instruction(about) &&
+      (question->verb == WF_ASM || (about->text.size && !wf_is_fields(about->text))))
+    pose(to, wf_way_back(question, about), reply);
+}
+
+static bool is_spared(wf_thrift thrift, const wf_evidence *of, bool same) {
+  if (thrift == WF_THRIFT_NONE || same) return thrift != WF_THRIFT_NONE;
+  wf_unit read, decoded;
+  if (wf_case_unit(&(wf_case){WF_ASM, of->question->machine, of->subject.first.text}, &read) != WF_VALID)
+    return false;
+  return thrift == WF_THRIFT_READABLE ||
+         (wf_case_unit(of->question, &decoded) == WF_VALID && wf_same(&read, &decoded));
 }
 
 static void pose_canonical(questions *to, const wf_case *question, wf_testimony *side, wf_arena *arena) {
@@ -61,16 +70,19 @@ static void pose_canonical(questions *to, const wf_case *question, wf_testimony 
        &side->canonical);
 }
 
-static void follow_up(wf_evidence *of, questions *subject, questions *reference, wf_arena *arena) {
+static void follow_up(wf_evidence *of, wf_thrift thrift, questions *subject, questions *reference,
+                      wf_arena *arena) {
   const wf_case *question = of->question;
   const wf_answer *given = &of->subject.first, *expected = &of->reference.first;
-  if (!answered(given) || !answered(expected) || given->status == WF_STATUS_ILLEGAL ||
+  if (wf_stands_alone(of)) pose_way_back(subject, question, given, &of->subject.back);
+  if (wf_stands_alone(of) || !answered(given) || !answered(expected) || given->status == WF_STATUS_ILLEGAL ||
       expected->status == WF_STATUS_ILLEGAL)
     return;
   bool same = given->status == expected->status && wf_span_equal(given->bytes, expected->bytes) &&
               (question->verb == WF_ASM || given->status == WF_STATUS_REJECT ||
                wf_same_words(given->text, expected->text));
-  if (question->verb == WF_DIS && of->subject.kind != WF_SUBJECT_CORE)
+  if (question->verb == WF_DIS && of->subject.kind != WF_SUBJECT_CORE && wf_has_instruction(given) &&
+      (of->subject.kind == WF_SUBJECT_STORED || wf_has_instruction(expected)) && !is_spared(thrift, of, same))
     pose_way_back(subject, question, given, &of->subject.back);
   if (same) return;
   pose_canonical(subject, question, &of->subject, arena);
@@ -117,22 +129,36 @@ void wf_judge_cases(wf_judge *judge, const wf_case *cases, size_t count, wf_judg
   wf_evidence *evidence = wf_resize(NULL, count, sizeof *evidence);
   questions subject = {0}, reference = {0};
   for (size_t i = 0; i < count; i++) {
-    evidence[i] = (wf_evidence){&cases[i],
-                                {.kind = judge->subject->kind, .back = unasked, .canonical = unasked},
-                                {.kind = judge->reference->kind, .back = unasked, .canonical = unasked},
-                                unasked};
+    evidence[i] =
+        (wf_evidence){&cases[i],
+                      {.kind = judge->subject->kind, .back = unasked, .again = unasked, .canonical = unasked},
+                      {.kind = judge->reference->kind, .back = unasked, .canonical = unasked},
+                      unasked};
     pose(&subject, cases[i], &evidence[i].subject.first);
     pose(&reference, cases[i], &evidence[i].reference.first);
   }
   put_to(judge->subject, &subject, arena);
   put_to(judge->reference, &reference, arena);
-  for (size_t i = 0; i < count; i++) follow_up(&evidence[i], &subject, &reference, arena);
+  wf_thrift thrift = judge->subject->slow_assembler && !judge->strict ? judge->thrift : WF_THRIFT_NONE;
+  for (size_t i = 0; i < count; i++)
+    follow_up(&evidence[i], judge->fresh && judge->fresh[i] ? WF_THRIFT_NONE : thrift, &subject, &reference,
+              arena);
   put_to(judge->subject, &subject, arena);
   put_to(judge->reference, &reference, arena);
   for (size_t i = 0; i < count; i++) {
+    wf_testimony *side = &evidence[i].subject;
+    if (!wf_stands_alone(&evidence[i]) || wf_span_equal(side->first.bytes, side->back.bytes)) continue;
+    wf_case back = wf_way_back(&cases[i], &side->first);
+    pose_way_back(&subject, &back, &side->back, &side->again);
+  }
+  put_to(judge->subject, &subject, arena);
+  const bool has_departures[] = {!strcmp(judge->reference->name, "llvm"),
+                                 !strcmp(judge->subject->name, "llvm")};
+  for (size_t i = 0; i < count; i++) {
     out[i] = (wf_judgement){.answer = evidence[i].subject.first, .expected = evidence[i].reference.first};
-    out[i].compared = has_opinion(&out[i].answer) && has_opinion(&out[i].expected);
-    evidence[i].reference.has_departures = !strcmp(judge->reference->name, "llvm");
+    out[i].compared = wf_has_opinion(&out[i].answer) && wf_has_opinion(&out[i].expected);
+    evidence[i].reference.has_departures = has_departures[0];
+    evidence[i].subject.has_departures = has_departures[1];
     evidence[i].subject.has_dialect = out[i].answer.text.size &&
                                       !wf_same_words(out[i].answer.text, out[i].expected.text) &&
                                       has_dialect(judge, &evidence[i]);

@@ -27,23 +27,37 @@ typedef enum {
 } wf_verdict;
 
 const char *wf_verdict_name(wf_verdict verdict);
+wf_verdict wf_verdict_named(wf_span name); // WF_VERDICT_COUNT if there is none
 
 typedef struct {
   wf_verdict verdict;
   bool is_finding;
-  bool compared;    // both sides had an opinion
-  bool by_mnemonic; // the operands could not be compared
-  bool any_format;  // the cause holds whatever the format
+  bool compared;             // both sides had an opinion
+  bool by_mnemonic;          // the operands could not be compared
+  bool is_listed;            // the cause is the name of a departure from LLVM that the case falls under
+  bool by_stack;             // the cause is the names of a crash's frames
+  uint64_t fields;           // the wf_role_bit of each field that differs
+  uint64_t swapped, resized; // of those, the ones that have another's value, or another number of registers
+  const char *becomes;       // the other mnemonic, if it is the opcode that differs
   wf_answer answer, expected;
   wf_span sentence; // what differs, for people
   wf_span cause;    // the same without the particulars of this case
 } wf_judgement;
+
+// When a slow assembler is spared a text that its decoder printed.
+typedef enum {
+  WF_THRIFT_NONE,
+  WF_THRIFT_AGREED,   // the core reads it as the instruction that it came from
+  WF_THRIFT_READABLE, // the core reads it at all
+} wf_thrift;
 
 typedef struct {
   wf_subject *subject, *reference;
   bool strict;
   wf_map dialects;  // by machine: 1 if the subject's text can be read, 2 if not
   bool checks_laws; // false where a harness has checked them already
+  wf_thrift thrift;
+  const bool *fresh; // NULL, or for each case whether its text is reassembled whatever the thrift
 } wf_judge;
 
 // What the judgements point to lives in `arena`, or as long as the cases and subjects.

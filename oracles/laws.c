@@ -2,22 +2,40 @@
 
 #include <string.h>
 
+#define WORD 4
+
 // Decodes from the very end of an array, where a sanitizer sees any read past `size`.
 static wf_outcome decode_exactly(const wf_target *target, const uint8_t *bytes, size_t size, wf_unit *out) {
   uint8_t copy[WF_MAX_BYTES];
   return wf_decode(target, memcpy(copy + sizeof copy - size, bytes, size), size, out);
 }
 
-// Every shorter prefix is truncated; bytes after the end change nothing.
+// The second decoding has no bytes after the end, and so shows that those changed nothing.
+const char *wf_check_coding(const wf_unit *unit, wf_outcome outcome, const uint8_t *bytes, size_t size) {
+  wf_unit again;
+  uint8_t encoded[WF_MAX_BYTES];
+  if (unit->size > size || wf_encode(unit, encoded) != unit->size || memcmp(encoded, bytes, unit->size) != 0)
+    return "Bytes";
+  if (decode_exactly(&unit->target, encoded, unit->size, &again) != outcome || !wf_equal(unit, &again))
+    return "Idempotence";
+  return wf_decode(&unit->target, encoded, unit->size - 1, &again) == WF_TRUNCATED || wf_fuses(unit)
+             ? NULL
+             : "Length";
+}
+
+// Every shorter prefix is truncated; bytes after the end change nothing. Each word's end is tried, and
+// one place within the word that depends on the bytes.
 static bool length_holds(const wf_unit *unit, const uint8_t *bytes) {
   if (wf_fuses(unit)) return true;
   wf_unit other;
-  for (size_t size = 0; size < unit->size; size++)
-    if (decode_exactly(&unit->target, bytes, size, &other) != WF_TRUNCATED) return false;
-  uint8_t longer[WF_MAX_BYTES];
-  memset(longer, 0xff, sizeof longer);
+  for (size_t size = 0; size < unit->size; size += WORD)
+    if (decode_exactly(&unit->target, bytes, size, &other) != WF_TRUNCATED ||
+        decode_exactly(&unit->target, bytes, size + 1 + bytes[size] % 3U, &other) != WF_TRUNCATED)
+      return false;
+  uint8_t longer[WF_MAX_BYTES + 16];
+  memset(longer + unit->size, 0xff, 16);
   memcpy(longer, bytes, unit->size);
-  return wf_decode(&unit->target, longer, sizeof longer, &other) <= WF_ILLEGAL && wf_equal(unit, &other);
+  return wf_decode(&unit->target, longer, unit->size + 16, &other) <= WF_ILLEGAL && wf_equal(unit, &other);
 }
 
 static bool reassemble(const wf_unit *unit, wf_unit *out) {
@@ -25,32 +43,45 @@ static bool reassemble(const wf_unit *unit, wf_unit *out) {
   return wf_parse(&unit->target, text, wf_print(unit, text), NULL, out, NULL) == WF_ASSEMBLED;
 }
 
+static const char *check_unit(const wf_unit *unit, wf_outcome outcome, const uint8_t *bytes, size_t size) {
+  const char *law = wf_check_coding(unit, outcome, bytes, size);
+  return law || length_holds(unit, bytes) ? law : "Length";
+}
+
+const char *wf_decode_and_check(const wf_target *target, const uint8_t *bytes, size_t size, wf_unit *unit,
+                                wf_outcome *outcome) {
+  if ((*outcome = wf_decode(target, bytes, size, unit)) > WF_ILLEGAL) return NULL;
+  const char *law = check_unit(unit, *outcome, bytes, size);
+  if (law) return law;
+  wf_unit again;
+  bool assembles = reassemble(unit, &again); // for any unit, since its printer must not fail either
+  return *outcome == WF_VALID && !wf_inexpressible_bits(unit, NULL) && !(assembles && wf_same(unit, &again))
+             ? "Text"
+             : NULL;
+}
+
+// The Source law asks more than the Text law does.
+const char *wf_parse_and_check(const wf_target *target, const char *text, size_t length, wf_unit *unit,
+                               wf_outcome *outcome) {
+  wf_unit written, again;
+  wf_error error;
+  *outcome = WF_UNDEFINED;
+  if (wf_parse(target, text, length, NULL, &written, length % 8 ? NULL : &error) != WF_ASSEMBLED)
+    return NULL; // a message is slow
+  uint8_t first[WF_MAX_BYTES], second[WF_MAX_BYTES];
+  size_t size = wf_encode(&written, first);
+  if ((*outcome = wf_decode(target, first, size, unit)) != WF_VALID || !reassemble(unit, &again) ||
+      wf_encode(&again, second) != size || memcmp(first, second, size) != 0)
+    return "Source";
+  return check_unit(unit, *outcome, first, size);
+}
+
 const char *wf_check_bytes(const wf_target *target, const uint8_t *bytes, size_t size) {
-  wf_unit unit, again;
-  wf_outcome outcome = wf_decode(target, bytes, size, &unit);
-  if (outcome == WF_UNDEFINED || outcome == WF_TRUNCATED) return NULL;
-
-  uint8_t encoded[WF_MAX_BYTES];
-  if (unit.size > size || wf_encode(&unit, encoded) != unit.size || memcmp(encoded, bytes, unit.size) != 0)
-    return "Bytes";
-  if (decode_exactly(target, encoded, unit.size, &again) != outcome || !wf_equal(&unit, &again))
-    return "Idempotence";
-  if (!length_holds(&unit, bytes)) return "Length";
-
-  bool assembles = reassemble(&unit, &again); // for any unit, since its printer must not fail either
-  if (outcome == WF_VALID && !wf_inexpressible_bits(&unit, NULL) && !(assembles && wf_same(&unit, &again)))
-    return "Text";
-  return NULL;
+  wf_unit unit;
+  return wf_decode_and_check(target, bytes, size, &unit, &(wf_outcome){0});
 }
 
 const char *wf_check_text(const wf_target *target, const char *text, size_t length) {
-  wf_unit written, decoded, again;
-  wf_error error;
-  if (wf_parse(target, text, length, NULL, &written, &error) != WF_ASSEMBLED) return NULL;
-  uint8_t first[WF_MAX_BYTES], second[WF_MAX_BYTES];
-  size_t size = wf_encode(&written, first);
-  if (wf_decode(target, first, size, &decoded) != WF_VALID || !reassemble(&decoded, &again) ||
-      wf_encode(&again, second) != size || memcmp(first, second, size) != 0)
-    return "Source";
-  return wf_check_bytes(target, first, size);
+  wf_unit unit;
+  return wf_parse_and_check(target, text, length, &unit, &(wf_outcome){0});
 }

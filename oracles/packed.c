@@ -13,20 +13,31 @@ bool wf_packed_open(wf_packed *packed, const uint8_t *data, size_t size) {
   return wf_target_from_number(&packed->target, (uint16_t)(data[2] | data[3] << 8));
 }
 
-bool wf_packed_next(wf_packed *packed) {
-  size_t left = (size_t)(packed->end - packed->next), step = 0;
-  if (!left) return false;
+bool wf_packed_peek(wf_packed *packed) {
+  size_t left = (size_t)(packed->end - packed->next), most = wf_lookahead(&packed->target);
   packed->input = packed->next;
-  if (packed->kind == WF_PACKED_TEXT) {
-    const uint8_t *line_break = memchr(packed->input, '\n', left);
-    packed->size = line_break ? (size_t)(line_break - packed->input) : left;
-    step = packed->size + 1;
-  } else {
-    wf_unit unit;
-    packed->size = left < WF_MAX_BYTES ? left : WF_MAX_BYTES;
-    step = wf_decode(&packed->target, packed->input, packed->size, &unit) <= WF_ILLEGAL ? unit.size : WORD;
-  }
+  const uint8_t *line_break =
+      packed->kind == WF_PACKED_TEXT && left ? memchr(packed->input, '\n', left) : NULL;
+  packed->size = line_break                                      ? (size_t)(line_break - packed->input)
+                 : packed->kind == WF_PACKED_TEXT || left < most ? left
+                                                                 : most;
+  return left;
+}
+
+void wf_packed_pass(wf_packed *packed, size_t size) {
+  size_t left = (size_t)(packed->end - packed->next), step = packed->kind == WF_PACKED_TEXT ? packed->size + 1
+                                                             : size                         ? size
+                                                             : wf_is_r600(packed->target.gpu) ? left
+                                                                                              : WORD;
   packed->next += step < left ? step : left;
+}
+
+bool wf_packed_next(wf_packed *packed) {
+  if (!wf_packed_peek(packed)) return false;
+  wf_unit unit;
+  bool decodes = packed->kind == WF_PACKED_BYTES &&
+                 wf_decode(&packed->target, packed->input, packed->size, &unit) <= WF_ILLEGAL;
+  wf_packed_pass(packed, decodes ? unit.size : 0);
   return true;
 }
 

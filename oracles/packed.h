@@ -23,8 +23,12 @@ typedef struct {
 // Returns false if this is not a packed input for a known target.
 bool wf_packed_open(wf_packed *packed, const uint8_t *data, size_t size);
 
-// Moves to the next case. A case of bytes includes what follows the instruction, up to WF_MAX_BYTES.
+// Moves to the next case. A case of bytes includes what follows the instruction, up to wf_lookahead.
 bool wf_packed_next(wf_packed *packed);
+
+// The same in two steps, for a caller that decodes the case anyway: `size` is the instruction's, or 0.
+bool wf_packed_peek(wf_packed *packed);
+void wf_packed_pass(wf_packed *packed, size_t size);
 
 void wf_packed_header(wf_packed_kind kind, const wf_target *target, uint8_t out[WF_PACKED_HEADER]);
 

@@ -15,7 +15,7 @@ static bool equal_folded(wf_span a, wf_span b) {
   return a.size == b.size && !strncasecmp(a.data, b.data, a.size);
 }
 
-static wf_span without_suffix(wf_span word) {
+wf_span wf_without_suffix(wf_span word) {
   static const char *const suffixes[] = {"_dpp8", "_dpp16", "_dpp", "_sdwa", "_e32", "_e64"};
   for (size_t i = 0; i < WF_COUNT(suffixes); i++) {
     size_t length = strlen(suffixes[i]);
@@ -27,7 +27,7 @@ static wf_span without_suffix(wf_span word) {
 
 // An alias is whatever the assembler takes in the mnemonic's place.
 bool wf_names_instruction(const wf_unit *unit, wf_span word) {
-  word = without_suffix(word);
+  word = wf_without_suffix(word);
   if (equal_folded(word, wf_span_of(wf_mnemonic(unit)))) return true;
   char own[WF_MAX_TEXT];
   (void)wf_print(unit, own);
@@ -46,7 +46,7 @@ static bool read_number(wf_span text, int64_t *out) {
 }
 
 // A register as its file and its first and last number, so that v5, V[5] and v[5:5] are one.
-static uint64_t register_hash(wf_span text) {
+static uint64_t register_hash(wf_span text, bool with_width) {
   uint64_t hash = 0, numbers[2] = {0};
   size_t count = 0;
   for (size_t i = 0; i < text.size; i++) {
@@ -55,7 +55,7 @@ static uint64_t register_hash(wf_span text) {
     if (c >= '0' && c <= '9') numbers[count] = numbers[count] * 10 + (uint64_t)(c - '0');
     if (c >= 'a' && c <= 'z') hash = wf_hash((wf_span){&c, 1}, hash);
   }
-  numbers[1] = numbers[count];
+  numbers[1] = numbers[with_width ? count : 0];
   return wf_hash((wf_span){(char *)numbers, sizeof numbers}, hash);
 }
 
@@ -63,7 +63,8 @@ static uint64_t register_hash(wf_span text) {
 static bool value_agrees(const wf_field *field, wf_span own, wf_span given) {
   int64_t number = 0, constant = 0;
   bool own_is_number = read_number(own, &constant);
-  if (!read_number(given, &number)) return !own_is_number && register_hash(own) == register_hash(given);
+  if (!read_number(given, &number))
+    return !own_is_number && register_hash(own, true) == register_hash(given, true);
   bool fits = number >= 0 ? (uint64_t)number <= field->mask : ~(uint64_t)number <= field->mask / 2;
   return (fits && ((uint64_t)number & field->mask) == field->value) || (own_is_number && number == constant);
 }
@@ -76,11 +77,27 @@ static wf_span value_in(wf_span fields, wf_span name) {
   return (wf_span){0};
 }
 
-bool wf_fields_agree(const wf_unit *unit, wf_span fields, wf_buffer *names, wf_buffer *details) {
+// Whether the value that is given for one field is right for another.
+static bool fits_another(const wf_unit *unit, size_t index, wf_span own_fields, wf_span given,
+                         wf_span fields) {
+  for (size_t i = 0; i < wf_field_count(unit); i++) {
+    wf_field field;
+    wf_field_get(unit, i, &field);
+    wf_span own = value_in(own_fields, wf_span_of(field.name)),
+            its = value_in(fields, wf_span_of(field.name));
+    if (i != index && !field.optional && its.size && !value_agrees(&field, own, its) &&
+        value_agrees(&field, own, given))
+      return true;
+  }
+  return false;
+}
+
+bool wf_fields_agree(const wf_unit *unit, wf_span fields, const wf_difference *to) {
   wf_span mnemonic = value_in(fields, wf_span_of("mnemonic"));
   if (mnemonic.size && !wf_names_instruction(unit, mnemonic)) {
-    wf_buffer_printf(names, "opcode of %s", wf_mnemonic(unit));
-    wf_buffer_printf(details, "it is called %.*s", WF_SPAN_ARGS(wf_span_first(mnemonic, 80)));
+    wf_buffer_text(to->cause, "opcode");
+    to->judgement->becomes = "";
+    wf_buffer_printf(to->sentence, "it is called %.*s", WF_SPAN_ARGS(wf_span_first(mnemonic, 80)));
     return false;
   }
   char room[WF_MAX_TEXT];
@@ -92,8 +109,13 @@ bool wf_fields_agree(const wf_unit *unit, wf_span fields, wf_buffer *names, wf_b
     wf_span given = value_in(fields, wf_span_of(field.name)),
             own = value_in(own_fields, wf_span_of(field.name));
     if (!given.size || value_agrees(&field, own, given)) continue;
-    wf_buffer_printf(names, "%s%s", agree ? "" : ", ", field.name);
-    wf_buffer_printf(details, "%s%s is %.*s instead of %.*s", agree ? "" : "; ", field.name,
+    wf_note_field(to, field.name);
+    int64_t number = 0;
+    if (fits_another(unit, i, own_fields, given, fields))
+      to->judgement->swapped |= wf_role_bit(field.name);
+    else if (!read_number(given, &number) && register_hash(own, false) == register_hash(given, false))
+      to->judgement->resized |= wf_role_bit(field.name);
+    wf_buffer_printf(to->sentence, "%s%s is %.*s instead of %.*s", agree ? "" : "; ", field.name,
                      WF_SPAN_ARGS(wf_span_first(given, 80)), WF_SPAN_ARGS(own));
     agree = false;
   }

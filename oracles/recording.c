@@ -9,6 +9,7 @@
 
 #define MAGIC "# wavefuzz-recording "
 #define FORMAT "1"
+#define TIGHTLY_PACKED (16 << 20)    // the best compression takes minutes on more text than this
 #define MOST_BYTES ((size_t)4 << 30) // of text
 
 bool wf_is_recording(wf_span file) {
@@ -67,43 +68,28 @@ const char *wf_recording_open(wf_span file, wf_recording *out) {
 }
 
 typedef struct {
-  wf_subject *subject;
   wf_map asked;
   wf_span *rows;
   size_t count;
   wf_arena text;
+  wf_buffer row;
+  wf_cases raised; // the questions in the other direction that the answers of this round raise
 } recorder;
 
 static void add_new(recorder *to, wf_cases *list, wf_case one) {
   if (wf_map_add(&to->asked, wf_case_hash(&one))) wf_cases_add(list, one);
 }
 
-// Records the cases, and returns the questions in the other direction that their answers raise.
-static wf_cases record_round(recorder *to, const wf_cases *list) {
-  wf_cases raised = {0};
-  wf_answer *answers = wf_allocate(WF_BATCH, sizeof *answers);
-  wf_buffer row = {0};
-  for (size_t first = 0; first < list->count; first += WF_BATCH) {
-    size_t count = list->count - first < WF_BATCH ? list->count - first : WF_BATCH;
-    wf_arena arena = {0};
-    to->subject->ask(to->subject, list->cases + first, count, answers, &arena);
-    for (size_t i = 0; i < count; i++) {
-      const wf_case *one = &list->cases[first + i];
-      if (answers[i].status == WF_STATUS_UNSUPPORTED || answers[i].status == WF_STATUS_UNRECORDED) continue;
-      row.size = 0;
-      wf_write_case(&row, one);
-      wf_buffer_text(&row, "\t");
-      wf_write_answer(&row, &answers[i]);
-      WF_PUSH(to->rows, to->count, wf_arena_copy(&to->text, wf_buffer_span(&row)));
-      wf_case back = one->verb == WF_DIS ? (wf_case){WF_ASM, one->machine, answers[i].text}
-                                         : (wf_case){WF_DIS, one->machine, answers[i].bytes};
-      if (wf_has_instruction(&answers[i]) && back.input.size) add_new(to, &raised, back);
-    }
-    wf_arena_free(&arena);
-  }
-  wf_buffer_free(&row);
-  free(answers);
-  return raised;
+static void record_answer(void *context, const wf_case *one, const wf_answer *answer) {
+  recorder *to = context;
+  if (!wf_has_opinion(answer)) return;
+  to->row.size = 0;
+  wf_write_case(&to->row, one);
+  wf_buffer_text(&to->row, "\t");
+  wf_write_answer(&to->row, answer);
+  WF_PUSH(to->rows, to->count, wf_arena_copy(&to->text, wf_buffer_span(&to->row)));
+  wf_case back = wf_way_back(one, answer);
+  if (wf_has_instruction(answer) && back.input.size) add_new(to, &to->raised, back);
 }
 
 static int compare_rows(const void *a, const void *b) {
@@ -115,7 +101,7 @@ static wf_buffer compress(wf_span text) {
   size_t bound = ZSTD_compressBound(text.size);
   ZSTD_CCtx *context = ZSTD_createCCtx();
   if (!context) wf_die(WF_EXIT_CANNOT_RUN, "out of memory");
-  (void)ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, 19);
+  (void)ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, text.size < TIGHTLY_PACKED ? 19 : 6);
   (void)ZSTD_CCtx_setParameter(context, ZSTD_c_windowLog, 25); // a text's two rows lie far apart
   (void)ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
   size_t size = ZSTD_compress2(context, wf_buffer_extend(&file, bound), bound, text.data, text.size);
@@ -127,13 +113,15 @@ static wf_buffer compress(wf_span text) {
 }
 
 wf_buffer wf_record(wf_subject *subject, const wf_cases *cases, size_t *row_count) {
-  recorder state = {.subject = subject};
+  recorder state = {0};
   wf_cases pending = {0};
   for (size_t i = 0; i < cases->count; i++) add_new(&state, &pending, wf_case_trimmed(cases->cases[i]));
   // A subject that keeps answering with something new is followed for a few rounds only, and the last
   // round holds only the texts of the one before.
   for (int round = 0; pending.count; round++) {
-    wf_cases raised = record_round(&state, &pending);
+    wf_ask_all(subject, &pending, (wf_case_sink){record_answer, &state});
+    wf_cases raised = state.raised;
+    state.raised = (wf_cases){0};
     wf_cases_free(&pending);
     for (size_t i = 0; i < raised.count; i++)
       if (round < 3 || raised.cases[i].verb == WF_ASM) wf_cases_add(&pending, raised.cases[i]);
@@ -155,6 +143,7 @@ wf_buffer wf_record(wf_subject *subject, const wf_cases *cases, size_t *row_coun
   wf_buffer file = compress(wf_buffer_span(&text));
   *row_count = state.count;
   wf_buffer_free(&text);
+  wf_buffer_free(&state.row);
   wf_map_free(&state.asked);
   wf_arena_free(&state.text);
   free(state.rows);

@@ -27,6 +27,18 @@ wf_subject *wf_subject_open(const char *spec, double timeout) {
   return subject;
 }
 
+void wf_ask_all(wf_subject *subject, const wf_cases *list, wf_case_sink sink) {
+  wf_answer *answers = wf_allocate(WF_BATCH, sizeof *answers);
+  for (size_t first = 0; first < list->count; first += WF_BATCH) {
+    size_t count = list->count - first < WF_BATCH ? list->count - first : WF_BATCH;
+    wf_arena arena = {0};
+    subject->ask(subject, list->cases + first, count, answers, &arena);
+    for (size_t i = 0; i < count; i++) sink.take(sink.context, &list->cases[first + i], &answers[i]);
+    wf_arena_free(&arena);
+  }
+  free(answers);
+}
+
 static void note_any(void *context, const wf_case *one, const wf_answer *expected) {
   (void)one, (void)expected;
   *(bool *)context = true;
@@ -52,18 +64,25 @@ wf_cases wf_probes(const wf_machine *machine, wf_verb verb) {
   return probes;
 }
 
+bool wf_subject_has_verb(wf_subject *subject, const wf_machine *machine, wf_verb verb) {
+  if (subject->kind != WF_SUBJECT_LIVE) return true;
+  bool has = false;
+  wf_cases probes = wf_probes(machine, verb);
+  for (size_t i = 0, step = 1; i < probes.count && !has;
+       i += step, step *= 4) { // the first are enough for most, and any may hang
+    wf_answer answers[WF_PROBES];
+    size_t count = probes.count - i < step ? probes.count - i : step;
+    subject->ask(subject, probes.cases + i, count, answers, &probes.inputs);
+    while (count--) has |= wf_has_opinion(&answers[count]);
+  }
+  wf_cases_free(&probes);
+  return has;
+}
+
 bool wf_subject_knows(wf_subject *subject, const wf_machine *machine) {
   bool knows = false;
-  if (subject->kind == WF_SUBJECT_STORED) {
-    subject->list(subject, machine->target.gpu, (wf_case_sink){note_any, &knows});
-    return knows;
-  }
-  for (wf_verb verb = WF_DIS; verb <= WF_ASM && !knows; verb++) {
-    wf_cases probes = wf_probes(machine, verb);
-    wf_answer answers[WF_PROBES];
-    subject->ask(subject, probes.cases, probes.count, answers, &probes.inputs);
-    for (size_t i = 0; i < probes.count; i++) knows |= answers[i].status != WF_STATUS_UNSUPPORTED;
-    wf_cases_free(&probes);
-  }
+  if (subject->kind != WF_SUBJECT_STORED)
+    return wf_subject_has_verb(subject, machine, WF_DIS) || wf_subject_has_verb(subject, machine, WF_ASM);
+  subject->list(subject, machine->target.gpu, (wf_case_sink){note_any, &knows});
   return knows;
 }

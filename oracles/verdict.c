@@ -1,16 +1,18 @@
 // From the evidence about one case to its verdict.
 #include <stdlib.h>
+#include <strings.h>
 
 #include "oracles/departures.h"
 #include "oracles/difference.h"
 #include "oracles/evidence.h"
 #include "oracles/partial.h"
+#include "oracles/stack.h"
 
 typedef struct {
   const wf_evidence *evidence;
   const wf_target *target; // NULL if the core does not know the machine
   wf_buffer sentence, cause;
-  bool by_mnemonic;
+  wf_judgement *out;
 } hearing;
 
 bool wf_same_words(wf_span a, wf_span b) {
@@ -40,28 +42,54 @@ static wf_verdict say(hearing *of, wf_verdict verdict, const char *what, wf_span
   return verdict;
 }
 
-// A reason is part of the cause too, without the numbers in it.
+// Whether a word of a reason is about this case alone: a number, an address, a register or the mnemonic.
+static bool is_particular(wf_span word, const char *mnemonic) {
+  for (size_t i = 0; i < word.size; i++)
+    if (word.data[i] >= '0' && word.data[i] <= '9') return true;
+  size_t length = strlen(mnemonic);
+  for (size_t i = 0; length && i + length <= word.size; i++)
+    if (!strncasecmp(word.data + i, mnemonic, length)) return true;
+  return false;
+}
+
+// A reason is part of the cause too, without its particulars and its advice.
 static wf_verdict say_reason(hearing *of, wf_verdict verdict, const char *what, wf_span reason) {
   (void)say(of, verdict, what, reason);
-  for (size_t i = 0; i < reason.size; i++)
-    if (reason.data[i] < '0' || reason.data[i] > '9')
-      wf_buffer_add(&of->cause, (wf_span){&reason.data[i], 1});
+  wf_unit unit;
+  const char *mnemonic = wf_case_unit(of->evidence->question, &unit) <= WF_ILLEGAL ? wf_mnemonic(&unit) : "",
+             *advice = wf_span_find(reason, " did you mean");
+  if (advice && advice > reason.data) reason.size = (size_t)(advice - 1 - reason.data);
+  while (reason.size) {
+    wf_span word = wf_span_cut(&reason, ' ');
+    if (is_particular(word, mnemonic)) continue;
+    wf_buffer_text(&of->cause, " ");
+    wf_buffer_add(&of->cause, word);
+  }
   return verdict;
+}
+
+static wf_verdict say_crash(hearing *of, wf_span how) {
+  wf_span stack = wf_cut_stack(&how);
+  (void)say_reason(of, WF_VERDICT_CRASH, "it crashes", how);
+  if (!stack.size) return WF_VERDICT_CRASH;
+  if (wf_span_find(how, "Sanitizer")) of->cause.size = 0; // one overrun can land in many kinds of memory
+  wf_buffer_printf(&of->cause, " in %.*s", WF_SPAN_ARGS(stack));
+  wf_buffer_printf(&of->sentence, ", in %.*s", WF_SPAN_ARGS(stack));
+  of->out->by_stack = true;
+  return WF_VERDICT_CRASH;
 }
 
 static wf_verdict say_difference(hearing *of, wf_span right, wf_span given, bool can_be_lossy) {
   wf_unit a, b;
   if (decode(of, right, &a) && decode(of, given, &b))
-    return wf_describe_difference(&a, &b, &of->cause, &of->sentence) && can_be_lossy ? WF_VERDICT_LOSSY
-                                                                                     : WF_VERDICT_MEANING;
+    return wf_describe_difference(&a, &b, &(wf_difference){&of->cause, &of->sentence, of->out}) &&
+                   can_be_lossy
+               ? WF_VERDICT_LOSSY
+               : WF_VERDICT_MEANING;
   (void)say(of, WF_VERDICT_MEANING, "it gives other bytes", (wf_span){0});
   wf_buffer_text(&of->sentence, ": ");
   wf_buffer_hex(&of->sentence, given);
   return WF_VERDICT_MEANING;
-}
-
-static bool has_died(const wf_answer *answer) {
-  return answer->status == WF_STATUS_CRASH || answer->status == WF_STATUS_HANG;
 }
 
 // Whether the reference contradicts itself, or is known to be wrong here.
@@ -70,7 +98,7 @@ static bool reference_is_at_fault(const hearing *of) {
   const wf_answer *given = &of->evidence->subject.first, *first = &of->evidence->reference.first,
                   *back = &of->evidence->reference.back;
   if (of->evidence->reference.kind == WF_SUBJECT_CORE) return false;
-  if (has_died(back) || (wf_has_instruction(first) && back->status == WF_STATUS_REJECT)) return true;
+  if (wf_has_died(back) || (wf_has_instruction(first) && back->status == WF_STATUS_REJECT)) return true;
   if (wf_has_instruction(back)) {
     if (question->verb == WF_DIS && !same_instruction(of, first->bytes, back->bytes)) return true;
     if (question->verb == WF_ASM && wf_has_instruction(first) && back->bytes.size != first->bytes.size)
@@ -81,18 +109,35 @@ static bool reference_is_at_fault(const hearing *of) {
   return false;
 }
 
+// `core` is the core's answer to the statement.
+static const char *departure_of(const hearing *of, const wf_answer *core) {
+  wf_buffer statement = {0};
+  wf_buffer_add(&statement, of->evidence->question->input);
+  if (core->status == WF_STATUS_REJECT) wf_buffer_printf(&statement, " ; %.*s", WF_SPAN_ARGS(core->text));
+  const char *name = wf_find_departure(of->target->gpu, wf_buffer_span(&statement), false);
+  wf_buffer_free(&statement);
+  return name;
+}
+
+// A listed departure is a known cause, however many ways there are to write it.
+static void name_departure(hearing *of) {
+  const wf_evidence *evidence = of->evidence;
+  const char *name = of->target && evidence->subject.has_departures &&
+                             evidence->reference.kind == WF_SUBJECT_CORE && evidence->question->verb == WF_ASM
+                         ? departure_of(of, &evidence->reference.first)
+                         : NULL;
+  if (!name) return;
+  of->cause.size = 0;
+  wf_buffer_text(&of->cause, name);
+  wf_buffer_printf(&of->sentence, " (departure %s)", name);
+  of->out->is_listed = true;
+}
+
 static bool is_listed(const hearing *of) {
   const wf_evidence *evidence = of->evidence;
   if (!evidence->reference.has_departures || !of->target) return false;
   const wf_answer *given = &evidence->subject.first, *expected = &evidence->reference.first;
-  if (evidence->question->verb == WF_ASM) {
-    wf_buffer statement = {0};
-    wf_buffer_add(&statement, evidence->question->input);
-    if (given->status == WF_STATUS_REJECT) wf_buffer_printf(&statement, " ; %.*s", WF_SPAN_ARGS(given->text));
-    bool listed = wf_find_departure(of->target->gpu, wf_buffer_span(&statement), false);
-    wf_buffer_free(&statement);
-    return listed;
-  }
+  if (evidence->question->verb == WF_ASM) return departure_of(of, given);
   return (wf_has_instruction(given) && wf_find_departure(of->target->gpu, given->text, false)) ||
          (wf_has_instruction(expected) && wf_find_departure(of->target->gpu, expected->text, false));
 }
@@ -143,21 +188,21 @@ static wf_verdict weigh_partial(hearing *of) {
   const wf_answer *given = &of->evidence->subject.first;
   wf_unit unit;
   if (!decode(of, given->bytes, &unit)) return WF_VERDICT_AGREE;
+  const wf_difference to = {&of->cause, &of->sentence, of->out};
   if (wf_is_fields(given->text))
-    return wf_fields_agree(&unit, given->text, &of->cause, &of->sentence) ? WF_VERDICT_AGREE
-                                                                          : WF_VERDICT_MEANING;
+    return wf_fields_agree(&unit, given->text, &to) ? WF_VERDICT_AGREE : WF_VERDICT_MEANING;
   wf_span text = wf_span_trim(given->text), first = wf_span_cut(&text, ' '), word = wf_span_cut(&first, '\t');
   char *as_field = wf_text("mnemonic=%.*s", WF_SPAN_ARGS(word));
-  bool agree = wf_fields_agree(&unit, wf_span_of(as_field), &of->cause, &of->sentence);
+  bool agree = wf_fields_agree(&unit, wf_span_of(as_field), &to);
   free(as_field);
-  of->by_mnemonic = true;
+  of->out->by_mnemonic = true;
   return agree ? WF_VERDICT_AGREE : WF_VERDICT_MEANING;
 }
 
 static wf_verdict weigh_texts(hearing *of, bool has_ignored_bits) {
   const wf_testimony *subject = &of->evidence->subject, *reference = &of->evidence->reference;
   wf_span bytes = subject->first.bytes;
-  if (has_died(&subject->back))
+  if (wf_has_died(&subject->back))
     return say_reason(of, WF_VERDICT_UNASSEMBLABLE, "its assembler dies on its own text", subject->back.text);
   if (subject->back.status == WF_STATUS_REJECT)
     return say_reason(of, WF_VERDICT_UNASSEMBLABLE, "its assembler refuses its own text", subject->back.text);
@@ -211,31 +256,53 @@ static wf_verdict weigh_decoding(hearing *of) {
   }
   if (!takes) return WF_VERDICT_AGREE;
   if (given->bytes.size == expected->bytes.size) return weigh_texts(of, has_ignored_bits);
-  wf_buffer_printf(&of->cause, "it reads %zu bytes instead of %zu", given->bytes.size, expected->bytes.size);
-  wf_buffer_add(&of->sentence, wf_buffer_span(&of->cause));
+  wf_buffer_text(&of->cause, given->bytes.size < expected->bytes.size ? "too few bytes" : "too many bytes");
+  wf_buffer_printf(&of->sentence, "it reads %zu bytes instead of %zu", given->bytes.size,
+                   expected->bytes.size);
   return WF_VERDICT_LENGTH;
+}
+
+// With no second opinion, bits that the text does not carry have to be taken for ignored ones.
+static wf_verdict weigh_alone(hearing *of) {
+  const wf_testimony *subject = &of->evidence->subject;
+  wf_unit unit;
+  bool decodes = of->evidence->question->verb == WF_DIS;
+  if (!wf_has_instruction(&subject->first) || !wf_has_opinion(&subject->back)) return WF_VERDICT_AGREE;
+  if (wf_decode_on(of->evidence->question->machine, subject->first.bytes, &unit) == WF_ILLEGAL)
+    return say(of, WF_VERDICT_ILLEGAL, wf_rule_text(&unit), (wf_span){0});
+  if (!wf_has_instruction(&subject->back))
+    return decodes
+               ? say_reason(of, WF_VERDICT_UNASSEMBLABLE, "its assembler refuses its own text",
+                            subject->back.text)
+               : say(of, WF_VERDICT_ROUNDTRIP, "its decoder does not take what it assembled", (wf_span){0});
+  if (wf_span_equal(subject->first.bytes, subject->back.bytes)) return WF_VERDICT_AGREE;
+  if (decodes && wf_same_words(subject->first.text, subject->again.text))
+    return say(of, WF_VERDICT_IGNORED_BITS, "its text does not carry every bit", subject->first.text);
+  return say(of, WF_VERDICT_ROUNDTRIP, "its own round trip gives another instruction",
+             decodes ? subject->again.text : subject->back.text);
 }
 
 static wf_verdict weigh(hearing *of) {
   const wf_answer *given = &of->evidence->subject.first, *expected = &of->evidence->reference.first;
-  if (given->status == WF_STATUS_CRASH) return say_reason(of, WF_VERDICT_CRASH, "it crashes", given->text);
+  if (given->status == WF_STATUS_CRASH) return say_crash(of, given->text);
   if (given->status == WF_STATUS_HANG)
     return say(of, WF_VERDICT_HANG, "it does not answer in time", (wf_span){0});
+  if (wf_stands_alone(of->evidence) && wf_has_opinion(given)) return weigh_alone(of);
   if (given->status == WF_STATUS_UNSUPPORTED || expected->status == WF_STATUS_UNSUPPORTED)
     return WF_VERDICT_UNSUPPORTED;
   if (given->status == WF_STATUS_UNRECORDED || expected->status == WF_STATUS_UNRECORDED)
     return WF_VERDICT_UNRECORDED;
-  if (has_died(expected)) return WF_VERDICT_REFERENCE_FAULT;
+  if (wf_has_died(expected)) return WF_VERDICT_REFERENCE_FAULT;
   wf_verdict verdict = of->evidence->question->verb == WF_DIS ? weigh_decoding(of) : weigh_assembly(of);
   bool is_fault = verdict >= WF_VERDICT_ACCEPTS && verdict <= WF_VERDICT_MEANING;
+  if (is_fault) name_departure(of);
   return reference_is_at_fault(of) || (is_fault && is_listed(of)) ? WF_VERDICT_REFERENCE_FAULT : verdict;
 }
 
 void wf_weigh(const wf_evidence *evidence, wf_judgement *out, wf_arena *arena) {
   const wf_machine *machine = evidence->question->machine;
-  hearing state = {.evidence = evidence, .target = machine->known ? &machine->target : NULL};
+  hearing state = {.evidence = evidence, .target = machine->known ? &machine->target : NULL, .out = out};
   out->verdict = weigh(&state);
-  out->by_mnemonic = state.by_mnemonic;
   if (state.sentence.size) {
     out->sentence = wf_arena_copy(arena, wf_buffer_span(&state.sentence));
     out->cause = wf_arena_copy(arena, wf_buffer_span(&state.cause));

@@ -4,109 +4,145 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool read_unit(const wf_case *one, const wf_judgement *judgement, wf_unit *out) {
-  wf_span bytes = one->verb == WF_DIS                        ? one->input
-                  : wf_has_instruction(&judgement->expected) ? judgement->expected.bytes
-                                                             : judgement->answer.bytes;
-  return wf_decode_on(one->machine, bytes, out) <= WF_ILLEGAL;
+const char *wf_standing_name(wf_standing standing) {
+  return (const char *const[]){"new", "spread", "known", "fixed"}[standing];
 }
 
-static bool is_cut(const wf_case *one) {
-  wf_unit unit;
-  return one->verb == WF_DIS && wf_decode_on(one->machine, one->input, &unit) == WF_TRUNCATED;
+const char *wf_repeat_name(wf_repeat repeat) {
+  return (const char *const[]){"always", "needs-earlier-cases", "flaky"}[repeat];
 }
 
-static wf_answer copy_answer(wf_arena *arena, const wf_answer *answer) {
-  return (wf_answer){answer->status, wf_arena_copy(arena, answer->bytes), wf_arena_copy(arena, answer->text)};
+wf_finding wf_finding_blank(uint64_t hash) {
+  wf_finding blank = {.setting = {"", "", "", "", "", "", false},
+                      .title = "",
+                      .backing = "",
+                      .report = "",
+                      .earlier = "",
+                      .reason = ""};
+  (void)snprintf(blank.id, sizeof blank.id, "%012" PRIx64, hash >> 16);
+  return blank;
 }
 
-static void set_example(wf_finding *finding, const wf_case *one, const wf_judgement *judgement,
-                        const wf_unit *unit, wf_span report) {
-  wf_arena *arena = &finding->arena;
-  wf_arena_free(arena);
-  wf_buffer title = {0};
-  if (unit || is_cut(one)) wf_buffer_printf(&title, "%s: ", unit ? wf_mnemonic(unit) : "a cut instruction");
-  wf_buffer_escaped(&title, judgement->sentence);
-  finding->title = wf_arena_copy(arena, wf_buffer_span(&title));
-  finding->example = (wf_case){one->verb, one->machine, wf_arena_copy(arena, one->input)};
-  finding->answer = copy_answer(arena, &judgement->answer);
-  finding->expected = copy_answer(arena, &judgement->expected);
-  finding->report = wf_arena_copy(arena, report);
-  wf_buffer_free(&title);
+static wf_span keep(wf_span span) { return (wf_span){wf_intern(span), span.size}; }
+
+void wf_finding_set_example(wf_finding *finding, const wf_case *one, const wf_judgement *judgement) {
+  const wf_answer *given = &judgement->answer, *expected = &judgement->expected;
+  finding->kind = judgement->verdict;
+  finding->example = (wf_case){one->verb, one->machine, keep(one->input)};
+  finding->answer = (wf_answer){given->status, keep(given->bytes), keep(given->text)};
+  finding->expected = (wf_answer){expected->status, keep(expected->bytes), keep(expected->text)};
 }
 
-static void add_sorted(const char ***names, size_t *count, const char *name) {
-  size_t at = 0;
-  while (at < *count && strcmp((*names)[at], name) < 0) at++;
-  if (at < *count && !strcmp((*names)[at], name)) return;
-  *names = wf_grow(*names, *count, sizeof **names);
-  memmove(*names + at + 1, *names + at, ((*count)++ - at) * sizeof **names);
-  (*names)[at] = name;
+size_t *wf_finding_share(wf_finding *finding, const char *run) {
+  for (size_t i = finding->share_count; i--;)
+    if (finding->shares[i].run == run) return &finding->shares[i].count;
+  WF_PUSH(finding->shares, finding->share_count, ((wf_share_of_count){run, 0}));
+  return &finding->shares[finding->share_count - 1].count;
 }
 
-void wf_finding_tally(wf_finding *finding, const wf_case *one, const wf_judgement *judgement) {
-  wf_unit unit;
-  finding->count++;
-  add_sorted(&finding->gpus, &finding->gpu_count, one->machine->cpu);
-  if (read_unit(one, judgement, &unit))
-    add_sorted(&finding->opcodes, &finding->opcode_count, wf_mnemonic(&unit));
+size_t wf_finding_count(const wf_finding *finding) {
+  size_t count = 0;
+  for (size_t i = 0; i < finding->share_count; i++) count += finding->shares[i].count;
+  return count + !count; // it is saved before its first case is counted
 }
 
-static uint64_t hash_cause(const wf_case *one, const wf_judgement *judgement, const char *format) {
-  uint64_t hash = wf_hash_text(wf_verb_name(one->verb), wf_hash_text(wf_verdict_name(judgement->verdict), 0));
-  return wf_hash(judgement->cause, wf_hash_text(format, hash));
+void wf_finding_free(wf_finding *finding) {
+  wf_names *const sets[] = {&finding->guilty, &finding->gpus, &finding->opcodes, &finding->assumed,
+                            &finding->entries};
+  for (size_t i = 0; i < WF_COUNT(sets); i++) wf_names_free(sets[i]);
+  free(finding->shares);
 }
 
-uint64_t wf_finding_key(const wf_case *one, const wf_judgement *judgement, bool by_opcode) {
-  wf_unit unit;
-  bool known = read_unit(one, judgement, &unit);
-  uint64_t hash = hash_cause(one, judgement, known ? wf_format(&unit) : "");
-  return known && by_opcode ? wf_hash_text(wf_mnemonic(&unit), wf_hash_text(wf_form(&unit), hash)) : hash;
+static uint64_t case_key(wf_verdict kind, const wf_case *one) {
+  return wf_hash_text(wf_verdict_name(kind), wf_case_hash(one));
 }
 
-size_t wf_findings_add(wf_findings *store, const wf_case *one, const wf_judgement *judgement,
-                       const char *against, wf_span report) {
-  wf_unit unit;
-  bool known = read_unit(one, judgement, &unit);
-  uint64_t hash = hash_cause(one, judgement,
-                             report.size || judgement->any_format ? ""
-                             : known                              ? wf_format(&unit)
-                             : is_cut(one)                        ? "cut"
-                                                                  : "");
-  uint64_t *number = wf_map_at(&store->numbers, hash);
-  bool is_new = !*number;
-  if (is_new) {
-    wf_finding next = {.kind = judgement->verdict};
-    (void)snprintf(next.id, sizeof next.id, "%012" PRIx64, hash >> 16);
+wf_finding *wf_findings_find(const wf_findings *store, const char *id, wf_verdict kind, const wf_case *one) {
+  uint64_t number = wf_map_get(&store->numbers, wf_hash_text(id, 0));
+  if (!number && one) number = wf_map_get(&store->numbers, case_key(kind, one));
+  return number ? &store->findings[number - 1] : NULL;
+}
+
+void wf_findings_alias(wf_findings *store, const char *id, size_t index) {
+  *wf_map_at(&store->numbers, wf_hash_text(id, 0)) = index + 1;
+}
+
+// A total order, so that the example does not depend on which came first.
+static bool is_simpler(const wf_finding *a, const wf_finding *b) {
+  const wf_case *first = &a->example, *second = &b->example;
+  if (a->repeat != b->repeat) return a->repeat < b->repeat;
+  if (a->guilty.count != b->guilty.count) return a->guilty.count < b->guilty.count;
+  if (first->input.size != second->input.size) return first->input.size < second->input.size;
+  int order = strverscmp(first->machine->cpu, second->machine->cpu);
+  if (!order) order = strcmp(first->machine->features, second->machine->features);
+  return (order ? order : memcmp(first->input.data, second->input.data, first->input.size)) < 0;
+}
+
+static void join(wf_finding *kept, wf_finding *other) {
+  bool was_fixed = kept->standing == WF_FIXED, is_fixed = other->standing == WF_FIXED;
+  if (was_fixed != is_fixed ? was_fixed : is_simpler(other, kept)) {
+    wf_finding loser = *kept;
+    memcpy(other->id, kept->id, sizeof other->id);
+    *kept = *other;
+    *other = loser;
+  }
+  wf_names_add_all(&kept->gpus, &other->gpus);
+  wf_names_add_all(&kept->opcodes, &other->opcodes);
+  wf_names_add_all(&kept->assumed, &other->assumed);
+  wf_names_add_all(&kept->entries, &other->entries);
+  kept->sampled |= other->sampled;
+  for (size_t i = 0; i < other->share_count; i++) {
+    size_t *count = wf_finding_share(kept, other->shares[i].run);
+    if (*count < other->shares[i].count) *count = other->shares[i].count;
+  }
+  wf_finding_free(other);
+}
+
+static void index_finding(wf_findings *store, size_t index) {
+  const wf_finding *finding = &store->findings[index];
+  wf_findings_alias(store, finding->id, index);
+  *wf_map_at(&store->numbers, case_key(finding->kind, &finding->example)) = index + 1;
+}
+
+size_t wf_findings_add(wf_findings *store, wf_finding next) {
+  wf_finding *same = wf_findings_find(store, next.id, next.kind, &next.example);
+  size_t index = same ? (size_t)(same - store->findings) : store->count;
+  wf_findings_alias(store, next.id, index);
+  if (same)
+    join(same, &next);
+  else
     WF_PUSH(store->findings, store->count, next);
-    *number = store->count;
-  }
-  wf_finding *finding = &store->findings[*number - 1];
-  wf_finding_tally(finding, one, judgement);
-  if (is_new || one->input.size < finding->example.input.size) {
-    finding->against = against;
-    set_example(finding, one, judgement, known ? &unit : NULL, report);
-  }
-  if (is_new) wf_save_finding(store, finding);
-  return *number - 1;
+  index_finding(store, index);
+  return index;
+}
+
+size_t wf_findings_count(const wf_findings *store, wf_standing best) {
+  size_t count = 0;
+  for (size_t i = 0; i < store->count; i++) count += store->findings[i].standing <= best;
+  return count;
 }
 
 static int compare_findings(const void *a, const void *b) {
   const wf_finding *first = a, *second = b;
-  return first->kind != second->kind ? (int)first->kind - (int)second->kind : strcmp(first->id, second->id);
+  if ((first->standing == WF_FIXED) != (second->standing == WF_FIXED))
+    return first->standing == WF_FIXED ? 1 : -1;
+  if (first->kind != second->kind) return (int)first->kind - (int)second->kind;
+  if (first->example.verb != second->example.verb)
+    return (int)first->example.verb - (int)second->example.verb;
+  if (first->opcodes.count != second->opcodes.count)
+    return first->opcodes.count > second->opcodes.count ? -1 : 1;
+  return strcmp(first->id, second->id);
 }
 
-void wf_findings_settle(wf_findings *store) {
+void wf_findings_sort(wf_findings *store) {
   if (store->count) qsort(store->findings, store->count, sizeof *store->findings, compare_findings);
-  for (size_t i = 0; i < store->count; i++) wf_save_finding(store, &store->findings[i]);
+  wf_map_free(&store->numbers);
+  for (size_t i = 0; i < store->count; i++) index_finding(store, i);
 }
 
 void wf_findings_free(wf_findings *store) {
-  for (size_t i = 0; i < store->count; i++) {
-    wf_arena_free(&store->findings[i].arena);
-    free(store->findings[i].gpus);
-    free(store->findings[i].opcodes);
-  }
+  for (size_t i = 0; i < store->count; i++) wf_finding_free(&store->findings[i]);
   free(store->findings);
   wf_map_free(&store->numbers);
+  *store = (wf_findings){0};
 }

@@ -2,53 +2,122 @@
 #ifndef WF_FINDINGS_H
 #define WF_FINDINGS_H
 
+#include <jansson.h>
+
+#include "oracles/base/names.h"
 #include "oracles/judge.h"
 
 #define WF_ID_SIZE 13 // with the terminator
 
+typedef enum {
+  WF_NEW,
+  WF_SPREAD, // in the baseline, but for fewer opcodes or GPUs
+  WF_KNOWN,
+  WF_FIXED, // an earlier run found it, and its case no longer shows it
+} wf_standing;
+
+typedef enum { WF_REPEATS, WF_NEEDS_EARLIER, WF_FLAKY } wf_repeat;
+
+// Who was asked, and how. A text that does not apply is empty.
+typedef struct {
+  const char *subject, *name, *version, *tool; // as in wf_subject
+  const char *against, *like;
+  bool strict;
+} wf_setting;
+
+// What one process has counted. Keeping these apart lets a merge be repeated.
+typedef struct {
+  const char *run;
+  size_t count;
+} wf_share_of_count;
+
+// All its text is interned, and empty where there is none.
 typedef struct {
   char id[WF_ID_SIZE];
   wf_verdict kind;
-  wf_span title;
+  wf_standing standing;
+  wf_repeat repeat;
+  wf_setting setting;
   wf_case example;
   wf_answer answer, expected;
-  const char *against;
-  wf_span report; // of a sanitizer, if it is the sanitized harness that crashes
-  size_t count;
-  const char **gpus, **opcodes; // sorted
-  size_t gpu_count, opcode_count;
-  wf_arena arena; // for the example and what is said of it
+  const char *title, *backing;
+  const char *report;  // of a sanitizer, if it is the sanitized harness that crashes
+  const char *earlier; // rows of the cases that must come first
+  const char *reason;  // from the baseline
+  wf_names guilty;     // fields
+  wf_names gpus, opcodes;
+  wf_names assumed; // opcodes that were not asked, as others of their format crash or hang
+  bool sampled;     // `opcodes` holds only those that came up
+  wf_names entries; // ids of baseline entries whose cases have come to it
+  wf_share_of_count *shares;
+  size_t share_count;
 } wf_finding;
 
 typedef struct {
-  const char *folder; // NULL to keep nothing
-  const char *subject;
-  bool strict;
   wf_finding *findings;
   size_t count;
-  wf_map numbers; // of the findings, from 1, by the hash that their id shows
+  wf_map numbers; // of the findings, from 1, by id and by case
 } wf_findings;
 
-// What groups a case with others: its verb, verdict, format and cause, and if asked, its opcode and form.
-uint64_t wf_finding_key(const wf_case *one, const wf_judgement *judgement, bool by_opcode);
+const char *wf_standing_name(wf_standing standing);
+const char *wf_repeat_name(wf_repeat repeat);
 
-// Counts a judgement that is a finding, and returns the finding's index. A new finding is saved at once.
-size_t wf_findings_add(wf_findings *store, const wf_case *one, const wf_judgement *judgement,
-                       const char *against, wf_span report);
+// A finding with nothing but empty text and its id, which is made of the hash.
+wf_finding wf_finding_blank(uint64_t hash);
+void wf_finding_set_example(wf_finding *finding, const wf_case *one, const wf_judgement *judgement);
+size_t *wf_finding_share(wf_finding *finding, const char *run);
+size_t wf_finding_count(const wf_finding *finding);
+void wf_finding_free(wf_finding *finding);
 
-// Counts a case towards a finding, without making it the example.
-void wf_finding_tally(wf_finding *finding, const wf_case *one, const wf_judgement *judgement);
+// The finding with this id, or else of this kind with this case; or NULL. `one` may be NULL.
+wf_finding *wf_findings_find(const wf_findings *store, const char *id, wf_verdict kind, const wf_case *one);
 
-// Sorts the findings, worst first, and saves them with their final counts. Nothing can be added after.
-void wf_findings_settle(wf_findings *store);
+// Makes another id lead to a finding too.
+void wf_findings_alias(wf_findings *store, const char *id, size_t index);
+
+// Takes over a finding, or joins it with the one that it is the same as. Returns its index.
+size_t wf_findings_add(wf_findings *store, wf_finding next);
+
+// How many stand so or worse.
+size_t wf_findings_count(const wf_findings *store, wf_standing best);
+
+// Worst first. No index is good afterwards.
+void wf_findings_sort(wf_findings *store);
 void wf_findings_free(wf_findings *store);
 
 // ---- finding_file.c ----
 
-void wf_save_finding(const wf_findings *store, const wf_finding *finding);
+// `folder` is that of the run, and may be NULL for the JSON.
+json_t *wf_finding_json(const char *folder, const wf_finding *finding);
+void wf_save_finding(const char *folder, const wf_finding *finding, bool only_if_absent);
+
+// Reads DIR/findings/ID, or returns false if it has no finding.json.
+bool wf_load_finding(const char *path, wf_finding *out);
+
+// An id for the run behind a file that does not name its own.
+const char *wf_run_named_after(const char *path);
+
+// ---- reproduce.c ----
 
 // A shell command that exits 1 while the fault is there. It is empty where it would need a saved file and
 // there is no folder.
-wf_buffer wf_reproducer(const wf_findings *store, const wf_finding *finding);
+wf_buffer wf_reproducer(const char *folder, const wf_finding *finding);
+
+// A command that shows the fault with the subject's own tools, or nothing.
+wf_buffer wf_native_command(const wf_finding *finding);
+
+// `llvm-mc -triple=amdgcn -mcpu=...`, with this name for the program.
+void wf_put_llvm_mc(wf_buffer *out, const char *program, const wf_machine *machine);
+void wf_put_byte_list(wf_buffer *out, wf_span bytes); // 0x01,0x02
+
+// The case as rows of a case file, after the earlier ones that it needs.
+void wf_put_rows(wf_buffer *out, const wf_finding *finding, bool with_reply);
+
+// Whether it was judged against the reply in a case file.
+static inline bool wf_is_expectation(const wf_finding *finding) {
+  return !strcmp(finding->setting.against, "expected");
+}
+
+bool wf_is_plain_text(wf_span text); // printable ASCII
 
 #endif

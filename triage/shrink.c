@@ -1,145 +1,175 @@
-// A case moves step by step towards the plain example of its opcode and form, while its verdict and cause
-// hold. All cases take each step together, since a subject has a cost for each batch.
-#include "triage/shrink.h"
-
-#include <inttypes.h>
+// Most faults need one edit or none, so those are tried first; then pairs; and only then is one edit after
+// another left out. What stays of a modifier or of the ignored bits is then shrunk again, bit by bit.
 #include <stdlib.h>
 
-#define PLAIN_LITERAL 0x1234
+#include "triage/specimen.h"
 
-enum { DROP_TAIL, ALL_AT_ONCE, CLEAR_IGNORED, FIRST_FIELD };
+#define MOST_FOR_PAIRS 12
+
+typedef enum { OWN_TEXT, PLAIN, SINGLES, PAIRS, ONE_LESS, DONE } stage;
 
 typedef struct {
-  wf_case *one;
-  wf_judgement *judgement;
-  wf_unit unit, plain, trial;
-  wf_span tail; // bytes after the instruction
+  wf_specimen *specimen;
+  stage stage;
+  bool by_bits;
+  size_t cursor;
+  wf_edit *edits; // those that are left
+  size_t count;
+  wf_case best;
+  wf_judgement judgement;
 } shrinking;
 
-static bool decode_with_plain(const wf_case *one, wf_unit *unit, wf_unit *plain) {
-  return wf_decode_on(one->machine, one->input, unit) <= WF_ILLEGAL && wf_example_like(unit, plain);
-}
+typedef struct {
+  size_t owner, first, second; // the edits to keep, or for ONE_LESS the one to leave out
+} proposal;
 
-bool wf_can_shrink(const wf_judge *judge, const wf_case *one, const wf_judgement *judgement) {
-  wf_unit unit, plain;
-  return judgement->is_finding && judgement->verdict != WF_VERDICT_HANG && one->verb == WF_DIS &&
-         judge->subject->kind != WF_SUBJECT_STORED && judge->reference->kind != WF_SUBJECT_STORED &&
-         decode_with_plain(one, &unit, &plain);
-}
+typedef struct {
+  wf_bench *bench;
+  wf_case *cases;
+  proposal *proposals;
+  size_t count;
+} round_of_trials;
 
-bool wf_is_mute(wf_verdict verdict) {
-  return verdict == WF_VERDICT_CRASH || verdict == WF_VERDICT_REJECTS || verdict == WF_VERDICT_LENGTH;
-}
-
-static uint64_t plain_value(const wf_unit *plain, const wf_field *field) {
-  for (size_t i = 0; i < wf_field_count(plain); i++) {
-    wf_field each;
-    wf_field_get(plain, i, &each);
-    if (!strcmp(each.name, field->name)) return each.value;
+static size_t select_edits(const shrinking *of, proposal which, wf_edit *out) {
+  size_t count = 0;
+  for (size_t i = 0; i < of->count; i++) {
+    bool named = i == which.first || i == which.second;
+    if (of->stage == OWN_TEXT || (of->stage == ONE_LESS ? !named : named)) out[count++] = of->edits[i];
   }
-  return strcmp(field->name, "literal") ? field->value : PLAIN_LITERAL;
+  return count;
 }
 
-// Fills `trial`, and returns whether the step would change anything.
-static bool propose(shrinking *of, size_t step) {
-  of->trial = step == ALL_AT_ONCE ? of->plain : of->unit;
-  if (step == DROP_TAIL) return of->tail.size;
-  if (step == CLEAR_IGNORED) {
-    uint8_t bytes[WF_MAX_BYTES];
-    if (wf_decode(&of->unit.target, bytes, wf_encode_canonical(&of->unit, bytes), &of->trial) > WF_ILLEGAL)
-      return false;
+static void propose(round_of_trials *to, const shrinking *of, proposal which) {
+  wf_edit *edits = wf_allocate(of->count, sizeof *edits);
+  wf_case trial;
+  wf_unit unit;
+  wf_defect defect = WF_DEFECT_NONE;
+  if (wf_specimen_build(of->specimen, &of->specimen->plain, edits, select_edits(of, which, edits),
+                        to->bench->arena, &trial, &unit, &defect)) {
+    to->proposals = wf_grow(to->proposals, to->count, sizeof which);
+    to->proposals[to->count] = which;
+    WF_PUSH(to->cases, to->count, trial);
   }
-  if (step >= FIRST_FIELD && step - FIRST_FIELD < wf_field_count(&of->unit)) {
-    wf_field field;
-    wf_field_get(&of->unit, step - FIRST_FIELD, &field);
-    (void)wf_field_set(&of->trial, step - FIRST_FIELD, plain_value(&of->plain, &field));
+  free(edits);
+}
+
+static void propose_all(round_of_trials *to, const shrinking *of, size_t owner) {
+  if (of->stage <= PLAIN) propose(to, of, (proposal){owner, SIZE_MAX, SIZE_MAX});
+  if (of->stage == ONE_LESS) propose(to, of, (proposal){owner, of->cursor, SIZE_MAX});
+  for (size_t i = 0; i < of->count; i++) {
+    if (of->stage == SINGLES) propose(to, of, (proposal){owner, i, SIZE_MAX});
+    for (size_t k = 0; of->stage == PAIRS && k < i; k++) propose(to, of, (proposal){owner, i, k});
   }
-  return !wf_equal(&of->trial, &of->unit) && !strcmp(wf_form(&of->trial), wf_form(&of->unit)) &&
-         !strcmp(wf_mnemonic(&of->trial), wf_mnemonic(&of->unit));
 }
 
-static wf_case trial_case(const shrinking *of, wf_span tail, wf_arena *arena) {
-  char *bytes = wf_arena_take(arena, WF_MAX_BYTES + tail.size);
-  size_t size = wf_encode(&of->trial, (uint8_t *)bytes);
-  if (tail.size) memcpy(bytes + size, tail.data, tail.size);
-  return (wf_case){WF_DIS, of->one->machine, {bytes, size + tail.size}};
+// Returns whether that made more edits of them.
+static bool split_into_bits(shrinking *of) {
+  const wf_specimen *specimen = of->specimen;
+  wf_edit *parts = NULL;
+  size_t count = 0;
+  uint8_t plain[WF_MAX_BYTES];
+  size_t size = wf_encode(&specimen->plain, plain);
+  for (const wf_edit *edit = of->edits; edit < of->edits + of->count; edit++) {
+    wf_operand operand;
+    if (edit->kind == WF_EDIT_FIELD && !wf_operand_get(&specimen->plain, edit->field, &operand)) {
+      for (uint64_t rest = edit->bits; rest; rest &= rest - 1)
+        WF_PUSH(parts, count, ((wf_edit){edit->kind, edit->field, rest & -rest}));
+    } else if (edit->kind == WF_EDIT_OTHER) {
+      for (size_t bit = 0; bit < 8 * size && bit < 8 * specimen->bytes.size; bit++)
+        if ((plain[bit / 8] ^ specimen->bytes.data[bit / 8]) >> bit % 8 & 1)
+          WF_PUSH(parts, count, ((wf_edit){edit->kind, 0, bit + 1}));
+    } else {
+      WF_PUSH(parts, count, *edit);
+    }
+  }
+  bool more = count > of->count;
+  free(of->edits);
+  of->edits = parts;
+  of->count = count;
+  return of->by_bits = more;
 }
 
-// Returns whether any case has a later step.
-static bool take_step(wf_judge *judge, shrinking *all, size_t count, size_t step, wf_arena *arena) {
-  wf_case *trials = wf_allocate(count, sizeof *trials);
-  size_t *owners = wf_allocate(count, sizeof *owners), used = 0;
+static void advance(shrinking *of, bool held) {
+  if (of->stage == OWN_TEXT) {
+    of->specimen->by_fields = held;
+    of->stage = held ? PLAIN : DONE;
+    return;
+  }
+  if (of->stage == ONE_LESS) {
+    of->cursor += !held;
+    if (of->cursor < of->count) return;
+  } else if (!held && of->count > (size_t)(of->stage - PLAIN) + 1) {
+    of->stage += of->stage == SINGLES && of->count > MOST_FOR_PAIRS ? 2 : 1;
+    of->cursor = 0;
+    return;
+  }
+  of->stage = !of->by_bits && split_into_bits(of) ? SINGLES : DONE;
+}
+
+// What differs in the plain example too is another fault, which must not hide this one. A swap is the
+// exception, since it takes the modifiers of its operands along.
+static void look_past_plain(wf_specimen *of, const wf_judgement *plain) {
+  uint64_t own = of->judgement.fields & ~plain->fields;
+  if (!plain->is_finding || plain->verdict != of->judgement.verdict || !of->lead) return;
+  if (plain->swapped && !(of->lead & plain->fields))
+    wf_choose_lead(of, plain->swapped);
+  else if (own && !plain->swapped)
+    wf_choose_lead(of, own);
+}
+
+static bool accept(shrinking *of, proposal which, const wf_case *trial, const wf_judgement *judgement) {
+  wf_specimen *specimen = of->specimen;
+  if (of->stage == PLAIN) look_past_plain(specimen, judgement);
+  if (!wf_shows(specimen, judgement, specimen->lead)) return false;
+  of->count = select_edits(of, which, of->edits);
+  of->best = *trial;
+  of->judgement = *judgement;
+  if (!specimen->lead && judgement->fields) {
+    specimen->judgement = *judgement;
+    wf_choose_lead(specimen, judgement->fields);
+  }
+  return true;
+}
+
+// Returns whether any specimen has a later step.
+static bool take_step(wf_bench *bench, shrinking *all, size_t count) {
+  round_of_trials trials = {bench, NULL, NULL, 0};
+  for (size_t i = 0; i < count; i++)
+    if (all[i].stage != DONE) propose_all(&trials, &all[i], i);
+  wf_judgement *results = wf_try(bench, trials.cases, trials.count);
   bool goes_on = false;
-  for (size_t i = 0; i < count; i++) {
-    goes_on |= step + 1 < FIRST_FIELD + wf_field_count(&all[i].unit);
-    if (!propose(&all[i], step)) continue;
-    owners[used] = i;
-    trials[used++] = trial_case(&all[i], step == DROP_TAIL ? (wf_span){0} : all[i].tail, arena);
-  }
-  wf_judgement *results = wf_allocate(used, sizeof *results);
-  wf_judge_cases(judge, trials, used, results, arena);
-  for (size_t i = 0; i < used; i++) {
-    shrinking *of = &all[owners[i]];
-    if (!results[i].is_finding || results[i].verdict != of->judgement->verdict ||
-        !wf_span_equal(results[i].cause, of->judgement->cause))
-      continue;
-    *of->one = trials[i];
-    *of->judgement = results[i];
-    of->unit = of->trial;
-    of->tail = wf_span_after(trials[i].input, of->unit.size);
+  for (size_t i = 0, next = 0; i < count; i++) {
+    bool held = false;
+    for (; next < trials.count && trials.proposals[next].owner == i; next++)
+      held = held || accept(&all[i], trials.proposals[next], &trials.cases[next], &results[next]);
+    if (all[i].stage != DONE) advance(&all[i], held);
+    goes_on |= all[i].stage != DONE;
   }
   free(results);
-  free(owners);
-  free(trials);
+  free(trials.cases);
+  free(trials.proposals);
   return goes_on;
 }
 
-static void name_essentials(const shrinking *of, wf_arena *arena) {
-  wf_buffer cause = {0}, sentence = {0};
-  wf_buffer_add(&cause, of->judgement->cause);
-  bool refuses = of->judgement->verdict == WF_VERDICT_REJECTS;
-  wf_buffer_add(&sentence, refuses ? wf_span_of("it refuses a valid instruction") : of->judgement->sentence);
-  const char *before = ", when ", *rule = wf_rule(&of->unit); // a broken rule says more than its fields
-  for (size_t i = 0; i < wf_field_count(&of->unit); i++) {
-    wf_field field;
-    wf_field_get(&of->unit, i, &field);
-    if (field.value == plain_value(&of->plain, &field)) continue;
-    if (!rule) wf_buffer_printf(&cause, " %s", field.name);
-    wf_buffer_printf(&sentence, "%s%s is %#" PRIx64, before, field.name, field.value);
-    before = " and ";
-  }
-  if (rule) {
-    wf_buffer_printf(&cause, " rule %s", rule);
-    wf_buffer_printf(&sentence, " (%s)", wf_rule_text(&of->unit));
-  } else if (wf_ignored_bits(&of->unit, NULL)) {
-    wf_buffer_text(&cause, " ignored bits");
-    wf_buffer_printf(&sentence, "%signored bits are set", before);
-  }
-  // The same rule, or the same complaint about the same bits, is one fault in whatever format.
-  of->judgement->any_format =
-      rule || (!wf_is_mute(of->judgement->verdict) && cause.size > of->judgement->cause.size);
-  if (refuses && wf_equal(&of->unit, &of->plain)) {
-    sentence.size = 0;
-    wf_buffer_printf(&sentence, "it lacks this %s opcode", wf_format(&of->unit));
-  }
-  of->judgement->cause = wf_arena_copy(arena, wf_buffer_span(&cause));
-  of->judgement->sentence = wf_arena_copy(arena, wf_buffer_span(&sentence));
-  wf_buffer_free(&cause);
-  wf_buffer_free(&sentence);
-}
-
-void wf_shrink(wf_judge *judge, wf_case *cases, wf_judgement *judgements, const size_t *chosen, size_t count,
-               wf_arena *arena) {
+void wf_shrink_fields(wf_bench *bench, wf_specimen *specimens, size_t count) {
   shrinking *all = wf_allocate(count, sizeof *all);
   for (size_t i = 0; i < count; i++) {
-    all[i].one = &cases[chosen[i]];
-    all[i].judgement = &judgements[chosen[i]];
-    (void)decode_with_plain(all[i].one, &all[i].unit, &all[i].plain);
-    all[i].tail = wf_span_after(all[i].one->input, all[i].unit.size);
+    wf_specimen *of = &specimens[i];
+    stage first = !of->by_fields ? DONE : of->one.verb == WF_ASM ? OWN_TEXT : of->edit_count ? PLAIN : DONE;
+    all[i] = (shrinking){of,
+                         first,
+                         .edits = wf_allocate(of->edit_count, sizeof(wf_edit)),
+                         .count = of->edit_count,
+                         .best = of->one,
+                         .judgement = of->judgement};
+    if (of->edit_count) memcpy(all[i].edits, of->edits, of->edit_count * sizeof(wf_edit));
   }
-  for (size_t step = 0; take_step(judge, all, count, step, arena); step++) continue;
-  for (size_t i = 0; i < count; i++)
-    if (wf_is_mute(all[i].judgement->verdict) || all[i].judgement->verdict == WF_VERDICT_UNASSEMBLABLE)
-      name_essentials(&all[i], arena);
+  while (take_step(bench, all, count)) continue;
+  for (size_t i = 0; i < count; i++) {
+    specimens[i].one = all[i].best;
+    specimens[i].judgement = all[i].judgement;
+    if (specimens[i].by_fields) (void)wf_specimen_open(&specimens[i], bench->arena);
+    free(all[i].edits);
+  }
   free(all);
 }

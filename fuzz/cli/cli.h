@@ -2,22 +2,34 @@
 #ifndef WF_CLI_H
 #define WF_CLI_H
 
-#include "oracles/subject.h"
+#include "oracles/filter.h"
+#include "triage/session.h"
 
 typedef enum {
   OPTION_CPU,
+  OPTION_LIKE,
   OPTION_MATTR,
   OPTION_SUBJECT,
   OPTION_AGAINST,
   OPTION_OUT,
   OPTION_OUTPUT,
+  OPTION_FORMAT,
+  OPTION_BASELINE,
+  OPTION_PRUNE,
   OPTION_STRICT,
   OPTION_VALID_ONLY,
   OPTION_ONLY,
   OPTION_SKIP,
   OPTION_TIMEOUT,
   OPTION_ENGINE,
+  OPTION_SEARCH,
   OPTION_TIME,
+  OPTION_CASES,
+  OPTION_SEED,
+  OPTION_EXHAUSTIVE,
+  OPTION_FULL,
+  OPTION_JOBS,
+  OPTION_SHARD,
   OPTION_HEX,
   OPTION_WORDS,
   OPTION_TEXT,
@@ -29,6 +41,7 @@ typedef enum {
 #define TAKES(name) (1U << OPTION_##name)
 
 typedef struct {
+  const char *command;
   const char *values[OPTION_COUNT]; // NULL where an option is not given
   char **paths;
   size_t path_count;
@@ -54,6 +67,22 @@ _Noreturn void fail_unknown(const char *what, const char *word, const char *pref
 
 double seconds_option(const arguments *given, option which, double otherwise);
 
+uint64_t number_option(const arguments *given, option which, uint64_t least, uint64_t most,
+                       uint64_t otherwise);
+
+// The index of the value among the names, or of the first name.
+size_t choice_option(const arguments *given, option which, const char *const *names, size_t count);
+
+// Without --jobs, one for each core, up to four.
+size_t jobs_option(const arguments *given);
+
+// Of --valid-only, --only and --skip.
+wf_filter filter_option(const arguments *given);
+
+// Makes the GPU of --cpu borrow the tables of --like, if that is given. It must come before any other use of
+// --cpu.
+void like_option(const arguments *given);
+
 // The machine of --cpu and --mattr, or NULL without --cpu.
 const wf_machine *machine_option(const arguments *given);
 
@@ -66,7 +95,24 @@ wf_subject *subject_option(const arguments *given, option which, const char *oth
 // Every mode that --mattr leaves of each GPU in --cpu, or without that, of the first GPU of each ISA.
 size_t targets_option(const arguments *given, wf_target **out);
 
+// ---- judging.c ----
+
+// Starts a session from the options that the judging commands share. `folder` stands in for --out.
+void start_session(wf_session *session, const arguments *given, const char *folder);
+
+// Saves and prints the results, and frees the session. A GPU that is `requested` must have been checked.
+wf_exit finish_session(wf_session *session, const arguments *given, const wf_target *requested, size_t count);
+
+// Prints and frees the text.
+void print_text(wf_buffer *text);
+
 wf_exit run_fuzz(const arguments *given);
+wf_exit run_sweep(const arguments *given);
+wf_exit run_diff(const arguments *given);
+wf_exit run_report(const arguments *given);
+wf_exit run_merge(const arguments *given);
+wf_exit run_baseline(const arguments *given);
+wf_exit run_regress(const arguments *given);
 wf_exit run_replay(const arguments *given);
 wf_exit run_triage(const arguments *given);
 wf_exit run_record(const arguments *given);

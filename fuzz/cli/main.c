@@ -5,22 +5,39 @@
 
 #define MACHINE (TAKES(CPU) | TAKES(MATTR))
 #define SUBJECT (TAKES(SUBJECT) | TAKES(TIMEOUT))
-#define JUDGED                                                                                              \
-  (SUBJECT | TAKES(AGAINST) | TAKES(MATTR) | TAKES(OUT) | TAKES(STRICT) | TAKES(VALID_ONLY) | TAKES(ONLY) | \
-   TAKES(SKIP))
+#define FILTER (TAKES(VALID_ONLY) | TAKES(ONLY) | TAKES(SKIP))
+#define JUDGED \
+  (SUBJECT | FILTER | TAKES(AGAINST) | TAKES(MATTR) | TAKES(OUT) | TAKES(STRICT) | TAKES(BASELINE))
+#define SEARCHED (JUDGED | TAKES(CPU) | TAKES(LIKE) | TAKES(JOBS) | TAKES(SHARD))
 
 static const command commands[] = {
-    {"fuzz", "[OPTIONS]", "Search for faults with a coverage-guided engine", "--cpu gfx900 --time 60",
-     JUDGED | TAKES(CPU) | TAKES(ENGINE) | TAKES(TIME), 0, run_fuzz},
+    {"fuzz", "[OPTIONS]", "Search for faults with a coverage-guided engine",
+     "--subject llvm --cpu gfx900 --time 60",
+     SEARCHED | TAKES(ENGINE) | TAKES(TIME) | TAKES(CASES) | TAKES(SEED) | TAKES(SEARCH), 0, run_fuzz},
+    {"sweep", "[OPTIONS]", "Judge the systematic cases: every opcode, form and field",
+     "--subject llvm --cpu gfx1100", SEARCHED | TAKES(EXHAUSTIVE), 0, run_sweep},
+    {"diff", "OLD NEW [OPTIONS] [PATH...]", "List every answer that differs between two subjects",
+     "llvm:19 llvm:22 --cpu gfx1100",
+     MACHINE | FILTER | TAKES(LIKE) | TAKES(TIMEOUT) | TAKES(JOBS) | TAKES(FORMAT) | TAKES(OUTPUT), SIZE_MAX,
+     run_diff},
     {"replay", "[OPTIONS] PATH... | --cpu CPU (--hex BYTES | --text LINE)",
      "Judge case files, corpora, recordings or one case", "--subject llvm --cpu gfx900 --hex f7040a4c",
-     JUDGED | TAKES(CPU) | TAKES(HEX) | TAKES(WORDS) | TAKES(TEXT), SIZE_MAX, run_replay},
+     JUDGED | TAKES(CPU) | TAKES(LIKE) | TAKES(HEX) | TAKES(WORDS) | TAKES(TEXT), SIZE_MAX, run_replay},
     {"triage", "[OPTIONS] PATH...", "Turn the crash files of the harnesses into findings",
      "--out triaged crash-*", JUDGED, SIZE_MAX, run_triage},
+    {"report", "DIR [OPTIONS]", "Print the findings of a run for people, CI, a bug tracker or lit",
+     "wavefuzz-out --format markdown", TAKES(FORMAT) | TAKES(BASELINE) | TAKES(OUTPUT), 1, run_report},
+    {"merge", "--out DIR [OPTIONS] DIR...", "Join the findings, counts, coverage and corpora of several runs",
+     "--out night shard-*", TAKES(OUT) | TAKES(BASELINE), SIZE_MAX, run_merge},
+    {"baseline", "FILE [--prune] DIR...", "Accept the findings of these runs as known",
+     "known.txt wavefuzz-out", TAKES(PRUNE), SIZE_MAX, run_baseline},
+    {"regress", "-o FILE PATH...",
+     "Add findings, or those of whole runs, to a case file with their right answers",
+     "-o regressions.tsv wavefuzz-out/findings/32b363bba830", TAKES(OUTPUT), SIZE_MAX, run_regress},
     {"record", "--subject S -o FILE [OPTIONS] [PATH...]",
      "Record a subject's answers to the generated cases and to any others",
-     "--subject llvm:22 --cpu gfx900 -o gfx900.tsv.zst wavefuzz-out", SUBJECT | MACHINE | TAKES(OUTPUT),
-     SIZE_MAX, run_record},
+     "--subject llvm:22 --cpu gfx900 -o gfx900.tsv.zst wavefuzz-out",
+     SUBJECT | MACHINE | TAKES(LIKE) | TAKES(OUTPUT) | TAKES(FULL), SIZE_MAX, run_record},
     {"import", "-o FILE [OPTIONS] PATH...", "Make cases of code objects, .s files and lit tests",
      "-o kernels.tsv kernel.hsaco", MACHINE | TAKES(OUTPUT), SIZE_MAX, run_import},
     {"dis", "[OPTIONS] (FILE | --hex BYTES | --words WORDS)",
@@ -39,7 +56,7 @@ static wf_buffer overview(void) {
   wf_buffer_text(
       &text, "usage: wavefuzz COMMAND [OPTIONS]\n\nFinds bugs in decoders and assemblers for AMD GPUs.\n\n");
   for (size_t i = 0; i < WF_COUNT(commands); i++)
-    wf_buffer_printf(&text, "  %-8s%s\n", commands[i].name, commands[i].summary);
+    wf_buffer_printf(&text, "  %-10s%s\n", commands[i].name, commands[i].summary);
   wf_buffer_text(&text, "\n`wavefuzz COMMAND --help` lists a command's options.");
   return text;
 }
@@ -50,6 +67,7 @@ static wf_exit dispatch(int count, char **words) {
     names[i] = commands[i].name;
     if (strcmp(words[0], names[i]) != 0) continue;
     arguments given = read_arguments(&commands[i], count - 1, words + 1);
+    like_option(&given);
     wf_exit status = commands[i].run(&given);
     free(given.paths);
     return status;

@@ -1,21 +1,40 @@
+#include <errno.h>
+#include <inttypes.h>
+#include <sched.h>
 #include <stdlib.h>
 
 #include "fuzz/cli/cli.h"
+#include "fuzz/jobs.h"
 #include "isa/lexer.h"
 #include "oracles/base/files.h"
 
 #define DEFAULT_TIMEOUT 5
+#define DEFAULT_MOST_JOBS 4
 
 static const struct {
   const char *name, *value, *help; // `value` is NULL for an option without one
 } options[OPTION_COUNT] = {
     [OPTION_CPU] = {"--cpu", "CPU",
-                    "the GPU, such as gfx900 or fiji; for fuzz and record, a list with commas"},
+                    "the GPU, such as gfx900 or fiji; for fuzz, sweep, diff and record, a list with commas"},
+    [OPTION_LIKE] = {"--like", "KNOWN",
+                     "the GPU whose tables make the inputs for one that the core does not know"},
+    [OPTION_FORMAT] = {"--format", "NAME", "text, json, markdown or lit; for report, also html and junit"},
+    [OPTION_BASELINE] = {"--baseline", "FILE", "the known findings, which do not make the exit 1"},
+    [OPTION_PRUNE] = {"--prune", NULL, "remove the entries that these runs did not find"},
+    [OPTION_SEARCH] = {"--search", "NAME",
+                       "full, the default; or with fewer aids: aimed, coverage, plain or blind"},
+    [OPTION_CASES] = {"--cases", "N", "end after about this many cases"},
+    [OPTION_SEED] = {"--seed", "N", "make a run of one job repeatable"},
+    [OPTION_EXHAUSTIVE] = {"--exhaustive", NULL, "try all 2^32 first words instead"},
+    [OPTION_FULL] = {"--full", NULL, "record the whole sweep, some millions of cases for each GPU"},
+    [OPTION_JOBS] = {"--jobs", "N", "how many cores to use; by default all, up to 4"},
+    [OPTION_SHARD] = {"--shard", "K/N", "do part K of N, counted from 0, for `merge` to join"},
     [OPTION_MATTR] = {"--mattr", "F", "features in LLVM's spelling, such as +wavefrontsize64,-real-true16"},
     [OPTION_SUBJECT] = {"--subject", "S", WF_SUBJECTS},
     [OPTION_AGAINST] = {"--against", "R",
                         "the reference: recorded for builtin, and builtin for any other subject"},
-    [OPTION_OUT] = {"--out", "DIR", "where findings and the summary go; for fuzz, wavefuzz-out by default"},
+    [OPTION_OUT] = {"--out", "DIR",
+                    "where findings and the summary go; for fuzz and sweep, wavefuzz-out by default"},
     [OPTION_OUTPUT] = {"-o", "FILE", "the file to write; - is standard output"},
     [OPTION_STRICT] = {"--strict", NULL, "make findings of illegal, ignored-bits and spelling too"},
     [OPTION_VALID_ONLY] = {"--valid-only", NULL, "ask only about valid instructions"},
@@ -24,7 +43,7 @@ static const struct {
     [OPTION_SKIP] = {"--skip", "PATTERNS", "do not ask about these"},
     [OPTION_TIMEOUT] = {"--timeout", "SECONDS", "how long a subject may take for one case; 5 by default"},
     [OPTION_ENGINE] = {"--engine", "NAME", "libfuzzer, the default, or afl"},
-    [OPTION_TIME] = {"--time", "SECONDS", "how long the engine runs; 30 by default, and 0 until Ctrl-C"},
+    [OPTION_TIME] = {"--time", "SECONDS", "how long to search; 30 by default, and 0 until Ctrl-C"},
     [OPTION_HEX] = {"--hex", "BYTES",
                     "bytes in memory order: 05580dd7, \"05 58 0D D7\" or [0x05,0x58,0x0d,0xd7]"},
     [OPTION_WORDS] = {"--words", "WORDS", "32-bit words as llvm-objdump prints them: \"D70D5805 00020501\""},
@@ -72,7 +91,7 @@ static option find_option(const command *of, const char *word) {
 }
 
 arguments read_arguments(const command *of, int count, char **words) {
-  arguments given = {.paths = wf_allocate((size_t)count, sizeof(char *))};
+  arguments given = {.command = of->name, .paths = wf_allocate((size_t)count, sizeof(char *))};
   bool only_paths = false;
   for (int i = 0; i < count; i++) {
     const char *word = words[i], *value = strchr(word, '=');
@@ -106,6 +125,53 @@ double seconds_option(const arguments *given, option which, double otherwise) {
   if (text && (*end || !(seconds >= 0 && seconds < 1e9)))
     wf_die(WF_EXIT_BAD_INPUT, "%s takes a number of seconds, not '%s'", options[which].name, text);
   return seconds;
+}
+
+uint64_t number_option(const arguments *given, option which, uint64_t least, uint64_t most,
+                       uint64_t otherwise) {
+  const char *text = given->values[which];
+  char *end = NULL;
+  errno = 0;
+  uint64_t number = text ? strtoull(text, &end, 10) : otherwise;
+  if (text && (*end || errno || strchr(text, '-') || number < least || number > most))
+    wf_die(WF_EXIT_BAD_INPUT, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+           options[which].name, least, most, text);
+  return number;
+}
+
+size_t choice_option(const arguments *given, option which, const char *const *names, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (!given->values[which] || !strcasecmp(given->values[which], names[i])) return i;
+  fail_unknown(options[which].name + strlen("--"), given->values[which], given->command, names, count);
+}
+
+size_t jobs_option(const arguments *given) {
+  cpu_set_t usable;
+  size_t cores =
+      VALUE(given, SEED) || sched_getaffinity(0, sizeof usable, &usable) ? 1 : (size_t)CPU_COUNT(&usable);
+  return number_option(given, OPTION_JOBS, 1, WF_MOST_JOBS,
+                       cores < DEFAULT_MOST_JOBS ? cores : DEFAULT_MOST_JOBS);
+}
+
+static const char *checked_patterns(const char *list) {
+  wf_span idle = list ? wf_idle_pattern(list) : (wf_span){0};
+  if (idle.size) wf_die(WF_EXIT_BAD_INPUT, "no format or mnemonic matches '%.*s'", WF_SPAN_ARGS(idle));
+  return list;
+}
+
+wf_filter filter_option(const arguments *given) {
+  return (wf_filter){VALUE(given, VALID_ONLY), checked_patterns(VALUE(given, ONLY)),
+                     checked_patterns(VALUE(given, SKIP))};
+}
+
+void like_option(const arguments *given) {
+  const char *name = VALUE(given, CPU);
+  if (!VALUE(given, LIKE)) return;
+  if (!name || name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_")])
+    wf_die(WF_EXIT_BAD_INPUT, "--like needs --cpu with the name of one GPU");
+  const wf_machine *like = wf_machine_named(wf_span_of(VALUE(given, LIKE)), (wf_span){0});
+  if (!like->known) wf_die(WF_EXIT_BAD_INPUT, "--like: %s", like->error.message);
+  wf_machine_like(name, like->target.gpu);
 }
 
 static const wf_machine *known_machine(const arguments *given, wf_span cpu) {

@@ -2,33 +2,82 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/mman.h>
+#include <sys/time.h>
 #include <unistd.h>
 
-static int queue = -1;
-static bool restricted;
-static bool wanted[UINT16_MAX + 1];
+#include "fuzz/harness/settings.h"
+#include "oracles/subjects/slot.h"
+#include "triage/crashes.h"
 
-__attribute__((constructor)) static void read_settings(void) {
-  const char *path = getenv(WF_QUEUE_VARIABLE);
-  if (path && (queue = open(path, O_WRONLY)) < 0) {
-    (void)fprintf(stderr, "wavefuzz: cannot open the queue %s: %s\n", path, strerror(errno));
-    _exit(3);
-  }
-  for (char *list = getenv(WF_TARGETS_VARIABLE); list && *list; list += *list != 0) {
-    restricted = true;
-    wanted[(uint16_t)strtoul(list, &list, 10)] = true;
+#define GUEST_SECONDS 2
+
+static bool laws_aside, has_guest;
+static wf_channel *channel;
+static volatile sig_atomic_t seconds_left;
+
+static void tick(int number) {
+  (void)number;
+  if (seconds_left && !--seconds_left) (void)raise(SIGXCPU);
+}
+
+static void give_up(int number) {
+  (void)number;
+  abort();
+}
+
+// A child does not inherit the timer, so each process starts its own.
+void wf_watch_for_hang(int seconds) {
+  static bool ticks;
+  seconds_left = seconds;
+  if (ticks || !seconds) return;
+  ticks = true;
+  (void)sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = tick, .sa_flags = SA_RESTART}, NULL);
+  if (channel) (void)signal(SIGXCPU, give_up);
+  (void)setitimer(ITIMER_VIRTUAL, &(struct itimerval){{1, 0}, {1, 0}}, NULL);
+}
+
+int LLVMFuzzerInitialize(int *argc, char ***argv) {
+  (void)argc, (void)argv;
+  const char *queue = getenv(WF_QUEUE_VARIABLE), *served = getenv(WF_SERVE_VARIABLE),
+             *guest = served ? served : getenv(WF_PLUGIN_VARIABLE);
+  laws_aside = queue;
+  (void)wf_get_settings();
+  if ((has_guest = guest && *guest)) wf_load_guest(guest);
+  if (served) wf_serve_guest();
+  if (getenv(WF_SORT_VARIABLE)) wf_sort_inputs();
+  if (!queue || !strcmp(queue, "/dev/null")) return 0;
+  channel =
+      mmap(NULL, sizeof *channel, PROT_READ | PROT_WRITE, MAP_SHARED, open(queue, O_RDWR | O_CLOEXEC), 0);
+  if (channel == MAP_FAILED)
+    wf_die(WF_EXIT_CANNOT_RUN, "cannot open the queue %s: %s", queue, strerror(errno));
+  return 0;
+}
+
+static void await_turn(void) {
+  while (!channel->is_harness_turn) {
+    wf_doze(&channel->wake_harness);
+    if (kill(channel->driver, 0)) _exit(WF_EXIT_CANNOT_RUN);
   }
 }
 
+static void end_turn_if_full(void) {
+  if (channel->used < channel->quota) return;
+  channel->is_harness_turn = false;
+  (void)sem_post(&channel->wake_driver);
+  await_turn();
+}
+
 static void send_input(const uint8_t *data, size_t size, bool breaks_law) {
-  uint8_t message[sizeof(wf_message) + WF_LONGEST_INPUT];
-  memcpy(message, &(wf_message){(uint16_t)size, breaks_law}, sizeof(wf_message));
-  memcpy(message + sizeof(wf_message), data, size);
-  while (write(queue, message, sizeof(wf_message) + size) < 0)
-    if (errno != EINTR) _exit(3); // the driver is gone
+  await_turn();
+  end_turn_if_full(); // an earlier harness may have died before it could
+  char *at = channel->messages + channel->used;
+  memcpy(at, &(wf_message){(uint16_t)size, breaks_law}, sizeof(wf_message));
+  memcpy(at + sizeof(wf_message), data, size);
+  channel->used += (uint32_t)(sizeof(wf_message) + size);
 }
 
 static _Noreturn void report(const wf_packed *at, const char *law) {
@@ -48,17 +97,27 @@ static _Noreturn void report(const wf_packed *at, const char *law) {
 }
 
 int wf_harness_run(wf_packed_kind kind, wf_law_check *check, const uint8_t *data, size_t size) {
+  const wf_settings *settings = wf_get_settings();
   wf_packed packed;
-  if (queue >= 0 && size > WF_LONGEST_INPUT) size = WF_LONGEST_INPUT;
+  if (channel && size > WF_LONGEST_INPUT) size = WF_LONGEST_INPUT;
   if (!wf_packed_open(&packed, data, size) || packed.kind != kind ||
-      (restricted && !wanted[wf_target_number(&packed.target)]))
+      !settings->wanted[wf_target_number(&packed.target)])
     return 0;
+  if (channel) wf_watch_for_hang(WF_HANG_SECONDS);
   bool breaks_law = false;
-  while (wf_packed_next(&packed)) {
-    const char *law = check(&packed.target, packed.input, packed.size);
-    if (law && queue < 0) report(&packed, law);
+  wf_unit unit;
+  wf_outcome outcome = WF_UNDEFINED;
+  while (wf_packed_peek(&packed)) {
+    const char *law = check(&packed.target, packed.input, packed.size, &unit, &outcome);
+    if (law && !laws_aside) report(&packed, law);
     breaks_law |= law != NULL;
+    if (outcome <= WF_ILLEGAL && settings->search >= WF_COVERAGE) wf_feed_back(&unit);
+    wf_packed_pass(&packed, outcome <= WF_ILLEGAL ? unit.size : 0);
   }
-  if (queue >= 0) send_input(data, size, breaks_law);
+  if (channel) send_input(data, size, breaks_law);
+  if (channel) wf_watch_for_hang(GUEST_SECONDS);
+  if (has_guest) wf_run_guest(data, size, channel);
+  if (channel) wf_watch_for_hang(0);
+  if (channel) end_turn_if_full();
   return 0;
 }

@@ -1,27 +1,36 @@
-// What the harnesses share, and what they and the driver agree on.
+// What the harnesses share.
 //
-// Run directly, a harness aborts on a broken law. Under the driver it writes each input to a queue
-// instead, which is a FIFO: when the driver falls behind, the harness waits.
+// Run directly, a harness aborts on a broken law. Under the driver it writes each input to a queue instead.
 #ifndef WF_HARNESS_H
 #define WF_HARNESS_H
 
+#include "fuzz/harness/channel.h"
 #include "oracles/packed.h"
 
-#define WF_QUEUE_VARIABLE "WAVEFUZZ_QUEUE"     // the path of the queue
-#define WF_TARGETS_VARIABLE "WAVEFUZZ_TARGETS" // the numbers of the targets to try, with commas; all if unset
-
-// A message is this header and a packed input. It is written in one piece, so writers cannot interleave.
-typedef struct {
-  uint16_t size;
-  uint16_t breaks_law;
-} wf_message;
-
-#define WF_LONGEST_INPUT (4096 - sizeof(wf_message)) // PIPE_BUF
-
-typedef const char *wf_law_check(const wf_target *target, const uint8_t *input, size_t size);
+// Checks the laws for a case. `unit` is filled if `*outcome` is valid or illegal.
+typedef const char *wf_law_check(const wf_target *target, const uint8_t *input, size_t size, wf_unit *unit,
+                                 wf_outcome *outcome);
 
 int wf_harness_run(wf_packed_kind kind, wf_law_check *check, const uint8_t *data, size_t size);
 
+// Aborts once one input has had this much processor time since the call; 0 ends the watch.
+void wf_watch_for_hang(int seconds);
+
+// ---- feedback.c: ISA coverage, in the way that the engine reads it ----
+
+void wf_feed_back(const wf_unit *unit);
+
+// ---- guest.c: an instrumented plug-in ----
+
+void wf_load_guest(const char *path);
+void wf_run_guest(const uint8_t *data, size_t size, wf_channel *channel); // `channel` may be NULL
+_Noreturn void wf_serve_guest(void);
+
+// ---- sort.c: see WF_SORT_VARIABLE ----
+
+_Noreturn void wf_sort_inputs(void);
+
+int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 #endif

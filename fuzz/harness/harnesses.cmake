@@ -33,11 +33,13 @@ endfunction()
 # AFL++'s persistent driver, which takes its inputs from shared memory.
 function(wf_link_harness engine path)
   cmake_parse_arguments(PARSE_ARGV 2 with "" "" "OBJECTS;FLAGS")
+  set(plain $<TARGET_OBJECTS:wavefuzz-tables> $<TARGET_FILE:wavefuzz-oracles>)
   add_custom_command(
     OUTPUT ${path}
     COMMAND ${CMAKE_COMMAND} -E env AFL_QUIET=1 ${WF_COMPILER_${engine}} ${WF_SANITIZE} -fsanitize=fuzzer
-            ${with_OBJECTS} $<TARGET_OBJECTS:wavefuzz-tables> ${with_FLAGS} -o ${path}
-    DEPENDS ${with_OBJECTS} wavefuzz-tables $<TARGET_OBJECTS:wavefuzz-tables>
+            ${with_OBJECTS} ${plain} ${with_FLAGS} ${WF_LIBRARIES_LDFLAGS} -Wl,--export-dynamic-symbol=__afl_*
+            -Wl,--export-dynamic-symbol=__sanitizer_cov_* -Wl,--as-needed -o ${path}
+    DEPENDS ${with_OBJECTS} wavefuzz-feedback-${engine} wavefuzz-tables wavefuzz-oracles $<TARGET_OBJECTS:wavefuzz-tables>
     COMMENT "Linking ${path}"
     COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()
@@ -50,21 +52,32 @@ foreach(engine libfuzzer afl)
   endif()
   set(core)
   set(readers)
-  wf_instrument(${engine} core ${WF_ISA_SOURCES} oracles/laws.c oracles/packed.c fuzz/harness/harness.c)
+  wf_instrument(${engine} core ${WF_ISA_SOURCES} oracles/laws.c oracles/packed.c)
+  set(common)
+  wf_instrument(${engine} common fuzz/harness/harness.c fuzz/harness/settings.c fuzz/harness/guest.c fuzz/harness/sort.c)
+  add_library(wavefuzz-feedback-${engine} OBJECT harness/feedback.c) # plain: its branches are no coverage
+  target_compile_definitions(wavefuzz-feedback-${engine} PRIVATE WF_FOR_${engine})
+  target_compile_options(wavefuzz-feedback-${engine} PRIVATE ${WF_WARNINGS})
+  list(APPEND common $<TARGET_OBJECTS:wavefuzz-feedback-${engine}>)
+  if(engine STREQUAL libfuzzer)
+    wf_instrument(${engine} common fuzz/mutate/for_libfuzzer.c)
+    list(APPEND common ${CMAKE_CURRENT_BINARY_DIR}/mutators.o)
+  endif()
   wf_instrument(${engine} readers oracles/base/memory.c oracles/base/map.c oracles/base/files.c oracles/case.c
                 oracles/inputs.c oracles/import.c oracles/recording.c oracles/containers/bundle.c
                 oracles/containers/elf.c)
   foreach(name bytes text source files)
     set(objects ${core})
-    set(flags)
     wf_instrument(${engine} objects fuzz/harness/${name}.c)
     if(name STREQUAL files)
       list(APPEND objects ${readers})
-      set(flags ${WF_LIBRARIES_LDFLAGS})
+      elseif(NOT name STREQUAL source)
+      list(APPEND objects ${common})
     endif()
-    wf_link_harness(${engine} ${PROJECT_BINARY_DIR}/wavefuzz-${name}-${engine} OBJECTS ${objects} FLAGS ${flags})
+    wf_link_harness(${engine} ${PROJECT_BINARY_DIR}/wavefuzz-${name}-${engine} OBJECTS ${objects})
     list(APPEND programs ${PROJECT_BINARY_DIR}/wavefuzz-${name}-${engine})
     set(WF_OBJECTS_${name}_${engine} ${objects} PARENT_SCOPE)
   endforeach()
 endforeach()
 add_custom_target(harnesses ALL DEPENDS ${programs})
+set(WF_HARNESSES ${programs} PARENT_SCOPE)

@@ -22,6 +22,7 @@ function(wf_faulty_program name)
   set(folder ${PROJECT_BINARY_DIR}/faulty/${name})
   file(MAKE_DIRECTORY ${folder})
   file(CREATE_LINK ${PROJECT_BINARY_DIR}/data ${folder}/data SYMBOLIC)
+  file(CREATE_LINK ${PROJECT_BINARY_DIR}/wavefuzz-mutator-afl.so ${folder}/wavefuzz-mutator-afl.so SYMBOLIC)
   add_executable(faulty-${name} ${ARGN})
   target_link_libraries(faulty-${name} PRIVATE wavefuzz-program)
   set_target_properties(faulty-${name} PROPERTIES OUTPUT_NAME wavefuzz RUNTIME_OUTPUT_DIRECTORY ${folder})
@@ -58,3 +59,7 @@ add_custom_command(
   DEPENDS wavefuzz-gen ${tables}
   VERBATIM)
 wf_faulty_program(tables ${PROJECT_BINARY_DIR}/swapped_tables.c)
+
+add_library(planted MODULE triage/tests/planted.c)
+target_link_libraries(planted PRIVATE wavefuzz-isa -Wl,--exclude-libs,ALL -s) # stripped: its crashes go by their fields
+set_target_properties(planted PROPERTIES PREFIX "")

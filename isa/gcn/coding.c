@@ -58,6 +58,23 @@ static const gcn_variant *find_variant(const gcn_mode *mode, const uint64_t *wor
   return NULL;
 }
 
+static inline void unpack(const wf_target *target, const gcn_variant *variant, const uint64_t *words,
+                          wf_unit *out) {
+  const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
+  wf_gcn_begin(out, target, variant);
+  const gcn_piece *first = &wf_gcn_pieces[shape->pieces];
+  for (const gcn_piece *piece = first; piece < first + shape->piece_count; piece++)
+    out->gcn.field[piece->field] |= ((uint32_t)(words[piece->word] >> piece->low) & piece->mask)
+                                    << piece->shift;
+  for (size_t i = 0; i < WF_GCN_WORDS; i++)
+    out->gcn.ignored[i] = (words[i] ^ (i < 2 ? variant->bits[i] : 0)) & shape->idle[i];
+}
+
+static inline void read_literal(const uint64_t *words, wf_unit *out) {
+  for (size_t i = 0; i < out->gcn.literal_size; i += 4)
+    out->gcn.literal |= dword_at(words, shape_of(out)->size + i) << 8 * i;
+}
+
 wf_outcome wf_decode(const wf_target *target, const uint8_t *bytes, size_t size, wf_unit *out) {
   if (size < 4) return WF_TRUNCATED;
   uint64_t words[WF_GCN_WORDS];
@@ -67,22 +84,50 @@ wf_outcome wf_decode(const wf_target *target, const uint8_t *bytes, size_t size,
   const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
   if (shape->size > size) return WF_TRUNCATED;
 
-  wf_gcn_begin(out, target, variant);
-  const gcn_piece *first = &wf_gcn_pieces[shape->pieces];
-  for (const gcn_piece *piece = first; piece < first + shape->piece_count; piece++)
-    out->gcn.field[piece->field] |= ((uint32_t)(words[piece->word] >> piece->low) & piece->mask)
-                                    << piece->shift;
-  for (size_t i = 0; i < WF_GCN_WORDS; i++)
-    out->gcn.ignored[i] = (words[i] ^ (i < 2 ? variant->bits[i] : 0)) & shape->idle[i];
+  unpack(target, variant, words, out);
   if (!wf_gcn_check_operands(out))
     return shape->traits[TRAIT_prefix] && shape->size > PREFIX_SIZE
                ? wf_decode(target, bytes, PREFIX_SIZE, out)
                : WF_UNDEFINED;
 
   if (out->size > size) return WF_TRUNCATED;
-  for (size_t i = 0; i < out->gcn.literal_size; i += 4)
-    out->gcn.literal |= dword_at(words, shape->size + i) << 8 * i;
+  read_literal(words, out);
   return wf_gcn_check_whole(out);
+}
+
+// Of the variants whose fixed bits all fit but for the opcode, the one with the most; otherwise one of the
+// same opcode that has few of its other fixed bits wrong, none of them in the top six.
+static const gcn_variant *nearest_variant(const gcn_mode *mode, const uint64_t *words) {
+  const gcn_variant *best = NULL;
+  int best_score = 0;
+  for (const uint32_t *chain = &wf_gcn_chains[mode->all]; *chain; chain++) {
+    const gcn_variant *variant = &wf_gcn_variants[*chain];
+    const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
+    uint64_t wrong = (words[0] ^ variant->bits[0]) & shape->fixed[0], other = wrong & ~shape->opcode;
+    if ((uint32_t)other >> 26 || (other && other != wrong)) continue;
+    int misses = __builtin_popcountll(other) +
+                 __builtin_popcountll((words[1] ^ variant->bits[1]) & shape->fixed[1]),
+        score = misses ? 256 - misses : 256 + __builtin_popcountll(shape->fixed[0] & ~shape->opcode);
+    if (score > best_score) best = variant, best_score = score;
+  }
+  return best;
+}
+
+wf_defect wf_decode_nearest(const wf_target *target, const uint8_t *bytes, size_t size, wf_unit *out) {
+  wf_outcome outcome = wf_decode(target, bytes, size, out);
+  if (outcome <= WF_ILLEGAL) return WF_DEFECT_NONE;
+  if (size < 4) return WF_DEFECT_FORMAT;
+  uint64_t words[WF_GCN_WORDS];
+  load(bytes, size, words);
+  const gcn_variant *exact = find_variant(target->tables, words, size),
+                    *variant = exact ? exact : nearest_variant(target->tables, words);
+  if (!variant) return WF_DEFECT_FORMAT;
+  unpack(target, variant, words, out);
+  (void)wf_gcn_check_operands(out);
+  out->size = (size_t)shape_of(out)->size + out->gcn.literal_size;
+  read_literal(words, out);
+  out->gcn.rule = RULE_none;
+  return outcome == WF_TRUNCATED ? WF_DEFECT_CUT : exact ? WF_DEFECT_FIELD : WF_DEFECT_OPCODE;
 }
 
 static uint64_t place(const gcn_piece *piece, uint32_t value) {

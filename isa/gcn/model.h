@@ -233,15 +233,16 @@ typedef struct {
 typedef struct {
   uint64_t fixed[2];           // the bits that identify a variant
   uint64_t idle[WF_GCN_WORDS]; // the bits that are neither fixed nor in a piece
+  uint64_t opcode;             // the fixed bits of the first two words that tell opcodes apart
   uint32_t pieces, operands;   // the first of each
   uint32_t rules;              // of gcn_rule
   uint16_t traits[GCN_TRAIT_COUNT];
-  gcn_name format, form;
+  gcn_name format, form, encoding;
   uint8_t piece_count, operand_count;
   uint8_t size; // in bytes, without a literal
   uint8_t suffix;
   uint8_t prints_suffix;
-  uint8_t padding[3];
+  uint8_t padding[1];
 } gcn_shape;
 
 // One opcode in one form.
@@ -310,6 +311,7 @@ extern const gcn_piece wf_gcn_pieces[];
 extern const gcn_operand wf_gcn_operands[];
 extern const gcn_shape wf_gcn_shapes[];
 extern const gcn_variant wf_gcn_variants[];
+extern const uint32_t wf_gcn_variant_count;
 extern const uint32_t wf_gcn_chains[];
 extern const uint32_t wf_gcn_cells[];
 extern const gcn_window wf_gcn_windows[];

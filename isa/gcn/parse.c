@@ -39,6 +39,13 @@ gcn_name wf_gcn_mnemonic_named(const gcn_mode *mode, const wf_lexer *word, gcn_s
   return meaning & GCN_ALIAS_OF_E64 && *suffix != SUFFIX_e64 ? 0 : (gcn_name)meaning;
 }
 
+const char *wf_meaning(const wf_target *target, const char *word, size_t length) {
+  gcn_suffix suffix = GCN_SUFFIX_COUNT;
+  gcn_name name = wf_gcn_mnemonic_named(
+      target->tables, &(wf_lexer){.start = word, .length = length, .kind = TOKEN_WORD}, &suffix);
+  return name ? name_text(name) : NULL;
+}
+
 bool wf_gcn_decide(gcn_parser *parser, gcn_field field, unsigned bit, bool value) {
   uint32_t *bits = &parser->unit->gcn.field[field];
   if (parser->given[field] >> bit & 1) return (*bits >> bit & 1) == value;

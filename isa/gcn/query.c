@@ -9,10 +9,16 @@ static const char *const field_names[] = {GCN_FIELDS(X)};
 #undef X
 
 const char *wf_mnemonic(const wf_unit *unit) { return name_text(variant_of(unit)->mnemonic); }
+const char *wf_second_mnemonic(const wf_unit *unit) { return name_text(variant_of(unit)->second); }
 const char *wf_format(const wf_unit *unit) { return name_text(shape_of(unit)->format); }
 const char *wf_form(const wf_unit *unit) { return name_text(shape_of(unit)->form); }
+const char *wf_encoding(const wf_unit *unit) { return name_text(shape_of(unit)->encoding); }
 const char *wf_rule(const wf_unit *unit) { return unit->gcn.rule ? rules[unit->gcn.rule].name : NULL; }
 const char *wf_rule_text(const wf_unit *unit) { return unit->gcn.rule ? rules[unit->gcn.rule].text : NULL; }
+const char *wf_rule_name(const wf_target *target, unsigned number) {
+  (void)target;
+  return number && number < GCN_RULE_COUNT ? rules[number].name : NULL;
+}
 bool wf_fuses(const wf_unit *unit) { return TRAIT(unit, prefix); }
 
 bool wf_branch_distance(const wf_unit *unit, int64_t *out) {
@@ -20,6 +26,8 @@ bool wf_branch_distance(const wf_unit *unit, int64_t *out) {
   *out = 4 + 4 * (int64_t)(int16_t)FIELD(unit, simm16);
   return count && operands_of(unit)[count - 1].syntax == SYNTAX_branch;
 }
+
+void wf_copy(wf_unit *to, const wf_unit *from) { *to = *from; }
 
 bool wf_equal(const wf_unit *a, const wf_unit *b) {
   return a->gcn.variant == b->gcn.variant && a->size == b->size && a->gcn.literal == b->gcn.literal &&
@@ -45,8 +53,8 @@ bool wf_inexpressible_bits(const wf_unit *unit, uint8_t mask[WF_MAX_BYTES]) {
   return any_bits(unit->gcn.inexpressible, mask);
 }
 
-// The pieces of a field are neighbours. Returns the number of fields, and finds number `index`.
-static size_t find_field(const wf_unit *unit, size_t index, gcn_field *field, uint32_t *mask) {
+// The pieces of a field are neighbours.
+size_t wf_gcn_find_field(const wf_unit *unit, size_t index, gcn_field *field, uint32_t *mask) {
   const gcn_piece *first = &wf_gcn_pieces[shape_of(unit)->pieces];
   size_t count = 0;
   *field = F_none;
@@ -63,14 +71,14 @@ static size_t find_field(const wf_unit *unit, size_t index, gcn_field *field, ui
 size_t wf_field_count(const wf_unit *unit) {
   gcn_field field = F_none;
   uint32_t mask = 0;
-  return find_field(unit, 0, &field, &mask) + (unit->gcn.literal_size > 0);
+  return wf_gcn_find_field(unit, 0, &field, &mask) + (unit->gcn.literal_size > 0);
 }
 
 void wf_field_get(const wf_unit *unit, size_t index, wf_field *out) {
   gcn_field field = F_none;
   uint32_t mask = 0;
   uint64_t words[WF_GCN_WORDS] = {0};
-  if (index < find_field(unit, index, &field, &mask)) {
+  if (index < wf_gcn_find_field(unit, index, &field, &mask)) {
     *out = (wf_field){.name = field_names[field], .value = unit->gcn.field[field], .mask = mask};
     wf_gcn_mark(unit, field, mask, words);
     out->optional = true;
@@ -92,7 +100,7 @@ wf_outcome wf_field_set(wf_unit *unit, size_t index, uint64_t value) {
   wf_unit changed = *unit;
   gcn_field field = F_none;
   uint32_t mask = 0;
-  if (index < find_field(unit, index, &field, &mask))
+  if (index < wf_gcn_find_field(unit, index, &field, &mask))
     changed.gcn.field[field] = (uint32_t)value;
   else
     changed.gcn.literal = value;
@@ -101,6 +109,25 @@ wf_outcome wf_field_set(wf_unit *unit, size_t index, uint64_t value) {
   wf_outcome outcome = wf_decode(&unit->target, bytes, sizeof bytes, &changed);
   if (outcome == WF_VALID || outcome == WF_ILLEGAL) *unit = changed;
   return outcome;
+}
+
+void wf_field_write(const wf_unit *unit, size_t index, uint64_t value, uint8_t bytes[WF_MAX_BYTES]) {
+  gcn_field field = F_none;
+  uint32_t mask = 0;
+  uint64_t all[WF_GCN_WORDS] = {0}, set[WF_GCN_WORDS] = {0};
+  if (index < wf_gcn_find_field(unit, index, &field, &mask)) {
+    wf_gcn_mark(unit, field, mask, all);
+    wf_gcn_mark(unit, field, (uint32_t)value, set);
+  } else {
+    wf_gcn_mark_literal(unit, UINT64_MAX, all);
+    wf_gcn_mark_literal(unit, value, set);
+  }
+  for (size_t i = 0; i < unit->size; i++)
+    bytes[i] = (uint8_t)((bytes[i] & ~(all[i / 8] >> 8 * (i % 8))) | set[i / 8] >> 8 * (i % 8));
+}
+
+void wf_opcode_bits(const wf_unit *unit, uint8_t mask[WF_MAX_BYTES]) {
+  wf_gcn_store((uint64_t[WF_GCN_WORDS]){shape_of(unit)->opcode}, mask);
 }
 
 static char *put_field_value(char *at, const wf_unit *unit, gcn_field field) {
@@ -116,7 +143,7 @@ size_t wf_print_fields(const wf_unit *unit, char out[WF_MAX_TEXT]) {
   if (variant_of(unit)->second) at = put_name(PUT(at, " mnemonic_y="), variant_of(unit)->second);
   gcn_field field = F_none;
   uint32_t mask = 0;
-  for (size_t i = 0; i < find_field(unit, i, &field, &mask); i++)
+  for (size_t i = 0; i < wf_gcn_find_field(unit, i, &field, &mask); i++)
     at = put_field_value(PUT(wf_put_text(PUT(at, " "), field_names[field]), "="), unit, field);
   if (unit->gcn.literal_size) at = wf_put_hex(PUT(at, " literal="), unit->gcn.literal);
   *at = 0;

@@ -106,6 +106,11 @@ wf_outcome wf_gcn_check_whole(wf_unit *unit);
 uint32_t wf_gcn_class(const gcn_mode *mode, unsigned code, unsigned width);
 bool wf_gcn_check_register(wf_unit *unit, const gcn_operand *operand, unsigned code, unsigned width);
 
+// ---- query.c ----
+
+// Returns the number of fields, the literal aside, and finds number `index`.
+size_t wf_gcn_find_field(const wf_unit *unit, size_t index, gcn_field *field, uint32_t *mask);
+
 // ---- rules.c ----
 
 void wf_gcn_check_rules(wf_unit *unit);

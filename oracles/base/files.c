@@ -7,6 +7,7 @@
 #include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -82,6 +83,39 @@ void wf_normalize_text(wf_buffer *text) {
   text->data[text->size = to] = 0;
 }
 
+static bool write_named(const char *path, wf_span bytes) {
+  int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  return descriptor >= 0 && wf_write_descriptor(descriptor, bytes) && !close(descriptor);
+}
+
+// The file gets its name only once it is whole, so not even SIGKILL leaves part of one. Not every file
+// system can do this.
+static bool write_unnamed(const char *path, wf_span bytes) {
+  const char *slash = strrchr(path, '/');
+  char *folder = wf_text("%.*s.", slash ? (int)(slash + 1 - path) : 0, path), name[40];
+  int descriptor = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+  free(folder);
+  if (descriptor < 0) return false;
+  (void)snprintf(name, sizeof name, "/proc/self/fd/%d", descriptor);
+  bool good =
+      wf_write_descriptor(descriptor, bytes) && !linkat(AT_FDCWD, name, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
+  return !close(descriptor) && good;
+}
+
+void wf_write_in(const char *folder, const char *name, wf_span bytes) {
+  char *path = wf_text("%s/%s", folder, name);
+  wf_write_file(path, bytes);
+  free(path);
+}
+
+bool wf_try_read_in(const char *folder, const char *name, wf_buffer *out) {
+  char *path = wf_text("%s/%s", folder, name);
+  bool good = wf_try_read_file(path, out);
+  if (!good && errno != ENOENT) wf_die(WF_EXIT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+  free(path);
+  return good;
+}
+
 void wf_write_file(const char *path, wf_span bytes) {
   if (!strcmp(path, "-")) {
     wf_output(bytes);
@@ -92,9 +126,9 @@ void wf_write_file(const char *path, wf_span bytes) {
   char *real = in_place ? NULL : realpath(path, NULL);
   const char *final = real ? real : path, *slash = strrchr(final, '/');
   char *draft = wf_text("%.*s.wavefuzz-%d.part", slash ? (int)(slash + 1 - final) : 0, final, (int)getpid());
-  int descriptor = open(in_place ? path : draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (descriptor < 0 || !wf_write_descriptor(descriptor, bytes) || close(descriptor) ||
-      (!in_place && rename(draft, final))) {
+  bool written =
+      in_place ? write_named(path, bytes) : write_unnamed(draft, bytes) || write_named(draft, bytes);
+  if (!written || (!in_place && rename(draft, final))) {
     int cause = errno;
     (void)unlink(draft);
     wf_die(WF_EXIT_CANNOT_RUN, "cannot write %s: %s", path, strerror(cause));
@@ -160,17 +194,33 @@ void wf_each_file(const char *path, void (*visit)(void *context, const char *fil
   free(entries);
 }
 
+// The lock goes with the process, however that ends.
+void wf_lock_folder(const char *folder) {
+  wf_make_folder(folder);
+  int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+    wf_die(WF_EXIT_BAD_INPUT, "another run is using %s; choose another folder with --out", folder);
+}
+
+// An installed program has its parts in a folder of their own, and one that is only built has them beside it.
 char *wf_program_path(const char *name) {
   char *own = realpath("/proc/self/exe", NULL);
   if (!own) wf_die(WF_EXIT_CANNOT_RUN, "cannot find this program's own path: %s", strerror(errno));
   *strrchr(own, '/') = 0;
-  char *path = wf_text("%s/%s", own, name);
+  char *beside = wf_text("%s/data/seeds", own),
+       *path = wf_text("%s/%s%s", own, wf_exists(beside) ? "" : "../libexec/wavefuzz/", name);
+  free(beside);
   free(own);
   return path;
 }
 
 char *wf_data_path(const char *name) {
-  char *root = wf_program_path("data"), *path = wf_text("%s/%s", root, name);
+  char *root = wf_program_path("data");
+  if (!wf_is_folder(root)) {
+    free(root);
+    root = wf_program_path("../../share/wavefuzz");
+  }
+  char *path = wf_text("%s/%s", root, name);
   free(root);
   return path;
 }

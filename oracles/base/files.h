@@ -16,6 +16,10 @@ void wf_normalize_text(wf_buffer *text);
 // Writes the file whole or not at all. `-` is standard output.
 void wf_write_file(const char *path, wf_span bytes);
 
+// The same for a file in a folder. Reading returns false if there is none.
+void wf_write_in(const char *folder, const char *name, wf_span bytes);
+bool wf_try_read_in(const char *folder, const char *name, wf_buffer *out);
+
 // Checked output; wf_flush must come before a successful exit.
 void wf_output(wf_span bytes);
 void wf_flush(void);
@@ -24,12 +28,13 @@ bool wf_is_folder(const char *path);
 bool wf_exists(const char *path);
 void wf_make_folder(const char *path); // with its parents
 void wf_remove_tree(const char *path);
+void wf_lock_folder(const char *folder); // makes it, and refuses one that another run has
 
 // Calls `visit` for `path` if it is a file, or for the files below it in the order of their names.
 // Names that start with a dot are passed over.
 void wf_each_file(const char *path, void (*visit)(void *context, const char *file), void *context);
 
-// Paths in the product, which the caller frees: a program beside this one, and shipped data.
+// Paths in the product, which the caller frees: a harness or another part, and shipped data.
 char *wf_program_path(const char *name);
 char *wf_data_path(const char *name);
 

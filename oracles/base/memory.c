@@ -79,13 +79,19 @@ void wf_buffer_add(wf_buffer *buffer, wf_span span) {
 }
 
 void wf_buffer_printf(wf_buffer *buffer, const char *format, ...) {
-  char *text = NULL;
-  va_list arguments;
-  va_start(arguments, format);
-  int length = vasprintf(&text, format, arguments);
-  va_end(arguments);
-  wf_buffer_text(buffer, checked(length < 0 ? NULL : text));
-  free(text);
+  for (size_t room = 128;;) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(wf_buffer_extend(buffer, room), room + 1, format, arguments);
+    va_end(arguments);
+    buffer->size -= room;
+    (void)checked(length < 0 ? NULL : buffer);
+    if ((size_t)length <= room) {
+      buffer->size += (size_t)length;
+      return;
+    }
+    room = (size_t)length;
+  }
 }
 
 void wf_buffer_hex(wf_buffer *buffer, wf_span bytes) {
@@ -104,6 +110,29 @@ void wf_buffer_escaped(wf_buffer *buffer, wf_span text) {
   }
   *at = 0;
   buffer->size = (size_t)(at - buffer->data);
+}
+
+// The length of the UTF-8 character that starts the text, or 0 if it is malformed or a control.
+static size_t letter_size(wf_span text) {
+  const uint8_t *at = wf_bytes_of(text);
+  if (*at < 0x80) return *at >= ' ' && *at != 0x7f;
+  size_t size = *at >= 0xf0 ? 4 : *at >= 0xe0 ? 3 : 2;
+  if (*at < 0xc2 || *at > 0xf4 || size > text.size) return 0;
+  uint32_t code = *at & (0x7fU >> size);
+  for (size_t i = 1; i < size; i++) {
+    if (at[i] >> 6 != 2) return 0;
+    code = code << 6 | (at[i] & 0x3fU);
+  }
+  uint32_t least = size == 2 ? 0xa0 : size == 3 ? 0x800 : 0x10000;
+  return code < least || code > 0x10ffff || code >> 11 == 0x1b || code >> 1 == 0x7fff ? 0 : size;
+}
+
+void wf_buffer_tamed(wf_buffer *buffer, wf_span text) {
+  while (text.size) {
+    size_t size = letter_size(text);
+    (size ? wf_buffer_add : wf_buffer_escaped)(buffer, wf_span_first(text, size + !size));
+    text = wf_span_after(text, size + !size);
+  }
 }
 
 void wf_buffer_quoted(wf_buffer *buffer, wf_span word) {

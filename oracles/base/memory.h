@@ -72,6 +72,7 @@ void wf_buffer_add(wf_buffer *buffer, wf_span span);
 void wf_buffer_printf(wf_buffer *buffer, const char *format, ...) WF_PRINTF(2, 3);
 void wf_buffer_hex(wf_buffer *buffer, wf_span bytes);
 void wf_buffer_escaped(wf_buffer *buffer, wf_span text); // as the pipe protocol does: plain ASCII on one line
+void wf_buffer_tamed(wf_buffer *buffer, wf_span text);   // the same, but backslashes and UTF-8 letters stay
 void wf_buffer_quoted(wf_buffer *buffer, wf_span word);  // as one word for a POSIX shell
 void wf_buffer_free(wf_buffer *buffer);
 

@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -92,6 +93,19 @@ bool wf_is_too_large(pid_t child) {
   return resident_pages(child) * (uint64_t)sysconf(_SC_PAGESIZE) > UINT64_C(2) << 30;
 }
 
+void *wf_share(size_t size) {
+  void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) wf_die(WF_EXIT_CANNOT_RUN, "cannot get shared memory: %s", strerror(errno));
+  return memory;
+}
+
+void wf_unshare(void *memory, size_t size) { (void)munmap(memory, size); }
+
+size_t wf_scratch_size(int descriptor) {
+  struct stat status;
+  return fstat(descriptor, &status) ? 0 : (size_t)status.st_size;
+}
+
 int wf_scratch_file(void) {
   int descriptor = memfd_create("wavefuzz", MFD_CLOEXEC);
   if (descriptor < 0) wf_die(WF_EXIT_CANNOT_RUN, "cannot make a file in memory: %s", strerror(errno));
@@ -112,7 +126,14 @@ wf_run wf_run_program(const char *const *arguments, const char *const *settings,
     wf_die(WF_EXIT_CANNOT_RUN, "cannot write the input for %s: %s", arguments[0], strerror(errno));
   pid_t child = wf_spawn(arguments, settings, files[0], files[1], files[2]);
   wf_run run = {0};
-  run.timed_out = !wf_wait(child, seconds, &run.status);
+  size_t written = 0;
+  for (double since = wf_seconds();
+       !run.timed_out && !wf_wait(child, WF_MEMORY_CHECK_SECONDS, &run.status);) {
+    size_t now = wf_scratch_size(files[1]) + wf_scratch_size(files[2]);
+    if (now != written) since = wf_seconds();
+    written = now;
+    run.timed_out = wf_seconds() - since > seconds || written > (size_t)1 << 30;
+  }
   if (run.timed_out) run.status = wf_stop(child);
   run.output = wf_scratch_content(files[1]);
   run.errors = wf_scratch_content(files[2]);

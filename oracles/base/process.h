@@ -27,8 +27,13 @@ int wf_stop(pid_t child);
 // Whether a child and its descendants together hold more than that.
 bool wf_is_too_large(pid_t child);
 
+// Zeroed memory that children share. Its pages cost nothing until they are touched.
+void *wf_share(size_t size);
+void wf_unshare(void *memory, size_t size);
+
 // A file in memory, and all that has been written to one.
 int wf_scratch_file(void);
+size_t wf_scratch_size(int descriptor);
 wf_buffer wf_scratch_content(int descriptor);
 
 typedef struct {
@@ -37,6 +42,7 @@ typedef struct {
   wf_buffer output, errors;
 } wf_run;
 
+// It has timed out once it has written nothing for `seconds`, or more than 1 GiB in all.
 wf_run wf_run_program(const char *const *arguments, const char *const *settings, wf_span input,
                       double seconds);
 void wf_run_free(wf_run *run);

@@ -1,30 +1,50 @@
 #include "oracles/subjects/isolate.h"
 
 #include <errno.h>
+#include <execinfo.h>
 #include <fcntl.h>
+#include <poll.h>
+#include <setjmp.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
+
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "oracles/base/process.h"
+#include "oracles/stack.h"
 
 #define SLOTS 4096
 #define LOAD_SECONDS 60
 #define PAUSE_SECONDS 0.1
+#define WORKER_ROUNDS 64 // a guest may leak
+#define FRAMES 24
+#define OWN_FRAMES 2 // of the handler and the kernel's way back from it
+#define MOST_ERRORS (1 << 20)
+
+typedef struct {
+  int signal; // 0 unless the case was cut short by one
+  int frame_count;
+  void *frames[FRAMES];
+} death;
 
 typedef struct {
   size_t count;
   atomic_size_t done;
-  bool pauses; // a round ends once deaths have cost PAUSE_SECONDS
+  bool pauses;          // a round ends once deaths have cost PAUSE_SECONDS
+  bool has_lost_worker; // in this round
+  bool wants_new;       // the round must go to a new worker
+  double timeout;
+  death deaths[SLOTS];
   wf_slot slots[SLOTS];
 } shared;
 
 struct wf_isolate {
   pid_t keeper;
-  int socket; // one byte each way starts and ends a batch
+  int socket; // one byte each way starts and ends a round
   shared *memory;
 };
 
@@ -37,58 +57,154 @@ static bool await_peer(int socket) {
   return got == 1;
 }
 
-// Runs one worker until the batch is done or one case has ended it.
-static void run_worker(const wf_guest *guest, shared *memory, double timeout) {
-  pid_t worker = wf_fork();
-  if (!worker) {
+// ---- The worker ----
+
+static struct {
+  shared *memory;
+  bool recovers;
+  sigjmp_buf next_case;
+} working;
+
+// NOLINTBEGIN(bugprone-signal-handler): backtrace is safe once it has been called
+static void note_death(int number) {
+  if (working.memory->done < SLOTS) {
+    death *own = &working.memory->deaths[working.memory->done];
+    own->frame_count = backtrace(own->frames, FRAMES);
+    own->signal = number;
+  }
+  if (working.recovers && number != SIGABRT) siglongjmp(working.next_case, 1);
+  (void)signal(number, SIG_DFL);
+  (void)raise(number);
+}
+// NOLINTEND(bugprone-signal-handler)
+
+static _Noreturn void work(const wf_guest *guest, shared *memory, int socket) {
+  static char room[1 << 16]; // the stack itself may be what has run out
+  static const int fatal[] = {SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+  working.memory = memory;
+  working.recovers = guest->recovers;
+  (void)sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL);
+  struct sigaction action = {.sa_handler = note_death, .sa_flags = SA_NODEFER | SA_ONSTACK};
+  for (size_t i = 0; i < WF_COUNT(fatal); i++) (void)sigaction(fatal[i], &action, NULL);
+  if (sigsetjmp(working.next_case, 0)) memory->done++;
+  do
     for (; memory->done < memory->count; memory->done++) guest->answer(&memory->slots[memory->done]);
-    _exit(0);
-  }
+  while (signal_peer(socket) && await_peer(socket));
+  _exit(0);
+}
+
+// ---- The keeper ----
+
+typedef struct {
+  const wf_guest *guest;
+  shared *memory;
+  pid_t worker;
+  int socket, rounds;
+} keeping;
+
+static int retire(keeping *of) {
   int status = 0;
-  bool ended = false, too_large = false;
-  size_t seen = memory->done;
-  for (double since = wf_seconds(); !ended && !too_large && wf_seconds() - since < timeout;) {
-    ended = wf_wait(worker, WF_MEMORY_CHECK_SECONDS, &status);
-    too_large = !ended && wf_is_too_large(worker);
-    if (seen != memory->done) since = wf_seconds();
-    seen = memory->done;
-  }
-  if (!ended) (void)wf_stop(worker);
-  if (memory->done >= memory->count) return;
-  wf_slot *slot = &memory->slots[memory->done++];
-  wf_buffer how = {0};
-  if (ended) wf_describe_status(&how, status);
-  (void)snprintf(slot->text, sizeof slot->text, "%s",
-                 ended       ? how.data
-                 : too_large ? WF_TOO_LARGE
-                             : "no answer in time");
-  slot->status = ended || too_large ? WF_STATUS_CRASH : WF_STATUS_HANG;
+  if (of->worker) status = wf_stop(of->worker), (void)close(of->socket);
+  of->worker = 0;
+  return status;
+}
+
+static void drop_errors(size_t beyond) {
+  if (wf_scratch_size(STDERR_FILENO) > beyond && ftruncate(STDERR_FILENO, 0)) _exit(1);
+}
+
+static void wake_worker(keeping *of) {
+  drop_errors(0);
+  if (of->worker && ++of->rounds < WORKER_ROUNDS && signal_peer(of->socket)) return;
+  (void)retire(of);
+  shared *memory = of->memory;
+  for (size_t i = memory->done; of->guest->prepare && i < memory->count; i++)
+    of->guest->prepare(&memory->slots[i]);
+  int sockets[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets)) _exit(1);
+  if (!(of->worker = wf_fork())) work(of->guest, memory, sockets[1]);
+  (void)close(sockets[1]);
+  of->socket = sockets[0];
+  of->rounds = 0;
+}
+
+static void blame(wf_slot *slot, wf_status status, const char *how) {
+  (void)snprintf(slot->text, sizeof slot->text, "%s", how);
+  slot->status = status;
+}
+
+// The worker was forked from this process, so its addresses mean the same here.
+static void blame_for_death(shared *memory, size_t index, int status, bool with_errors) {
+  death *own = &memory->deaths[index];
+  wf_buffer how = {0}, report = with_errors ? wf_scratch_content(STDERR_FILENO) : (wf_buffer){0};
+  if (own->signal && own->frame_count > OWN_FRAMES && own->frame_count <= FRAMES)
+    wf_report_frames(own->frames + OWN_FRAMES, (size_t)own->frame_count - OWN_FRAMES, &report);
+  wf_describe_status(&how, status);
+  wf_describe_death(wf_buffer_span(&report), &how);
+  blame(&memory->slots[index], WF_STATUS_CRASH, how.data);
+  own->signal = 0;
+  wf_buffer_free(&report);
   wf_buffer_free(&how);
 }
 
-static _Noreturn void keep(const wf_guest *guest, const char *argument, double timeout, int socket,
-                           shared *memory) {
+// Runs a worker until the round is done or one case has ended it.
+static void watch_worker(keeping *of) {
+  shared *memory = of->memory;
+  size_t seen = memory->done;
+  bool spoke = false, too_large = false;
+  wake_worker(of);
+  for (double since = wf_seconds(); !spoke && !too_large && wf_seconds() - since < memory->timeout;) {
+    spoke = poll(&(struct pollfd){of->socket, POLLIN, 0}, 1, (int)(1000 * WF_MEMORY_CHECK_SECONDS)) > 0;
+    too_large = !spoke && wf_is_too_large(of->worker);
+    if (seen != memory->done) since = wf_seconds();
+    seen = memory->done;
+    if (!spoke) drop_errors(MOST_ERRORS);
+  }
+  if (spoke && await_peer(of->socket)) return;
+  int status = retire(of);
+  memory->has_lost_worker = true;
+  if (memory->done >= memory->count) return;
+  size_t index = memory->done++;
+  if (spoke)
+    blame_for_death(memory, index, status, true);
+  else
+    blame(&memory->slots[index], too_large ? WF_STATUS_CRASH : WF_STATUS_HANG,
+          too_large ? WF_TOO_LARGE : "no answer in time");
+}
+
+static _Noreturn void keep(const wf_guest *guest, const char *argument, int socket, shared *memory) {
   int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
-  for (int stream = 0; stream < 3; stream++) (void)dup2(nowhere, stream);
+  for (int stream = 0; stream < 3; stream++)
+    (void)dup2(stream == STDERR_FILENO ? wf_scratch_file() : nowhere, stream);
+  (void)fcntl(STDERR_FILENO, F_SETFL, O_APPEND);
+  (void)backtrace(memory->deaths->frames, 1); // the first call loads a library
   if (!guest->load(argument, memory->slots)) _exit(1);
+  keeping state = {.guest = guest, .memory = memory};
   while (signal_peer(socket) && await_peer(socket)) {
-    for (size_t i = 0; guest->prepare && i < memory->count; i++) guest->prepare(&memory->slots[i]);
+    if (memory->wants_new) (void)retire(&state);
+    memory->wants_new = false;
     double start = wf_seconds();
-    do run_worker(guest, memory, timeout);
+    do watch_worker(&state);
     while (memory->done < memory->count && !(memory->pauses && wf_seconds() - start > PAUSE_SECONDS));
+    for (size_t i = 0; guest->recovers && i < memory->done && i < SLOTS; i++)
+      if (memory->deaths[i].signal)
+        blame_for_death(memory, i, W_EXITCODE(0, memory->deaths[i].signal), false);
   }
   _exit(0);
 }
 
-wf_isolate *wf_isolate_open(const wf_guest *guest, const char *argument, double timeout,
-                            wf_buffer *greeting) {
+// ---- The host ----
+
+void wf_isolate_forget(wf_isolate *isolate) { isolate->memory->wants_new = true; }
+
+wf_isolate *wf_isolate_open(const wf_guest *guest, const char *argument, wf_buffer *greeting) {
   int sockets[2];
-  shared *memory = mmap(NULL, sizeof *memory, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
+  shared *memory = wf_share(sizeof *memory);
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
     wf_die(WF_EXIT_CANNOT_RUN, "cannot set up a child process: %s", strerror(errno));
   wf_isolate *isolate = wf_allocate(1, sizeof *isolate);
   *isolate = (wf_isolate){wf_fork(), sockets[0], memory};
-  if (!isolate->keeper) keep(guest, argument, timeout, sockets[1], memory);
+  if (!isolate->keeper) keep(guest, argument, sockets[1], memory);
   (void)close(sockets[1]);
   (void)setsockopt(sockets[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){LOAD_SECONDS, 0},
                    sizeof(struct timeval));
@@ -101,40 +217,6 @@ wf_isolate *wf_isolate_open(const wf_guest *guest, const char *argument, double 
   return NULL;
 }
 
-static bool fill(wf_slot *slot, const wf_case *from) {
-  wf_span input = from->verb == WF_DIS ? wf_span_first(from->input, sizeof slot->bytes) : from->input;
-  size_t cpu = strlen(from->machine->cpu) + 1, features = strlen(from->machine->features) + 1;
-  if (input.size >= sizeof slot->input || cpu > sizeof slot->cpu || features > sizeof slot->features)
-    return false;
-  memcpy(slot->cpu, from->machine->cpu, cpu);
-  memcpy(slot->features, from->machine->features, features);
-  if (input.size) memcpy(slot->input, input.data, input.size);
-  slot->input[slot->input_size = input.size] = 0;
-  slot->verb = from->verb;
-  slot->status = WF_STATUS_UNSUPPORTED;
-  slot->size = 0;
-  slot->text[0] = 0;
-  return true;
-}
-
-// The guest may have written anything into the slot.
-static wf_answer take(const wf_slot *slot, const wf_case *question, wf_arena *arena) {
-  wf_answer answer = {
-      .status = slot->status,
-      .text = wf_arena_copy(arena, (wf_span){slot->text, strnlen(slot->text, sizeof slot->text)})};
-  if (answer.status > WF_STATUS_HANG)
-    return (wf_answer){WF_STATUS_CRASH, {0}, wf_span_of("it gave an unknown status")};
-  if (!wf_has_instruction(&answer)) return answer;
-  if (!slot->size || slot->size > sizeof slot->bytes)
-    return (wf_answer){WF_STATUS_CRASH, {0}, wf_span_of("it gave an impossible length")};
-  char bytes[sizeof slot->bytes] = {0}; // a decoder may claim more than it was given
-  wf_span source = question->verb == WF_DIS ? wf_span_first(question->input, slot->size)
-                                            : (wf_span){(const char *)slot->bytes, slot->size};
-  if (source.size) memcpy(bytes, source.data, source.size);
-  answer.bytes = wf_arena_copy(arena, (wf_span){bytes, slot->size});
-  return answer;
-}
-
 // Moves the cases that fit to the front of `chosen`, up to a round's worth, and returns how many there
 // are. Those that do not fit are answered and dropped.
 static size_t fill_round(shared *memory, const wf_case *cases, size_t *chosen, size_t *count,
@@ -142,7 +224,7 @@ static size_t fill_round(shared *memory, const wf_case *cases, size_t *chosen, s
   size_t used = 0;
   while (used < *count && used < SLOTS) {
     answers[chosen[used]] = (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of("the case is too long")};
-    if (fill(&memory->slots[used], &cases[chosen[used]]))
+    if (wf_slot_fill(&memory->slots[used], &cases[chosen[used]]))
       used++;
     else
       chosen[used] = chosen[--*count];
@@ -150,12 +232,15 @@ static size_t fill_round(shared *memory, const wf_case *cases, size_t *chosen, s
   return used;
 }
 
-void wf_isolate_ask(wf_isolate *isolate, wf_breaker *breaker, const wf_case *cases, size_t *chosen,
+void wf_isolate_ask(wf_isolate *isolate, wf_subject *owner, const wf_case *cases, size_t *chosen,
                     size_t count, wf_answer *answers, wf_arena *arena) {
   shared *memory = isolate->memory;
+  wf_breaker *breaker = &owner->breaker;
+  memory->timeout = owner->timeout;
   while ((count = wf_breaker_sift(breaker, cases, chosen, count, answers))) {
     size_t used = memory->count = fill_round(memory, cases, chosen, &count, answers);
     memory->done = 0;
+    memory->has_lost_worker = false;
     memory->pauses = breaker->started > 0;
     double start = wf_seconds();
     if (!signal_peer(isolate->socket) || !await_peer(isolate->socket))
@@ -164,8 +249,8 @@ void wf_isolate_ask(wf_isolate *isolate, wf_breaker *breaker, const wf_case *cas
     double seconds = wf_seconds() - start;
     for (size_t i = 0; i < done; i++) {
       const wf_answer *answer = &answers[chosen[i]];
-      answers[chosen[i]] = take(&memory->slots[i], &cases[chosen[i]], arena);
-      if (answer->status != WF_STATUS_CRASH && answer->status != WF_STATUS_HANG) continue;
+      answers[chosen[i]] = wf_slot_answer(&memory->slots[i], &cases[chosen[i]], arena);
+      if (!wf_has_died(answer) || !memory->has_lost_worker) continue;
       wf_breaker_note(breaker, &cases[chosen[i]], seconds);
       seconds = 0;
     }
@@ -177,6 +262,6 @@ void wf_isolate_ask(wf_isolate *isolate, wf_breaker *breaker, const wf_case *cas
 void wf_isolate_close(wf_isolate *isolate) {
   (void)wf_stop(isolate->keeper);
   (void)close(isolate->socket);
-  (void)munmap(isolate->memory, sizeof *isolate->memory);
+  wf_unshare(isolate->memory, sizeof *isolate->memory);
   free(isolate);
 }

@@ -84,7 +84,7 @@ static void read_abilities(llvm *self) {
 
 // The machine as this LLVM spells it, or NULL. A feature that it lacks is off already.
 static const wf_machine *translate(const llvm *self, const wf_machine *machine) {
-  wf_span cpu = wf_span_of(machine->known ? machine->target.gpu->name : machine->cpu);
+  wf_span cpu = wf_span_of(wf_gpu_name(machine));
   bool known = wf_map_get(&self->words, wf_hash(cpu, 0));
   wf_buffer features = {0};
   for (wf_span rest = wf_span_of(strcmp(machine->features, "-") ? machine->features : ""); rest.size;) {
@@ -101,25 +101,25 @@ static const wf_machine *translate(const llvm *self, const wf_machine *machine) 
   return result;
 }
 
-static const char *obstacle(const llvm *self, const wf_case *one) {
+static const char *obstacle(const wf_case *one) {
   if (!one->machine) return "this LLVM does not know the GPU or a feature";
   if (one->verb == WF_ASM)
     return wf_is_one_statement(one->input.data, one->input.size) ? NULL : "this is not one instruction";
   const char *cpu = one->machine->cpu;
   if (strncmp(cpu, "gfx1", 4) != 0 && strcmp(cpu, FIRST_DECODED_GPU) < 0)
     return "LLVM has no disassembler for this GPU";
-  return self->library ? NULL : "this LLVM has no shared library";
+  return NULL;
 }
 
 static void decode(llvm *self, const wf_case *cases, size_t *chosen, size_t count, wf_answer *answers,
                    wf_arena *arena) {
   if (!self->decoder) {
     wf_buffer why = {0};
-    self->decoder = wf_isolate_open(&wf_llvm_decoder, self->library, self->base.timeout, &why);
+    self->decoder = wf_isolate_open(&wf_llvm_decoder, self->library, &why);
     if (!self->decoder) wf_die(WF_EXIT_CANNOT_RUN, "cannot load %s: %s", self->library, why.data);
     wf_buffer_free(&why);
   }
-  wf_isolate_ask(self->decoder, &self->base.breaker, cases, chosen, count, answers, arena);
+  wf_isolate_ask(self->decoder, &self->base, cases, chosen, count, answers, arena);
 }
 
 static void ask(wf_subject *base, const wf_case *given, size_t count, wf_answer *answers, wf_arena *arena) {
@@ -130,25 +130,31 @@ static void ask(wf_subject *base, const wf_case *given, size_t count, wf_answer 
     cases[i] = given[i];
     cases[i].machine = i && given[i].machine == given[i - 1].machine ? cases[i - 1].machine
                                                                      : translate(self, given[i].machine);
-    const char *why = obstacle(self, &cases[i]);
+    const char *why = obstacle(&cases[i]);
     answers[i] = why ? (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of(why)}
                      : (wf_answer){.status = WF_STATUS_UNRECORDED};
   }
-  // All that is to be decoded goes together, and what is to be assembled goes by machine.
+  // All that is for the library goes together, and what is for llvm-mc goes by machine.
   for (size_t first = 0; first < count; first++) {
     if (answers[first].status != WF_STATUS_UNRECORDED) continue;
+    bool by_library = cases[first].verb == WF_DIS && self->library;
     size_t used = 0;
     for (size_t i = first; i < count; i++)
       if (answers[i].status == WF_STATUS_UNRECORDED && cases[i].verb == cases[first].verb &&
-          (cases[i].verb == WF_DIS || cases[i].machine == cases[first].machine))
+          (by_library || cases[i].machine == cases[first].machine))
         chosen[used++] = i;
-    if (cases[first].verb == WF_DIS)
+    if (by_library)
       decode(self, cases, chosen, used, answers, arena);
     else
-      wf_llvm_assemble(self->program, base->timeout, cases, chosen, used, answers, arena);
+      (cases[first].verb == WF_DIS ? wf_llvm_disassemble : wf_llvm_assemble)(
+          &(wf_mc){base, self->program, cases, answers, arena}, chosen, used);
   }
   free(chosen);
   free(cases);
+}
+
+static void forget(wf_subject *base) {
+  if (((llvm *)base)->decoder) wf_isolate_forget(((llvm *)base)->decoder);
 }
 
 static void close_llvm(wf_subject *base) {
@@ -169,8 +175,11 @@ wf_subject *wf_open_llvm(const char *which, double timeout) {
   self->base = (wf_subject){.kind = WF_SUBJECT_LIVE,
                             .name = "llvm",
                             .version = self->version,
+                            .tool = strchr(which, '/') ? self->program : strrchr(self->program, '/') + 1,
+                            .slow_assembler = true,
                             .timeout = timeout,
                             .ask = ask,
-                            .close = close_llvm};
+                            .close = close_llvm,
+                            .forget = forget};
   return &self->base;
 }

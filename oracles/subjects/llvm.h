@@ -10,10 +10,34 @@
 // Loads the library whose path is the argument.
 extern const wf_guest wf_llvm_decoder;
 
-// Assembles cases[i] into answers[i] for each i in `chosen`. All are for one machine, spelled as llvm-mc
-// wants it, and each is one statement.
-void wf_llvm_assemble(const char *program, double timeout, const wf_case *cases, const size_t *chosen,
-                      size_t count, wf_answer *answers, wf_arena *arena);
+// Questions to llvm-mc. All are for one machine, spelled as llvm-mc wants it, and text is one statement.
+typedef struct {
+  wf_subject *owner;
+  const char *program;
+  const wf_case *cases;
+  wf_answer *answers;
+  wf_arena *arena;
+} wf_mc;
+
+// Each answers cases[i] in answers[i] for each i in `chosen`, which it leaves in disorder.
+void wf_llvm_assemble(const wf_mc *with, size_t *chosen, size_t count);
+void wf_llvm_disassemble(const wf_mc *with, size_t *chosen, size_t count);
+
+// ---- llvm_mc.c: one run of the program for a batch ----
+
+// Each case is one line, and lines follow it that leave a mark in the output.
+typedef struct {
+  const char *option;
+  void (*write)(wf_buffer *source, const wf_case *one);
+  const char *marker; // lines that end each case
+  const char *tracer; // a line that gives a warning, which unlike the output is not lost in a crash
+  // Takes all that a case printed, and its first diagnostic of this kind, from the column on.
+  const char *diagnostic;
+  wf_answer (*read)(const wf_case *one, wf_span printed, size_t column, wf_span message, wf_arena *arena);
+  const char *echo; // what the marker's last line prints
+} wf_mc_job;
+
+void wf_mc_run(const wf_mc *with, const wf_mc_job *job, size_t *chosen, size_t count);
 
 // Gives the bytes of WF_LLVM_RESET, or returns 0 on a GPU without it.
 size_t wf_llvm_reset_bytes(const wf_machine *machine, uint8_t out[WF_MAX_BYTES]);

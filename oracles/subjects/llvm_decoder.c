@@ -49,9 +49,12 @@ static bool load(const char *path, wf_slot *greeting) {
 }
 
 static const decoder *decoder_for(const wf_slot *slot) {
+  static size_t latest;
+  for (size_t i = 0; i < decoder_count; i++, latest = (latest + 1) % decoder_count)
+    if (!strcmp(decoders[latest].machine->cpu, slot->cpu) &&
+        !strcmp(decoders[latest].machine->features, slot->features))
+      return &decoders[latest];
   const wf_machine *machine = wf_machine_named(wf_span_of(slot->cpu), wf_span_of(slot->features));
-  for (size_t i = 0; i < decoder_count; i++)
-    if (decoders[i].machine == machine) return &decoders[i];
   decoder next = {.machine = machine,
                   .context = create("amdgcn", slot->cpu, strcmp(slot->features, "-") ? slot->features : "",
                                     NULL, 0, NULL, NULL)};
@@ -75,4 +78,4 @@ static void answer(wf_slot *slot) {
   slot->text[instruction.size] = 0;
 }
 
-const wf_guest wf_llvm_decoder = {load, prepare, answer};
+const wf_guest wf_llvm_decoder = {load, prepare, answer, true};

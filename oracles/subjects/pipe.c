@@ -11,12 +11,13 @@
 
 #include "isa/lexer.h"
 #include "oracles/base/process.h"
+#include "oracles/stack.h"
 #include "oracles/subject.h"
 
 #define GREETING "wavefuzz-pipe 1\t"
 #define START_SECONDS 20
 #define LONGEST_REPLY (1 << 16)
-#define KEPT_ERRORS 4096
+#define KEPT_ERRORS 32768
 #define CHUNK 16384
 
 typedef struct {
@@ -66,7 +67,6 @@ static wf_status fail(piped *self, wf_status status, const char *how, wf_span pa
   return status;
 }
 
-// How it ended, and the last two lines of standard error: the shell may have added one.
 static wf_status fail_as_ended(piped *self) {
   int status = 0;
   if (!wf_wait(self->child, 1, &status))
@@ -75,16 +75,9 @@ static wf_status fail_as_ended(piped *self) {
   for (int i = 0; i < 64 && self->errors >= 0 && poll(&(struct pollfd){self->errors, POLLIN, 0}, 1, 0) > 0;
        i++)
     read_errors(self);
-  wf_span before = {0}, last = {0};
-  for (wf_span rest = wf_span_trim(wf_buffer_span(&self->complaints)); rest.size;) {
-    before = last;
-    last = wf_span_cut(&rest, '\n');
-  }
-  wf_buffer how = {0};
-  wf_describe_status(&how, status);
-  if (before.size) wf_buffer_printf(&how, ": %.*s", WF_SPAN_ARGS(wf_span_first(wf_span_trim(before), 200)));
-  (void)fail(self, WF_STATUS_CRASH, how.data, wf_span_trim(last));
-  wf_buffer_free(&how);
+  self->failure.size = 0;
+  wf_describe_status(&self->failure, status);
+  wf_describe_death(wf_buffer_span(&self->complaints), &self->failure);
   return WF_STATUS_CRASH;
 }
 
@@ -198,7 +191,9 @@ static void ask(wf_subject *base, const wf_case *cases, size_t count, wf_answer 
       chosen[wanted++] = i;
   }
   bool singly = false;
-  double start = 0; // of the round that failed
+  size_t suspect = 0; // the first that the failed round left unanswered
+  wf_answer failure = {0};
+  double start = 0; // of that round
   for (size_t next = 0; next < wanted;) {
     if (!singly) {
       wanted = next + wf_breaker_sift(&base->breaker, cases, chosen + next, wanted - next, answers);
@@ -208,10 +203,13 @@ static void ask(wf_subject *base, const wf_case *cases, size_t count, wf_answer 
            done = converse((piped *)base, cases, chosen + next, asked, answers, arena);
     if (asked == 1 && !done) wf_breaker_note(&base->breaker, &cases[chosen[next]], wf_seconds() - start);
     next += asked == 1 ? 1 : done;
-    if (done < asked) singly = asked > 1;
+    if (done < asked && (singly = asked > 1)) failure = answers[suspect = chosen[next]];
   }
+  if (singly) answers[suspect] = failure; // no case fails it alone, but it did fail
   free(chosen);
 }
+
+static void forget(wf_subject *base) { stop((piped *)base); }
 
 static void close_pipe(wf_subject *base) {
   piped *self = (piped *)base;
@@ -229,7 +227,8 @@ static void close_pipe(wf_subject *base) {
 
 wf_subject *wf_open_pipe(const char *command, double timeout) {
   piped *self = wf_allocate(1, sizeof *self);
-  self->base = (wf_subject){.kind = WF_SUBJECT_LIVE, .timeout = timeout, .ask = ask, .close = close_pipe};
+  self->base = (wf_subject){
+      .kind = WF_SUBJECT_LIVE, .timeout = timeout, .ask = ask, .close = close_pipe, .forget = forget};
   self->command = command;
   start(self);
   return &self->base;

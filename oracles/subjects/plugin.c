@@ -1,11 +1,13 @@
-#include <dlfcn.h>
-#include <stdio.h>
+// A plug-in runs in a child of this program. One that is built with a sanitizer or for an engine loads only
+// where those runtimes are, so a harness serves it through the pipe protocol.
+#include <fcntl.h>
+#include <gelf.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-#include "isa/lexer.h"
-#include "oracles/subject.h"
+#include "oracles/base/files.h"
+#include "oracles/base/names.h"
 #include "oracles/subjects/isolate.h"
-#include "oracles/wavefuzz_plugin.h"
 
 typedef struct {
   wf_subject base;
@@ -13,44 +15,14 @@ typedef struct {
   wf_buffer greeting; // the name, a terminator, and the version
 } plugin;
 
-static const wf_plugin *loaded; // in the child
-
-static bool load(const char *path, wf_slot *greeting) {
-  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  loaded = library ? dlsym(library, "wavefuzz_plugin") : NULL;
-  if (!loaded)
-    (void)snprintf(greeting->text, sizeof greeting->text, "%s", dlerror());
-  else if (loaded->abi != WF_PLUGIN_ABI)
-    (void)snprintf(greeting->text, sizeof greeting->text, "its abi is %u, and this wavefuzz takes %d",
-                   loaded->abi, WF_PLUGIN_ABI);
-  else
-    return snprintf(greeting->text, sizeof greeting->text, "%.200s\t%.200s",
-                    loaded->name ? loaded->name : "plugin", loaded->version ? loaded->version : "-") > 0;
-  return false;
-}
-
-static void answer(wf_slot *slot) {
-  static const wf_status statuses[] = {[WF_PLUGIN_OK] = WF_STATUS_OK,
-                                       [WF_PLUGIN_REJECT] = WF_STATUS_REJECT,
-                                       [WF_PLUGIN_UNSUPPORTED] = WF_STATUS_UNSUPPORTED,
-                                       [WF_PLUGIN_ILLEGAL] = WF_STATUS_ILLEGAL};
-  wf_plugin_reply reply = {0, slot->bytes, sizeof slot->bytes, slot->text, sizeof slot->text};
-  wf_plugin_status status = WF_PLUGIN_UNSUPPORTED;
-  if (slot->verb == WF_DIS && loaded->decode)
-    status =
-        loaded->decode(slot->cpu, slot->features, (const uint8_t *)slot->input, slot->input_size, &reply);
-  if (slot->verb == WF_ASM && loaded->assemble && wf_is_one_statement(slot->input, slot->input_size))
-    status = loaded->assemble(slot->cpu, slot->features, slot->input, &reply);
-  slot->status = (size_t)status < WF_COUNT(statuses) ? statuses[status] : WF_STATUS_UNRECORDED;
-  slot->size = reply.size;
-}
-
 static void ask(wf_subject *base, const wf_case *cases, size_t count, wf_answer *answers, wf_arena *arena) {
   size_t *all = wf_allocate(count, sizeof *all);
   for (size_t i = 0; i < count; i++) all[i] = i;
-  wf_isolate_ask(((plugin *)base)->isolate, &base->breaker, cases, all, count, answers, arena);
+  wf_isolate_ask(((plugin *)base)->isolate, base, cases, all, count, answers, arena);
   free(all);
 }
+
+static void forget(wf_subject *base) { wf_isolate_forget(((plugin *)base)->isolate); }
 
 static void close_plugin(wf_subject *base) {
   plugin *self = (plugin *)base;
@@ -59,11 +31,60 @@ static void close_plugin(wf_subject *base) {
   free(self);
 }
 
+// Whether the library needs a symbol whose name starts like this.
+static bool needs(const char *path, const char *start) {
+  bool found = false;
+  int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  Elf *file =
+      descriptor >= 0 && elf_version(EV_CURRENT) ? elf_begin(descriptor, ELF_C_READ_MMAP, NULL) : NULL;
+  for (Elf_Scn *section = NULL; file && (section = elf_nextscn(file, section));) {
+    GElf_Shdr header;
+    GElf_Sym symbol;
+    Elf_Data *table =
+        gelf_getshdr(section, &header) && header.sh_type == SHT_DYNSYM ? elf_getdata(section, NULL) : NULL;
+    for (int i = 0; table && gelf_getsym(table, i, &symbol); i++) {
+      const char *name = elf_strptr(file, header.sh_link, symbol.st_name);
+      found |= name && symbol.st_shndx == SHN_UNDEF && wf_span_starts(wf_span_of(name), start);
+    }
+  }
+  (void)elf_end(file);
+  if (descriptor >= 0) (void)close(descriptor);
+  return found;
+}
+
+static wf_subject *open_in_harness(const char *path, const char *engine, double timeout) {
+  char *name = wf_text("wavefuzz-bytes-%s", engine ? engine : "libfuzzer"), *harness = wf_program_path(name);
+  wf_buffer command = {0};
+  wf_buffer_text(&command, "ASAN_OPTIONS=handle_abort=1:handle_sigill=1:detect_leaks=0 "
+                           "UBSAN_OPTIONS=print_stacktrace=1 " WF_SERVE_VARIABLE "=");
+  wf_buffer_quoted(&command, wf_span_of(path));
+  wf_buffer_text(&command, " exec ");
+  wf_buffer_quoted(&command, wf_span_of(harness));
+  wf_subject *subject = wf_open_pipe(wf_intern(wf_buffer_span(&command)), timeout);
+  subject->engine = engine;
+  subject->instrumented = engine ? wf_intern(wf_span_of(path)) : NULL;
+  wf_buffer_free(&command);
+  free(harness);
+  free(name);
+  return subject;
+}
+
 wf_subject *wf_open_plugin(const char *file, double timeout) {
-  static const wf_guest guest = {load, NULL, answer};
-  plugin *self = wf_allocate(1, sizeof *self);
+  static const wf_guest guest = {wf_plugin_load, NULL, wf_plugin_answer, false};
   char *path = wf_text("%s%s", strchr(file, '/') ? "" : "./", file); // or dlopen would search for it
-  self->isolate = wf_isolate_open(&guest, path, timeout, &self->greeting);
+  const char *engine = needs(path, "__afl_area_ptr")         ? "afl"
+                       : needs(path, "__sanitizer_cov_8bit") ? "libfuzzer"
+                                                             : NULL;
+  if (!engine && needs(path, "__sanitizer_cov_"))
+    wf_die(WF_EXIT_CANNOT_RUN,
+           "the plug-in %s has coverage of a kind that neither engine reads; " WF_PLUGIN_FLAGS, file);
+  if (engine || needs(path, "__asan_") || needs(path, "__ubsan_")) {
+    wf_subject *served = open_in_harness(path, engine, timeout);
+    free(path);
+    return served;
+  }
+  plugin *self = wf_allocate(1, sizeof *self);
+  self->isolate = wf_isolate_open(&guest, path, &self->greeting);
   if (!self->isolate) wf_die(WF_EXIT_CANNOT_RUN, "cannot load the plug-in %s: %s", file, self->greeting.data);
   free(path);
   char *name = self->greeting.data, *tab = strrchr(name, '\t');
@@ -74,6 +95,7 @@ wf_subject *wf_open_plugin(const char *file, double timeout) {
                             .version = tab + 1,
                             .timeout = timeout,
                             .ask = ask,
-                            .close = close_plugin};
+                            .close = close_plugin,
+                            .forget = forget};
   return &self->base;
 }

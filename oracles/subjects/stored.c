@@ -25,7 +25,7 @@ typedef struct {
 // Spellings of one mode share their rows. So do the GPUs of one ISA in the shipped recordings.
 static uint64_t key_of(const stored *self, const wf_case *one) {
   const wf_target *target = &one->machine->target;
-  if (!one->machine->known) return wf_case_hash(one);
+  if (!one->machine->known || one->machine->ahead) return wf_case_hash(one);
   uint64_t gpu = self->shipped ? (uintptr_t)target->tables : wf_target_number(target);
   return wf_hash(one->input, 2 * gpu + one->verb);
 }
@@ -88,7 +88,9 @@ static void list(wf_subject *base, const wf_gpu *gpu, wf_case_sink sink) {
       recorded = each.question.machine;
       const wf_gpu *own = recorded->known ? recorded->target.gpu : NULL;
       bool fits = own == gpu || (own && self->shipped && !strcmp(own->isa, gpu->isa));
-      wanted = fits ? wf_machine_named(wf_span_of(gpu->name), wf_span_of(recorded->features)) : NULL;
+      wanted = fits && recorded->ahead ? recorded
+               : fits ? wf_machine_named(wf_span_of(gpu->name), wf_span_of(recorded->features))
+                      : NULL;
     }
     if (gpu) each.question.machine = wanted;
     if (each.question.machine) sink.take(sink.context, &each.question, &each.answer);

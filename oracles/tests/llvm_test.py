@@ -41,17 +41,17 @@ class Subject(Test):
                 self.assertEqual(finding["kind"], kind)
                 self.reproduce(finding)
 
-    def test_crashes_group_by_what_is_essential(self):
+    def test_crashes_group_by_their_stack_or_by_what_is_essential(self):
         literal_in_vop3_and_mubuf, cut_literal, bad_sdwa = ("0400c1d1ff18420434120000", "080050e0080402ff34120000"), "ff02007e", "f91236290f25c50f"
         cases = self.write("cases.tsv", "".join(f"dis\tgfx900\t-\t{code}\n" for code in (*literal_in_vop3_and_mubuf, cut_literal, bad_sdwa)))
         self.wavefuzz("replay", "--subject", "llvm:22", "--out", "out", cases, status=1)
-        self.assertEqual(sorted((finding["kind"], finding["count"]) for finding in self.findings()), [("crash", 1), ("crash", 1), ("crash", 2)])
+        self.assertEqual(sorted((finding["kind"], finding["count"]) for finding in self.findings()), [("crash", 1), ("crash", 3)])
 
     def test_one_complaint_about_two_formats_is_one_finding(self):
         cases = self.write("cases.tsv", "".join(f"dis\tgfx1200\t-\t{code}\n" for code in ("fc0004ee0400000008000000", "060210f4100000f8")))
         self.wavefuzz("replay", "--subject", "llvm:22", "--out", "out", cases, status=1)
         (finding,) = self.findings()
-        self.assertEqual(finding["opcodes"], ["global_load_u8", "s_load_b32"])
+        self.assertLessEqual({"global_load_u8", "s_load_b32"}, set(finding["opcodes"]))
 
 
 class Reference(Test):

@@ -112,8 +112,8 @@ class Subjects(Test):
         subject, ids = self.edited(r"s/^ok\t\w+\ts_add_u32 vcc_hi,.*/reject\t-\t/"), set()
         for code in ("01026b80", "ff7c6b807856341200000000"):
             printed = self.wavefuzz("replay", "--subject", subject, "--cpu", "gfx900", "--hex", code, status=1).stdout
-            self.assertIn("it refuses a valid instruction, when sdst is 0x6b ", printed)
-            ids.add((printed.split()[0], printed.split("--hex ")[1].split()[0]))
+            self.assertIn("it refuses a valid instruction, when sdst is 0x6b\n", printed)
+            ids.add((printed.splitlines()[1].split()[0], printed.split("--hex ")[1].split()[0]))
         self.assertEqual(len(ids), 1)
 
     def test_a_subject_that_cannot_start_says_why(self):

@@ -228,8 +228,11 @@ static void finish_shape(pattern *of, const form *as) {
     shape->piece_count += (uint8_t)cut_pieces(of, field, pieces + shape->piece_count, used);
     of->uses[field] = 0;
   }
+  uint64_t opcode[WF_GCN_WORDS] = {0};
   for (size_t half = 0; half < as->group_count; half++)
-    place_value(as->source, &of->fields, of->opcode_fields[half], 0, UINT32_MAX, scratch, of->fields.fixed);
+    place_value(as->source, &of->fields, of->opcode_fields[half], 0, UINT32_MAX, scratch, opcode);
+  for (unsigned word = 0; word < WF_GCN_WORDS; word++) of->fields.fixed[word] |= opcode[word];
+  shape->opcode = opcode[0];
   shape->size = of->fields.size;
   for (unsigned word = 0; word < WF_GCN_WORDS; word++) {
     unsigned bits = shape->size > 8 * word ? 8 * (shape->size - 8 * word) : 0;
@@ -241,6 +244,9 @@ static void finish_shape(pattern *of, const form *as) {
   memcpy(shape->fixed, of->fields.fixed, sizeof shape->fixed);
   shape->format = intern(as->source, as->source->words[1]);
   shape->form = intern(as->source, as->source->words[2]);
+  const char *layout = as->source->words[3], *extension = strchr(layout, '+');
+  shape->encoding = intern(
+      as->source, extension ? copy_text(extension + 1, strcspn(extension + 1, "_0123456789")) : layout);
   shape->pieces = pool_add(&made.pieces, pieces, shape->piece_count);
   shape->operands = pool_add(&made.operands, of->operands, shape->operand_count);
   of->shape_number = pool_add(&made.shapes, shape, 1);

@@ -59,11 +59,12 @@ static void put_operand(const gcn_operand *o) {
 }
 
 static void put_shape(const gcn_shape *s) {
-  put("{{%#" PRIx64 ",%#" PRIx64 "},{%#" PRIx64 ",%#" PRIx64 ",%#" PRIx64 "},%u,%u,%u,{", s->fixed[0],
-      s->fixed[1], s->idle[0], s->idle[1], s->idle[2], s->pieces, s->operands, s->rules);
+  put("{{%#" PRIx64 ",%#" PRIx64 "},{%#" PRIx64 ",%#" PRIx64 ",%#" PRIx64 "},%#" PRIx64 ",%u,%u,%u,{",
+      s->fixed[0], s->fixed[1], s->idle[0], s->idle[1], s->idle[2], s->opcode, s->pieces, s->operands,
+      s->rules);
   for (size_t i = 0; i < GCN_TRAIT_COUNT; i++) put("%u,", s->traits[i]);
-  put("},%u,%u,%u,%u,%u,%u,%u,{0}},\n", s->format, s->form, s->piece_count, s->operand_count, s->size,
-      s->suffix, s->prints_suffix);
+  put("},%u,%u,%u,%u,%u,%u,%u,%u,{0}},\n", s->format, s->form, s->encoding, s->piece_count, s->operand_count,
+      s->size, s->suffix, s->prints_suffix);
 }
 
 static void put_names(void) {
@@ -93,7 +94,7 @@ static void put_gpus(void) {
     }
     first_mode += modes;
   }
-  put("};\nconst uint32_t wf_gcn_gpu_count = %zu;\n", count);
+  put("};\nconst uint32_t wf_gcn_gpu_count = %zu, wf_gcn_variant_count = %zu;\n", count, made.variants.count);
 }
 
 void write_output(const char *path) {

@@ -1,0 +1,101 @@
+#include "fuzz/diff.h"
+
+#include <stdlib.h>
+
+#include "fuzz/cli/cli.h"
+#include "fuzz/jobs.h"
+#include "oracles/base/files.h"
+#include "oracles/compiler.h"
+#include "oracles/import.h"
+#include "oracles/inputs.h"
+
+typedef struct {
+  const arguments *given;
+  const wf_diff *plan;
+  wf_cases cases;
+  wf_names programs;
+} inputs;
+
+static void take_case(void *context, const wf_case *one, const wf_answer *expected) {
+  inputs *to = context;
+  (void)expected;
+  bool wanted = !VALUE(to->given, CPU);
+  for (size_t i = 0; i < to->plan->target_count; i++)
+    wanted |= !strcmp(wf_gpu_name(wf_machine_of(&to->plan->targets[i])), wf_gpu_name(one->machine));
+  if (wanted) wf_cases_add(&to->cases, *one);
+}
+
+static bool has_ending(const char *path, const char *ending) {
+  const char *dot = strrchr(path, '.');
+  return dot && !strcmp(dot, ending);
+}
+
+static void take_program(void *context, const char *path) {
+  if (has_ending(path, ".ll")) (void)wf_names_add(context, path);
+}
+
+// Source and code objects are imported; anything else is taken for cases.
+static void take_path(inputs *to, const char *path) {
+  static const char *const imported[] = {".s", ".o", ".so", ".co", ".hsaco"};
+  if (!wf_exists(path) && strcmp(path, "-") != 0) wf_die(WF_EXIT_BAD_INPUT, "%s does not exist", path);
+  wf_each_file(path, take_program, &to->programs);
+  bool is_code = false;
+  for (size_t i = 0; i < WF_COUNT(imported); i++) is_code |= has_ending(path, imported[i]);
+  if (!is_code && !has_ending(path, ".ll")) wf_read_cases(path, (wf_case_sink){take_case, to});
+  if (!is_code) return;
+  wf_buffer file = wf_read_file(path);
+  const char *cpu = VALUE(to->given, CPU),
+             *why = wf_import(&file, cpu && !strchr(cpu, ',') ? machine_option(to->given) : NULL,
+                              (wf_case_sink){take_case, to});
+  if (why) wf_die(WF_EXIT_BAD_INPUT, "%s: %s", path, why);
+  wf_buffer_free(&file);
+}
+
+wf_exit run_diff(const arguments *given) {
+  static const char *const formats[] = {"text", "json", "markdown", "lit"};
+  static wf_changes_reporter *const reporters[] = {wf_changes_terminal, wf_changes_json, wf_changes_markdown,
+                                                   wf_changes_lit};
+  size_t format = choice_option(given, OPTION_FORMAT, formats, WF_COUNT(formats));
+  if (given->path_count < 2)
+    wf_die(WF_EXIT_BAD_INPUT, "diff needs two subjects, the old and the new: " WF_SUBJECTS);
+  wf_target *targets = NULL;
+  wf_diff plan = {
+      .jobs = jobs_option(given), .filter = filter_option(given), .with_defaults = !VALUE(given, MATTR)};
+  plan.target_count = targets_option(given, &targets);
+  plan.targets = targets;
+  plan.old = subject_option(&(arguments){.values[OPTION_TIMEOUT] = VALUE(given, TIMEOUT)}, OPTION_SUBJECT,
+                            given->paths[0]);
+  plan.new = subject_option(&(arguments){.values[OPTION_TIMEOUT] = VALUE(given, TIMEOUT)}, OPTION_SUBJECT,
+                            given->paths[1]);
+  inputs more = {.given = given, .plan = &plan};
+  for (size_t i = 2; i < given->path_count; i++) take_path(&more, given->paths[i]);
+  char *compilers[] = {wf_find_llc(plan.old), wf_find_llc(plan.new)},
+       *shipped = wf_data_path("seeds/programs");
+  if (more.programs.count && (!compilers[0] || !compilers[1]))
+    wf_die(WF_EXIT_CANNOT_RUN, "%s needs an LLVM with llc on both sides", *more.programs.items);
+  wf_each_file(shipped, take_program, &more.programs);
+  plan.given = &more.cases, plan.programs = &more.programs;
+  wf_changes changes = {.old = plan.old->spec, .new = plan.new->spec};
+  wf_catch_interrupts();
+  wf_exit status = wf_run_diff(&plan, &changes);
+  if (status) exit((int)status);
+  wf_buffer text = {0};
+  reporters[format](&changes, &text);
+  wf_write_file(VALUE(given, OUTPUT) ? VALUE(given, OUTPUT) : "-", wf_buffer_span(&text));
+  if (wf_interrupted) wf_die(WF_EXIT_CANNOT_RUN, "interrupted, so this is not every change");
+  for (size_t i = 0; i < plan.target_count; i++)
+    if (!changes.gpus.count ||
+        (VALUE(given, CPU) && !wf_names_has(&changes.gpus, wf_gpu_name(wf_machine_of(&targets[i])))))
+      wf_die(WF_EXIT_CANNOT_RUN, "nothing was compared%s%s: there is no case that both sides answer",
+             VALUE(given, CPU) ? " for " : "",
+             VALUE(given, CPU) ? wf_gpu_name(wf_machine_of(&targets[i])) : "");
+  status = changes.count ? WF_EXIT_FINDINGS : WF_EXIT_CLEAN;
+  plan.old->close(plan.old);
+  plan.new->close(plan.new);
+  wf_buffer_free(&text);
+  wf_changes_free(&changes);
+  wf_cases_free(&more.cases);
+  wf_names_free(&more.programs);
+  free(compilers[0]), free(compilers[1]), free(shipped), free(targets);
+  return status;
+}

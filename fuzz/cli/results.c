@@ -1,0 +1,142 @@
+// The commands that work on output folders: report, merge, baseline and regress.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "fuzz/cli/cli.h"
+#include "fuzz/corpus.h"
+#include "oracles/base/files.h"
+#include "oracles/inputs.h"
+#include "triage/report.h"
+
+#define SHOWN_SHARDS 20
+
+static void load(wf_results *results, const char *folder) {
+  if (!wf_results_load(results, folder, false))
+    wf_die(WF_EXIT_BAD_INPUT, "%s %s", folder,
+           wf_exists(folder) ? "is not the output folder of a run: it has no summary.json and no findings"
+                             : "does not exist");
+}
+
+// With no subject to ask, entries are matched by their ids and cases.
+static void apply_baseline(wf_results *results, const arguments *given) {
+  if (!VALUE(given, BASELINE)) return;
+  wf_baseline *baseline = wf_baseline_open(VALUE(given, BASELINE), false);
+  wf_baseline_apply(baseline, results);
+  wf_baseline_close(baseline);
+}
+
+wf_exit run_report(const arguments *given) {
+  static const char *const names[] = {"text", "html", "json", "junit", "lit", "markdown"};
+  static wf_reporter *const reporters[] = {wf_report_terminal, wf_report_html, wf_report_json,
+                                           wf_report_junit,    wf_report_lit,  wf_report_markdown};
+  size_t format = choice_option(given, OPTION_FORMAT, names, WF_COUNT(names));
+  if (!given->path_count) wf_die(WF_EXIT_BAD_INPUT, "report needs the output folder of a run");
+  wf_results results = {0};
+  wf_buffer text = {0};
+  load(&results, *given->paths);
+  apply_baseline(&results, given);
+  wf_findings_sort(&results.findings);
+  reporters[format](&results, *given->paths, &text);
+  wf_write_file(VALUE(given, OUTPUT) ? VALUE(given, OUTPUT) : "-", wf_buffer_span(&text));
+  wf_exit status = VALUE(given, BASELINE) && wf_findings_count(&results.findings, WF_SPREAD)
+                       ? WF_EXIT_FINDINGS
+                       : WF_EXIT_CLEAN;
+  wf_buffer_free(&text);
+  wf_results_free(&results);
+  return status;
+}
+
+static void name_missing_shards(const wf_results *results, wf_buffer *out) {
+  wf_map present = {0};
+  size_t named = 0;
+  for (const wf_tally *run = results->runs; run < results->runs + results->run_count; run++)
+    (void)wf_map_add(&present, run->shards << 32 | run->shard);
+  for (const wf_tally *run = results->runs; run < results->runs + results->run_count; run++)
+    for (size_t shard = 0; shard < run->shards && named <= SHOWN_SHARDS; shard++)
+      if (wf_map_add(&present, run->shards << 32 | shard))
+        wf_buffer_printf(out, named++ < SHOWN_SHARDS ? "%sshard %zu/%zu is missing" : "%sand more",
+                         out->size ? "; " : "", shard, run->shards);
+  wf_map_free(&present);
+}
+
+// What is there is merged even if something is missing.
+wf_exit run_merge(const arguments *given) {
+  const char *folder = VALUE(given, OUT);
+  if (!folder || !given->path_count) wf_die(WF_EXIT_BAD_INPUT, "merge needs --out and the folders to join");
+  wf_results results = {0};
+  wf_buffer missing = {0}, text = {0};
+  for (size_t i = 0; i < given->path_count; i++)
+    if (!wf_results_load(&results, given->paths[i], false))
+      wf_buffer_printf(&missing, "%s%s holds no results", missing.size ? "; " : "", given->paths[i]);
+  if (!results.run_count && !results.findings.count)
+    wf_die(WF_EXIT_BAD_INPUT, "%s", missing.size ? missing.data : "there is nothing to merge");
+  wf_lock_folder(folder);
+  (void)wf_results_load(&results, folder, false);
+  for (size_t i = 0; i < given->path_count; i++) wf_corpus_merge(folder, given->paths[i]);
+  apply_baseline(&results, given);
+  wf_publish(&results, folder, true);
+  wf_report_terminal(&results, folder, &text);
+  print_text(&text);
+  name_missing_shards(&results, &missing);
+  if (missing.size) wf_die(WF_EXIT_CANNOT_RUN, "%s", missing.data);
+  wf_exit status = wf_findings_count(&results.findings, WF_SPREAD) ? WF_EXIT_FINDINGS : WF_EXIT_CLEAN;
+  wf_results_free(&results);
+  return status;
+}
+
+wf_exit run_baseline(const arguments *given) {
+  if (given->path_count < 2)
+    wf_die(WF_EXIT_BAD_INPUT, "baseline needs its file, and the output folder of a run");
+  wf_baseline *baseline = wf_baseline_open(*given->paths, true);
+  wf_results results = {0};
+  for (size_t i = 1; i < given->path_count; i++) load(&results, given->paths[i]);
+  wf_findings_sort(&results.findings);
+  wf_baseline_changes changes = wf_baseline_accept(baseline, &results, VALUE(given, PRUNE));
+  (void)fprintf(stderr, "Added %zu, widened %zu and removed %zu; the baseline now has %zu\n", changes.added,
+                changes.widened, changes.removed, baseline->count + changes.added - changes.removed);
+  wf_baseline_close(baseline);
+  wf_results_free(&results);
+  return WF_EXIT_CLEAN;
+}
+
+static void note_case(void *seen, const wf_case *one, const wf_answer *expected) {
+  (void)expected;
+  (void)wf_map_add(seen, wf_case_hash(one));
+}
+
+wf_exit run_regress(const arguments *given) {
+  const char *path = VALUE(given, OUTPUT);
+  if (!path || !given->path_count)
+    wf_die(WF_EXIT_BAD_INPUT, "regress needs -o, and the folder of a finding or of a run");
+  wf_results results = {0};
+  for (size_t i = 0; i < given->path_count; i++) {
+    wf_finding one;
+    if (wf_is_folder(given->paths[i]) && wf_load_finding(given->paths[i], &one))
+      (void)wf_findings_add(&results.findings, one);
+    else
+      load(&results, given->paths[i]);
+  }
+  wf_findings_sort(&results.findings);
+  wf_buffer text = strcmp(path, "-") && wf_exists(path) ? wf_read_file(path) : (wf_buffer){0};
+  wf_map seen = {0};
+  size_t line = 0, added = 0;
+  if (text.size) wf_normalize_text(&text);
+  const char *why = wf_read_rows(wf_buffer_span(&text), (wf_case_sink){note_case, &seen}, &line);
+  if (why) wf_die(WF_EXIT_BAD_INPUT, "%s:%zu: %s", path, line, why);
+  wf_buffer_text(&text, !text.size ? WF_CASE_FILE_HEADER : text.data[text.size - 1] != '\n' ? "\n" : "");
+  for (const wf_finding *each = results.findings.findings;
+       each < results.findings.findings + results.findings.count; each++) {
+    if (!wf_map_add(&seen, wf_case_hash(&each->example))) continue;
+    wf_buffer_printf(&text, "# %s: ", wf_verdict_name(each->kind));
+    wf_buffer_tamed(&text, wf_span_of(each->title));
+    wf_buffer_text(&text, "\n");
+    wf_put_rows(&text, each, each->kind != WF_VERDICT_ROUNDTRIP && !*each->earlier);
+    added++;
+  }
+  wf_write_file(path, wf_buffer_span(&text));
+  (void)fprintf(stderr, "Added %zu of %zu\n", added, results.findings.count);
+  wf_buffer_free(&text);
+  wf_map_free(&seen);
+  wf_results_free(&results);
+  return WF_EXIT_CLEAN;
+}

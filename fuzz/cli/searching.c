@@ -1,0 +1,138 @@
+// The commands that make their own cases: fuzz and sweep.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "fuzz/campaign.h"
+#include "fuzz/cli/cli.h"
+#include "oracles/base/files.h"
+#include "oracles/subjects/slot.h"
+#include "triage/report.h"
+
+#define DEFAULT_SECONDS 30
+#define MOST_SHARDS 1000000
+
+static void name_targets(const char *heading, const wf_target *targets, size_t count) {
+  if (!count) return;
+  wf_buffer text = {0};
+  wf_buffer_text(&text, heading);
+  for (size_t first = 0, end = 0; first < count; first = end) {
+    while (end < count && targets[end].gpu == targets[first].gpu) end++;
+    wf_target modes[WF_MAX_MODES];
+    wf_buffer_printf(&text, "%s%s", first ? ", " : "", wf_gpu_name(wf_machine_of(&targets[first])));
+    if (end - first < wf_gpu_modes(targets[first].gpu, modes))
+      for (size_t i = first; i < end; i++)
+        wf_buffer_printf(&text, "%s%s%s", i == first ? " (" : "; ", wf_target_features(&targets[i]),
+                         i + 1 == end ? ")" : "");
+    else if (end - first > 1)
+      wf_buffer_printf(&text, " (%zu modes)", end - first);
+  }
+  wf_buffer_text(&text, "\n");
+  print_text(&text);
+}
+
+// The shipped recordings are a help, not a need: without them the laws are still checked.
+static bool both_know(const wf_session *session, const arguments *given, const wf_target *target) {
+  const wf_machine *machine = wf_machine_of(target);
+  return wf_subject_knows(session->judge.subject, machine) &&
+         (!VALUE(given, AGAINST) || wf_subject_knows(session->judge.reference, machine));
+}
+
+static wf_split split_option(const arguments *given) {
+  wf_split split = {.jobs = jobs_option(given)};
+  const char *text = VALUE(given, SHARD);
+  if (!text) return split;
+  char *end = NULL;
+  split.shard = strtoul(text, &end, 10);
+  if (end > text && *end == '/') split.shards = strtoul(end + 1, &end, 10);
+  if (*end || strchr(text, '-') || split.shard >= split.shards || split.shards > MOST_SHARDS)
+    wf_die(WF_EXIT_BAD_INPUT, "--shard takes K/N, with K from 0 to N - 1, not '%s'", text);
+  return split;
+}
+
+// An instrumented plug-in chooses the engine, unless --engine does.
+static void suit_engine_to(const wf_subject *subject, const arguments *given, wf_engine_plan *plan) {
+  if (!subject->instrumented) return;
+  wf_engine_kind own = strcmp(subject->engine, wf_engine_name(WF_AFL)) ? WF_LIBFUZZER : WF_AFL;
+  if (VALUE(given, ENGINE) && own != plan->kind)
+    wf_die(WF_EXIT_CANNOT_RUN, "the plug-in is instrumented for --engine %s, not %s; " WF_PLUGIN_FLAGS,
+           subject->engine, wf_engine_name(plan->kind));
+  plan->kind = own;
+  plan->plugin = subject->instrumented;
+}
+
+static void describe_search(wf_session *session, const wf_engine_plan *plan) {
+  const size_t *counters = wf_session_tally(session)->counters;
+  wf_buffer text = {0};
+  wf_buffer_printf(
+      &text,
+      "Checked %zu recorded cases and %zu systematic ones; %s%s ran %zu inputs of bytes and %zu of text\n",
+      counters[WF_RECORDED], counters[WF_SWEPT], plan->kind == WF_AFL ? "AFL++" : "libFuzzer",
+      plan->plugin ? ", guided by the plug-in's coverage," : "", counters[WF_BYTE_INPUTS],
+      counters[WF_TEXT_INPUTS]);
+  print_text(&text);
+}
+
+static wf_exit search(const arguments *given, wf_campaign *plan,
+                      wf_exit (*run)(wf_session *, const wf_campaign *)) {
+  wf_target *asked = NULL, *chosen = NULL, *skipped = NULL;
+  size_t count = targets_option(given, &asked), skipped_count = 0;
+  wf_session session;
+  start_session(&session, given, "wavefuzz-out");
+  if (run == wf_run_campaign) suit_engine_to(session.judge.subject, given, &plan->engines);
+  if (run == wf_run_campaign) wf_engine_check(plan->engines.kind);
+  for (size_t i = 0; i < count; i++) {
+    if (both_know(&session, given, &asked[i]))
+      WF_PUSH(chosen, plan->engines.target_count, asked[i]);
+    else
+      WF_PUSH(skipped, skipped_count, asked[i]);
+  }
+  plan->engines.targets = chosen;
+  name_targets("Targets: ", chosen, plan->engines.target_count);
+  name_targets("Skipped, as one side does not know them: ", skipped, skipped_count);
+  wf_flush();
+  if (!chosen) wf_die(WF_EXIT_CANNOT_RUN, "there is no target that both the subject and the reference know");
+  wf_catch_interrupts();
+  wf_session_resume(&session);
+  wf_session_recall_baseline(&session);
+  if (!session.results.coverage && run != wf_run_exhaustive) session.results.coverage = wf_coverage_open();
+  for (size_t i = 0; session.results.coverage && i < plan->engines.target_count; i++)
+    wf_coverage_include(session.results.coverage, chosen[i].gpu);
+  wf_baseline_apply(session.baseline, &session.results);
+  if (session.results.findings.count) wf_publish(&session.results, session.folder, false);
+  wf_exit failure = run(&session, plan);
+  if (run == wf_run_campaign) describe_search(&session, &plan->engines);
+  wf_exit status =
+      finish_session(&session, given, asked, VALUE(given, CPU) && !failure && !wf_interrupted ? count : 0);
+  free(asked);
+  free(chosen);
+  free(skipped);
+  return failure ? failure : status;
+}
+
+wf_exit run_fuzz(const arguments *given) {
+  const char *const engines[] = {wf_engine_name(WF_LIBFUZZER), wf_engine_name(WF_AFL)};
+  wf_campaign plan = {
+      .engines.kind = (wf_engine_kind)choice_option(given, OPTION_ENGINE, engines, WF_COUNT(engines)),
+      .engines.search = VALUE(given, SEARCH)
+                            ? (wf_search)choice_option(given, OPTION_SEARCH, wf_search_names, WF_SEARCH_COUNT)
+                            : WF_FULL_SEARCH,
+      .split = split_option(given),
+      .cases = number_option(given, OPTION_CASES, 1, UINT64_MAX, 0),
+      .seed = number_option(given, OPTION_SEED, 0, UINT64_MAX, wf_hash_text(wf_new_run(), 0)),
+      .is_repeatable = VALUE(given, SEED)};
+  plan.split.seconds = seconds_option(given, OPTION_TIME, plan.cases ? 0 : DEFAULT_SECONDS);
+  return search(given, &plan, wf_run_campaign);
+}
+
+wf_exit run_sweep(const arguments *given) {
+  wf_campaign plan = {.split = split_option(given)};
+  if (!VALUE(given, EXHAUSTIVE)) return search(given, &plan, wf_run_sweep);
+  if (!VALUE(given, CPU)) wf_die(WF_EXIT_BAD_INPUT, "--exhaustive needs --cpu");
+  wf_target *targets = NULL;
+  for (size_t i = targets_option(given, &targets); i--;)
+    if (wf_is_r600(targets[i].gpu))
+      wf_die(WF_EXIT_BAD_INPUT, "--exhaustive is for GCN GPUs: one word of %s is no program",
+             targets[i].gpu->name);
+  free(targets);
+  return search(given, &plan, wf_run_exhaustive);
+}

@@ -1,0 +1,20 @@
+// DIR/corpus: packed inputs, each named by the hash of its bytes. The jobs of a run share it.
+#ifndef WF_CORPUS_H
+#define WF_CORPUS_H
+
+#include "fuzz/engine.h"
+
+// The folder for one harness, which the caller frees.
+char *wf_corpus_path(const char *folder, wf_verb verb);
+
+// Copies up to `most` inputs for the plan's targets into an engine's seeds; `seed` chooses which.
+void wf_corpus_sow(const char *folder, const wf_engine *engine, size_t most, uint64_t seed);
+
+// Adds the corpus of another run.
+void wf_corpus_merge(const char *folder, const char *other);
+
+// Once a corpus has grown large, drops the inputs that reach no edge and no point of the ISA that smaller
+// ones do not. `work` is a folder for its own use.
+void wf_corpus_minimise(const char *folder, const wf_engine_plan *plan, const char *work);
+
+#endif

@@ -1,0 +1,185 @@
+#include "fuzz/diff.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "fuzz/jobs.h"
+#include "oracles/base/files.h"
+#include "oracles/base/process.h"
+#include "oracles/explore.h"
+#include "oracles/generate.h"
+#include "triage/code_changes.h"
+
+#define ASSEMBLER_BATCH (4 * WF_BATCH) // llvm-mc takes long to start
+
+typedef struct {
+  const wf_diff *plan;
+  int lists[WF_MOST_JOBS]; // a file for each job's changes
+  struct progress {
+    atomic_size_t cases, target;
+  } * progress;
+} team;
+
+typedef struct {
+  const team *team;
+  const wf_diff *plan;
+  size_t index;
+  wf_subject *old, *new;
+  wf_changes changes;
+  wf_cases pending[2], raised;
+  wf_explorer explorer;
+  wf_map verbs; // by machine and verb: 2 if both sides have it, 1 if not
+  bool stop;
+} worker;
+
+static bool both_have(worker *of, const wf_case *one) {
+  uint64_t *state = wf_map_at(&of->verbs, one->machine->hash + one->verb);
+  if (*state) return *state == 2;
+  bool have = !one->machine->known || (wf_subject_has_verb(of->old, one->machine, one->verb) &&
+                                       wf_subject_has_verb(of->new, one->machine, one->verb));
+  *state = 1 + (uint64_t)have;
+  return have;
+}
+
+static void raise_case(void *context, const wf_case *one, const wf_answer *expected) {
+  (void)expected;
+  wf_cases_add(context, *one);
+}
+
+static void compare_pending(worker *of, wf_cases *list) {
+  wf_answer *old = wf_allocate(2 * list->count, sizeof *old), *new = old + list->count;
+  of->old->ask(of->old, list->cases, list->count, old, &list->inputs);
+  of->new->ask(of->new, list->cases, list->count, new, &list->inputs);
+  const wf_machine *latest = NULL;
+  for (size_t i = 0; i < list->count; i++) {
+    const wf_case *one = &list->cases[i];
+    wf_changes_compare(&of->changes, one, &old[i], &new[i]);
+    if (one->machine != latest && wf_has_opinion(&old[i]) && wf_has_opinion(&new[i]))
+      (void)wf_names_add(&of->changes.gpus, wf_gpu_name(latest = one->machine));
+    wf_explore(&of->explorer, one, &old[i], (wf_case_sink){raise_case, &of->raised});
+    wf_explore(&of->explorer, one, &new[i], (wf_case_sink){raise_case, &of->raised});
+    wf_unit unit;
+    if (one->verb == WF_DIS && new[i].status == WF_STATUS_OK &&new[i].text.size &&
+        wf_case_unit(one, &unit) > WF_ILLEGAL && !wf_span_equal(old[i].text, new[i].text))
+      wf_cases_add(&of->raised, wf_way_back(one, &new[i]));
+  }
+  of->team->progress->cases += list->count;
+  of->stop = wf_interrupted;
+  free(old);
+  wf_cases_free(list);
+}
+
+static void hold(worker *of, const wf_case *one) {
+  if (of->stop || !wf_filter_passes(&of->plan->filter, one) || !both_have(of, one)) return;
+  wf_cases *list = &of->pending[one->verb];
+  wf_cases_add(list, *one);
+  if (list->count >= (one->verb == WF_ASM ? ASSEMBLER_BATCH : WF_BATCH)) compare_pending(of, list);
+}
+
+static void flush(worker *of) {
+  while (of->pending[WF_DIS].count || of->pending[WF_ASM].count || of->raised.count) {
+    for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++)
+      if (of->pending[verb].count) compare_pending(of, &of->pending[verb]);
+    wf_cases raised = of->raised;
+    of->raised = (wf_cases){0};
+    for (size_t i = 0; i < raised.count; i++) hold(of, &raised.cases[i]);
+    wf_cases_free(&raised);
+  }
+}
+
+static void take(void *context, const wf_case *one, const wf_answer *expected) {
+  worker *of = context;
+  (void)expected;
+  if (wf_hash(one->input, 0) % of->plan->jobs != of->index) return;
+  for (const wf_target *target = of->plan->targets; target < of->plan->targets + of->plan->target_count;
+       target++)
+    if (target->gpu == one->machine->target.gpu && target->tables == one->machine->target.tables)
+      hold(of, one);
+}
+
+static void take_with_defaults(void *context, const wf_case *one, const wf_answer *expected) {
+  const wf_machine *plain = wf_machine_named(wf_span_of(one->machine->cpu), (wf_span){0});
+  if (plain != one->machine && plain->target.tables == one->machine->target.tables)
+    take(context, &(wf_case){one->verb, plain, one->input}, expected);
+}
+
+// Only what a recording holds can be compared with it.
+static void compare_gpu(worker *of, const wf_gpu *gpu) {
+  wf_subject *stored = of->old->list ? of->old : of->new->list ? of->new : NULL;
+  if (stored) stored->list(stored, gpu, (wf_case_sink){take, of});
+  if (!stored) wf_generate_cases(gpu, WF_BRIEF, WF_FULL, &of->stop, (wf_case_sink){take, of});
+  if (!stored && of->plan->with_defaults)
+    wf_generate_cases(gpu, WF_BRIEF, WF_BRIEF, &of->stop, (wf_case_sink){take_with_defaults, of});
+  flush(of);
+}
+
+// A program for another family, or one that needs what the GPU lacks, fails on both sides alike.
+static void compare_programs(worker *of, const char *old, const char *new, size_t target) {
+  const wf_machine *machine = wf_machine_of(&of->plan->targets[target]);
+  const wf_names *programs = of->plan->programs;
+  if (!wf_llc_knows(old, machine) || !wf_llc_knows(new, machine)) return;
+  for (size_t i = 0; i < programs->count && !wf_interrupted; i++) {
+    const char *path = programs->items[i], *shipped = strstr(path, "/seeds/programs/");
+    if ((target + i) % of->plan->jobs != of->index ||
+        (shipped && !strstr(shipped, "/r600/") == wf_is_r600(machine->target.gpu)))
+      continue;
+    wf_buffer source = wf_read_file(path);
+    wf_compilation before = wf_compile(old, machine, wf_buffer_span(&source)),
+                   after = wf_compile(new, machine, wf_buffer_span(&source));
+    wf_compare_code(&of->changes, machine, shipped ? shipped + 1 : path, &before, &after);
+    if (before.count && after.count) (void)wf_names_add(&of->changes.gpus, wf_gpu_name(machine));
+    if (!shipped && !before.count && !after.count)
+      (void)fprintf(stderr, "wavefuzz: neither llc makes code of %s for %s: %s\n", path, wf_gpu_name(machine),
+                    wf_intern(after.outcome.text));
+    wf_compilation_free(&before);
+    wf_compilation_free(&after);
+    wf_buffer_free(&source);
+  }
+}
+
+static void work(size_t index, void *context) {
+  const team *all = context;
+  const wf_diff *plan = all->plan;
+  worker own = {all, plan, index, wf_reopen(plan->old), wf_reopen(plan->new), .stop = false};
+  char *old_llc = wf_find_llc(own.old), *new_llc = wf_find_llc(own.new);
+  for (size_t i = index; i < plan->given->count; i += plan->jobs) hold(&own, &plan->given->cases[i]);
+  for (size_t i = 0; i < plan->target_count && !wf_interrupted; i++) {
+    all->progress->target = i;
+    if (!i || plan->targets[i].gpu != plan->targets[i - 1].gpu) compare_gpu(&own, plan->targets[i].gpu);
+    if (old_llc && new_llc) compare_programs(&own, old_llc, new_llc, i);
+  }
+  flush(&own);
+  wf_buffer rows = {0};
+  own.changes.unknown = own.explorer.unknown;
+  wf_changes_write(&own.changes, &rows);
+  if (!wf_write_descriptor(all->lists[index], wf_buffer_span(&rows)))
+    wf_die(WF_EXIT_CANNOT_RUN, "out of memory");
+  own.old->close(own.old);
+  own.new->close(own.new);
+}
+
+static void show_progress(void *context) {
+  const team *of = context;
+  if (isatty(STDERR_FILENO) && of->plan->target_count)
+    (void)fprintf(stderr, "\r%s  %zu cases\033[K",
+                  wf_gpu_name(wf_machine_of(&of->plan->targets[of->progress->target])),
+                  (size_t)of->progress->cases);
+}
+
+wf_exit wf_run_diff(const wf_diff *plan, wf_changes *out) {
+  team all = {.plan = plan, .progress = wf_share(sizeof(struct progress))};
+  for (size_t i = 0; i < plan->jobs; i++) all.lists[i] = wf_scratch_file();
+  wf_exit status = wf_in_parallel(plan->jobs, work, show_progress, &all);
+  if (isatty(STDERR_FILENO)) (void)fputs("\r\033[K", stderr);
+  for (size_t i = 0; i < plan->jobs; i++) {
+    wf_buffer rows = wf_scratch_content(all.lists[i]);
+    if (!status && rows.size) wf_changes_read(out, wf_buffer_span(&rows));
+    wf_buffer_free(&rows);
+    (void)close(all.lists[i]);
+  }
+  wf_unshare(all.progress, sizeof(struct progress));
+  wf_changes_sort(out);
+  return status;
+}

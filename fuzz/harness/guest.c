@@ -1,0 +1,67 @@
+// A plug-in that is built for an engine or with a sanitizer, and so loads only into a harness.
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "fuzz/harness/harness.h"
+#include "fuzz/harness/settings.h"
+#include "oracles/base/map.h"
+#include "oracles/inputs.h"
+#include "oracles/subjects/slot.h"
+
+// After this many deaths an opcode, or a format, is left to the driver: each costs the engine a new start.
+#define DEATHS_OF_AN_OPCODE 1
+#define DEATHS_OF_A_FORMAT 4
+
+static wf_slot greeting, slot;
+
+void wf_load_guest(const char *path) {
+  if (!wf_plugin_load(path, &greeting))
+    wf_die(WF_EXIT_CANNOT_RUN, "cannot load the plug-in: %s; " WF_PLUGIN_FLAGS, greeting.text);
+}
+
+// The counts are raised for the time of the call, so they stay raised if it does not return.
+static void run_case(void *context, const wf_case *one, const wf_answer *expected) {
+  static uint8_t unshared[WF_DEATH_SLOTS];
+  uint8_t *deaths = context ? ((wf_channel *)context)->deaths : unshared;
+  (void)expected;
+  wf_unit unit;
+  bool is_known = wf_case_unit(one, &unit) <= WF_ILLEGAL;
+  volatile uint8_t *opcode = &deaths[wf_hash_text(is_known ? wf_mnemonic(&unit) : "", 0) % WF_DEATH_SLOTS],
+                   *format = &deaths[wf_hash_text(is_known ? wf_format(&unit) : "", 1) % WF_DEATH_SLOTS];
+  if (*opcode >= DEATHS_OF_AN_OPCODE || *format >= DEATHS_OF_A_FORMAT || !wf_slot_fill(&slot, one)) return;
+  static const char *name;
+  if (!name) name = getenv(WF_LIKE_VARIABLE) ? getenv(WF_LIKE_VARIABLE) : "";
+  if (*name) (void)snprintf(slot.cpu, sizeof slot.cpu, "%s", name);
+  ++*opcode, ++*format;
+  wf_plugin_answer(&slot);
+  --*opcode, --*format;
+}
+
+void wf_run_guest(const uint8_t *data, size_t size, wf_channel *channel) {
+  (void)wf_unpack_cases((wf_span){(const char *)data, size}, (wf_case_sink){run_case, channel});
+}
+
+// What the plug-in itself prints must not get among the replies.
+void wf_serve_guest(void) {
+  FILE *replies = fdopen(dup(STDOUT_FILENO), "w");
+  if (!replies || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) _exit(WF_EXIT_CANNOT_RUN);
+  wf_buffer reply = {0};
+  wf_buffer_printf(&reply, "wavefuzz-pipe 1\t%s", greeting.text);
+  char *line = NULL;
+  size_t room = 0;
+  for (ssize_t size = 0; fprintf(replies, "%s\n", reply.data) > 0 && !fflush(replies) &&
+                         (size = getline(&line, &room, stdin)) > 0;) {
+    wf_arena arena = {0};
+    wf_case one;
+    wf_answer answer = {.status = WF_STATUS_UNSUPPORTED};
+    if (!wf_read_case(&(wf_span){line, (size_t)size - 1}, &arena, &one) && wf_slot_fill(&slot, &one)) {
+      wf_plugin_answer(&slot);
+      answer = wf_slot_answer(&slot, &one, &arena);
+    }
+    reply.size = 0;
+    wf_write_answer(&reply, &answer);
+    wf_arena_free(&arena);
+  }
+  _exit(0);
+}

@@ -1,0 +1,204 @@
+#include "fuzz/jobs.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "oracles/base/files.h"
+#include "oracles/base/process.h"
+#include "triage/report.h"
+
+#define SAVE_SECONDS 20
+#define LOOK_SECONDS 0.25
+
+volatile sig_atomic_t wf_interrupted;
+
+static void interrupt(int number) { wf_interrupted = number; }
+
+void wf_catch_interrupts(void) {
+  (void)signal(SIGINT, interrupt);
+  (void)signal(SIGTERM, interrupt);
+}
+
+wf_exit wf_in_parallel(size_t count, void (*work)(size_t index, void *context), void (*idle)(void *context),
+                       void *context) {
+  pid_t children[WF_MOST_JOBS];
+  for (size_t i = 0; i < count; i++) {
+    if ((children[i] = wf_fork())) continue;
+    wf_catch_interrupts();
+    (void)signal(SIGTTOU, SIG_IGN); // its group is in the background, and it may have an error to print
+    work(i, context);
+    _exit(WF_EXIT_CLEAN);
+  }
+  wf_exit worst = WF_EXIT_CLEAN;
+  for (size_t left = count; left;) {
+    for (size_t i = 0; i < count; i++) {
+      int status = 0;
+      if (children[i] && (wf_interrupted || worst)) (void)kill(children[i], SIGTERM);
+      if (!children[i] || !wf_wait(children[i], LOOK_SECONDS / (double)left, &status)) continue;
+      children[i] = 0;
+      left--;
+      if (WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM && (wf_interrupted || worst)) continue;
+      if (WIFSIGNALED(status))
+        (void)fprintf(stderr, "wavefuzz: job %zu died: %s\n", i, strsignal(WTERMSIG(status)));
+      if (status && !worst) worst = WIFEXITED(status) ? (wf_exit)WEXITSTATUS(status) : WF_EXIT_CANNOT_RUN;
+    }
+    if (idle) idle(context);
+  }
+  return worst;
+}
+
+wf_subject *wf_reopen(wf_subject *subject) {
+  return subject->kind == WF_SUBJECT_LIVE ? wf_subject_open(subject->spec, subject->timeout) : subject;
+}
+
+struct wf_progress {
+  atomic_size_t cases, findings, thousandths;
+};
+
+typedef struct {
+  wf_session *session;
+  const wf_split *split;
+  void (*work)(wf_job *job, void *context);
+  void *context;
+  struct wf_progress *progress;
+  wf_tally own; // what the parent had counted before
+  double started, earlier_seconds, next_save;
+} team;
+
+static char *job_folder(const wf_session *session, size_t index) {
+  return wf_text("%s/.work/job-%zu", session->folder, index);
+}
+
+bool wf_is_own(const wf_job *job, uint64_t hash) {
+  size_t shards = job->split->shards ? job->split->shards : 1;
+  return hash % shards == job->split->shard && hash / shards % job->count == job->index;
+}
+
+// Only the findings that this job has counted towards.
+static void save_job(wf_job *job) {
+  wf_session *session = job->session;
+  wf_session_settle(session);
+  wf_results own = {.runs = session->results.runs, .run_count = 1};
+  for (size_t i = 0; i < session->results.findings.count; i++) {
+    const wf_finding *finding = &session->results.findings.findings[i];
+    bool is_own = false;
+    for (size_t k = 0; k < finding->share_count; k++) is_own |= finding->shares[k].run == own.runs->id;
+    if (is_own) wf_save_finding(job->folder, finding, false);
+  }
+  wf_results_save(&own, job->folder, false);
+}
+
+bool wf_job_checkpoint(wf_job *job, double share) {
+  job->progress->cases = wf_session_tally(job->session)->counters[WF_CASES];
+  job->progress->findings = wf_findings_count(&job->session->results.findings, WF_KNOWN);
+  job->progress->thousandths = (size_t)(1000 * share);
+  if (wf_seconds() < job->next_save) return false;
+  save_job(job);
+  job->next_save = wf_seconds() + SAVE_SECONDS;
+  return true;
+}
+
+static void run_job(size_t index, void *context) {
+  team *of = context;
+  wf_session *session = of->session;
+  wf_job job = {session,
+                index,
+                of->split->jobs,
+                of->split,
+                job_folder(session, index),
+                wf_seconds() + SAVE_SECONDS,
+                &of->progress[index]};
+  session->judge.subject = wf_reopen(session->judge.subject);
+  session->judge.reference = wf_reopen(session->judge.reference);
+  session->latest = NULL;
+  *wf_session_tally(session) = (wf_tally){.id = wf_new_run()};
+  wf_make_folder(job.folder);
+  of->work(&job, of->context);
+  wf_session_flush(session);
+  save_job(&job);
+  session->judge.subject->close(session->judge.subject);
+  session->judge.reference->close(session->judge.reference);
+  free(job.folder);
+}
+
+static void gather(team *of) {
+  wf_session *session = of->session;
+  wf_results jobs = {0};
+  for (size_t i = 0; i < of->split->jobs; i++) {
+    char *folder = job_folder(session, i);
+    (void)wf_results_load(&jobs, folder, true);
+    free(folder);
+  }
+  for (size_t i = 0; i < jobs.findings.count; i++)
+    (void)wf_findings_add(&session->results.findings, jobs.findings.findings[i]);
+  jobs.findings.count = 0;
+  WF_PUSH(jobs.runs, jobs.run_count, of->own);
+  wf_tally *tally = wf_session_tally(session);
+  wf_tally_free(tally);
+  *tally = wf_results_total(&jobs);
+  jobs.run_count--;
+  tally->id = of->own.id, tally->shard = of->split->shard, tally->shards = of->split->shards;
+  wf_session_settle(session);
+  wf_results_free(&jobs);
+}
+
+static void show_progress(const team *of, double elapsed) {
+  size_t cases = 0, findings = 0, done = 0;
+  for (const struct wf_progress *each = of->progress; each < of->progress + of->split->jobs; each++) {
+    cases += each->cases;
+    done += each->thousandths;
+    findings = each->findings > findings ? each->findings : findings;
+  }
+  wf_buffer line = {0};
+  wf_buffer_printf(&line, of->split->seconds > 0 ? "\r%.0f/%.0f" : "\r%.0f", elapsed, of->split->seconds);
+  wf_buffer_printf(&line, " s  %zu cases  ", cases);
+  if (done) wf_buffer_printf(&line, "%.1f%%  ", (double)done / 10 / (double)of->split->jobs);
+  if (of->session->results.coverage)
+    wf_buffer_printf(&line, "coverage %zu  ", wf_coverage_now(of->session->results.coverage).points);
+  (void)fprintf(stderr, "%sfindings %zu\033[K", line.data, findings);
+  wf_buffer_free(&line);
+}
+
+static void look_in(void *context) {
+  team *of = context;
+  wf_session *session = of->session;
+  double elapsed = wf_seconds() - of->started;
+  wf_results_note_growth(&session->results, of->earlier_seconds + elapsed);
+  if (isatty(STDERR_FILENO)) show_progress(of, elapsed);
+  if (elapsed < of->next_save) return;
+  gather(of);
+  wf_baseline_apply(session->baseline, &session->results);
+  wf_publish(&session->results, session->folder, false);
+  of->next_save = wf_seconds() - of->started + 3 * SAVE_SECONDS;
+}
+
+wf_exit wf_run_jobs(wf_session *session, const wf_split *split, void (*work)(wf_job *job, void *context),
+                    void *context) {
+  const wf_results *results = &session->results;
+  team state = {session,
+                split,
+                work,
+                context,
+                wf_share(split->jobs * sizeof(struct wf_progress)),
+                wf_results_total(results),
+                wf_seconds(),
+                results->growth_count ? results->growth[results->growth_count - 1].seconds : 0,
+                SAVE_SECONDS + 5};
+  state.own.id = wf_session_tally(session)->id;
+  char *folder = wf_text("%s/.work", session->folder);
+  wf_remove_tree(folder);
+  if (session->judge.subject->forget) session->judge.subject->forget(session->judge.subject);
+  if (session->judge.reference->forget) session->judge.reference->forget(session->judge.reference);
+  wf_results_note_growth(&session->results, state.earlier_seconds);
+  wf_exit status = wf_in_parallel(split->jobs, run_job, look_in, &state);
+  if (isatty(STDERR_FILENO)) (void)fputs("\r\033[K", stderr);
+  gather(&state);
+  wf_remove_tree(folder);
+  wf_tally_free(&state.own);
+  wf_unshare(state.progress, split->jobs * sizeof(struct wf_progress));
+  free(folder);
+  return status;
+}

@@ -1,0 +1,98 @@
+// Mutations of an instruction's fields and bits.
+#include <string.h>
+
+#include "fuzz/mutate/mutate.h"
+
+#define TRIES 12
+
+// Most faults hang on one value, or on an edge of a range.
+static uint64_t pick_value(wf_random *random, const wf_field *field) {
+  static const uint32_t literals[] = {0,          1,          64,         65,         0x3118,     0x3800,
+                                      0x3c00,     0x3f80,     0x7fff,     0x8000,     0xc400,     0xffef,
+                                      0xfff0,     0xffff,     0x10000,    0x3c003c00, 0x3e22f983, 0x3f000000,
+                                      0x3f800000, 0x3ff00000, 0x7f800000, 0x80000000, 0xffffffef, 0xfffffff0};
+  uint64_t bits = wf_draw(random), top = (field->mask >> 1) + 1;
+  if (field->mask <= 511)
+    return (field->mask >= 255 && !field->optional && wf_one_in(random, 12) ? 255 : bits) & field->mask;
+  switch (wf_below(random, 6)) {
+  case 0: return top >> wf_below(random, (size_t)__builtin_popcountll(field->mask));
+  case 1: return (top - bits % 2) & field->mask;
+  case 2: return field->mask >= UINT32_MAX ? WF_PICK(random, literals) : field->mask - bits % 2;
+  case 3: return bits & field->mask >> wf_below(random, (size_t)__builtin_popcountll(field->mask));
+  default: return bits & field->mask;
+  }
+}
+
+// Returns whether the field now has a new value, with the outcome that is wanted and the same opcode.
+static bool try_field(wf_random *random, wf_unit *unit, size_t index, wf_outcome wanted) {
+  wf_field field;
+  wf_field_get(unit, index, &field);
+  uint64_t value = pick_value(random, &field);
+  uint8_t bytes[WF_MAX_BYTES + 8];
+  size_t size = wf_encode(unit, bytes);
+  uint64_t literal = pick_value(random, &(wf_field){.mask = UINT32_MAX});
+  memcpy(bytes + size, &literal, sizeof literal);
+  wf_field_write(unit, index, value, bytes);
+  wf_unit changed;
+  if (value == field.value || wf_decode(&unit->target, bytes, size + sizeof literal, &changed) != wanted ||
+      wf_mnemonic(&changed) != wf_mnemonic(unit))
+    return false;
+  wf_copy(unit, &changed);
+  return true;
+}
+
+static bool change_a_field(wf_random *random, wf_unit *unit, wf_outcome wanted) {
+  for (size_t i = 0, count = wf_field_count(unit); count && i < TRIES; i++)
+    if (try_field(random, unit, wf_below(random, count), wanted)) return true;
+  return false;
+}
+
+// A modifier is often left alone, since many of them together hide each other.
+void wf_scramble_unit(wf_random *random, wf_unit *unit) {
+  size_t odds = 1 + wf_below(random, 4);
+  for (size_t i = 0; i < wf_field_count(unit); i++) {
+    wf_operand operand;
+    if (wf_operand_get(unit, i, &operand) || wf_one_in(random, odds))
+      (void)(try_field(random, unit, i, WF_VALID) || try_field(random, unit, i, WF_VALID));
+  }
+}
+
+// Another opcode, form or GPU takes over each field that it has too and that leaves it valid.
+static void inherit_fields(wf_unit *heir, const wf_unit *from) {
+  for (size_t i = 0; i < wf_field_count(heir) && i < wf_field_count(from); i++) {
+    wf_field own, other;
+    wf_field_get(heir, i, &own);
+    wf_field_get(from, i, &other);
+    if (strcmp(own.name, other.name) == 0 && own.value != other.value &&
+        wf_field_set(heir, i, other.value & own.mask) == WF_ILLEGAL)
+      (void)wf_field_set(heir, i, own.value);
+  }
+}
+
+void wf_vary_unit(wf_random *random, wf_unit *unit) {
+  size_t choice = wf_below(random, 16);
+  if (choice < 2 && change_a_field(random, unit, WF_ILLEGAL)) return;
+  if (choice >= 2 && choice < 12 && change_a_field(random, unit, WF_VALID)) return;
+  wf_unit other;
+  wf_pick_example(random, &unit->target, choice % 2 ? wf_mnemonic(unit) : NULL, wf_encoding(unit), &other);
+  inherit_fields(&other, unit);
+  wf_copy(unit, &other);
+}
+
+size_t wf_write_bytes(wf_random *random, const wf_unit *unit, uint8_t out[WF_MAX_BYTES]) {
+  size_t size = wf_encode(unit, out), count = wf_field_count(unit), choice = wf_below(random, 32);
+  uint8_t mask[WF_MAX_BYTES];
+  if (choice == 0) { // an opcode that may be unassigned
+    wf_opcode_bits(unit, mask);
+    for (size_t i = 0; i < size; i++) out[i] ^= mask[i] & (uint8_t)wf_draw(random);
+  } else if (choice < 4 && count) { // a value that may name nothing
+    wf_field_write(unit, wf_below(random, count), wf_draw(random), out);
+  } else if (choice < 7) { // an ignored bit, or a fixed one
+    wf_opcode_bits(unit, mask);
+    for (size_t i = 0; i < count; i++) wf_field_write(unit, i, UINT64_MAX, mask);
+    size_t bit = wf_below(random, 8 * size);
+    for (size_t i = 0; i < TRIES && mask[bit / 8] >> bit % 8 & 1; i++) bit = wf_below(random, 8 * size);
+    out[bit / 8] ^= (uint8_t)(1U << bit % 8);
+  }
+  return size;
+}

@@ -1,0 +1,72 @@
+// Whole inputs. Their cases are varied or replaced one by one, and fresh ones fill the room that is left.
+#include "fuzz/mutate/mutate.h"
+
+#include <string.h>
+
+#include "fuzz/harness/settings.h"
+
+#define MOST_MISFITS 4
+
+static size_t write_blindly(wf_random *random, wf_packed_kind kind, uint8_t *out, size_t room) {
+  for (size_t i = WF_PACKED_HEADER; i < room; i++) {
+    out[i] = (uint8_t)wf_draw(random);
+    if (kind == WF_PACKED_TEXT) out[i] = out[i] < 8 ? '\n' : ' ' + out[i] % 95;
+  }
+  return room;
+}
+
+// The next case of the old input as an instruction of the new target, which may be another GPU.
+static bool take_old(wf_packed *old, const wf_target *target, wf_unit *out) {
+  char text[WF_MAX_TEXT];
+  if (!wf_packed_peek(old)) return false;
+  bool is_unit = old->kind == WF_PACKED_TEXT
+                     ? wf_parse(target, (const char *)old->input, old->size, NULL, out, NULL) == WF_ASSEMBLED
+                     : wf_decode(&old->target, old->input, old->size, out) <= WF_ILLEGAL;
+  wf_packed_pass(old, is_unit ? out->size : 0);
+  if (!is_unit || out->target.tables == target->tables) return is_unit;
+  return wf_parse(target, text, wf_print(out, text), NULL, out, NULL) == WF_ASSEMBLED;
+}
+
+static size_t write_case(wf_random *random, wf_packed *old, const wf_target *target, bool keeps,
+                         char out[WF_MAX_TEXT]) {
+  wf_unit unit;
+  if (keeps && old->kind == WF_PACKED_TEXT && wf_one_in(random, 2) && wf_packed_next(old) &&
+      old->size < WF_MAX_TEXT)
+    return wf_vary_text(random, target, memcpy(out, old->input, old->size), old->size);
+  if (keeps && take_old(old, target, &unit)) {
+    wf_vary_unit(random, &unit);
+  } else {
+    wf_pick_example(random, target, NULL, NULL, &unit);
+    (wf_one_in(random, 4) ? wf_vary_unit : wf_scramble_unit)(random, &unit);
+  }
+  if (old->kind == WF_PACKED_BYTES) return wf_write_bytes(random, &unit, (uint8_t *)out);
+  size_t length = wf_print(&unit, out);
+  return wf_one_in(random, 2) ? length : wf_vary_text(random, target, out, length);
+}
+
+size_t wf_mutate(wf_random *random, wf_packed_kind kind, const uint8_t *data, size_t size, uint8_t *out,
+                 size_t room) {
+  const wf_settings *settings = wf_get_settings();
+  if (room <= WF_PACKED_HEADER) return 0;
+  wf_packed old;
+  wf_target target = settings->targets[wf_below(random, settings->target_count)];
+  if (!wf_packed_open(&old, data, size) || old.kind != kind)
+    old = (wf_packed){.kind = kind, .target = target};
+  else if (settings->wanted[wf_target_number(&old.target)] && wf_one_in(random, 2))
+    target = old.target;
+  wf_packed_header(kind, &target, out);
+  if (settings->search == WF_BLIND) return write_blindly(random, kind, out, room);
+  size_t used = WF_PACKED_HEADER, last = 0;
+  bool keeps = wf_one_in(random, 2);
+  for (size_t misfits = 0; misfits < (last ? 1 : MOST_MISFITS);) {
+    char one[WF_MAX_TEXT];
+    size_t length = write_case(random, &old, &target, keeps, one);
+    if (kind == WF_PACKED_TEXT) one[length++] = '\n';
+    misfits += used + length > room;
+    if (used + length > room) continue;
+    memcpy(out + used, one, last = length);
+    used += length;
+  }
+  bool cuts = kind == WF_PACKED_BYTES && last > 4 && wf_one_in(random, 2); // its literal, or its last word
+  return used - (!cuts ? 0 : wf_one_in(random, 4) ? 1 + wf_below(random, 3) : 4);
+}

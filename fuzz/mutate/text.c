@@ -1,0 +1,221 @@
+// Mutations of a statement: its operands and modifiers, their order, and the ways to write them.
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fuzz/mutate/mutate.h"
+
+#define PIECE_ROOM 160
+
+typedef struct {
+  wf_random *random;
+  const wf_target *target;
+  char *text; // with a terminator
+  size_t length;
+} statement;
+
+typedef struct {
+  size_t start, end;
+} range;
+
+static void replace(statement *of, range old, const char *with) {
+  size_t size = strlen(with), length = of->length - (old.end - old.start) + size;
+  if (length >= WF_MAX_TEXT) return;
+  memmove(of->text + old.start + size, of->text + old.end, of->length - old.end + 1);
+  memcpy(of->text + old.start, with,
+         size); // NOLINT(bugprone-not-null-terminated-result): it goes in the middle
+  of->length = length;
+}
+
+// An operand or a modifier without its comma; an empty range at the end if there is none.
+static range pick_piece(const statement *of) {
+  range chosen = {of->length, of->length};
+  for (size_t at = strcspn(of->text, " "), seen = 0; at < of->length;) {
+    size_t start = at + 1;
+    at = start + strcspn(of->text + start, " ");
+    if (at > start && wf_one_in(of->random, ++seen)) chosen = (range){start, at - (of->text[at - 1] == ',')};
+  }
+  return chosen;
+}
+
+static void copy_piece(const statement *of, range piece, const char *format, char out[PIECE_ROOM]) {
+  char inner[PIECE_ROOM / 2];
+  (void)snprintf(inner, sizeof inner, "%.*s", (int)(piece.end - piece.start), of->text + piece.start);
+  const char *slot = strchr(format, '@');
+  (void)snprintf(out, PIECE_ROOM, "%.*s%s%s", (int)(slot - format), format, inner, slot + 1);
+}
+
+// A number that is not part of a name, or else the number of a register.
+static range pick_number(const statement *of) {
+  range chosen = {0, 0};
+  for (size_t at = strcspn(of->text, " "), seen = 0; at < of->length; at++) {
+    if (!isdigit((unsigned char)of->text[at])) continue;
+    size_t start = at;
+    while (isalnum((unsigned char)of->text[at]) ||
+           (of->text[at] == '.' && isdigit((unsigned char)of->text[at + 1])))
+      at++;
+    if (isalpha((unsigned char)of->text[start - 1]) ? !seen : wf_one_in(of->random, ++seen))
+      chosen = (range){start, at};
+  }
+  return chosen;
+}
+
+static void spell(wf_random *random, uint64_t value, char out[PIECE_ROOM]) {
+  uint64_t part = wf_below(random, 9) + 1;
+  size_t length = 0;
+  switch (wf_below(random, 12)) {
+  case 0: (void)snprintf(out, PIECE_ROOM, "0%" PRIo64, value); break;
+  case 1: (void)snprintf(out, PIECE_ROOM, "0X%" PRIX64, value); break;
+  case 2: (void)snprintf(out, PIECE_ROOM, "%" PRId64 ".0", (int64_t)value); break;
+  case 3: (void)snprintf(out, PIECE_ROOM, "%" PRId64 "+%" PRIu64, (int64_t)(value - part), part); break;
+  case 4: (void)snprintf(out, PIECE_ROOM, "(%" PRIu64 "<<1|%" PRIu64 ")", value >> 1, value & 1); break;
+  case 5: (void)snprintf(out, PIECE_ROOM, "~%#" PRIx64, ~value); break;
+  case 6:
+    length = (size_t)snprintf(out, PIECE_ROOM, "0b");
+    for (int bit = 64 - __builtin_clzll(value | 1); bit--;) out[length++] = (char)('0' + (value >> bit & 1));
+    out[length] = 0;
+    break;
+  case 7:
+  case 8: (void)snprintf(out, PIECE_ROOM, "%#" PRIx64, value); break;
+  default: (void)snprintf(out, PIECE_ROOM, "%" PRId64, (int64_t)value); break;
+  }
+}
+
+// The same number in another spelling, a neighbour, or the edge of a signed or unsigned range.
+static void vary_number(statement *of) {
+  static const uint8_t widths[] = {1, 2, 3, 4, 5, 6, 7, 8, 11, 12, 13, 15, 16, 20, 21, 23, 24, 31, 32, 63};
+  range number = pick_number(of);
+  if (!number.end) return;
+  uint64_t value = strtoull(of->text + number.start, NULL, 0),
+           edge = (UINT64_C(1) << WF_PICK(of->random, widths)) - wf_below(of->random, 2);
+  size_t choice = wf_below(of->random, 6);
+  value = choice < 2    ? value
+          : choice == 2 ? value + wf_below(of->random, 3) - 1
+          : choice == 3 ? -edge - wf_below(of->random, 2)
+                        : edge;
+  char spelled[PIECE_ROOM];
+  if (isalpha((unsigned char)of->text[number.start - 1]))
+    (void)snprintf(spelled, sizeof spelled, choice < 2 ? "[%" PRIu64 "]" : "%" PRIu64, value % 300);
+  else
+    spell(of->random, value, spelled);
+  replace(of, number, spelled);
+}
+
+static void vary_operand(statement *of) {
+  static const char *const operands[] = {"v1",
+                                         "v255",
+                                         "v1.h",
+                                         "v1.l",
+                                         "v[2:3]",
+                                         "v[3:4]",
+                                         "v[4:6]",
+                                         "v[4:7]",
+                                         "[v2,v3]",
+                                         "a1",
+                                         "a[2:3]",
+                                         "s1",
+                                         "s[2:3]",
+                                         "s[3:4]",
+                                         "[s2,s3]",
+                                         "s[4:7]",
+                                         "ttmp3",
+                                         "ttmp[4:5]",
+                                         "vcc",
+                                         "vcc_lo",
+                                         "exec",
+                                         "exec_hi",
+                                         "m0",
+                                         "null",
+                                         "off",
+                                         "src_scc",
+                                         "src_shared_base",
+                                         "flat_scratch",
+                                         "xnack_mask_lo",
+                                         "lds_direct",
+                                         "0",
+                                         "64",
+                                         "65",
+                                         "-16",
+                                         "-17",
+                                         "0.5",
+                                         "-4.0",
+                                         "0.15915494",
+                                         "1.5",
+                                         "1e40",
+                                         "65520.0",
+                                         "1e-9",
+                                         "0x3c00",
+                                         "0xffff",
+                                         "0x3f800000",
+                                         "0xffffffff",
+                                         "0x100000000"};
+  static const char *const wrappers[] = {"-@",     "|@|",      "-|@|", "neg(@)", "abs(@)", "sext(@)",
+                                         "lit(@)", "lit64(@)", "(@)",  "@.h",    "[@]"};
+  range piece = pick_piece(of);
+  char with[PIECE_ROOM];
+  if (wf_one_in(of->random, 3))
+    copy_piece(of, piece, WF_PICK(of->random, wrappers), with);
+  else if (wf_one_in(of->random, 4))
+    copy_piece(of, pick_piece(of), "@", with);
+  else
+    (void)snprintf(with, sizeof with, "%s", WF_PICK(of->random, operands));
+  replace(of, piece, with);
+}
+
+static void add_modifier(statement *of) {
+  static const char *const values[] = {"", "", "", ":0", ":1", ":2", ":[1,0]", ":[0,1,1]"};
+  const wf_catalogue *list = wf_catalogue_of(of->target);
+  char room[WF_MAX_TEXT], with[PIECE_ROOM];
+  if (wf_one_in(of->random, 4)) {
+    (void)snprintf(with, sizeof with, " %s%s", list->words[wf_below(of->random, list->word_count)],
+                   WF_PICK(of->random, values));
+  } else { // the last piece of another instruction is nearly always a well-formed modifier
+    wf_unit other;
+    wf_pick_example(of->random, of->target, NULL, NULL, &other);
+    wf_scramble_unit(of->random, &other);
+    (void)wf_print(&other, room);
+    (void)snprintf(with, sizeof with, "%.100s", strrchr(room, ' ') ? strrchr(room, ' ') : "");
+  }
+  size_t at = wf_one_in(of->random, 3) ? pick_piece(of).end : of->length;
+  replace(of, (range){at, at}, with);
+}
+
+// Drops a piece, moves it to the end, or repeats it there.
+static void move_piece(statement *of) {
+  range piece = pick_piece(of);
+  char moved[PIECE_ROOM];
+  size_t choice = wf_below(of->random, 3);
+  copy_piece(of, piece, " @", moved);
+  if (choice) replace(of, (range){of->length, of->length}, moved);
+  if (choice < 2 && piece.end > piece.start)
+    replace(of, (range){piece.start - 1 - (piece.start > 1 && of->text[piece.start - 2] == ','), piece.end},
+            "");
+}
+
+static void vary_mnemonic(statement *of) {
+  static const char *const suffixes[] = {"", "", "_e32", "_e64", "_dpp", "_sdwa", "_e64_dpp"};
+  const wf_catalogue *list = wf_catalogue_of(of->target);
+  range word = {0, strcspn(of->text, " ")};
+  const char *meaning = wf_meaning(of->target, of->text, word.end), *name = meaning;
+  for (size_t i = 0, seen = 0; i < list->alias_count; i++)
+    if (list->aliases[i].meaning == meaning && wf_one_in(of->random, ++seen)) name = list->aliases[i].word;
+  if (!name || wf_one_in(of->random, 4)) name = list->pairs[wf_below(of->random, list->pair_count)].mnemonic;
+  char with[PIECE_ROOM];
+  (void)snprintf(with, sizeof with, "%s%s", name ? name : "", WF_PICK(of->random, suffixes));
+  for (char *at = wf_one_in(of->random, 4) ? with : NULL; at && *at; at++)
+    *at = (char)toupper((unsigned char)*at);
+  replace(of, word, with);
+}
+
+size_t wf_vary_text(wf_random *random, const wf_target *target, char text[WF_MAX_TEXT], size_t length) {
+  static void (*const changes[])(statement *) = {vary_number,  vary_number,  vary_number,  vary_operand,
+                                                 vary_operand, vary_operand, add_modifier, add_modifier,
+                                                 move_piece,   vary_mnemonic};
+  text[length] = 0;
+  statement own = {random, target, text, strlen(text)};
+  do WF_PICK(random, changes)(&own);
+  while (wf_one_in(random, 5));
+  return own.length;
+}

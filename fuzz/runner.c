@@ -1,0 +1,160 @@
+#include "fuzz/runner.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "fuzz/corpus.h"
+#include "oracles/base/files.h"
+#include "oracles/base/process.h"
+#include "oracles/inputs.h"
+#include "oracles/packed.h"
+
+#define RECENT_CASES (1 << 18) // a plain mutation leaves most cases of an input as they were
+#define KEPT_SEEDS 300         // files of an earlier corpus that AFL++ starts from; libFuzzer is quicker
+#define FRUITLESS_STARTS 3
+
+void wf_runner_open(wf_runner *runner, wf_job *job, const wf_engine_plan *plan, wf_verb verb, uint64_t seed) {
+  *runner = (wf_runner){
+      .job = job, .seed = seed, .sample.seed = seed, .recent = wf_allocate(RECENT_CASES, sizeof(uint64_t))};
+  wf_engine_prepare(&runner->engine, plan, verb, job->folder);
+  wf_queue_open(&runner->queue);
+}
+
+// The shipped seeds of an ISA serve each of its GPUs and modes.
+static void take_seed(void *context, const wf_case *one, const wf_answer *expected) {
+  wf_runner *of = context;
+  const wf_engine_plan *plan = of->engine.plan;
+  (void)expected;
+  for (size_t i = 0; i < plan->target_count; i++)
+    if (!strcmp(plan->targets[i].gpu->isa, one->machine->target.gpu->isa))
+      wf_sample_offer(&of->sample, &(wf_case){one->verb, wf_machine_of(&plan->targets[i]), one->input});
+}
+
+static void sow(wf_runner *of, uint64_t seed) {
+  const wf_engine *engine = &of->engine;
+  char *name = wf_text("seeds/%s", wf_harness_name(engine->verb)), *shipped = wf_data_path(name);
+  wf_sample_save(&of->sample, engine->seeds);
+  wf_read_cases(shipped, (wf_case_sink){take_seed, of});
+  wf_sample_save(&of->sample, engine->seeds);
+  wf_corpus_sow(of->job->session->folder, engine, engine->plan->kind == WF_AFL ? KEPT_SEEDS : 10 * KEPT_SEEDS,
+                seed);
+  free(shipped);
+  free(name);
+}
+
+// Reads a file of the engine the first time that it is there and not empty.
+static bool read_new(wf_runner *of, const char *path, wf_buffer *out) {
+  uint64_t name = wf_hash_text(path, 0);
+  return !wf_map_get(&of->files, name) && wf_try_read_file(path, out) && out->size &&
+         wf_map_add(&of->files, name);
+}
+
+static void keep_input(void *context, const char *path) {
+  wf_runner *of = context;
+  wf_buffer file = {0};
+  wf_packed packed;
+  if (read_new(of, path, &file) && wf_packed_open(&packed, (uint8_t *)file.data, file.size)) {
+    char *corpus = wf_corpus_path(of->job->session->folder, packed.kind == WF_PACKED_BYTES ? WF_DIS : WF_ASM);
+    wf_save_input(corpus, wf_buffer_span(&file));
+    free(corpus);
+  }
+  wf_buffer_free(&file);
+}
+
+static void remove_copy(void *context, const char *path) {
+  wf_buffer file = {0};
+  if (wf_try_read_file(path, &file) && wf_span_equal(wf_buffer_span(&file), wf_buffer_span(context)))
+    (void)unlink(path);
+  wf_buffer_free(&file);
+}
+
+// A seed that crashes would end libFuzzer at every start, so it is taken out.
+static void take_crash(void *context, const char *path) {
+  wf_runner *of = context;
+  wf_buffer file = {0};
+  if (read_new(of, path, &file) && wf_crash_files_add(&of->crashes, wf_buffer_span(&file))) {
+    of->crash_count++;
+    if (of->engine.plan->kind == WF_LIBFUZZER) wf_each_file(of->engine.seeds, remove_copy, &file);
+    if (of->engine.plan->kind == WF_LIBFUZZER) wf_each_file(of->engine.corpus, remove_copy, &file);
+  }
+  wf_buffer_free(&file);
+}
+
+static void triage_crashes(wf_runner *of) {
+  wf_session *session = of->job->session;
+  if (wf_is_folder(of->engine.crashes)) wf_each_file(of->engine.crashes, take_crash, of);
+  if (wf_is_folder(of->engine.hangs)) wf_each_file(of->engine.hangs, take_crash, of);
+  wf_triage_files(session, &of->crashes);
+  wf_session_flush(session);
+}
+
+void wf_runner_harvest(wf_runner *runner) {
+  if (wf_is_folder(runner->engine.corpus)) wf_each_file(runner->engine.corpus, keep_input, runner);
+  triage_crashes(runner);
+}
+
+static void keep_running(wf_runner *of) {
+  bool was_running = of->engine.child != 0;
+  if (!wf_engine_has_ended(&of->engine)) return;
+  uint64_t seed = wf_hash((wf_span){(char *)&of->starts, sizeof of->starts}, of->seed);
+  size_t crashes = of->crash_count;
+  if (was_running) triage_crashes(of);
+  if (!was_running) sow(of, seed);
+  if (was_running && crashes == of->crash_count && ++of->fruitless >= FRUITLESS_STARTS)
+    wf_engine_fail(&of->engine);
+  wf_engine_start(&of->engine, of->queue.setting, (uint32_t)seed);
+  of->starts++;
+}
+
+// A subject's answer should not depend on the bytes after an instruction, so they do not make a case new.
+static void take_inputs(wf_runner *of, wf_span input) {
+  wf_packed packed;
+  if (!wf_packed_open(&packed, wf_bytes_of(input), input.size)) return;
+  wf_case one = {of->engine.verb, wf_machine_of(&packed.target), {0}};
+  while (wf_packed_next(&packed)) {
+    one.input = (wf_span){(const char *)packed.input, packed.size};
+    size_t step = (size_t)(packed.next - packed.input);
+    uint64_t hash = wf_hash(wf_span_first(one.input, step > 4 || one.verb == WF_ASM ? step : 8),
+                            one.machine->hash),
+             *seen = &of->recent[hash % RECENT_CASES];
+    if (*seen != hash && packed.size) wf_session_hold(of->job->session, &one);
+    *seen = hash;
+  }
+}
+
+void wf_runner_turn(wf_runner *runner, size_t quota, double deadline) {
+  wf_session *session = runner->job->session;
+  wf_queue_grant(&runner->queue, quota);
+  do keep_running(runner);
+  while (!wf_queue_await(&runner->queue) && !wf_interrupted && wf_seconds() < deadline);
+  wf_session_flush(session);
+  session->judge.checks_laws = false; // unless the harness has found one broken
+  wf_span packed;
+  for (bool breaks_law = false; wf_queue_next(&runner->queue, &packed, &breaks_law);) {
+    wf_session_tally(session)->counters[runner->engine.verb == WF_DIS ? WF_BYTE_INPUTS : WF_TEXT_INPUTS]++;
+    session->judge.checks_laws |= breaks_law;
+    runner->fruitless = 0;
+    take_inputs(runner, packed);
+  }
+  wf_session_flush(session);
+  session->judge.checks_laws = session->judge.subject->kind == WF_SUBJECT_CORE;
+}
+
+void wf_runner_reset(wf_runner *runner) {
+  const wf_engine_plan *plan = runner->engine.plan;
+  wf_verb verb = runner->engine.verb;
+  wf_engine_stop(&runner->engine);
+  wf_runner_harvest(runner);
+  wf_engine_free(&runner->engine);
+  wf_engine_prepare(&runner->engine, plan, verb, runner->job->folder);
+  wf_map_free(&runner->files);
+}
+
+void wf_runner_close(wf_runner *runner) {
+  wf_runner_reset(runner);
+  wf_sample_save(&runner->sample, NULL);
+  wf_engine_free(&runner->engine);
+  wf_queue_close(&runner->queue);
+  wf_crash_files_free(&runner->crashes);
+  free(runner->recent);
+}

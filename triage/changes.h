@@ -1,0 +1,64 @@
+// What differs between the raw answers of two subjects, by GPU, mnemonic and form.
+#ifndef WF_CHANGES_H
+#define WF_CHANGES_H
+
+#include "oracles/base/map.h"
+#include "oracles/base/names.h"
+#include "oracles/case.h"
+
+// The worst first.
+typedef enum {
+  WF_CRASH_GAINED,
+  WF_BYTES_CHANGED,
+  WF_NEWLY_REFUSED,
+  WF_NEWLY_ACCEPTED,
+  WF_TEXT_CHANGED,
+  WF_CODE_CHANGED, // llc chose other instructions
+  WF_CRASH_LOST,
+  WF_DIAGNOSTIC_CHANGED,
+  WF_CHANGE_KINDS
+} wf_change_kind;
+
+// Its text is interned.
+typedef struct {
+  wf_change_kind kind;
+  const char *mnemonic, *form;
+  const char *pattern; // what changed, without the particulars
+  const char *program; // the IR file and function, if llc made the answers; otherwise empty
+  size_t count;
+  unsigned oddness; // of the example; the plainest is kept
+  wf_case example;
+  wf_answer old, new;
+} wf_change;
+
+typedef struct {
+  const char *old, *new; // the subjects
+  wf_change *changes;
+  size_t count, cases, programs;
+  wf_names gpus, unknown;
+  wf_map numbers;
+} wf_changes;
+
+const char *wf_change_name(wf_change_kind kind);
+
+// Counts a case, and notes it if the answers differ.
+void wf_changes_compare(wf_changes *list, const wf_case *one, const wf_answer *old, const wf_answer *new);
+
+// Adds a change, or joins it with the one that it is like.
+void wf_changes_add(wf_changes *list, wf_change next);
+
+// Rows of text that carry the list from one process to another.
+void wf_changes_write(const wf_changes *list, wf_buffer *out);
+void wf_changes_read(wf_changes *list, wf_span rows);
+
+// By GPU, kind, direction, pattern, mnemonic and form. Nothing can be added afterwards.
+void wf_changes_sort(wf_changes *list);
+void wf_changes_free(wf_changes *list);
+
+// ---- changes_report.c: each takes a sorted list ----
+
+typedef void wf_changes_reporter(const wf_changes *list, wf_buffer *out);
+
+wf_changes_reporter wf_changes_terminal, wf_changes_json, wf_changes_markdown, wf_changes_lit;
+
+#endif

@@ -1,0 +1,158 @@
+#include "triage/describe.h"
+
+#include <inttypes.h>
+
+#include "oracles/difference.h"
+
+static uint64_t mix(uint64_t hash, uint64_t number) {
+  return wf_hash((wf_span){(char *)&number, sizeof number}, hash);
+}
+
+static const char *field_name(const wf_specimen *of, const wf_edit *edit) {
+  wf_field field;
+  wf_field_get(&of->unit, edit->field, &field);
+  return field.name;
+}
+
+// Where fields differ, only the lead counts: by its role, or by how it is wrong.
+static uint64_t hash_symptom(const wf_specimen *of, uint64_t anywhere) {
+  const wf_judgement *judgement = &of->judgement;
+  uint64_t hash =
+      wf_hash_text(wf_verb_name(of->one.verb), wf_hash_text(wf_verdict_name(judgement->verdict), 0));
+  bool edits_say_it = judgement->verdict == WF_VERDICT_REJECTS ||
+                      (judgement->verdict == WF_VERDICT_UNASSEMBLABLE && of->edit_count);
+  if (edits_say_it && of->by_fields) return hash; // and the wording of a refusal changes with the opcode
+  if (!of->lead) return wf_hash(judgement->cause, hash);
+  if (judgement->resized & of->lead) return wf_hash_text("width", hash);
+  return of->lead == anywhere ? hash : mix(hash, of->lead);
+}
+
+static uint64_t hash_text_case(const wf_specimen *of) {
+  wf_buffer oddity = {0};
+  if (of->one.verb == WF_ASM) wf_describe_text(of, &oddity);
+  wf_specimen unled = *of;
+  unled.lead = 0;
+  if (oddity.size && of->judgement.verdict > WF_VERDICT_HANG) unled.judgement.cause.size = 0;
+  uint64_t hash = wf_hash(wf_buffer_span(&oddity), hash_symptom(&unled, 0));
+  wf_buffer_free(&oddity);
+  return hash;
+}
+
+// A sum, since formats have their fields in different orders.
+static uint64_t hash_edits(const wf_specimen *of, const wf_edit *except, bool with_kinds) {
+  uint64_t sum = 0;
+  for (const wf_edit *edit = of->edits; edit < of->edits + of->edit_count; edit++) {
+    wf_operand operand = {.kind = ""};
+    if (edit == except || (!with_kinds && (edit->kind == WF_EDIT_LITERAL || edit->kind == WF_EDIT_TAIL)))
+      continue;
+    if (edit->kind == WF_EDIT_FIELD && with_kinds) (void)wf_operand_get(&of->unit, edit->field, &operand);
+    const char *role = edit->kind == WF_EDIT_FIELD ? wf_role(field_name(of, edit)) : "";
+    if (of->defect && !with_kinds && strchr(role, '_'))
+      role = strrchr(role, '_'); // dst_sel and src0_sel have one set of names
+    sum += mix(wf_hash_text(role, wf_hash_text(operand.kind, 0)), edit->kind);
+  }
+  return sum;
+}
+
+static uint64_t hash_operand(const wf_operand *operand) {
+  if (!strcmp(operand->kind, "nothing")) return mix(0, operand->code);
+  return wf_hash_text(wf_span_starts(wf_span_of(operand->kind), "inline") ? "inline" : operand->kind, 0);
+}
+
+static uint64_t hash_state(const wf_specimen *of, uint64_t hash) {
+  return wf_hash_text(wf_rule(&of->unit) ? wf_rule(&of->unit) : "", mix(hash, of->defect));
+}
+
+uint64_t wf_likeness(const wf_specimen *of) {
+  if (!of->by_fields)
+    return of->judgement.is_listed ? wf_hash(of->judgement.cause, of->judgement.verdict) : hash_text_case(of);
+  wf_operand operand;
+  uint64_t hash = mix(hash_state(of, hash_symptom(of, 0)), hash_edits(of, NULL, true));
+  if (wf_sole_operand(of, &operand)) hash = mix(hash, hash_operand(&operand));
+  return mix(mix(hash, wf_target_number(&of->unit.target)),
+             of->edit_count ? 0 : wf_hash_text(wf_encoding(&of->unit), 0));
+}
+
+uint64_t wf_identity(const wf_specimen *of, const wf_reach *reach) {
+  if (of->judgement.by_stack || of->judgement.is_listed)
+    return wf_hash(of->judgement.cause, of->judgement.verdict);
+  uint64_t scope = wf_hash_text(reach->mnemonic   ? reach->mnemonic
+                                : reach->encoding ? reach->encoding
+                                                  : "",
+                                0);
+  if (!of->by_fields) return mix(hash_text_case(of), scope);
+  if (wf_rule_says_it(of)) return hash_state(of, hash_symptom(of, 0));
+  wf_operand operand;
+  const wf_edit *sole = wf_sole_operand(of, &operand), *moving = reach->any_field ? sole : NULL;
+  uint64_t hash =
+      mix(hash_state(of, hash_symptom(of, moving ? wf_role_bit(field_name(of, moving)) : 0)), scope);
+  if (of->defect == WF_DEFECT_CUT || (wf_rule(&of->unit) && !sole) ||
+      (of->defect && reach->mnemonic && !sole))
+    return hash;
+  if (moving || (sole && !strcmp(operand.kind, "nothing"))) hash = mix(hash, hash_operand(&operand));
+  return mix(hash, hash_edits(of, moving, false));
+}
+
+static void put_edit(const wf_specimen *of, const wf_edit *edit, wf_buffer *out, wf_names *guilty) {
+  wf_field field;
+  switch (edit->kind) {
+  case WF_EDIT_FIELD:
+  case WF_EDIT_LITERAL:
+    wf_field_get(&of->unit, edit->field, &field);
+    wf_buffer_printf(out, "%s is %#" PRIx64, field.name, field.value);
+    (void)wf_names_add(guilty, field.name);
+    break;
+  case WF_EDIT_OPCODE:
+    wf_buffer_text(out, "the opcode is unassigned");
+    (void)wf_names_add(guilty, "op");
+    break;
+  case WF_EDIT_OTHER:
+    wf_buffer_text(out, of->defect ? "fixed bits differ" : "ignored bits are set");
+    (void)wf_names_add(guilty, "other");
+    break;
+  case WF_EDIT_TAIL: wf_buffer_text(out, "more bytes follow"); break;
+  case WF_EDIT_CUT: wf_buffer_printf(out, "%" PRIu64 " bytes are missing", edit->bits); break;
+  }
+}
+
+static void put_conditions(const wf_specimen *of, wf_buffer *out, wf_names *guilty) {
+  const char *before = ", when ";
+  for (const wf_edit *edit = of->edits; edit < of->edits + of->edit_count; edit++) {
+    if (edit->kind == WF_EDIT_FIELD && of->judgement.fields & wf_role_bit(field_name(of, edit))) continue;
+    wf_buffer_text(out, before);
+    put_edit(of, edit, out, guilty);
+    before = " and ";
+  }
+  if (wf_rule(&of->unit) && !wf_span_find(wf_buffer_span(out), wf_rule_text(&of->unit)))
+    wf_buffer_printf(out, " (%s)", wf_rule_text(&of->unit));
+}
+
+const char *wf_title(const wf_specimen *of, const wf_reach *reach, wf_names *guilty) {
+  const wf_judgement *judgement = &of->judgement;
+  wf_buffer title = {0};
+  wf_unit unit;
+  wf_defect defect = wf_unit_of(&of->one, judgement, &unit);
+  if (defect != WF_DEFECT_FORMAT)
+    wf_buffer_printf(&title, "%s: ", defect == WF_DEFECT_OPCODE ? wf_encoding(&unit) : wf_mnemonic(&unit));
+  bool refuses = judgement->verdict == WF_VERDICT_REJECTS && of->by_fields && of->one.verb == WF_DIS;
+  if (judgement->verdict == WF_VERDICT_REJECTS && of->by_fields && !of->edit_count)
+    wf_buffer_printf(&title, "%s lacks this %s opcode", refuses ? "it" : "its assembler",
+                     reach->encoding ? reach->encoding : wf_encoding(&unit));
+  else
+    wf_buffer_escaped(&title, refuses ? wf_span_of("it refuses a valid instruction") : judgement->sentence);
+  if (of->by_fields) put_conditions(of, &title, guilty);
+  wf_buffer oddity = {0};
+  if (!of->by_fields && of->one.verb == WF_ASM) wf_describe_text(of, &oddity);
+  if (oddity.size) wf_buffer_text(&title, ", with");
+  wf_buffer_escaped(&title, wf_buffer_span(&oddity));
+  for (size_t i = 0; defect != WF_DEFECT_FORMAT && i < wf_field_count(&unit); i++) {
+    wf_field field;
+    wf_field_get(&unit, i, &field);
+    if (judgement->fields & wf_role_bit(field.name)) (void)wf_names_add(guilty, field.name);
+  }
+  if (judgement->becomes) (void)wf_names_add(guilty, "op");
+  const char *kept = wf_intern(wf_buffer_span(&title));
+  wf_buffer_free(&oddity);
+  wf_buffer_free(&title);
+  return kept;
+}

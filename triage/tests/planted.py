@@ -1,0 +1,69 @@
+"""The planted faults of planted.c, and which of them a run's findings are about.
+
+Run as a program, it takes them five at a time in a shuffled order: planted.py SECONDS [SEED [OPTION...]]
+"""
+import json
+import os
+import pathlib
+import random
+import re
+import subprocess
+import sys
+import tempfile
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+BUILD = pathlib.Path(os.environ.get("WF_BUILD", ROOT / "build"))
+SUBJECT = f"plugin:{BUILD}/planted.so"
+KINDS = dict(re.findall(r'^  \{"([a-z-]+)", +"([a-z]+)"', (ROOT / "triage/tests/planted.c").read_text(), re.M))
+
+
+def with_faults(names):
+    return dict(os.environ, WF_PLANTED=",".join(names))
+
+
+def causes(findings, names):
+    """For each finding, the faults that change the answer to its case, or to the text that it prints, when each is on alone."""
+    rows = []
+    for each in findings:
+        rows.append((each["verb"], each["cpu"], each["features"], each["input"]))
+        rows.append(("asm", each["cpu"], each["features"], each["answer"]["text"]) if each["kind"] in ("roundtrip", "unassemblable") else rows[-1])
+
+    def answers(on):
+        done = subprocess.run([BUILD / "wavefuzz", "serve", "--subject", SUBJECT, "--timeout", "0.5"], env=with_faults(on), text=True, check=True,
+                              input="".join("\t".join(row) + "\n" for row in rows), capture_output=True)
+        replies = done.stdout.splitlines()[1:]
+        return list(zip(replies[::2], replies[1::2]))
+
+    sound, faulty = answers([]), {name: answers([name]) for name in names}
+    return [{name for name in names if faulty[name][at] != sound[at]} for at in range(len(findings))]
+
+
+def search(names, folder, *options):
+    """Returns the findings of each fault, and those that are about no fault or about several."""
+    done = subprocess.run([BUILD / "wavefuzz", "fuzz", "--subject", SUBJECT, "--cpu", "gfx900", "--timeout", "0.5", "--out", folder, *map(str, options)],
+                          env=with_faults(names), text=True, capture_output=True)
+    assert done.returncode in (0, 1), done.stderr
+    findings = [json.loads(path.read_text()) for path in sorted(pathlib.Path(folder).glob("findings/*/finding.json"))]
+    found, others = {name: [] for name in names}, []
+    for finding, about in zip(findings, causes(findings, names)):
+        alike = {name for name in about if KINDS[name] == finding["kind"]} or about
+        (found[min(alike)] if len(alike) == 1 else others).append(finding)
+    return found, others
+
+
+def groups(seed):
+    names = sorted(KINDS)
+    random.Random(seed).shuffle(names)
+    return [(names + names)[at:at + 5] for at in range(0, len(names), 5)]
+
+
+if __name__ == "__main__":
+    exact = total = 0
+    for group in groups(int(sys.argv[2]) if sys.argv[2:] else 1):
+        with tempfile.TemporaryDirectory() as out:
+            found, others = search(group, out, "--time", sys.argv[1], *sys.argv[3:])
+        for name, findings in [*found.items(), ("no fault, or several", others)]:
+            if len(findings) != (name in KINDS):
+                print(f"{name}: {len(findings)} findings beside {group}", *(f"{each['kind']}: {each['title']}" for each in findings), sep="\n    ")
+        exact, total = exact + sum(len(findings) == 1 for findings in found.values()), total + len(group)
+    print(f"{exact} of {total} have exactly one finding")
