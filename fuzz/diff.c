@@ -121,16 +121,14 @@ static void compare_programs(worker *of, const char *old, const char *new, size_
   const wf_names *programs = of->plan->programs;
   if (!wf_llc_knows(old, machine) || !wf_llc_knows(new, machine)) return;
   for (size_t i = 0; i < programs->count && !wf_interrupted; i++) {
-    const char *path = programs->items[i], *shipped = strstr(path, "/seeds/programs/");
-    if ((target + i) % of->plan->jobs != of->index ||
-        (shipped && !strstr(shipped, "/r600/") == wf_is_r600(machine->target.gpu)))
-      continue;
+    const char *path = programs->items[i], *name = wf_program_name(path);
+    if ((target + i) % of->plan->jobs != of->index || !wf_program_suits(path, machine->target.gpu)) continue;
     wf_buffer source = wf_read_file(path);
     wf_compilation before = wf_compile(old, machine, wf_buffer_span(&source)),
                    after = wf_compile(new, machine, wf_buffer_span(&source));
-    wf_compare_code(&of->changes, machine, shipped ? shipped + 1 : path, &before, &after);
+    wf_compare_code(&of->changes, machine, name, &before, &after);
     if (before.count && after.count) (void)wf_names_add(&of->changes.gpus, wf_gpu_name(machine));
-    if (!shipped && !before.count && !after.count)
+    if (name == path && !before.count && !after.count)
       (void)fprintf(stderr, "wavefuzz: neither llc makes code of %s for %s: %s\n", path, wf_gpu_name(machine),
                     wf_intern(after.outcome.text));
     wf_compilation_free(&before);

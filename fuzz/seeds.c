@@ -9,7 +9,8 @@
 
 #define SAMPLE_SIZE 1200
 #define INPUT_SIZE 96 // an input is closed once it has this many bytes
-#define LONGEST_CASE 180
+#define LONGEST_CASE 600
+#define LONGEST_SEED 4096
 #define WORD_LIMIT 32 // of a dictionary entry, in bytes
 
 void wf_save_input(const char *folder, wf_span packed) {
@@ -91,7 +92,8 @@ static void write_isa(const wf_target *target, char *const folders[2], dictionar
     char bytes[WF_MAX_BYTES], text[WF_MAX_TEXT];
     const wf_span inputs[2] = {{bytes, wf_encode(&unit, (uint8_t *)bytes)}, {text, wf_print(&unit, text)}};
     for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++)
-      (void)wf_pack_case(&packed[verb], &(wf_case){verb, wf_machine_of(target), inputs[verb]});
+      if (!wf_is_r600(target->gpu) || packed[verb].size < LONGEST_SEED)
+        (void)wf_pack_case(&packed[verb], &(wf_case){verb, wf_machine_of(target), inputs[verb]});
     add_entry(&dictionaries[WF_DIS], inputs[WF_DIS]);
   }
   for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++)

@@ -1,19 +1,20 @@
-file(GLOB generator_sources CONFIGURE_DEPENDS gcn/gen/*.c)
-add_executable(wavefuzz-gen ${generator_sources})
-target_compile_options(wavefuzz-gen PRIVATE ${WF_WARNINGS})
-
-file(GLOB tables CONFIGURE_DEPENDS gcn/tables/*.tbl)
-add_custom_command(
-  OUTPUT gcn_tables.c
-  COMMAND wavefuzz-gen ${CMAKE_CURRENT_SOURCE_DIR}/gcn/tables gcn_tables.c
-  DEPENDS wavefuzz-gen ${tables}
-  COMMENT "Compiling the GCN tables")
+foreach(family gcn r600)
+  file(GLOB generator_sources CONFIGURE_DEPENDS gen/*.c ${family}/gen/*.c)
+  add_executable(wavefuzz-gen-${family} ${generator_sources})
+  target_compile_options(wavefuzz-gen-${family} PRIVATE ${WF_WARNINGS})
+  file(GLOB tables CONFIGURE_DEPENDS ${family}/tables/*.tbl)
+  add_custom_command(
+    OUTPUT ${family}_tables.c
+    COMMAND wavefuzz-gen-${family} ${CMAKE_CURRENT_SOURCE_DIR}/${family}/tables ${family}_tables.c
+    DEPENDS wavefuzz-gen-${family} ${tables}
+    COMMENT "Compiling the tables of ${family}")
+endforeach()
 
 # Only data, so the harnesses share it as it is.
-add_library(wavefuzz-tables OBJECT gcn_tables.c)
+add_library(wavefuzz-tables OBJECT gcn_tables.c r600_tables.c)
 set_target_properties(wavefuzz-tables PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c gcn/*.c source/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c gcn/*.c r600/*.c source/*.c)
 add_library(wavefuzz-isa STATIC ${sources} $<TARGET_OBJECTS:wavefuzz-tables>)
 target_compile_options(wavefuzz-isa PRIVATE ${WF_WARNINGS} -fno-semantic-interposition)
 set_target_properties(wavefuzz-isa PROPERTIES POSITION_INDEPENDENT_CODE ON)

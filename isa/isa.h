@@ -1,7 +1,8 @@
 // The ISA core: bytes <-> instruction <-> text for AMD GPUs.
 //
 // It needs only libc, allocates nothing and has no mutable global state, so any thread may call it.
-// An instruction lives in a wf_unit in the caller's storage.
+// An instruction lives in a wf_unit in the caller's storage. For the R600 family a unit is a whole program,
+// and its names are those of its first statement that is more than the frame of an example.
 #ifndef WF_ISA_H
 #define WF_ISA_H
 
@@ -10,8 +11,8 @@
 #include <stdint.h>
 
 // Room for any unit's bytes, and for its text with the terminator. Later releases may raise them.
-#define WF_MAX_BYTES 24
-#define WF_MAX_TEXT 512
+#define WF_MAX_BYTES 4096
+#define WF_MAX_TEXT 102400
 
 typedef struct {
   size_t offset; // of the fault, in the text that was given
@@ -78,16 +79,26 @@ typedef enum {
 typedef struct {
   wf_target target;
   size_t size; // in bytes
-  struct wf_gcn_state {
-    const void *variant;
-    uint64_t literal;
-    uint64_t ignored[WF_GCN_WORDS];
-    uint64_t inexpressible[WF_GCN_WORDS];
-    uint8_t literal_size;
-    uint8_t rule;
-    uint8_t culprit;
-    uint32_t field[WF_GCN_FIELDS];
-  } gcn;
+  union {
+    struct wf_gcn_state {
+      const void *variant;
+      uint64_t literal;
+      uint64_t ignored[WF_GCN_WORDS];
+      uint64_t inexpressible[WF_GCN_WORDS];
+      uint8_t literal_size;
+      uint8_t rule;
+      uint8_t culprit;
+      uint32_t field[WF_GCN_FIELDS];
+    } gcn;
+    struct wf_r600_state {
+      uint16_t flow_slots, culprit;
+      uint8_t rule;
+      uint16_t marks[WF_MAX_BYTES / 8];
+      struct wf_r600_slot {
+        uint64_t fields, ignored;
+      } slots[WF_MAX_BYTES / 8];
+    } r600;
+  };
 } wf_unit;
 
 // Decodes the first instruction in `bytes`, reading no further than `size`.
@@ -175,6 +186,17 @@ typedef enum {
 // `error` may be NULL.
 wf_assembly wf_parse(const wf_target *target, const char *text, size_t length, const wf_scope *scope,
                      wf_unit *out, wf_error *error);
+
+// Reads R600 text that leaves some fields out, as llc's does, and takes those from the unit. Writes
+// unit->size bytes, or returns false if it is not the text of a program of this shape.
+bool wf_amend(const wf_unit *unit, const char *text, size_t length, uint8_t out[WF_MAX_BYTES]);
+
+// ---- Programs. Each returns false, or 0, for GCN and for a program that is illegal or long ----
+
+// Adds the statements of another program to a unit, or takes one of its own out; the rest is laid out anew.
+bool wf_join(wf_unit *unit, const wf_unit *other, bool in_one_group);
+size_t wf_part_count(const wf_unit *unit);
+bool wf_drop(wf_unit *unit, size_t part);
 
 // ---- Fields ----
 

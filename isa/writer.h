@@ -6,6 +6,14 @@
 
 #include "isa/isa.h"
 
+static inline uint64_t wf_little_endian(uint64_t word) {
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+  return __builtin_bswap64(word);
+#else
+  return word;
+#endif
+}
+
 static inline char *wf_put(char *at, const char *text, size_t length) {
   memcpy(at, text, length);
   return at + length;

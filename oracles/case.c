@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "isa/lexer.h"
 #include "oracles/base/map.h"
 
 static const char *const verbs[] = {"dis", "asm"};
@@ -52,6 +53,13 @@ wf_outcome wf_case_unit(const wf_case *one, wf_unit *out) {
                                          NULL) == WF_ASSEMBLED
              ? WF_VALID
              : WF_UNDEFINED;
+}
+
+bool wf_is_one_unit(const wf_case *one) {
+  if (!one->machine->known || !wf_is_r600(one->machine->target.gpu))
+    return wf_is_one_statement(one->input.data, one->input.size);
+  wf_span text = wf_span_trim(one->input);
+  return text.size && *text.data != '.' && !memchr(text.data, 0, text.size);
 }
 
 wf_case wf_case_trimmed(wf_case of) {

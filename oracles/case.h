@@ -81,6 +81,9 @@ static inline wf_outcome wf_decode_on(const wf_machine *machine, wf_span bytes, 
 // The same for a case of either verb: text is assembled, and is undefined if it is refused.
 wf_outcome wf_case_unit(const wf_case *one, wf_unit *out);
 
+// Whether text can be given to an outside assembler: one statement, or for R600 one program.
+bool wf_is_one_unit(const wf_case *one);
+
 // The case without the bytes after its first instruction, where the core knows where that ends.
 wf_case wf_case_trimmed(wf_case of);
 

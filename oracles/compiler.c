@@ -4,9 +4,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "oracles/base/names.h"
+#include "oracles/base/files.h"
 #include "oracles/base/process.h"
 
+#define SHIPPED "/seeds/programs/"
 #define SECONDS 120
 #define ENCODING "; encoding: ["
 
@@ -120,6 +121,44 @@ wf_compilation wf_compile(const char *llc, const wf_machine *machine, wf_span so
   if (!run.status) read_listing(wf_buffer_span(&run.output), &result);
   wf_run_free(&run);
   return result;
+}
+
+// llc goes on after the last word of a program that has no clause; that is left out.
+void wf_send_programs(const wf_compilation *code, const wf_machine *machine, wf_case_sink sink) {
+  const wf_compiled *end = code->instructions + code->count;
+  for (const wf_compiled *first = code->instructions, *next = first; first < end; first = next) {
+    wf_buffer bytes = {0}, text = {0};
+    wf_unit unit;
+    for (bool is_whole = false; next < end && next->function.data == first->function.data; next++) {
+      if (is_whole) continue;
+      wf_buffer_add(&bytes, next->bytes);
+      wf_buffer_printf(&text, "%s%.*s", next > first ? " :: " : "", WF_SPAN_ARGS(next->text));
+      is_whole = wf_decode_on(machine, wf_buffer_span(&bytes), &unit) == WF_VALID;
+    }
+    if (bytes.size <= WF_MAX_BYTES)
+      sink.take(sink.context, &(wf_case){WF_DIS, machine, wf_buffer_span(&bytes)},
+                &(wf_answer){WF_STATUS_OK, wf_buffer_span(&bytes), wf_buffer_span(&text)});
+    wf_buffer_free(&bytes);
+    wf_buffer_free(&text);
+  }
+}
+
+bool wf_program_suits(const char *path, const wf_gpu *gpu) {
+  return !strstr(path, SHIPPED) || !strstr(path, SHIPPED "r600/") != wf_is_r600(gpu);
+}
+
+const char *wf_program_name(const char *path) {
+  return strstr(path, SHIPPED) ? strstr(path, SHIPPED) + 1 : path;
+}
+
+static void take_program(void *context, const char *path) {
+  if (wf_is_ir(path)) (void)wf_names_add(context, path);
+}
+
+void wf_find_programs(const char *path, wf_names *out) {
+  char *shipped = wf_data_path("seeds/programs");
+  wf_each_file(path ? path : shipped, take_program, out);
+  free(shipped);
 }
 
 void wf_compilation_free(wf_compilation *compilation) {

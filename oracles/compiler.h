@@ -2,6 +2,7 @@
 #ifndef WF_COMPILER_H
 #define WF_COMPILER_H
 
+#include "oracles/base/names.h"
 #include "oracles/subject.h"
 
 typedef struct {
@@ -15,10 +16,24 @@ typedef struct {
   wf_arena arena;
 } wf_compilation;
 
+static inline bool wf_is_ir(const char *path) {
+  return strrchr(path, '.') && !strcmp(strrchr(path, '.'), ".ll");
+}
+
+// Adds the .ll files at or below a path; or if that is NULL, the shipped ones.
+void wf_find_programs(const char *path, wf_names *out);
+
+// A shipped program is for one family, and is named from the product's data on.
+bool wf_program_suits(const char *path, const wf_gpu *gpu);
+const char *wf_program_name(const char *path);
+
 // The llc beside a subject's llvm-mc, which the caller frees; or NULL.
 char *wf_find_llc(const wf_subject *subject);
 
 bool wf_llc_knows(const char *llc, const wf_machine *machine);
+
+// Sends each function of a compilation for R600 as a case of `dis`, with llc's text as its answer.
+void wf_send_programs(const wf_compilation *code, const wf_machine *machine, wf_case_sink sink);
 
 // `source` is LLVM IR.
 wf_compilation wf_compile(const char *llc, const wf_machine *machine, wf_span source);

@@ -90,7 +90,7 @@ bool wf_describe_difference(const wf_unit *right, const wf_unit *given, const wf
   uint8_t a[WF_MAX_BYTES] = {0}, b[WF_MAX_BYTES] = {0};
   (void)wf_encode(right, a);
   (void)wf_encode(given, b);
-  for (size_t k = 0; k < WF_MAX_BYTES; k++) a[k] ^= b[k];
+  for (size_t k = 0; k < right->size; k++) a[k] ^= b[k];
   wf_buffer_text(names, "bits outside the operands");
   wf_buffer_text(details, "it differs outside the operands, in ");
   put_bits(details, a, right->size);

@@ -9,7 +9,7 @@
 
 #define WORD 4
 #define COMMENT_COLUMN 60
-#define LINE_ROOM (3 * WF_MAX_TEXT)
+#define LINE_ROOM 2048
 
 enum { STARTS = 1, IS_TARGET = 2 }; // for each byte of a section
 
@@ -149,7 +149,22 @@ static void flush(wf_listing *listing) {
   listing->text.size = 0;
 }
 
+// An R600 program does not run across a symbol either.
+static void list_programs(wf_listing *listing, const wf_section *section) {
+  for (size_t i = 0, start = 0; i <= section->symbol_count; i++) {
+    size_t end = i < section->symbol_count ? section->symbols[i].offset : section->bytes.size;
+    wf_list_programs(listing, (wf_span){section->bytes.data + start, end - start}, section->address + start);
+    if (i < section->symbol_count) put_symbol(listing, section->symbols[i].name);
+    start = end;
+  }
+}
+
 void wf_list_section(wf_listing *listing, const wf_section *section) {
+  if (wf_is_r600(listing->target.gpu)) {
+    list_programs(listing, section);
+    listing->section_count++;
+    return;
+  }
   const walk start = {.listing = listing, .section = section, .target = listing->target};
   uint8_t *marks = listing->bare || listing->fields ? NULL : wf_allocate(section->bytes.size, 1);
   for (walk at = start; marks && step(&at);) {

@@ -18,6 +18,9 @@ typedef struct {
 
 void wf_list_section(wf_listing *listing, const wf_section *section);
 
+// R600 programs one after another, with padding between them.
+void wf_list_programs(wf_listing *listing, wf_span code, uint64_t address);
+
 // Adds a line such as `// note` or `.section name`, with the name made safe.
 void wf_list_comment(wf_listing *listing, const char *before, const char *name);
 void wf_list_heading(wf_listing *listing, const wf_section *section);

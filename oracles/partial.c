@@ -103,11 +103,14 @@ bool wf_fields_agree(const wf_unit *unit, wf_span fields, const wf_difference *t
   char room[WF_MAX_TEXT];
   wf_span own_fields = {room, wf_print_fields(unit, room)};
   bool agree = true;
+  wf_map seen = {0};
   for (size_t i = 0; i < wf_field_count(unit); i++) {
     wf_field field;
     wf_field_get(unit, i, &field);
     wf_span given = value_in(fields, wf_span_of(field.name)),
             own = value_in(own_fields, wf_span_of(field.name));
+    if (!own.size || !wf_map_add(&seen, wf_hash_text(field.name, 0)))
+      break; // the rest are other statements' of a program
     if (!given.size || value_agrees(&field, own, given)) continue;
     wf_note_field(to, field.name);
     int64_t number = 0;
@@ -119,6 +122,7 @@ bool wf_fields_agree(const wf_unit *unit, wf_span fields, const wf_difference *t
                      WF_SPAN_ARGS(wf_span_first(given, 80)), WF_SPAN_ARGS(own));
     agree = false;
   }
+  wf_map_free(&seen);
   return agree;
 }
 

@@ -112,8 +112,10 @@ static wf_buffer compress(wf_span text) {
   return file;
 }
 
-wf_buffer wf_record(wf_subject *subject, const wf_cases *cases, size_t *row_count) {
+wf_buffer wf_record(wf_subject *subject, const wf_cases *cases, wf_subject *compiled, size_t *row_count) {
   recorder state = {0};
+  compiled->list(compiled, NULL, (wf_case_sink){record_answer, &state});
+  wf_cases_free(&state.raised);
   wf_cases pending = {0};
   for (size_t i = 0; i < cases->count; i++) add_new(&state, &pending, wf_case_trimmed(cases->cases[i]));
   // A subject that keeps answering with something new is followed for a few rounds only, and the last

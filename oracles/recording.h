@@ -18,7 +18,8 @@ bool wf_is_recording(wf_span file);
 const char *wf_recording_open(wf_span file, wf_recording *out);
 
 // Asks the subject each case, then its assembler about each text that it printed, then its decoder about
-// any new bytes that came of that. Returns the file, and the number of rows in it.
-wf_buffer wf_record(wf_subject *subject, const wf_cases *cases, size_t *row_count);
+// any new bytes that came of that. Returns the file, and the number of rows in it. `compiled` holds what the
+// subject's llc has printed, and may be empty.
+wf_buffer wf_record(wf_subject *subject, const wf_cases *cases, wf_subject *compiled, size_t *row_count);
 
 #endif

@@ -168,6 +168,12 @@ static bool read_text(const hearing *of, const wf_testimony *side, uint8_t room[
   if (by_reference || (side == &of->evidence->reference && side->kind == WF_SUBJECT_LIVE &&
                        assembled->status == WF_STATUS_OK))
     return true;
+  // A recording of llc leaves fields out. Our own text has other headings.
+  if (side->kind == WF_SUBJECT_STORED && of->target && wf_is_r600(of->target->gpu) &&
+      !wf_span_find(side->first.text, "clause at") && decode(of, side->first.bytes, &own)) {
+    *out = (wf_span){(char *)room, own.size};
+    return wf_amend(&own, side->first.text.data, side->first.text.size, room);
+  }
   wf_target modes[WF_MAX_MODES];
   size_t count = of->target ? wf_gpu_modes(of->target->gpu, modes) : 0;
   for (size_t i = 0; i < 2 * count; i++) { // the case's own mode first

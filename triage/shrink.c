@@ -151,7 +151,28 @@ static bool take_step(wf_bench *bench, shrinking *all, size_t count) {
   return goes_on;
 }
 
+// A program first loses statement after statement, from the last.
+static void drop_parts(wf_bench *bench, wf_specimen *of) {
+  for (size_t part = of->by_fields && !of->defect ? wf_part_count(&of->unit) : 0; part--;) {
+    wf_unit fewer;
+    wf_copy(&fewer, &of->unit);
+    if (!wf_drop(&fewer, part)) continue;
+    char input[WF_MAX_TEXT];
+    size_t size = of->one.verb == WF_DIS ? wf_encode(&fewer, (uint8_t *)input) : wf_print(&fewer, input);
+    wf_specimen trial = {
+        .one = {of->one.verb, of->one.machine, wf_arena_copy(bench->arena, (wf_span){input, size})},
+        .lead = of->lead};
+    wf_judgement *result = wf_try(bench, &trial.one, 1);
+    trial.judgement = *result;
+    bool holds = wf_shows(of, result, of->lead) && wf_specimen_open(&trial, bench->arena);
+    free(holds ? of->edits : trial.edits);
+    if (holds) *of = trial;
+    free(result);
+  }
+}
+
 void wf_shrink_fields(wf_bench *bench, wf_specimen *specimens, size_t count) {
+  for (size_t i = 0; i < count; i++) drop_parts(bench, &specimens[i]);
   shrinking *all = wf_allocate(count, sizeof *all);
   for (size_t i = 0; i < count; i++) {
     wf_specimen *of = &specimens[i];

@@ -110,9 +110,10 @@ bool wf_specimen_build(const wf_specimen *of, const wf_unit *plain, const wf_edi
   uint8_t bytes[WF_MAX_BYTES + MOST_TAIL];
   uint64_t literal = PLAIN_LITERAL, missing = 0, *values = wf_allocate(wf_field_count(plain), sizeof *values);
   wf_span tail = {0};
-  wf_field field = {.name = ""};
+  wf_field field;
   size_t size = wf_encode(plain, bytes);
-  memset(bytes + size, 0, sizeof bytes - size);
+  size_t padded = wf_is_r600(plain->target.gpu) ? size : WF_GCN_BYTES;
+  memset(bytes + size, 0, padded - size);
   for (size_t i = 0; i < count; i++)
     if (edits[i].kind == WF_EDIT_FIELD)
       wf_field_get(plain, edits[i].field, &field), values[edits[i].field] = field.value;
@@ -123,8 +124,7 @@ bool wf_specimen_build(const wf_specimen *of, const wf_unit *plain, const wf_edi
     if (edit->kind == WF_EDIT_TAIL) tail = wf_span_first(wf_span_after(of->bytes, of->unit.size), MOST_TAIL);
   }
   free(values);
-  if (wf_decode_nearest(&plain->target, bytes, WF_MAX_BYTES, unit) == WF_DEFECT_FORMAT ||
-      missing >= unit->size)
+  if (wf_decode_nearest(&plain->target, bytes, padded, unit) == WF_DEFECT_FORMAT || missing >= unit->size)
     return false;
   size_t fields = wf_field_count(unit);
   if (fields) wf_field_get(unit, fields - 1, &field);

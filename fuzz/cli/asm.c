@@ -10,7 +10,8 @@
 
 static void show_encoding(void *context, const wf_unit *unit) {
   (void)context;
-  char line[2 * WF_MAX_TEXT], *at = PUT(line + wf_print(unit, line), " ; encoding: [");
+  static char line[2 * WF_MAX_TEXT];
+  char *at = PUT(line + wf_print(unit, line), " ; encoding: [");
   uint8_t bytes[WF_MAX_BYTES];
   for (size_t i = 0, size = wf_encode(unit, bytes); i < size; i++)
     at = PUT(wf_put_digits(PUT(at, "0x"), bytes[i], 2), ",");

@@ -30,18 +30,14 @@ static bool has_ending(const char *path, const char *ending) {
   return dot && !strcmp(dot, ending);
 }
 
-static void take_program(void *context, const char *path) {
-  if (has_ending(path, ".ll")) (void)wf_names_add(context, path);
-}
-
 // Source and code objects are imported; anything else is taken for cases.
 static void take_path(inputs *to, const char *path) {
   static const char *const imported[] = {".s", ".o", ".so", ".co", ".hsaco"};
   if (!wf_exists(path) && strcmp(path, "-") != 0) wf_die(WF_EXIT_BAD_INPUT, "%s does not exist", path);
-  wf_each_file(path, take_program, &to->programs);
+  wf_find_programs(path, &to->programs);
   bool is_code = false;
   for (size_t i = 0; i < WF_COUNT(imported); i++) is_code |= has_ending(path, imported[i]);
-  if (!is_code && !has_ending(path, ".ll")) wf_read_cases(path, (wf_case_sink){take_case, to});
+  if (!is_code && !wf_is_ir(path)) wf_read_cases(path, (wf_case_sink){take_case, to});
   if (!is_code) return;
   wf_buffer file = wf_read_file(path);
   const char *cpu = VALUE(to->given, CPU),
@@ -69,11 +65,10 @@ wf_exit run_diff(const arguments *given) {
                             given->paths[1]);
   inputs more = {.given = given, .plan = &plan};
   for (size_t i = 2; i < given->path_count; i++) take_path(&more, given->paths[i]);
-  char *compilers[] = {wf_find_llc(plan.old), wf_find_llc(plan.new)},
-       *shipped = wf_data_path("seeds/programs");
+  char *compilers[] = {wf_find_llc(plan.old), wf_find_llc(plan.new)};
   if (more.programs.count && (!compilers[0] || !compilers[1]))
     wf_die(WF_EXIT_CANNOT_RUN, "%s needs an LLVM with llc on both sides", *more.programs.items);
-  wf_each_file(shipped, take_program, &more.programs);
+  wf_find_programs(NULL, &more.programs);
   plan.given = &more.cases, plan.programs = &more.programs;
   wf_changes changes = {.old = plan.old->spec, .new = plan.new->spec};
   wf_catch_interrupts();
@@ -96,6 +91,6 @@ wf_exit run_diff(const arguments *given) {
   wf_changes_free(&changes);
   wf_cases_free(&more.cases);
   wf_names_free(&more.programs);
-  free(compilers[0]), free(compilers[1]), free(shipped), free(targets);
+  free(compilers[0]), free(compilers[1]), free(targets);
   return status;
 }

@@ -6,6 +6,7 @@
 #include "fuzz/seeds.h"
 #include "oracles/base/files.h"
 #include "oracles/base/map.h"
+#include "oracles/compiler.h"
 #include "oracles/generate.h"
 #include "oracles/import.h"
 #include "oracles/inputs.h"
@@ -27,6 +28,34 @@ static void select_case(void *context, const wf_case *one, const wf_answer *expe
   if (wanted) wf_cases_add(&to->cases, *one);
 }
 
+static void keep_compiled(void *compiled, const wf_case *one, const wf_answer *answer) {
+  wf_answer earlier;
+  ((wf_subject *)compiled)->ask(compiled, one, 1, &earlier, NULL);
+  if (!wf_has_opinion(&earlier)) wf_expect(compiled, one, answer);
+}
+
+// LLVM neither decodes nor assembles R600, so what its llc makes of programs is recorded instead.
+static bool compile_programs(const wf_subject *subject, const wf_target *target, const wf_names *programs,
+                             wf_subject *compiled) {
+  const wf_machine *machine = wf_machine_of(target);
+  char *llc = wf_is_r600(target->gpu) ? wf_find_llc(subject) : NULL;
+  bool can = llc && wf_llc_knows(llc, machine);
+  for (size_t i = 0; can && i < programs->count; i++) {
+    const char *path = programs->items[i];
+    if (!wf_program_suits(path, target->gpu)) continue;
+    wf_buffer source = wf_read_file(path);
+    wf_compilation code = wf_compile(llc, machine, wf_buffer_span(&source));
+    if (!code.count && path == wf_program_name(path))
+      wf_die(WF_EXIT_BAD_INPUT, "llc makes no code of %s for %s: %.*s", path, machine->cpu,
+             WF_SPAN_ARGS(code.outcome.text));
+    wf_send_programs(&code, machine, (wf_case_sink){keep_compiled, compiled});
+    wf_compilation_free(&code);
+    wf_buffer_free(&source);
+  }
+  free(llc);
+  return can;
+}
+
 wf_exit run_record(const arguments *given) {
   if (!VALUE(given, SUBJECT) || !VALUE(given, OUTPUT))
     wf_die(WF_EXIT_BAD_INPUT, "record needs --subject and -o");
@@ -35,24 +64,31 @@ wf_exit run_record(const arguments *given) {
   wf_subject *subject = subject_option(given, OPTION_SUBJECT, NULL);
   selection chosen = {
       .targets = targets, .target_count = count, .takes_any = !VALUE(given, CPU) && !VALUE(given, MATTR)};
-  for (size_t i = 0; i < given->path_count; i++)
-    wf_read_cases(given->paths[i], (wf_case_sink){select_case, &chosen});
+  wf_subject *compiled = wf_open_expectations();
+  wf_names programs = {0};
+  wf_find_programs(NULL, &programs);
+  for (size_t i = 0; i < given->path_count; i++) {
+    wf_find_programs(given->paths[i], &programs);
+    if (!wf_is_ir(given->paths[i])) wf_read_cases(given->paths[i], (wf_case_sink){select_case, &chosen});
+  }
   for (size_t i = 0; i < count; i++) {
     if (i && targets[i].gpu == targets[i - 1].gpu) continue;
     if (wf_subject_knows(subject,
                          wf_machine_named(wf_span_of(wf_machine_of(&targets[i])->cpu), wf_span_of("-"))))
       wf_generate_cases(targets[i].gpu, WF_BRIEF, VALUE(given, FULL) ? WF_FULL : WF_BRIEF, NULL,
                         (wf_case_sink){select_case, &chosen});
-    else if (VALUE(given, CPU))
+    else if (!compile_programs(subject, &targets[i], &programs, compiled) && VALUE(given, CPU))
       wf_die(WF_EXIT_CANNOT_RUN, "%s does not know %s", subject->spec, targets[i].gpu->name);
   }
-  wf_buffer file = wf_record(subject, &chosen.cases, &rows);
+  wf_buffer file = wf_record(subject, &chosen.cases, compiled, &rows);
   if (!rows) wf_die(WF_EXIT_CANNOT_RUN, "%s answered none of the cases", subject->spec);
   wf_write_file(VALUE(given, OUTPUT), wf_buffer_span(&file));
   (void)fprintf(stderr, "Recorded %zu answers of %s %s in %s (%zu bytes)\n", rows, subject->name,
                 subject->version, VALUE(given, OUTPUT), file.size);
   wf_buffer_free(&file);
   wf_cases_free(&chosen.cases);
+  wf_names_free(&programs);
+  compiled->close(compiled);
   subject->close(subject);
   free(targets);
   return WF_EXIT_CLEAN;

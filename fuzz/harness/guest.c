@@ -13,7 +13,8 @@
 #define DEATHS_OF_AN_OPCODE 1
 #define DEATHS_OF_A_FORMAT 4
 
-static wf_slot greeting, slot;
+static char said[1024], room[WF_SLOT_ROOM];
+static wf_slot greeting = {.text = said, .text_room = sizeof said}, slot;
 
 void wf_load_guest(const char *path) {
   if (!wf_plugin_load(path, &greeting))
@@ -29,7 +30,9 @@ static void run_case(void *context, const wf_case *one, const wf_answer *expecte
   bool is_known = wf_case_unit(one, &unit) <= WF_ILLEGAL;
   volatile uint8_t *opcode = &deaths[wf_hash_text(is_known ? wf_mnemonic(&unit) : "", 0) % WF_DEATH_SLOTS],
                    *format = &deaths[wf_hash_text(is_known ? wf_format(&unit) : "", 1) % WF_DEATH_SLOTS];
-  if (*opcode >= DEATHS_OF_AN_OPCODE || *format >= DEATHS_OF_A_FORMAT || !wf_slot_fill(&slot, one)) return;
+  if (*opcode >= DEATHS_OF_AN_OPCODE || *format >= DEATHS_OF_A_FORMAT ||
+      !wf_slot_fill(&slot, one, &(char *){room}))
+    return;
   static const char *name;
   if (!name) name = getenv(WF_LIKE_VARIABLE) ? getenv(WF_LIKE_VARIABLE) : "";
   if (*name) (void)snprintf(slot.cpu, sizeof slot.cpu, "%s", name);
@@ -49,13 +52,14 @@ void wf_serve_guest(void) {
   wf_buffer reply = {0};
   wf_buffer_printf(&reply, "wavefuzz-pipe 1\t%s", greeting.text);
   char *line = NULL;
-  size_t room = 0;
+  size_t line_room = 0;
   for (ssize_t size = 0; fprintf(replies, "%s\n", reply.data) > 0 && !fflush(replies) &&
-                         (size = getline(&line, &room, stdin)) > 0;) {
+                         (size = getline(&line, &line_room, stdin)) > 0;) {
     wf_arena arena = {0};
     wf_case one;
     wf_answer answer = {.status = WF_STATUS_UNSUPPORTED};
-    if (!wf_read_case(&(wf_span){line, (size_t)size - 1}, &arena, &one) && wf_slot_fill(&slot, &one)) {
+    if (!wf_read_case(&(wf_span){line, (size_t)size - 1}, &arena, &one) &&
+        wf_slot_fill(&slot, &one, &(char *){room})) {
       wf_plugin_answer(&slot);
       answer = wf_slot_answer(&slot, &one, &arena);
     }

@@ -4,22 +4,22 @@
 #include "fuzz/mutate/mutate.h"
 
 #define TRIES 12
+#define MOST_PARTS 12
 
 // Most faults hang on one value, or on an edge of a range.
-static uint64_t pick_value(wf_random *random, const wf_field *field) {
+static uint64_t pick_value(wf_random *random, uint64_t mask, bool is_operand) {
   static const uint32_t literals[] = {0,          1,          64,         65,         0x3118,     0x3800,
                                       0x3c00,     0x3f80,     0x7fff,     0x8000,     0xc400,     0xffef,
                                       0xfff0,     0xffff,     0x10000,    0x3c003c00, 0x3e22f983, 0x3f000000,
                                       0x3f800000, 0x3ff00000, 0x7f800000, 0x80000000, 0xffffffef, 0xfffffff0};
-  uint64_t bits = wf_draw(random), top = (field->mask >> 1) + 1;
-  if (field->mask <= 511)
-    return (field->mask >= 255 && !field->optional && wf_one_in(random, 12) ? 255 : bits) & field->mask;
+  uint64_t bits = wf_draw(random), top = (mask >> 1) + 1;
+  if (mask <= 511) return (mask >= 255 && is_operand && wf_one_in(random, 12) ? 255 : bits) & mask;
   switch (wf_below(random, 6)) {
-  case 0: return top >> wf_below(random, (size_t)__builtin_popcountll(field->mask));
-  case 1: return (top - bits % 2) & field->mask;
-  case 2: return field->mask >= UINT32_MAX ? WF_PICK(random, literals) : field->mask - bits % 2;
-  case 3: return bits & field->mask >> wf_below(random, (size_t)__builtin_popcountll(field->mask));
-  default: return bits & field->mask;
+  case 0: return top >> wf_below(random, (size_t)__builtin_popcountll(mask));
+  case 1: return (top - bits % 2) & mask;
+  case 2: return mask >= UINT32_MAX ? WF_PICK(random, literals) : mask - bits % 2;
+  case 3: return bits & mask >> wf_below(random, (size_t)__builtin_popcountll(mask));
+  default: return bits & mask;
   }
 }
 
@@ -27,14 +27,18 @@ static uint64_t pick_value(wf_random *random, const wf_field *field) {
 static bool try_field(wf_random *random, wf_unit *unit, size_t index, wf_outcome wanted) {
   wf_field field;
   wf_field_get(unit, index, &field);
-  uint64_t value = pick_value(random, &field);
+  uint64_t value = pick_value(random, field.mask, !field.optional);
   uint8_t bytes[WF_MAX_BYTES + 8];
   size_t size = wf_encode(unit, bytes);
-  uint64_t literal = pick_value(random, &(wf_field){.mask = UINT32_MAX});
+  uint64_t literal = pick_value(random, UINT32_MAX, false);
   memcpy(bytes + size, &literal, sizeof literal);
   wf_field_write(unit, index, value, bytes);
   wf_unit changed;
-  if (value == field.value || wf_decode(&unit->target, bytes, size + sizeof literal, &changed) != wanted ||
+  bool needs_layout = wf_is_r600(unit->target.gpu) && wanted == WF_VALID; // for its literals
+  if (needs_layout) wf_copy(&changed, unit);
+  if (value == field.value ||
+      (needs_layout ? wf_field_set(&changed, index, value)
+                    : wf_decode(&unit->target, bytes, size + sizeof literal, &changed)) != wanted ||
       wf_mnemonic(&changed) != wf_mnemonic(unit))
     return false;
   wf_copy(unit, &changed);
@@ -69,7 +73,19 @@ static void inherit_fields(wf_unit *heir, const wf_unit *from) {
   }
 }
 
+// An R600 program grows by the statements of another, or loses one of its own.
+static bool change_parts(wf_random *random, wf_unit *unit) {
+  size_t count = wf_part_count(unit);
+  if (count > 2 && wf_one_in(random, count > MOST_PARTS ? 1 : 4))
+    return wf_drop(unit, wf_below(random, count));
+  wf_unit other;
+  wf_pick_example(random, &unit->target, NULL, NULL, &other);
+  wf_scramble_unit(random, &other);
+  return wf_join(unit, &other, wf_one_in(random, 2));
+}
+
 void wf_vary_unit(wf_random *random, wf_unit *unit) {
+  if (wf_is_r600(unit->target.gpu) && wf_one_in(random, 3) && change_parts(random, unit)) return;
   size_t choice = wf_below(random, 16);
   if (choice < 2 && change_a_field(random, unit, WF_ILLEGAL)) return;
   if (choice >= 2 && choice < 12 && change_a_field(random, unit, WF_VALID)) return;

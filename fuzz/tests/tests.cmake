@@ -55,8 +55,8 @@ add_custom_command(
   OUTPUT swapped_tables.c
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/isa/gcn/tables swapped
   COMMAND sed -i -e "s/^v_sub_f32 /v_mul_f32 /" -e t -e "s/^v_mul_f32 /v_sub_f32 /" swapped/vector.tbl
-  COMMAND wavefuzz-gen swapped swapped_tables.c
-  DEPENDS wavefuzz-gen ${tables}
+  COMMAND wavefuzz-gen-gcn swapped swapped_tables.c
+  DEPENDS wavefuzz-gen-gcn ${tables}
   VERBATIM)
 wf_faulty_program(tables ${PROJECT_BINARY_DIR}/swapped_tables.c)
 

@@ -15,9 +15,8 @@ static const char *const class_names[] = {GCN_CLASSES(X) "inline_float", "named_
                                           "broken_tuple", "nothing"};
 #undef X
 
-uint32_t wf_pair_number(const wf_unit *unit) { return (uint32_t)(variant_of(unit) - wf_gcn_variants); }
-uint32_t wf_shape_number(const wf_unit *unit) { return variant_of(unit)->shape; }
-uint32_t wf_pair_limit(void) { return wf_gcn_variant_count; }
+uint32_t wf_gcn_pair_number(const wf_unit *unit) { return (uint32_t)(variant_of(unit) - wf_gcn_variants); }
+uint32_t wf_gcn_shape_number(const wf_unit *unit) { return variant_of(unit)->shape; }
 
 static uint8_t operand_class(const wf_unit *unit, const gcn_operand *operand) {
   bool high = false;
@@ -30,14 +29,8 @@ static uint8_t operand_class(const wf_unit *unit, const gcn_operand *operand) {
   return (uint8_t)__builtin_ctz(class);
 }
 
-// Each value of a small field is a class. A wider one has 0, 1, all ones, and its lower and upper half.
-static uint8_t value_class(uint32_t value, uint32_t mask) {
-  if (mask < 32) return (uint8_t)value;
-  return value <= 1 ? (uint8_t)value : value == mask ? 2 : value <= mask / 2 ? 3 : 4;
-}
-
-size_t wf_points(const wf_unit *unit, wf_point out[WF_MAX_POINTS]) {
-  uint32_t pair = wf_pair_number(unit);
+size_t wf_gcn_points(const wf_unit *unit, wf_point *out) {
+  uint32_t pair = wf_gcn_pair_number(unit);
   out[0] = (wf_point){pair, 0, unit->gcn.rule};
   if (unit->gcn.rule) return 1;
   uint8_t registers[GCN_FIELD_COUNT] = {0}; // 1 + the class
@@ -51,7 +44,7 @@ size_t wf_points(const wf_unit *unit, wf_point out[WF_MAX_POINTS]) {
     for (; piece < end && piece->field == field; piece++) mask |= piece->mask << piece->shift;
     out[count] = (wf_point){pair, count,
                             registers[field] ? (uint8_t)(registers[field] - 1)
-                                             : value_class(unit->gcn.field[field], mask)};
+                                             : wf_value_class(unit->gcn.field[field], mask)};
   }
   return count;
 }
@@ -63,7 +56,7 @@ static const gcn_operand *register_in(const wf_unit *unit, size_t index, uint32_
   return NULL;
 }
 
-bool wf_operand_get(const wf_unit *unit, size_t index, wf_operand *out) {
+bool wf_gcn_operand_get(const wf_unit *unit, size_t index, wf_operand *out) {
   uint32_t mask = 0;
   const gcn_operand *operand = register_in(unit, index, &mask);
   if (operand)
@@ -72,7 +65,7 @@ bool wf_operand_get(const wf_unit *unit, size_t index, wf_operand *out) {
   return operand;
 }
 
-bool wf_operand_value(const wf_unit *unit, size_t index, uint32_t code, uint64_t *out) {
+bool wf_gcn_operand_value(const wf_unit *unit, size_t index, uint32_t code, uint64_t *out) {
   uint32_t mask = 0;
   const gcn_operand *operand = register_in(unit, index, &mask);
   if (!operand || code < operand->bias || (code - operand->bias) & low_bits(operand->scale)) return false;

@@ -3,26 +3,18 @@
 
 #define PREFIX_SIZE 8 // a prefix stands alone unless a whole instruction of the right kind follows
 
-static uint64_t little_endian(uint64_t word) {
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-  return __builtin_bswap64(word);
-#else
-  return word;
-#endif
-}
-
 static void load(const uint8_t *bytes, size_t size, uint64_t words[WF_GCN_WORDS]) {
-  if (size >= WF_MAX_BYTES) {
-    memcpy(words, bytes, WF_MAX_BYTES);
+  if (size >= WF_GCN_BYTES) {
+    memcpy(words, bytes, WF_GCN_BYTES);
   } else {
-    memset(words, 0, WF_MAX_BYTES);
+    memset(words, 0, WF_GCN_BYTES);
     memcpy(words, bytes, size);
   }
-  for (size_t i = 0; i < WF_GCN_WORDS; i++) words[i] = little_endian(words[i]);
+  for (size_t i = 0; i < WF_GCN_WORDS; i++) words[i] = wf_little_endian(words[i]);
 }
 
-void wf_gcn_store(const uint64_t words[WF_GCN_WORDS], uint8_t out[WF_MAX_BYTES]) {
-  for (size_t i = 0; i < WF_GCN_WORDS; i++) memcpy(out + 8 * i, &(uint64_t){little_endian(words[i])}, 8);
+void wf_gcn_store(const uint64_t words[WF_GCN_WORDS], uint8_t *out) {
+  for (size_t i = 0; i < WF_GCN_WORDS; i++) memcpy(out + 8 * i, &(uint64_t){wf_little_endian(words[i])}, 8);
 }
 
 static uint64_t dword_at(const uint64_t *words, size_t byte) {
@@ -75,7 +67,7 @@ static inline void read_literal(const uint64_t *words, wf_unit *out) {
     out->gcn.literal |= dword_at(words, shape_of(out)->size + i) << 8 * i;
 }
 
-wf_outcome wf_decode(const wf_target *target, const uint8_t *bytes, size_t size, wf_unit *out) {
+wf_outcome wf_gcn_decode(const wf_target *target, const uint8_t *bytes, size_t size, wf_unit *out) {
   if (size < 4) return WF_TRUNCATED;
   uint64_t words[WF_GCN_WORDS];
   load(bytes, size, words);
@@ -87,7 +79,7 @@ wf_outcome wf_decode(const wf_target *target, const uint8_t *bytes, size_t size,
   unpack(target, variant, words, out);
   if (!wf_gcn_check_operands(out))
     return shape->traits[TRAIT_prefix] && shape->size > PREFIX_SIZE
-               ? wf_decode(target, bytes, PREFIX_SIZE, out)
+               ? wf_gcn_decode(target, bytes, PREFIX_SIZE, out)
                : WF_UNDEFINED;
 
   if (out->size > size) return WF_TRUNCATED;
@@ -113,8 +105,8 @@ static const gcn_variant *nearest_variant(const gcn_mode *mode, const uint64_t *
   return best;
 }
 
-wf_defect wf_decode_nearest(const wf_target *target, const uint8_t *bytes, size_t size, wf_unit *out) {
-  wf_outcome outcome = wf_decode(target, bytes, size, out);
+wf_defect wf_gcn_decode_nearest(const wf_target *target, const uint8_t *bytes, size_t size, wf_unit *out) {
+  wf_outcome outcome = wf_gcn_decode(target, bytes, size, out);
   if (outcome <= WF_ILLEGAL) return WF_DEFECT_NONE;
   if (size < 4) return WF_DEFECT_FORMAT;
   uint64_t words[WF_GCN_WORDS];
@@ -156,14 +148,14 @@ void wf_gcn_pack(const wf_unit *unit, uint64_t words[WF_GCN_WORDS]) {
   wf_gcn_mark_literal(unit, unit->gcn.literal, words);
 }
 
-size_t wf_encode(const wf_unit *unit, uint8_t out[WF_MAX_BYTES]) {
+size_t wf_gcn_encode(const wf_unit *unit, uint8_t *out) {
   uint64_t words[WF_GCN_WORDS];
   wf_gcn_pack(unit, words);
   wf_gcn_store(words, out);
   return unit->size;
 }
 
-size_t wf_encode_canonical(const wf_unit *unit, uint8_t out[WF_MAX_BYTES]) {
+size_t wf_gcn_encode_canonical(const wf_unit *unit, uint8_t *out) {
   uint64_t words[WF_GCN_WORDS];
   wf_gcn_pack(unit, words);
   for (size_t i = 0; i < WF_GCN_WORDS; i++) words[i] ^= unit->gcn.ignored[i];

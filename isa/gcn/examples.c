@@ -1,7 +1,9 @@
 // A valid instruction for each variant, and the vocabulary of a target.
 #include "isa/gcn/unit.h"
 
-size_t wf_example_count(const wf_target *target) { return ((const gcn_mode *)target->tables)->variant_count; }
+size_t wf_gcn_example_count(const wf_target *target) {
+  return ((const gcn_mode *)target->tables)->variant_count;
+}
 
 // Gives each register operand its own registers, so that swapped fields show. Scalar sources share
 // one, to keep to the constant bus, and the second half of a dual moves to other banks.
@@ -54,30 +56,32 @@ static bool make_example(const wf_target *target, const gcn_variant *variant, wf
     wf_gcn_pack(&draft, words);
     for (size_t i = 0; i < 2; i++)
       words[i] = (words[i] & ~shape_of(&draft)->fixed[i]) | (variant->bits[i] & shape_of(&draft)->fixed[i]);
-    uint8_t bytes[WF_MAX_BYTES];
+    uint8_t bytes[WF_GCN_BYTES];
     wf_gcn_store(words, bytes);
-    if (wf_decode(target, bytes, sizeof bytes, out) != WF_VALID || out->gcn.variant != variant) continue;
-    (void)wf_encode_canonical(out, bytes);
-    return wf_decode(target, bytes, sizeof bytes, out) == WF_VALID;
+    if (wf_gcn_decode(target, bytes, sizeof bytes, out) != WF_VALID || out->gcn.variant != variant) continue;
+    (void)wf_gcn_encode_canonical(out, bytes);
+    return wf_gcn_decode(target, bytes, sizeof bytes, out) == WF_VALID;
   }
   return false;
 }
 
-bool wf_example(const wf_target *target, size_t index, wf_unit *out) {
+bool wf_gcn_example(const wf_target *target, size_t index, wf_unit *out) {
   return make_example(target,
                       &wf_gcn_variants[wf_gcn_chains[((const gcn_mode *)target->tables)->all + index]], out);
 }
 
-bool wf_example_like(const wf_unit *unit, wf_unit *out) {
+bool wf_gcn_example_like(const wf_unit *unit, wf_unit *out) {
   return make_example(&unit->target, variant_of(unit), out);
 }
 
-void wf_each_word(const wf_target *target, void (*visit)(void *context, const char *word), void *context) {
+void wf_gcn_each_word(const wf_target *target, void (*visit)(void *context, const char *word),
+                      void *context) {
   const gcn_mode *mode = target->tables;
   uint8_t wanted[GCN_HASH_SLOTS] = {0};
   for (gcn_name name = 1; name < wf_gcn_mnemonic_count; name++)
     wanted[name] = wf_gcn_cells[mode->meanings + name] != 0;
-  wf_unit unit = {.target = *target};
+  wf_unit unit;
+  unit.target = *target;
   for (const uint32_t *chain = &wf_gcn_chains[mode->all]; *chain; chain++) {
     unit.gcn.variant = &wf_gcn_variants[*chain];
     EACH_OPERAND(operand, &unit)

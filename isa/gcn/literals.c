@@ -86,7 +86,7 @@ static char *put_double(char *at, uint64_t bits) {
 
 char *wf_gcn_put_literal(char *at, const wf_unit *unit, const gcn_operand *operand) {
   uint64_t literal = unit->gcn.literal;
-  if (is_halfword(operand) && literal & HIGH_HALF && !wf_inexpressible_bits(unit, NULL) &&
+  if (is_halfword(operand) && literal & HIGH_HALF && !wf_gcn_inexpressible_bits(unit, NULL) &&
       !all_can_spell(unit, literal))
     literal &= ~HIGH_HALF;
   gcn_number number;

@@ -39,7 +39,7 @@ gcn_name wf_gcn_mnemonic_named(const gcn_mode *mode, const wf_lexer *word, gcn_s
   return meaning & GCN_ALIAS_OF_E64 && *suffix != SUFFIX_e64 ? 0 : (gcn_name)meaning;
 }
 
-const char *wf_meaning(const wf_target *target, const char *word, size_t length) {
+const char *wf_gcn_meaning(const wf_target *target, const char *word, size_t length) {
   gcn_suffix suffix = GCN_SUFFIX_COUNT;
   gcn_name name = wf_gcn_mnemonic_named(
       target->tables, &(wf_lexer){.start = word, .length = length, .kind = TOKEN_WORD}, &suffix);
@@ -176,7 +176,7 @@ static bool finish(gcn_parser *parser) {
   if (!keeps_form(parser)) return false;
   if (FIELD(unit, compr)) wf_gcn_compress_export(unit);
   const char *why = !wf_gcn_check_operands(unit)           ? "this names nothing on this GPU"
-                    : wf_gcn_check_whole(unit) != WF_VALID ? wf_rule_text(unit)
+                    : wf_gcn_check_whole(unit) != WF_VALID ? wf_gcn_rule_text(unit)
                                                            : NULL;
   return !why || wf_lex_fail_at(&parser->lexer, parser->places[unit->gcn.culprit], why);
 }
@@ -239,13 +239,13 @@ static wf_assembly try_whole_registers(const wf_target *target, const wf_lexer *
   wf_target plain;
   if (!wf_gcn_find_mode(target->gpu, target->wave64, false, &plain)) return WF_REFUSED;
   wf_assembly result = try_variants(&plain, statement, out, best);
-  uint8_t bytes[WF_MAX_BYTES];
+  uint8_t bytes[WF_GCN_BYTES];
   if (result == WF_REFUSED) return result;
-  return wf_decode(target, bytes, wf_encode(out, bytes), out) == WF_VALID ? result : WF_REFUSED;
+  return wf_gcn_decode(target, bytes, wf_gcn_encode(out, bytes), out) == WF_VALID ? result : WF_REFUSED;
 }
 
-wf_assembly wf_parse(const wf_target *target, const char *text, size_t length, const wf_scope *scope,
-                     wf_unit *out, wf_error *error) {
+wf_assembly wf_gcn_parse(const wf_target *target, const char *text, size_t length, const wf_scope *scope,
+                         wf_unit *out, wf_error *error) {
   wf_lexer statement;
   wf_lex_start(&statement, text, length, scope);
   best_failure best = {0};

@@ -12,7 +12,7 @@ static const struct {
 } suffixes[] = {GCN_SUFFIXES(X)};
 #undef X
 
-size_t wf_print(const wf_unit *unit, char out[WF_MAX_TEXT]) {
+size_t wf_gcn_print(const wf_unit *unit, char *out) {
   const gcn_shape *shape = shape_of(unit);
   char *at = put_name(out, variant_of(unit)->mnemonic);
   bool needs_long_form = FIELD(unit, op_sel) || FIELD(unit, src0) >= CODE_VGPR + 128;

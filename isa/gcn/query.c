@@ -8,48 +8,45 @@ static const struct { const char *name, *text; } rules[] = {GCN_RULES(X)};
 static const char *const field_names[] = {GCN_FIELDS(X)};
 #undef X
 
-const char *wf_mnemonic(const wf_unit *unit) { return name_text(variant_of(unit)->mnemonic); }
-const char *wf_second_mnemonic(const wf_unit *unit) { return name_text(variant_of(unit)->second); }
-const char *wf_format(const wf_unit *unit) { return name_text(shape_of(unit)->format); }
-const char *wf_form(const wf_unit *unit) { return name_text(shape_of(unit)->form); }
-const char *wf_encoding(const wf_unit *unit) { return name_text(shape_of(unit)->encoding); }
-const char *wf_rule(const wf_unit *unit) { return unit->gcn.rule ? rules[unit->gcn.rule].name : NULL; }
-const char *wf_rule_text(const wf_unit *unit) { return unit->gcn.rule ? rules[unit->gcn.rule].text : NULL; }
-const char *wf_rule_name(const wf_target *target, unsigned number) {
+const char *wf_gcn_mnemonic(const wf_unit *unit) { return name_text(variant_of(unit)->mnemonic); }
+const char *wf_gcn_second_mnemonic(const wf_unit *unit) { return name_text(variant_of(unit)->second); }
+const char *wf_gcn_format(const wf_unit *unit) { return name_text(shape_of(unit)->format); }
+const char *wf_gcn_form(const wf_unit *unit) { return name_text(shape_of(unit)->form); }
+const char *wf_gcn_encoding(const wf_unit *unit) { return name_text(shape_of(unit)->encoding); }
+const char *wf_gcn_rule(const wf_unit *unit) { return unit->gcn.rule ? rules[unit->gcn.rule].name : NULL; }
+const char *wf_gcn_rule_text(const wf_unit *unit) {
+  return unit->gcn.rule ? rules[unit->gcn.rule].text : NULL;
+}
+const char *wf_gcn_rule_name(const wf_target *target, unsigned number) {
   (void)target;
   return number && number < GCN_RULE_COUNT ? rules[number].name : NULL;
 }
-bool wf_fuses(const wf_unit *unit) { return TRAIT(unit, prefix); }
+bool wf_gcn_fuses(const wf_unit *unit) { return TRAIT(unit, prefix); }
 
-bool wf_branch_distance(const wf_unit *unit, int64_t *out) {
+bool wf_gcn_branch_distance(const wf_unit *unit, int64_t *out) {
   size_t count = shape_of(unit)->operand_count;
   *out = 4 + 4 * (int64_t)(int16_t)FIELD(unit, simm16);
   return count && operands_of(unit)[count - 1].syntax == SYNTAX_branch;
 }
 
-void wf_copy(wf_unit *to, const wf_unit *from) { *to = *from; }
+void wf_gcn_copy(wf_unit *to, const wf_unit *from) {
+  memmove(to, from, offsetof(wf_unit, gcn) + sizeof from->gcn);
+}
 
-bool wf_equal(const wf_unit *a, const wf_unit *b) {
+bool wf_gcn_equal(const wf_unit *a, const wf_unit *b) {
   return a->gcn.variant == b->gcn.variant && a->size == b->size && a->gcn.literal == b->gcn.literal &&
          !memcmp(a->gcn.ignored, b->gcn.ignored, sizeof a->gcn.ignored) &&
          !memcmp(a->gcn.field, b->gcn.field, sizeof a->gcn.field);
 }
 
-bool wf_same(const wf_unit *a, const wf_unit *b) {
-  uint8_t first[WF_MAX_BYTES], second[WF_MAX_BYTES];
-  return wf_encode_canonical(a, first) == wf_encode_canonical(b, second) && !memcmp(first, second, a->size);
-}
-
-static bool any_bits(const uint64_t words[WF_GCN_WORDS], uint8_t mask[WF_MAX_BYTES]) {
+static bool any_bits(const uint64_t words[WF_GCN_WORDS], uint8_t *mask) {
   if (mask) wf_gcn_store(words, mask);
   return words[0] | words[1] | words[2];
 }
 
-bool wf_ignored_bits(const wf_unit *unit, uint8_t mask[WF_MAX_BYTES]) {
-  return any_bits(unit->gcn.ignored, mask);
-}
+bool wf_gcn_ignored_bits(const wf_unit *unit, uint8_t *mask) { return any_bits(unit->gcn.ignored, mask); }
 
-bool wf_inexpressible_bits(const wf_unit *unit, uint8_t mask[WF_MAX_BYTES]) {
+bool wf_gcn_inexpressible_bits(const wf_unit *unit, uint8_t *mask) {
   return any_bits(unit->gcn.inexpressible, mask);
 }
 
@@ -68,18 +65,18 @@ size_t wf_gcn_find_field(const wf_unit *unit, size_t index, gcn_field *field, ui
   return count;
 }
 
-size_t wf_field_count(const wf_unit *unit) {
+size_t wf_gcn_field_count(const wf_unit *unit) {
   gcn_field field = F_none;
   uint32_t mask = 0;
   return wf_gcn_find_field(unit, 0, &field, &mask) + (unit->gcn.literal_size > 0);
 }
 
-void wf_field_get(const wf_unit *unit, size_t index, wf_field *out) {
+void wf_gcn_field_get(const wf_unit *unit, size_t index, wf_field *out) {
   gcn_field field = F_none;
   uint32_t mask = 0;
   uint64_t words[WF_GCN_WORDS] = {0};
   if (index < wf_gcn_find_field(unit, index, &field, &mask)) {
-    *out = (wf_field){.name = field_names[field], .value = unit->gcn.field[field], .mask = mask};
+    out->name = field_names[field], out->value = unit->gcn.field[field], out->mask = mask, out->initial = 0;
     wf_gcn_mark(unit, field, mask, words);
     out->optional = true;
     EACH_OPERAND(operand, unit) {
@@ -88,30 +85,31 @@ void wf_field_get(const wf_unit *unit, size_t index, wf_field *out) {
       out->initial |= operand->initial & mask;
     }
   } else {
-    *out = (wf_field){.name = "literal",
-                      .value = unit->gcn.literal,
-                      .mask = unit->gcn.literal_size == 8 ? UINT64_MAX : UINT32_MAX};
+    out->name = "literal", out->value = unit->gcn.literal,
+    out->mask = unit->gcn.literal_size == 8 ? UINT64_MAX : UINT32_MAX;
+    out->optional = false, out->initial = 0;
     wf_gcn_mark_literal(unit, UINT64_MAX, words);
   }
   wf_gcn_store(words, out->bits);
 }
 
-wf_outcome wf_field_set(wf_unit *unit, size_t index, uint64_t value) {
-  wf_unit changed = *unit;
+wf_outcome wf_gcn_field_set(wf_unit *unit, size_t index, uint64_t value) {
+  wf_unit changed;
+  wf_gcn_copy(&changed, unit);
   gcn_field field = F_none;
   uint32_t mask = 0;
   if (index < wf_gcn_find_field(unit, index, &field, &mask))
     changed.gcn.field[field] = (uint32_t)value;
   else
     changed.gcn.literal = value;
-  uint8_t bytes[WF_MAX_BYTES];
-  (void)wf_encode(&changed, bytes);
-  wf_outcome outcome = wf_decode(&unit->target, bytes, sizeof bytes, &changed);
-  if (outcome == WF_VALID || outcome == WF_ILLEGAL) *unit = changed;
+  uint8_t bytes[WF_GCN_BYTES];
+  (void)wf_gcn_encode(&changed, bytes);
+  wf_outcome outcome = wf_gcn_decode(&unit->target, bytes, sizeof bytes, &changed);
+  if (outcome == WF_VALID || outcome == WF_ILLEGAL) wf_gcn_copy(unit, &changed);
   return outcome;
 }
 
-void wf_field_write(const wf_unit *unit, size_t index, uint64_t value, uint8_t bytes[WF_MAX_BYTES]) {
+void wf_gcn_field_write(const wf_unit *unit, size_t index, uint64_t value, uint8_t *bytes) {
   gcn_field field = F_none;
   uint32_t mask = 0;
   uint64_t all[WF_GCN_WORDS] = {0}, set[WF_GCN_WORDS] = {0};
@@ -126,7 +124,7 @@ void wf_field_write(const wf_unit *unit, size_t index, uint64_t value, uint8_t b
     bytes[i] = (uint8_t)((bytes[i] & ~(all[i / 8] >> 8 * (i % 8))) | set[i / 8] >> 8 * (i % 8));
 }
 
-void wf_opcode_bits(const wf_unit *unit, uint8_t mask[WF_MAX_BYTES]) {
+void wf_gcn_opcode_bits(const wf_unit *unit, uint8_t *mask) {
   wf_gcn_store((uint64_t[WF_GCN_WORDS]){shape_of(unit)->opcode}, mask);
 }
 
@@ -138,7 +136,7 @@ static char *put_field_value(char *at, const wf_unit *unit, gcn_field field) {
   return wf_put_decimal(at, unit->gcn.field[field]);
 }
 
-size_t wf_print_fields(const wf_unit *unit, char out[WF_MAX_TEXT]) {
+size_t wf_gcn_print_fields(const wf_unit *unit, char *out) {
   char *at = put_name(PUT(out, "mnemonic="), variant_of(unit)->mnemonic);
   if (variant_of(unit)->second) at = put_name(PUT(at, " mnemonic_y="), variant_of(unit)->second);
   gcn_field field = F_none;

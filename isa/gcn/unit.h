@@ -2,6 +2,7 @@
 #ifndef WF_GCN_UNIT_H
 #define WF_GCN_UNIT_H
 
+#include "isa/family.h"
 #include "isa/gcn/model.h"
 #include "isa/writer.h"
 
@@ -88,7 +89,7 @@ static inline void break_rule(wf_unit *unit, gcn_rule rule, const gcn_operand *o
 // Starts a unit of this variant with every field 0.
 void wf_gcn_begin(wf_unit *unit, const wf_target *target, const gcn_variant *variant);
 void wf_gcn_pack(const wf_unit *unit, uint64_t words[WF_GCN_WORDS]);
-void wf_gcn_store(const uint64_t words[WF_GCN_WORDS], uint8_t out[WF_MAX_BYTES]);
+void wf_gcn_store(const uint64_t words[WF_GCN_WORDS], uint8_t *out);
 
 // Sets the bits of `words` that hold these bits of a field, or of the literal.
 void wf_gcn_mark(const wf_unit *unit, gcn_field field, uint32_t bits, uint64_t words[WF_GCN_WORDS]);
@@ -133,7 +134,7 @@ size_t wf_gcn_address_parts(const wf_unit *unit, const gcn_operand *operand,
 
 unsigned wf_gcn_longest_address(const wf_unit *unit);
 
-// ---- targets.c ----
+// ---- isa/targets.c ----
 
 bool wf_gcn_find_mode(const wf_gpu *gpu, bool wave64, bool true16, wf_target *out);
 

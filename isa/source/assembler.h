@@ -3,6 +3,7 @@
 #define WF_ASSEMBLER_H
 
 #include "isa/lexer.h"
+#include "isa/r600/program.h"
 #include "isa/source/source.h"
 
 #define SECTION_STACK 64
@@ -38,6 +39,14 @@ typedef struct {
   bool lenient;           // an unknown symbol is external, not a mistake
   const char *skip_until; // the directive that ends a block of metadata
   bool ended, out_of_memory;
+  struct { // the R600 statements since the last directive
+    wf_r600_note *notes;
+    struct source_place {
+      const char *text;
+      size_t line, length, offset;
+    } * places;
+    size_t count, capacity;
+  } run;
   wf_scope scope;
   wf_lexer lexer;
 } assembler;
@@ -63,6 +72,14 @@ bool wf_source_enter_section(assembler *state, const char *name, size_t length, 
 
 // Adds `count` copies of the bytes to the current section.
 bool wf_source_emit(assembler *state, const uint8_t *bytes, size_t size, uint64_t count);
+
+// ---- programs.c: these two leave a fault in `at` instead ----
+
+// Assembles the R600 statements of a line.
+bool wf_source_add_statements(assembler *state, wf_source_error *at);
+
+// Checks that the statements since the last call are whole programs.
+bool wf_source_end_programs(assembler *state, const wf_source_options *listening, wf_source_error *at);
 
 // ---- directives.c ----
 

@@ -29,6 +29,13 @@ static void cut_comments(const char **start, const char **end, bool *in_comment)
   *in_comment = true;
 }
 
+// Whether the colon after the word is the first of two, which end an R600 statement.
+static bool is_separator(const wf_lexer *lexer) {
+  wf_lexer next = *lexer;
+  wf_lex_next(&next);
+  return next.start + 1 < next.end && next.start[1] == ':';
+}
+
 static bool instruction(assembler *state, const wf_source_options *listening, const char *line,
                         wf_error *error) {
   const wf_lexer *lexer = &state->lexer;
@@ -46,19 +53,25 @@ static bool instruction(assembler *state, const wf_source_options *listening, co
   return false;
 }
 
-static bool statement(assembler *state, const wf_source_options *listening, const char *line,
-                      wf_error *error) {
+static bool statement(assembler *state, const wf_source_options *listening, wf_source_error *at) {
+  const char *line = at->text;
+  wf_error *error = &at->error;
   wf_lexer *lexer = &state->lexer;
   bool good = true;
-  while (good && (lexer->kind == TOKEN_WORD || lexer->kind == TOKEN_STRING) && wf_lex_peek(lexer) == ':')
+  while (good && (lexer->kind == TOKEN_WORD || lexer->kind == TOKEN_STRING) && wf_lex_peek(lexer) == ':' &&
+         !is_separator(lexer))
     good = wf_source_define_label(state);
   if (good && (lexer->kind == TOKEN_END || lexer->kind == '#')) return true;
+  bool is_directive = good && lexer->kind == TOKEN_WORD && *lexer->start == '.';
+  if (is_directive && !wf_source_end_programs(state, listening, at)) return false;
   if (good && lexer->kind == TOKEN_WORD && wf_lex_peek(lexer) == '=')
     good = wf_source_assign(state, '=');
-  else if (good && lexer->kind == TOKEN_WORD && *lexer->start == '.')
+  else if (is_directive)
     good = wf_source_directive(state);
   else if (good)
-    return !state->sections[state->current].is_code || instruction(state, listening, line, error);
+    return !state->sections[state->current].is_code ||
+           (wf_is_r600(state->target->gpu) ? wf_source_add_statements(state, at)
+                                           : instruction(state, listening, line, error));
   if (good && (lexer->kind == TOKEN_END || wf_lex_fail(lexer, "expected the end of the line"))) return true;
   wf_fault_to_error(&lexer->fault, line, error);
   return false;
@@ -91,12 +104,12 @@ static bool run_pass(assembler *state, const char *text, size_t length, const wf
       opened.line = at->line, opened.text = start, opened.length = at->length;
     if (!state->skip_until) cut_comments(&start, &end, &in_comment);
     wf_lex_start(&state->lexer, start, (size_t)(end - start), &state->scope);
-    if (!state->skip_until && !statement(state, listening, at->text, &at->error)) return false;
+    if (!state->skip_until && !statement(state, listening, at)) return false;
     if (state->skip_until && wf_lex_is(&state->lexer, state->skip_until, strlen(state->skip_until)))
       state->skip_until = NULL;
     if (state->out_of_memory) return fail(at, "out of memory");
   }
-  if (!in_comment && !state->skip_until) return true;
+  if (!in_comment && !state->skip_until) return wf_source_end_programs(state, listening, at);
   *at = opened;
   return fail(at, in_comment ? "this comment does not end" : "this block does not end");
 }
@@ -131,5 +144,7 @@ bool wf_assemble_source(const wf_target *target, const char *text, size_t length
   for (size_t i = 0; i < state.section_count; i++) free(state.sections[i].bytes);
   free(state.sections);
   free(state.names);
+  free(state.run.notes);
+  free(state.run.places);
   return good;
 }

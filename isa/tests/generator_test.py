@@ -12,7 +12,7 @@ class Generator(Test):
         changed, count = re.subn(pattern, replacement, path.read_text(), count=1, flags=re.M)
         self.assertEqual(count, 1)
         path.write_text(changed)
-        message = self.run_program(BUILD / "wavefuzz-gen", "tables", "out.c", status=1).stderr
+        message = self.run_program(BUILD / "wavefuzz-gen-gcn", "tables", "out.c", status=1).stderr
         self.assertFalse((self.dir / "out.c").exists())
         self.assertRegex(message, r"^tables/\w+\.tbl:\d+: error: ")
         return message

@@ -1,6 +1,5 @@
 #include <stdlib.h>
 
-#include "isa/lexer.h"
 #include "oracles/subject.h"
 
 static wf_answer without_instruction(wf_status status, const char *reason, wf_arena *arena) {
@@ -15,6 +14,8 @@ static wf_answer answer(const wf_case *question, wf_arena *arena) {
   wf_answer result = {.status = WF_STATUS_OK};
   if (question->verb == WF_DIS) {
     wf_outcome outcome = wf_decode(&machine->target, wf_bytes_of(input), input.size, &unit);
+    if (outcome == WF_TRUNCATED && input.size >= WF_MAX_BYTES)
+      return without_instruction(WF_STATUS_UNSUPPORTED, "a program this long needs `wavefuzz dis`", arena);
     if (outcome > WF_ILLEGAL)
       return without_instruction(WF_STATUS_REJECT, outcome == WF_UNDEFINED ? "undefined" : "truncated",
                                  arena);
@@ -23,7 +24,7 @@ static wf_answer answer(const wf_case *question, wf_arena *arena) {
   } else {
     wf_error error;
     wf_assembly outcome = wf_parse(&machine->target, input.data, input.size, NULL, &unit, &error);
-    if (outcome == WF_REFUSED && !wf_is_one_statement(input.data, input.size))
+    if (outcome == WF_REFUSED && !wf_is_one_unit(question))
       return without_instruction(WF_STATUS_UNSUPPORTED, "this is not one instruction", arena);
     if (outcome != WF_ASSEMBLED)
       return without_instruction(outcome == WF_REFUSED ? WF_STATUS_REJECT : WF_STATUS_UNSUPPORTED,

@@ -18,6 +18,7 @@
 #include "oracles/stack.h"
 
 #define SLOTS 4096
+#define HEAP (16 << 20) // for the inputs and answers of a round
 #define LOAD_SECONDS 60
 #define PAUSE_SECONDS 0.1
 #define WORKER_ROUNDS 64 // a guest may leak
@@ -40,6 +41,7 @@ typedef struct {
   double timeout;
   death deaths[SLOTS];
   wf_slot slots[SLOTS];
+  char heap[HEAP + WF_SLOT_ROOM];
 } shared;
 
 struct wf_isolate {
@@ -129,7 +131,7 @@ static void wake_worker(keeping *of) {
 }
 
 static void blame(wf_slot *slot, wf_status status, const char *how) {
-  (void)snprintf(slot->text, sizeof slot->text, "%s", how);
+  (void)snprintf(slot->text, slot->text_room, "%s", how);
   slot->status = status;
 }
 
@@ -202,6 +204,7 @@ wf_isolate *wf_isolate_open(const wf_guest *guest, const char *argument, wf_buff
   shared *memory = wf_share(sizeof *memory);
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
     wf_die(WF_EXIT_CANNOT_RUN, "cannot set up a child process: %s", strerror(errno));
+  *memory->slots = (wf_slot){.text = memory->heap, .text_room = 1024};
   wf_isolate *isolate = wf_allocate(1, sizeof *isolate);
   *isolate = (wf_isolate){wf_fork(), sockets[0], memory};
   if (!isolate->keeper) keep(guest, argument, sockets[1], memory);
@@ -210,7 +213,7 @@ wf_isolate *wf_isolate_open(const wf_guest *guest, const char *argument, wf_buff
                    sizeof(struct timeval));
   bool loaded = await_peer(sockets[0]);
   (void)setsockopt(sockets[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){0, 0}, sizeof(struct timeval));
-  wf_buffer_printf(greeting, "%.*s", (int)sizeof memory->slots->text, memory->slots->text);
+  wf_buffer_printf(greeting, "%.*s", (int)memory->slots->text_room, memory->heap);
   if (loaded) return isolate;
   if (!greeting->size) wf_buffer_text(greeting, "it crashed or hung while loading");
   wf_isolate_close(isolate);
@@ -222,9 +225,9 @@ wf_isolate *wf_isolate_open(const wf_guest *guest, const char *argument, wf_buff
 static size_t fill_round(shared *memory, const wf_case *cases, size_t *chosen, size_t *count,
                          wf_answer *answers) {
   size_t used = 0;
-  while (used < *count && used < SLOTS) {
+  for (char *room = memory->heap; used < *count && used < SLOTS && room < memory->heap + HEAP;) {
     answers[chosen[used]] = (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of("the case is too long")};
-    if (wf_slot_fill(&memory->slots[used], &cases[chosen[used]]))
+    if (wf_slot_fill(&memory->slots[used], &cases[chosen[used]], &room))
       used++;
     else
       chosen[used] = chosen[--*count];

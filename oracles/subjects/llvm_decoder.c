@@ -44,7 +44,7 @@ static bool load(const char *path, wf_slot *greeting) {
     good = find(library, steps[i], &step);
     if (good) step();
   }
-  if (!good) (void)snprintf(greeting->text, sizeof greeting->text, "%s", dlerror());
+  if (!good) (void)snprintf(greeting->text, greeting->text_room, "%s", dlerror());
   return good;
 }
 
@@ -68,7 +68,7 @@ static void prepare(const wf_slot *slot) { (void)decoder_for(slot); }
 static void answer(wf_slot *slot) {
   const decoder *with = decoder_for(slot);
   if (!with->context) return;
-  char text[sizeof slot->text];
+  char text[1000];
   if (with->reset_size) (void)decode(with->context, with->reset, with->reset_size, 0, text, sizeof text);
   slot->size = decode(with->context, (const uint8_t *)slot->input, slot->input_size, 0, text, sizeof text);
   slot->status = slot->size ? WF_STATUS_OK : WF_STATUS_REJECT;

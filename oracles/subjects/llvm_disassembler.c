@@ -39,7 +39,7 @@ static bool retry(wf_case *tried, const wf_case *whole, const wf_answer *answer,
   if (answer->status == WF_STATUS_UNRECORDED && tried->input.size > WORD)
     tried->input.size = (tried->input.size - 1) / WORD * WORD;
   else if (first && answer->status != WF_STATUS_OK && tried->input.size < whole->input.size)
-    tried->input = wf_span_first(whole->input, WF_MAX_BYTES);
+    tried->input = wf_span_first(whole->input, WF_GCN_BYTES);
   else
     return false;
   return true;

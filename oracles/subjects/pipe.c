@@ -9,14 +9,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "isa/lexer.h"
 #include "oracles/base/process.h"
 #include "oracles/stack.h"
 #include "oracles/subject.h"
 
 #define GREETING "wavefuzz-pipe 1\t"
 #define START_SECONDS 20
-#define LONGEST_REPLY (1 << 16)
+#define LONGEST_REPLY ((size_t)2 * WF_MAX_TEXT)
 #define KEPT_ERRORS 32768
 #define CHUNK 16384
 
@@ -187,8 +186,7 @@ static void ask(wf_subject *base, const wf_case *cases, size_t count, wf_answer 
   size_t *chosen = wf_allocate(count, sizeof *chosen), wanted = 0;
   for (size_t i = 0; i < count; i++) {
     answers[i] = (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of("this is not one instruction")};
-    if (cases[i].verb == WF_DIS || wf_is_one_statement(cases[i].input.data, cases[i].input.size))
-      chosen[wanted++] = i;
+    if (cases[i].verb == WF_DIS || wf_is_one_unit(&cases[i])) chosen[wanted++] = i;
   }
   bool singly = false;
   size_t suspect = 0; // the first that the failed round left unanswered

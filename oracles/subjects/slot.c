@@ -3,19 +3,26 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-#include "isa/lexer.h"
 #include "oracles/wavefuzz_plugin.h"
 
-bool wf_slot_fill(wf_slot *slot, const wf_case *from) {
-  wf_span input = from->verb == WF_DIS ? wf_span_first(from->input, sizeof slot->bytes) : from->input;
+bool wf_slot_fill(wf_slot *slot, const wf_case *from, char **room) {
+  bool is_program = from->machine->known && wf_is_r600(from->machine->target.gpu);
+  slot->bytes_room = is_program ? WF_MAX_BYTES : 64;
+  slot->text_room = is_program ? WF_MAX_TEXT : 1024;
+  wf_span input = from->verb == WF_DIS ? wf_span_first(from->input, slot->bytes_room) : from->input;
   size_t cpu = strlen(from->machine->cpu) + 1, features = strlen(from->machine->features) + 1;
-  if (input.size >= sizeof slot->input || cpu > sizeof slot->cpu || features > sizeof slot->features)
+  if (input.size >= slot->text_room || cpu > sizeof slot->cpu || features > sizeof slot->features)
     return false;
+  slot->input = *room;
+  slot->bytes = (uint8_t *)slot->input + (input.size + 16) / 16 * 16;
+  slot->text = (char *)slot->bytes + slot->bytes_room;
+  *room = slot->text + slot->text_room;
   memcpy(slot->cpu, from->machine->cpu, cpu);
   memcpy(slot->features, from->machine->features, features);
   if (input.size) memcpy(slot->input, input.data, input.size);
   slot->input[slot->input_size = input.size] = 0;
   slot->verb = from->verb;
+  slot->is_askable = from->verb == WF_DIS || wf_is_one_unit(from);
   slot->status = WF_STATUS_UNSUPPORTED;
   slot->size = 0;
   slot->text[0] = 0;
@@ -23,13 +30,13 @@ bool wf_slot_fill(wf_slot *slot, const wf_case *from) {
 }
 
 wf_answer wf_slot_answer(const wf_slot *slot, const wf_case *question, wf_arena *arena) {
-  wf_answer answer = {
-      .status = slot->status,
-      .text = wf_arena_copy(arena, (wf_span){slot->text, strnlen(slot->text, sizeof slot->text)})};
+  wf_answer answer = {.status = slot->status,
+                      .text =
+                          wf_arena_copy(arena, (wf_span){slot->text, strnlen(slot->text, slot->text_room)})};
   if (answer.status > WF_STATUS_HANG)
     return (wf_answer){WF_STATUS_CRASH, {0}, wf_span_of("it gave an unknown status")};
   if (!wf_has_instruction(&answer)) return answer;
-  if (!slot->size || slot->size > sizeof slot->bytes)
+  if (!slot->size || slot->size > slot->bytes_room)
     return (wf_answer){WF_STATUS_CRASH, {0}, wf_span_of("it gave an impossible length")};
   char *bytes =
       memset(wf_arena_take(arena, slot->size), 0, slot->size); // a decoder may claim more than it was given
@@ -46,12 +53,12 @@ bool wf_plugin_load(const char *path, wf_slot *greeting) {
   void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   loaded = library ? dlsym(library, "wavefuzz_plugin") : NULL;
   if (!loaded)
-    (void)snprintf(greeting->text, sizeof greeting->text, "%s", dlerror());
+    (void)snprintf(greeting->text, greeting->text_room, "%s", dlerror());
   else if (loaded->abi != WF_PLUGIN_ABI)
-    (void)snprintf(greeting->text, sizeof greeting->text, "its abi is %u, and this wavefuzz takes %d",
+    (void)snprintf(greeting->text, greeting->text_room, "its abi is %u, and this wavefuzz takes %d",
                    loaded->abi, WF_PLUGIN_ABI);
   else
-    return snprintf(greeting->text, sizeof greeting->text, "%.200s\t%.200s",
+    return snprintf(greeting->text, greeting->text_room, "%.200s\t%.200s",
                     loaded->name ? loaded->name : "plugin", loaded->version ? loaded->version : "-") > 0;
   return false;
 }
@@ -61,12 +68,12 @@ __attribute__((noinline)) void wf_plugin_answer(wf_slot *slot) {
                                        [WF_PLUGIN_REJECT] = WF_STATUS_REJECT,
                                        [WF_PLUGIN_UNSUPPORTED] = WF_STATUS_UNSUPPORTED,
                                        [WF_PLUGIN_ILLEGAL] = WF_STATUS_ILLEGAL};
-  wf_plugin_reply reply = {0, slot->bytes, sizeof slot->bytes, slot->text, sizeof slot->text};
+  wf_plugin_reply reply = {0, slot->bytes, slot->bytes_room, slot->text, slot->text_room};
   wf_plugin_status status = WF_PLUGIN_UNSUPPORTED;
   if (slot->verb == WF_DIS && loaded->decode)
     status =
         loaded->decode(slot->cpu, slot->features, (const uint8_t *)slot->input, slot->input_size, &reply);
-  if (slot->verb == WF_ASM && loaded->assemble && wf_is_one_statement(slot->input, slot->input_size))
+  if (slot->verb == WF_ASM && loaded->assemble && slot->is_askable)
     status = loaded->assemble(slot->cpu, slot->features, slot->input, &reply);
   slot->status = (size_t)status < WF_COUNT(statuses) ? statuses[status] : WF_STATUS_UNRECORDED;
   slot->size = reply.size;

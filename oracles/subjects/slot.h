@@ -6,18 +6,23 @@
 
 typedef struct {
   wf_verb verb;
+  bool is_askable; // not text that must be kept from an outside assembler
   char cpu[64], features[160];
   size_t input_size;
-  char input[WF_MAX_TEXT + 1024]; // with a terminator
+  char *input; // with a terminator
 
   wf_status status;
   size_t size; // of `bytes`; for dis, of what was consumed
-  uint8_t bytes[WF_MAX_BYTES + 40];
-  char text[WF_MAX_TEXT + 1024];
+  uint8_t *bytes;
+  char *text;
+  size_t bytes_room, text_room;
 } wf_slot;
 
-// Returns false if the case does not fit.
-bool wf_slot_fill(wf_slot *slot, const wf_case *from);
+#define WF_SLOT_ROOM ((size_t)3 * WF_MAX_TEXT) // is enough for any case that is asked at all
+
+// Takes memory for the input and the answer from `*room`, which has WF_SLOT_ROOM, and moves it on. Returns
+// false if the case is too long.
+bool wf_slot_fill(wf_slot *slot, const wf_case *from, char **room);
 
 // The answer, whatever has been written into the slot.
 wf_answer wf_slot_answer(const wf_slot *slot, const wf_case *question, wf_arena *arena);

@@ -219,7 +219,7 @@ static size_t cut_pieces(const pattern *of, gcn_field field, gcn_piece *out, uin
 
 static void finish_shape(pattern *of, const form *as) {
   gcn_shape *shape = &of->shape;
-  gcn_piece pieces[8 * WF_MAX_BYTES];
+  gcn_piece pieces[8 * WF_GCN_BYTES];
   uint64_t used[WF_GCN_WORDS] = {0}, scratch[WF_GCN_WORDS] = {0};
   // Fields go in the order of the text, and those with a bit for each source after them.
   for (size_t i = 0; i < (size_t)shape->operand_count + GCN_FIELD_COUNT; i++) {

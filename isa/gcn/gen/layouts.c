@@ -104,7 +104,7 @@ static void add_part(const line *user, const char *keyword, const char *name, co
   block found = find_block(&lines, keyword, name, user);
   part next = {.out = out, .in = in, .heading = found.heading, .start = 8U * out->size};
   next.end = next.start + 8 * to_number(found.heading, found.heading->words[2]);
-  if (next.end % 32 || next.end > 8 * (WF_MAX_BYTES - 4)) fail(found.heading, "no encoding has this size");
+  if (next.end % 32 || next.end > 8 * (WF_GCN_BYTES - 4)) fail(found.heading, "no encoding has this size");
   for (size_t field = 0; field < GCN_FIELD_COUNT; field++) next.inherited[field] = out->widths[field] > 0;
   add_lines(&next, found, 0);
   for (unsigned bit = next.start; bit < next.end; bit++)

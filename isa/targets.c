@@ -1,18 +1,25 @@
 // Finding a GPU and its mode by name or by number.
 #include "isa/gcn/unit.h"
 #include "isa/lexer.h"
+#include "isa/r600/model.h"
 
 #define NUMBER_MODE_BITS 4 // a target's number is the GPU's, then these bits
 #define NUMBER_WAVE64 1U
 #define NUMBER_TRUE16 2U
 
-static const gcn_gpu *entry_of(const wf_gpu *gpu) { return (const gcn_gpu *)gpu; }
+static const gcn_gpu *entry_of(const wf_gpu *gpu) {
+  static const gcn_gpu r600 = {.old_names = "", .mode_count = 1};
+  return wf_is_r600(gpu) ? &r600 : (const gcn_gpu *)gpu;
+}
 
-size_t wf_gpu_count(void) { return wf_gcn_gpu_count; }
+size_t wf_gpu_count(void) { return wf_gcn_gpu_count + wf_r600_gpu_count; }
 
-const wf_gpu *wf_gpu_at(size_t index) { return &wf_gcn_gpus[index].gpu; }
+const wf_gpu *wf_gpu_at(size_t index) {
+  return index < wf_gcn_gpu_count ? &wf_gcn_gpus[index].gpu : &wf_r600_gpus[index - wf_gcn_gpu_count].gpu;
+}
 
 size_t wf_gpu_modes(const wf_gpu *gpu, wf_target out[WF_MAX_MODES]) {
+  if (wf_is_r600(gpu)) return *out = (wf_target){gpu, ((const r600_gpu *)gpu)->family, true, false}, 1;
   const gcn_gpu *entry = entry_of(gpu);
   for (size_t i = 0; i < entry->mode_count; i++) {
     const gcn_mode *mode = &wf_gcn_modes[entry->first_mode + i];
@@ -45,7 +52,7 @@ uint16_t wf_target_number(const wf_target *target) {
 }
 
 bool wf_target_from_number(wf_target *out, uint16_t number) {
-  for (size_t i = 0; i < wf_gcn_gpu_count; i++)
+  for (size_t i = 0; i < wf_gpu_count(); i++)
     if (wf_gpu_at(i)->number == number >> NUMBER_MODE_BITS)
       return wf_gcn_find_mode(wf_gpu_at(i), number & NUMBER_WAVE64, number & NUMBER_TRUE16, out) &&
              wf_target_number(out) == number;
@@ -63,9 +70,9 @@ static bool fail(wf_error *error, const char *before, const char *word, size_t l
 }
 
 // The distance to the nearest of a GPU's names.
-static size_t distance_to(const gcn_gpu *entry, const char *name, size_t length) {
-  size_t best = wf_name_distance(name, length, entry->gpu.name, strlen(entry->gpu.name));
-  for (const char *old = entry->old_names; *old;) {
+static size_t distance_to(const wf_gpu *gpu, const char *name, size_t length) {
+  size_t best = wf_name_distance(name, length, gpu->name, strlen(gpu->name));
+  for (const char *old = entry_of(gpu)->old_names; *old;) {
     size_t size = strcspn(old, ","), distance = wf_name_distance(name, length, old, size);
     best = distance < best ? distance : best;
     old += size + (old[size] == ',');
@@ -74,18 +81,18 @@ static size_t distance_to(const gcn_gpu *entry, const char *name, size_t length)
 }
 
 static const wf_gpu *find_gpu(const char *name, size_t length, wf_error *error) {
-  for (size_t i = 0; i < wf_gcn_gpu_count; i++)
+  for (size_t i = 0; i < wf_gpu_count(); i++)
     if (strlen(wf_gpu_at(i)->name) == length && !memcmp(wf_gpu_at(i)->name, name, length))
       return wf_gpu_at(i);
   size_t best = SIZE_MAX, listed = 0;
-  for (size_t i = 0; i < wf_gcn_gpu_count; i++) {
-    size_t distance = distance_to(&wf_gcn_gpus[i], name, length);
+  for (size_t i = 0; i < wf_gpu_count(); i++) {
+    size_t distance = distance_to(wf_gpu_at(i), name, length);
     if (!distance) return wf_gpu_at(i);
     best = distance < best ? distance : best;
   }
   (void)fail(error, "unknown GPU '", name, length, "'");
-  for (size_t i = 0; i < wf_gcn_gpu_count && listed < 6; i++) {
-    if (distance_to(&wf_gcn_gpus[i], name, length) != best) continue;
+  for (size_t i = 0; i < wf_gpu_count() && listed < 6; i++) {
+    if (distance_to(wf_gpu_at(i), name, length) != best) continue;
     say(error, listed++ ? ", " : "; the nearest names are ");
     say(error, wf_gpu_at(i)->name);
   }
@@ -128,7 +135,8 @@ bool wf_target_open(wf_target *out, const char *cpu, const char *features, wf_er
   size_t length = strcspn(cpu, ":");
   const wf_gpu *gpu = find_gpu(cpu, length, error);
   if (!gpu || !check_target_id(cpu + length, error)) return false;
-  const gcn_mode *standard = &wf_gcn_modes[entry_of(gpu)->first_mode];
+  wf_target standard[WF_MAX_MODES] = {0};
+  (void)wf_gpu_modes(gpu, standard);
   bool wave64 = standard->wave64, true16 = standard->true16;
   for (const char *at = features && strcmp(features, "-") != 0 ? features : ""; *at;
        at += length + (at[length] == ',')) {

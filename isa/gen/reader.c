@@ -1,9 +1,9 @@
+#include "isa/gen/reader.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "isa/gcn/gen/gen.h"
 
 void fail(const line *at, const char *format, ...) {
   va_list arguments;

@@ -1,0 +1,67 @@
+// The functions of isa.h, each of which goes to the family of its target.
+#include <string.h>
+
+#include "isa/family.h"
+#include "isa/gcn/model.h"
+#include "isa/r600/model.h"
+
+#define OF_FAMILY(target, name) (wf_is_r600((target)->gpu) ? wf_r600_##name : wf_gcn_##name)
+
+#pragma GCC diagnostic push
+#if __GNUC__ >= 11 || __clang_major__ >= 15
+#pragma GCC diagnostic ignored "-Warray-parameter" // isa.h gives the sizes of the arrays
+#endif
+#define X(result, name, parameters, arguments, target)                                     \
+  result wf_##name parameters {                                                            \
+    return wf_is_r600((target)->gpu) ? wf_r600_##name arguments : wf_gcn_##name arguments; \
+  }
+WF_FAMILY_FUNCTIONS(X)
+#undef X
+#pragma GCC diagnostic pop
+
+static uint8_t *cleared(uint8_t *mask) { return mask ? memset(mask, 0, WF_MAX_BYTES) : NULL; }
+
+static bool is_gcn(const wf_unit *unit) { return !wf_is_r600(unit->target.gpu); }
+
+void wf_copy(wf_unit *to, const wf_unit *from) { OF_FAMILY(&from->target, copy)(to, from); }
+
+bool wf_same(const wf_unit *a, const wf_unit *b) {
+  uint8_t first[WF_MAX_BYTES], second[WF_MAX_BYTES];
+  return wf_encode_canonical(a, first) == wf_encode_canonical(b, second) && !memcmp(first, second, a->size);
+}
+
+bool wf_ignored_bits(const wf_unit *unit, uint8_t mask[WF_MAX_BYTES]) {
+  return OF_FAMILY(&unit->target, ignored_bits)(unit, cleared(mask));
+}
+
+bool wf_inexpressible_bits(const wf_unit *unit, uint8_t mask[WF_MAX_BYTES]) {
+  (void)cleared(mask);
+  return is_gcn(unit) && wf_gcn_inexpressible_bits(unit, mask);
+}
+
+bool wf_fuses(const wf_unit *unit) { return is_gcn(unit) && wf_gcn_fuses(unit); }
+bool wf_branch_distance(const wf_unit *unit, int64_t *out) {
+  return is_gcn(unit) && wf_gcn_branch_distance(unit, out);
+}
+const char *wf_second_mnemonic(const wf_unit *unit) {
+  return is_gcn(unit) ? wf_gcn_second_mnemonic(unit) : "";
+}
+
+void wf_field_get(const wf_unit *unit, size_t index, wf_field *out) {
+  (void)cleared(out->bits);
+  OF_FAMILY(&unit->target, field_get)(unit, index, out);
+}
+
+void wf_field_write(const wf_unit *unit, size_t index, uint64_t value, uint8_t bytes[WF_MAX_BYTES]) {
+  OF_FAMILY(&unit->target, field_write)(unit, index, value, bytes);
+}
+
+void wf_opcode_bits(const wf_unit *unit, uint8_t mask[WF_MAX_BYTES]) {
+  OF_FAMILY(&unit->target, opcode_bits)(unit, cleared(mask));
+}
+
+uint32_t wf_pair_limit(void) { return wf_gcn_variant_count + wf_r600_pair_count; }
+
+void wf_each_word(const wf_target *target, void (*visit)(void *context, const char *word), void *context) {
+  OF_FAMILY(target, each_word)(target, visit, context);
+}
