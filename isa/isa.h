@@ -110,6 +110,7 @@ typedef enum {
   WF_DEFECT_NONE,   // they are one, valid or illegal
   WF_DEFECT_CUT,    // it needs more bytes
   WF_DEFECT_FIELD,  // a field names nothing
+  WF_DEFECT_TUPLE,  // a field names a register, but the tuple that starts there runs out of its file
   WF_DEFECT_OPCODE, // the format has no such opcode, or not in this form
   WF_DEFECT_FORMAT, // they are like no instruction
 } wf_defect;

@@ -80,7 +80,7 @@ bool wf_describe_difference(const wf_unit *right, const wf_unit *given, const wf
     return false;
   }
   if (strcmp(wf_form(right), wf_form(given)) != 0 || strcmp(wf_format(right), wf_format(given)) != 0) {
-    wf_buffer_text(names, "form");
+    wf_buffer_text(names, WF_OTHER_FORM);
     wf_buffer_printf(details, "the %s %s form becomes %s %s", wf_format(right), wf_form(right),
                      wf_format(given), wf_form(given));
     return false;

@@ -4,6 +4,8 @@
 
 #include "oracles/judge.h"
 
+#define WF_OTHER_FORM "form" // the cause when only the form differs
+
 // Where a difference is written: what differs, the same with bits and values, and `fields` or `becomes`.
 typedef struct {
   wf_buffer *cause, *sentence;

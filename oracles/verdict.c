@@ -239,6 +239,11 @@ static wf_verdict weigh_texts(hearing *of, bool has_ignored_bits) {
              : say(of, WF_VERDICT_SPELLING, "it is spelled differently", subject->first.text);
 }
 
+// A disassembler may show what it can of bytes that it knows to be wrong.
+static bool is_marked_invalid(wf_span text) {
+  return wf_span_find(text, "Invalid") || wf_span_find(text, "invalid");
+}
+
 static wf_verdict weigh_decoding(hearing *of) {
   const wf_testimony *subject = &of->evidence->subject, *reference = &of->evidence->reference;
   const wf_answer *given = &subject->first, *expected = &reference->first;
@@ -252,6 +257,8 @@ static wf_verdict weigh_decoding(hearing *of) {
   if (takes != (expected->status == WF_STATUS_OK)) {
     if (!takes && given->status == WF_STATUS_ILLEGAL && !wf_has_instruction(expected))
       return WF_VERDICT_AGREE;
+    if (takes && outcome == WF_UNDEFINED && is_marked_invalid(given->text))
+      return say(of, WF_VERDICT_ILLEGAL, "it prints it, but marks it as invalid", given->text);
     if (outcome == WF_VALID && wf_inexpressible_bits(&unit, NULL))
       return WF_VERDICT_UNSUPPORTED; // it has no text to give
     if (has_ignored_bits && (takes ? reference : subject)->canonical.status != WF_STATUS_REJECT &&

@@ -73,6 +73,38 @@ uint64_t wf_likeness(const wf_specimen *of) {
              of->edit_count ? 0 : wf_hash_text(wf_encoding(&of->unit), 0));
 }
 
+// The kind of a constant that shows the fault only beside another edit, or NULL. Which edit that is says
+// little: each source has its own modifiers, and any second scalar may do.
+static const char *accompanied_constant(const wf_specimen *of) {
+  wf_operand operand;
+  const char *found = NULL;
+  if (of->defect || wf_sole_operand(of, &operand)) return NULL;
+  for (const wf_edit *edit = of->edits; edit < of->edits + of->edit_count; edit++) {
+    if (edit->kind != WF_EDIT_FIELD || !wf_operand_get(&of->unit, edit->field, &operand)) continue;
+    if (wf_span_starts(wf_span_of(operand.kind), "inline")) return "inline";
+    if (wf_span_starts(wf_span_of(operand.kind), "literal")) found = "literal";
+  }
+  return found;
+}
+
+// An operand that names nothing is the fault, whatever else it takes to reach it.
+static bool names_nothing(const wf_specimen *of, wf_operand *out) {
+  for (const wf_edit *edit = of->edits; edit < of->edits + of->edit_count; edit++)
+    if (edit->kind == WF_EDIT_FIELD && wf_operand_get(&of->unit, edit->field, out) &&
+        !strcmp(out->kind, "nothing"))
+      return true;
+  return false;
+}
+
+bool wf_is_named_anywhere(const wf_specimen *of) {
+  wf_operand operand;
+  bool is_small_literal =
+      of->edit_count == 1 && of->edits->kind == WF_EDIT_LITERAL && of->edits->bits <= UINT8_MAX;
+  return of->judgement.by_stack || of->judgement.is_listed || wf_rule_says_it(of) ||
+         of->defect == WF_DEFECT_TUPLE || is_small_literal || accompanied_constant(of) ||
+         (of->judgement.verdict == WF_VERDICT_ACCEPTS && names_nothing(of, &operand));
+}
+
 uint64_t wf_identity(const wf_specimen *of, const wf_reach *reach) {
   if (of->judgement.by_stack || of->judgement.is_listed)
     return wf_hash(of->judgement.cause, of->judgement.verdict);
@@ -81,8 +113,12 @@ uint64_t wf_identity(const wf_specimen *of, const wf_reach *reach) {
                                                   : "",
                                 0);
   if (!of->by_fields) return mix(hash_text_case(of), scope);
-  if (wf_rule_says_it(of)) return hash_state(of, hash_symptom(of, 0));
+  if (wf_rule_says_it(of) || of->defect == WF_DEFECT_TUPLE) return hash_state(of, hash_symptom(of, 0));
+  if (accompanied_constant(of))
+    return wf_hash_text(accompanied_constant(of), hash_state(of, mix(of->one.verb, of->judgement.verdict)));
   wf_operand operand;
+  if (of->judgement.verdict == WF_VERDICT_ACCEPTS && names_nothing(of, &operand))
+    return mix(hash_symptom(of, 0), hash_operand(&operand));
   const wf_edit *sole = wf_sole_operand(of, &operand), *moving = reach->any_field ? sole : NULL;
   uint64_t hash =
       mix(hash_state(of, hash_symptom(of, moving ? wf_role_bit(field_name(of, moving)) : 0)), scope);

@@ -75,6 +75,11 @@ void wf_shrink_text(wf_bench *bench, wf_specimen *all, size_t count); // of thos
 // Adds what is odd about a statement, without its particulars.
 void wf_describe_text(const wf_specimen *of, wf_buffer *out);
 
+// ---- describe.c ----
+
+// Whether its name holds for every opcode that shows it, in whatever encoding.
+bool wf_is_named_anywhere(const wf_specimen *of);
+
 // ---- spread.c ----
 
 // How far a fault reaches. A name is NULL where the fault does not depend on it.

@@ -188,13 +188,14 @@ static bool is_in_any_encoding(const survey *of) {
   return dense >= MANY_ENCODINGS || (dense > 1 && (2 * dense >= tried || has_rare_edit(of->specimen)));
 }
 
-// Two opcodes that have changed places, or that fail on one rare edit, are one fault, under the first name.
+// Two opcodes that have changed places, or that fail in one rare way, are one fault, under the first name.
 static const char *mate_of(const survey *of, const char *home) {
   const char *own = wf_mnemonic(&of->specimen->unit), *other = of->specimen->judgement.becomes;
   for (const site *each = of->sites; each < of->sites + of->count; each++)
     if (each->shows && each->mnemonic != own &&
         ((each->mnemonic == other && each->becomes == own) ||
-         (each->home == home && has_rare_edit(of->specimen))))
+         (each->home == home &&
+          (has_rare_edit(of->specimen) || wf_span_is(of->specimen->judgement.cause, WF_OTHER_FORM)))))
       return each->mnemonic;
   return own;
 }
@@ -209,8 +210,7 @@ static wf_reach conclude(const survey *of) {
   const char *mate = mate_of(of, reach.encoding);
   bool prints_ignored = specimen->judgement.verdict == WF_VERDICT_UNASSEMBLABLE &&
                         specimen->edit_count == 1 && specimen->edits->kind == WF_EDIT_OTHER;
-  if (specimen->judgement.by_stack || specimen->judgement.is_listed || wf_rule_says_it(specimen) ||
-      prints_ignored || is_in_any_encoding(of)) {
+  if (wf_is_named_anywhere(specimen) || prints_ignored || is_in_any_encoding(of)) {
     reach.encoding = NULL;
   } else if (!is_lacking && count_mnemonics(of, reach.encoding, true) <= FEW_OPCODES) {
     reach.encoding = NULL;

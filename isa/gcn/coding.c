@@ -105,6 +105,11 @@ static const gcn_variant *nearest_variant(const gcn_mode *mode, const uint64_t *
   return best;
 }
 
+static bool breaks_tuple(const wf_unit *unit, const gcn_operand *culprit) {
+  return culprit->syntax == SYNTAX_address ||
+         (culprit->syntax == SYNTAX_reg && wf_gcn_class(mode_of(unit), code_of(unit, culprit), 1));
+}
+
 wf_defect wf_gcn_decode_nearest(const wf_target *target, const uint8_t *bytes, size_t size, wf_unit *out) {
   wf_outcome outcome = wf_gcn_decode(target, bytes, size, out);
   if (outcome <= WF_ILLEGAL) return WF_DEFECT_NONE;
@@ -115,11 +120,14 @@ wf_defect wf_gcn_decode_nearest(const wf_target *target, const uint8_t *bytes, s
                     *variant = exact ? exact : nearest_variant(target->tables, words);
   if (!variant) return WF_DEFECT_FORMAT;
   unpack(target, variant, words, out);
-  (void)wf_gcn_check_operands(out);
+  bool is_tuple = !wf_gcn_check_operands(out) && breaks_tuple(out, &operands_of(out)[out->gcn.culprit]);
   out->size = (size_t)shape_of(out)->size + out->gcn.literal_size;
   read_literal(words, out);
   out->gcn.rule = RULE_none;
-  return outcome == WF_TRUNCATED ? WF_DEFECT_CUT : exact ? WF_DEFECT_FIELD : WF_DEFECT_OPCODE;
+  return outcome == WF_TRUNCATED ? WF_DEFECT_CUT
+         : !exact                ? WF_DEFECT_OPCODE
+         : is_tuple              ? WF_DEFECT_TUPLE
+                                 : WF_DEFECT_FIELD;
 }
 
 static uint64_t place(const gcn_piece *piece, uint32_t value) {

@@ -65,7 +65,7 @@ static bool skip_minus_modifier(wf_lexer *lexer) {
 // A word with a colon after it is a modifier, wherever it stands.
 static bool at_value(const wf_lexer *lexer) {
   if (lexer->kind == TOKEN_WORD) return wf_lex_peek(lexer) != ':';
-  return lexer->kind != TOKEN_END && lexer->kind != ':' && lexer->kind != ',';
+  return lexer->kind != TOKEN_END && lexer->kind != ':' && lexer->kind != ',' && lexer->kind != '[';
 }
 
 static bool read_number(wf_lexer *lexer, bool between_bars, source *out) {
@@ -94,6 +94,8 @@ static bool read_value(gcn_parser *parser, bool between_bars, source *out) {
   if (out->is_register) return wf_gcn_read_register(parser, &out->reg);
   if (!WF_LEX_IS(lexer, "lit") && !WF_LEX_IS(lexer, "lit64")) return read_number(lexer, between_bars, out);
   out->number.forcing = lexer->length == 3 ? FORCE_LITERAL : FORCE_LITERAL64;
+  if (out->number.forcing == FORCE_LITERAL64 && !FEATURE(parser->unit, long_literals))
+    return wf_lex_fail(lexer, "this GPU has no 64-bit literal");
   wf_lex_next(lexer);
   if (!wf_lex_expect(lexer, '(') || !read_number(lexer, false, out)) return false;
   return out->deferred ? wf_lex_fail_at(lexer, out->start, "lit needs a number that is known here")

@@ -198,7 +198,7 @@ static bool take_options(reading *from) {
   uint64_t given = 0;
   EACH_ITEM(item, row)
   if (item->role == ROLE_option && (item->by_llc || !from->amends))
-      r600_set(item, &from->out->bits, item->initial);
+    r600_set(item, &from->out->bits, item->initial);
   for (bool good = true; good;) {
     (void)take(from, ",");
     if (after_blanks(from, from->at) == from->end) return true;
