@@ -104,6 +104,7 @@ static void put_bytes_pattern(wf_buffer *out, const wf_case *one, const wf_answe
   else if (wf_decode_on(one->machine, old->bytes, &a) <= WF_ILLEGAL &&
            wf_decode_on(one->machine, new->bytes, &b) <= WF_ILLEGAL)
     (void)wf_describe_difference(&a, &b, &(wf_difference){out, &sentence, &(wf_judgement){0}});
+  if (one->verb == WF_ASM && wf_span_find(one->input, "lit(")) wf_buffer_text(out, ", with lit()");
   wf_buffer_free(&sentence);
 }
 
@@ -118,8 +119,8 @@ static void put_reason(wf_buffer *out, const wf_answer *answer) {
 
 // A decoder gives no reason, so the core says what is special about the bytes.
 static void put_state(wf_buffer *out, wf_defect defect, const wf_unit *unit) {
-  static const char *const defects[] = {"", "cut short", "a field that names nothing",
-                                        "an opcode that the core lacks", "a format that the core lacks"};
+  static const char *const defects[] = {[WF_DEFECT_CUT] = "cut short", [WF_DEFECT_FIELD] = "a field that names nothing",
+     [WF_DEFECT_TUPLE] = "a tuple that runs out of its registers", [WF_DEFECT_OPCODE] = "an opcode that the core lacks", [WF_DEFECT_FORMAT] = "a format that the core lacks"};
   wf_buffer_text(out, defect                        ? defects[defect]
                       : wf_rule(unit)               ? wf_rule_text(unit)
                       : wf_ignored_bits(unit, NULL) ? "with ignored bits set"

@@ -8,7 +8,8 @@
 #include "triage/report.h"
 
 #define SHOWN_WHOLE 4  // instructions of a pattern that each get their example
-#define SHOWN_NAMES 10 // of more than that; all are named where bytes change
+#define SHOWN_NAMES 10 // of more than that
+#define SHOWN_GRAVE_NAMES 100 // where bytes change or a crash is gained
 #define LINE_WIDTH 110
 
 static const char *direction(const wf_change *of) {
@@ -56,7 +57,7 @@ static void put_example(wf_buffer *out, const wf_change *of) {
 }
 
 static void put_folded(wf_buffer *out, const wf_change *first, const wf_change *end) {
-  size_t most = first->kind <= WF_BYTES_CHANGED ? SIZE_MAX : SHOWN_NAMES, names = 0, start = out->size;
+  size_t most = first->kind <= WF_BYTES_CHANGED ? SHOWN_GRAVE_NAMES : SHOWN_NAMES, names = 0, start = out->size;
   const wf_change *plainest = first;
   wf_buffer_text(out, "   ");
   for (const wf_change *each = first; each < end; each++) {

@@ -1,14 +1,12 @@
 """Campaigns on the real engines; and planted faults, which show that the checks can fail."""
 import os
-import pathlib
 import pty
 import shutil
 import signal
 import subprocess
 
-from support import BUILD, ROOT, WAVEFUZZ, Test, main
+from support import BUILD, ENGINES, ROOT, WAVEFUZZ, Test, main
 
-ENGINES = "libfuzzer", "afl"
 NOBODY = 65534
 
 
@@ -17,15 +15,6 @@ def faulty(name):
 
 
 class Campaigns(Test):
-    def processes_here(self):
-        """Engines and harnesses name their folder in their environment."""
-        def mentions(path):
-            try:
-                return self.dir.name.encode() in path.read_bytes()
-            except OSError:
-                return False
-        return [path for path in pathlib.Path("/proc").glob("[0-9]*/environ") if mentions(path)]
-
     def test_each_engine_runs_clean_for_an_ordinary_user(self):
         shutil.copytree(BUILD / "data", self.dir / "product/data")
         for program in BUILD.glob("wavefuzz*"):

@@ -2,6 +2,7 @@
 import json
 import os
 import pathlib
+import struct
 import subprocess
 import tempfile
 import unittest
@@ -10,6 +11,27 @@ ROOT = pathlib.Path(__file__).resolve().parents[2]
 BUILD = pathlib.Path(os.environ.get("WF_BUILD", ROOT / "build"))
 WAVEFUZZ = BUILD / "wavefuzz"
 ISAS = sorted(path.name for path in (ROOT / "seeds/bytes").iterdir())
+R600_ISAS = ["r600", "rv710", "cypress", "cayman"]
+GCN_ISAS = [isa for isa in ISAS if isa not in R600_ISAS]
+PLANTED = f"plugin:{BUILD}/planted.so"
+ENGINES = "libfuzzer", "afl"
+
+
+def with_faults(*names):
+    """An environment in which these faults of triage/tests/planted.c are on."""
+    return dict(os.environ, WF_PLANTED=",".join(names))
+
+
+def edited(script):
+    """A subject that is the core, with its replies passed through sed."""
+    return f"pipe:{WAVEFUZZ} serve | sed -u -E '1!{{{script}}}'"
+
+
+def code_of(elf):
+    """The executable sections of an ELF file, joined."""
+    offset, (size, count) = struct.unpack_from("<Q", elf, 40)[0], struct.unpack_from("<HH", elf, 58)
+    headers = (struct.unpack_from("<IIQQQQ", elf, offset + i * size) for i in range(count))
+    return b"".join(elf[start:start + length] for _, _, flags, _, start, length in headers if flags & 4)
 
 
 class Test(unittest.TestCase):
@@ -46,15 +68,24 @@ class Test(unittest.TestCase):
         self.assertEqual(len(replies), len(requests))
         return [reply.split("\t") for reply in replies]
 
+    def processes_here(self):
+        """Engines and harnesses name their folder in their environment."""
+        def mentions(path):
+            try:
+                return self.dir.name.encode() in path.read_bytes()
+            except OSError:
+                return False
+        return [path for path in pathlib.Path("/proc").glob("[0-9]*/environ") if mentions(path)]
+
     def summary(self, folder="out"):
         return json.loads((self.dir / folder / "summary.json").read_text())
 
     def findings(self, folder="out"):
         return [json.loads(path.read_text()) for path in sorted((self.dir / folder).glob("findings/*/finding.json"))]
 
-    def reproduce(self, finding, program=WAVEFUZZ, status=1):
+    def reproduce(self, finding, program=WAVEFUZZ, status=1, env=os.environ):
         self.assertTrue(finding["reproduce"].startswith("wavefuzz "))
-        environment = dict(os.environ, PATH=f"{program.parent}:{os.environ['PATH']}")
+        environment = dict(env, PATH=f"{program.parent}:{os.environ['PATH']}")
         return self.run_program("sh", "-c", finding["reproduce"], status=status, env=environment)
 
 

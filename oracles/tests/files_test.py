@@ -2,9 +2,8 @@
 import glob
 import random
 import re
-import struct
 
-from support import BUILD, ISAS, ROOT, Test, main
+from support import BUILD, GCN_ISAS, ROOT, Test, code_of, main
 
 HIP = """
 #define GLOBAL __attribute__((global))
@@ -15,13 +14,6 @@ template <int N> GLOBAL void scale(float *a) { for (int i = 0; a[i] > 0; i++) a[
 template GLOBAL void scale<3>(float *);
 template GLOBAL void scale<77>(float *);
 """
-
-
-def code_of(elf):
-    """The executable sections of an ELF file, joined."""
-    offset, (size, count) = struct.unpack_from("<Q", elf, 40)[0], struct.unpack_from("<HH", elf, 58)
-    headers = (struct.unpack_from("<IIQQQQ", elf, offset + i * size) for i in range(count))
-    return b"".join(elf[start:start + length] for _, _, flags, _, start, length in headers if flags & 4)
 
 
 class Files(Test):
@@ -48,7 +40,7 @@ class Files(Test):
         self.run_program("clang-22", "-x", "hip", "-nogpuinc", "-nogpulib", "-O2", *words, "k.hip")
 
     def test_compiler_output_for_every_isa(self):
-        for cpu in ISAS:
+        for cpu in GCN_ISAS:
             with self.subTest(cpu):
                 self.opencl(cpu, "-O2", "-g", "-S", "-o", "k.s")
                 code = self.by_llvm("k.s", cpu)
@@ -104,7 +96,7 @@ class Files(Test):
                 self.assertIn(code[:20000], file.read())
 
     def test_any_bytes_come_back_exactly(self):
-        for cpu in ISAS:
+        for cpu in GCN_ISAS:
             with self.subTest(cpu):
                 code = random.Random(cpu).randbytes(60003)
                 self.check_exact(self.write("raw", code), cpu, code, "--cpu", cpu)

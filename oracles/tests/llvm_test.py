@@ -31,6 +31,16 @@ class Subject(Test):
     def test_a_missing_llvm_cannot_run(self):
         self.assertIn("llvm-mc-3", self.wavefuzz("serve", "--subject", "llvm:3", status=3).stderr)
 
+    def test_a_build_tree_with_no_shared_library_answers_alike(self):
+        self.write("tree/bin/llvm-mc", '#!/bin/sh\nexec llvm-mc-22 "$@"\n').chmod(0o755)
+        requests = [("dis", "gfx900", "-", code) for code in ("000080bf", "ffffffff", "ff02007e", "ff02007e34120000000080bf", "0000")] + [("asm", "gfx900", "-", "s_nop 1")]
+        self.assertEqual(*([reply if reply[0] == "ok" else reply[0] for reply in self.ask(subject, requests)] for subject in ("llvm:./tree", "llvm:22")))
+
+    def test_each_version_answers_and_knows_its_limits(self):
+        for version in 14, 16, 19:
+            replies = self.ask(f"llvm:{version}", [("dis", "gfx900", "-", "010080bf"), ("asm", "gfx900", "-", "s_nop 1"), ("dis", "gfx1250", "-", "010080bf")])
+            self.assertEqual([reply[:2] for reply in replies], [["ok", "010080bf"], ["ok", "010080bf"], ["unsupported", "-"]])
+
     def test_known_faults_are_findings(self):
         for cpu, code, kind in (("gfx900", "ff02007e", "crash"), ("gfx900", "e6d08410", "accepts"), ("gfx900", "f7040a4c", "meaning"),
                                 ("gfx1100", "9256677054858d71", "unassemblable"), ("gfx1200", "0308b0f480680b24", "unassemblable"),

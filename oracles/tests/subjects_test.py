@@ -2,7 +2,7 @@
 import pathlib
 import sys
 
-from support import ROOT, WAVEFUZZ, Test, main
+from support import ROOT, WAVEFUZZ, Test, edited, main
 
 # It flushes only when it has no request left, so it loses earlier replies when it dies.
 UNRULY = r"""
@@ -56,10 +56,6 @@ class Subjects(Test):
         self.run_program("cc", "-shared", "-fPIC", "-I", ROOT / "oracles", source, "-o", "subject.so")
         return "plugin:subject.so"
 
-    def edited(self, script):
-        """The core, with its replies passed through sed."""
-        return f"pipe:{WAVEFUZZ} serve | sed -u -E '1!{{{script}}}'"
-
     def statuses(self, subject, codes, timeout):
         lines = "".join(f"dis\tgfx900\t-\t{code}\n" for code in codes)
         printed = self.wavefuzz("serve", "--subject", subject, "--timeout", timeout, input=lines).stdout
@@ -104,12 +100,12 @@ class Subjects(Test):
         self.assertEqual(sorted(finding["kind"] for finding in self.findings()), ["hang", "length"])
 
     def test_lacking_opcodes_form_one_list(self):
-        self.replay(self.edited(r"s/^ok\t\w+\ts_(min|max)_.32 .*/reject\t-\t/"), "--only", "sop2", "--valid-only", status=1)
+        self.replay(edited(r"s/^ok\t\w+\ts_(min|max)_.32 .*/reject\t-\t/"), "--only", "sop2", "--valid-only", status=1)
         found = {finding["title"].split(": ", 1)[1]: finding["opcodes"] for finding in self.findings() if finding["verb"] == "dis"}
         self.assertEqual(found["it lacks this SOP2 opcode"], ["s_max_i32", "s_max_u32", "s_min_i32", "s_min_u32"])
 
     def test_cases_of_one_fault_shrink_to_one(self):
-        subject, ids = self.edited(r"s/^ok\t\w+\ts_add_u32 vcc_hi,.*/reject\t-\t/"), set()
+        subject, ids = edited(r"s/^ok\t\w+\ts_add_u32 vcc_hi,.*/reject\t-\t/"), set()
         for code in ("01026b80", "ff7c6b807856341200000000"):
             printed = self.wavefuzz("replay", "--subject", subject, "--cpu", "gfx900", "--hex", code, status=1).stdout
             self.assertIn("it refuses a valid instruction, when sdst is 0x6b\n", printed)
@@ -126,11 +122,11 @@ class Subjects(Test):
                              ROOT / "oracles/recorded/gfx900.tsv.zst", status=status).stdout
 
     def test_spelling_is_no_finding(self):
-        self.replay(self.edited(r"s/\t([a-z_0-9]+) /\t\U\1\E  /; s/, /,/g; s/\bv([0-9]+)/v[\1]/g"))
+        self.replay(edited(r"s/\t([a-z_0-9]+) /\t\U\1\E  /; s/, /,/g; s/\bv([0-9]+)/v[\1]/g"))
         self.assertGreater(self.summary()["verdicts"]["spelling"], 1000)
 
     def test_a_dialect_is_compared_by_mnemonic_and_the_summary_says_so(self):
-        subject = self.edited(r"s/\b([vs])([0-9[])/%\1\2/g; s/^(ok\t\w+\t)v_mul_f32/\1V_SUB_F32/")
+        subject = edited(r"s/\b([vs])([0-9[])/%\1\2/g; s/^(ok\t\w+\t)v_mul_f32/\1V_SUB_F32/")
         subject = subject.replace("pipe:", r"pipe:sed -u 's/^asm\tgfx900/asm\tnone/' | ")  # it has no assembler
         self.assertIn("compared by length and mnemonic alone", self.replay(subject, status=1))
         (finding,) = self.findings()

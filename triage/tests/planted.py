@@ -3,7 +3,6 @@
 Run as a program, it takes them five at a time in a shuffled order: planted.py SECONDS [SEED [OPTION...]]
 """
 import json
-import os
 import pathlib
 import random
 import re
@@ -11,14 +10,10 @@ import subprocess
 import sys
 import tempfile
 
-ROOT = pathlib.Path(__file__).resolve().parents[2]
-BUILD = pathlib.Path(os.environ.get("WF_BUILD", ROOT / "build"))
-SUBJECT = f"plugin:{BUILD}/planted.so"
+sys.path.append(str(pathlib.Path(__file__).resolve().parents[2] / "isa/tests"))
+from support import PLANTED, ROOT, WAVEFUZZ, with_faults
+
 KINDS = dict(re.findall(r'^  \{"([a-z-]+)", +"([a-z]+)"', (ROOT / "triage/tests/planted.c").read_text(), re.M))
-
-
-def with_faults(names):
-    return dict(os.environ, WF_PLANTED=",".join(names))
 
 
 def causes(findings, names):
@@ -29,7 +24,7 @@ def causes(findings, names):
         rows.append(("asm", each["cpu"], each["features"], each["answer"]["text"]) if each["kind"] in ("roundtrip", "unassemblable") else rows[-1])
 
     def answers(on):
-        done = subprocess.run([BUILD / "wavefuzz", "serve", "--subject", SUBJECT, "--timeout", "0.5"], env=with_faults(on), text=True, check=True,
+        done = subprocess.run([WAVEFUZZ, "serve", "--subject", PLANTED, "--timeout", "0.5"], env=with_faults(*on), text=True, check=True,
                               input="".join("\t".join(row) + "\n" for row in rows), capture_output=True)
         replies = done.stdout.splitlines()[1:]
         return list(zip(replies[::2], replies[1::2]))
@@ -40,8 +35,8 @@ def causes(findings, names):
 
 def search(names, folder, *options):
     """Returns the findings of each fault, and those that are about no fault or about several."""
-    done = subprocess.run([BUILD / "wavefuzz", "fuzz", "--subject", SUBJECT, "--cpu", "gfx900", "--timeout", "0.5", "--out", folder, *map(str, options)],
-                          env=with_faults(names), text=True, capture_output=True)
+    done = subprocess.run([WAVEFUZZ, "fuzz", "--subject", PLANTED, "--cpu", "gfx900", "--timeout", "0.5", "--out", folder, *map(str, options)],
+                          env=with_faults(*names), text=True, capture_output=True)
     assert done.returncode in (0, 1), done.stderr
     findings = [json.loads(path.read_text()) for path in sorted(pathlib.Path(folder).glob("findings/*/finding.json"))]
     found, others = {name: [] for name in names}, []

@@ -1,0 +1,54 @@
+"""Each aid to the search works in each engine: ISA coverage, the mutators, and a plug-in's own coverage."""
+from support import ENGINES, ROOT, Test, main
+
+# Only its own coverage leads to the four bytes that it dies on.
+MAZE = r"""
+#include <stdlib.h>
+#include "wavefuzz_plugin.h"
+static volatile int depth;
+static wf_plugin_status decode(const char *c, const char *f, const uint8_t *b, size_t n, wf_plugin_reply *r) {
+  if (n >= 4 && b[3] == 0xb0) { depth++; if (b[2] == 0x15) { depth++; if (b[1] == 0x5a) { depth++; if (b[0] == 0xc3) abort(); } } }
+  r->size = 4;
+  return n >= 4 && b[3] == 0xb0 && b[2] < 100 ? WF_PLUGIN_OK : WF_PLUGIN_UNSUPPORTED;
+}
+const wf_plugin wavefuzz_plugin = {WF_PLUGIN_ABI, "maze", "0", decode, 0};
+"""
+COMPILERS = {"libfuzzer": ("clang", "-fsanitize=fuzzer-no-link"), "afl": ("afl-clang-fast",)}
+
+
+class Aim(Test):
+    def search(self, engine, aids):
+        """The size of the corpus, and the opcodes, forms and classes that were reached."""
+        out = f"{engine}-{aids}"
+        self.wavefuzz("fuzz", "--cpu", "gfx900", "--against", "builtin", "--engine", engine, "--search", aids, "--cases", 60000, "--seed", 1, "--jobs", 1, "--out", out)
+        formats = self.summary(out)["coverage"]["gfx900"].values()
+        return len(list((self.dir / out).glob("corpus/*/*"))), sum(each["points"] for each in formats)
+
+    def test_isa_coverage_grows_the_corpus_and_the_mutators_reach_further(self):
+        for engine in ENGINES:
+            with self.subTest(engine):
+                plain, covered, aimed = (self.search(engine, aids) for aids in ("plain", "coverage", "aimed"))
+                print(engine, plain, covered, aimed)
+                self.assertGreater(covered[0], 1.3 * plain[0])
+                self.assertGreater(aimed[1], 1.2 * covered[1])
+
+    def maze(self, engine):
+        self.run_program(*COMPILERS[engine], "-O0", "-shared", "-fPIC", "-I", ROOT / "oracles", self.write("maze.c", MAZE), "-o", f"{engine}.so")
+        return f"plugin:{engine}.so"
+
+    def test_an_instrumented_plugin_guides_its_engine(self):
+        for engine in ENGINES:
+            with self.subTest(engine):
+                printed = self.wavefuzz("fuzz", "--subject", self.maze(engine), "--cpu", "gfx900", "--search", "plain", "--cases", 600000, "--seed", 1,
+                                        "--jobs", 1, "--out", engine, status=1).stdout
+                self.assertIn("guided by the plug-in's coverage", printed)
+                (crash,) = [each for each in self.findings(engine) if each["kind"] == "crash"]
+                self.assertEqual(crash["input"], "c35a15b0")
+                self.reproduce(crash)
+
+    def test_a_plugin_for_the_other_engine_is_told_the_flags(self):
+        message = self.wavefuzz("fuzz", "--subject", self.maze("afl"), "--engine", "libfuzzer", status=3).stderr
+        self.assertIn("-fsanitize=fuzzer-no-link", message)
+
+
+main()

@@ -1,0 +1,59 @@
+"""Two subjects, and exactly what differs between them."""
+import json
+import sys
+
+from support import ROOT, WAVEFUZZ, Test, edited, main
+
+# The core behind a pipe, but for one statement on which it dies.
+DYING = f"""
+import os, subprocess, sys
+core = subprocess.Popen(["{WAVEFUZZ}", "serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1)
+print(core.stdout.readline(), end="", flush=True)
+for line in sys.stdin:
+    if line.endswith("\\ts_bitcmp1_b32 s8, s12\\n"): os.abort()
+    core.stdin.write(line)
+    print(core.stdout.readline(), end="", flush=True)
+"""
+SOPC = "--cpu", "gfx600", "--only", "s_bitcmp*"
+
+
+class Diffs(Test):
+    def diff(self, old, new, *words, status=1):
+        return json.loads(self.wavefuzz("diff", old, new, "--format", "json", *words, status=status).stdout)
+
+    def changes(self, old, new, *words):
+        return {(each["kind"], each["mnemonic"]) for each in self.diff(old, new, *SOPC, *words)["changes"]}
+
+    def test_one_change_is_named_and_nothing_else(self):
+        refusing = edited("s/.*\\ts_bitcmp1_b32 .*/reject\\t-\\tno/")
+        dying = f"pipe:{sys.executable} {self.write('dying.py', DYING)}"
+        for kind, old, new in (("bytes changed", "builtin", edited("/\\ts_bitcmp1_b32 /s/^ok\\t08/ok\\t09/")),
+                               ("text changed", "builtin", edited("s/\\ts_bitcmp1_b32 /\\ts_bitcmp1_b32  /")),
+                               ("newly refused", "builtin", refusing), ("newly accepted", refusing, "builtin"),
+                               ("diagnostic changed", refusing, edited("s/.*\\ts_bitcmp1_b32 .*/reject\\t-\\tnever/")),
+                               ("crash gained", "builtin", dying), ("crash lost", dying, "builtin")):
+            with self.subTest(kind):
+                self.assertEqual(self.changes(old, new), {(kind, "s_bitcmp1_b32")})
+        self.assertEqual(self.diff(refusing, refusing, *SOPC, status=0)["changes"], [])
+
+    def test_llvm_has_not_changed_from_itself_or_its_recording(self):
+        same = self.diff("llvm:22", "llvm:22", "--cpu", "gfx900,cypress", "--only", "SOPC", status=0)
+        self.assertGreater(same["cases"], 1000)
+        self.assertGreater(same["programs"], 3)
+        self.assertGreater(self.diff(f"recorded:{ROOT}/oracles/recorded/gfx900.tsv.zst", "llvm:22", "--cpu", "gfx900", status=0)["cases"], 20000)
+
+    def test_two_llvms_differ_in_bytes_in_each_format(self):
+        words = "llvm:19", "llvm:22", "--cpu", "gfx1100", "--mattr", "+wavefrontsize32,-real-true16", "--only", "v_pk_fmac_f16"
+        changes = self.diff(*words)["changes"]
+        self.assertIn(("bytes changed", "v_pk_fmac_f16", "asm"), {(each["kind"], each["mnemonic"], each["verb"]) for each in changes if ", 0.5," in each["input"]})
+        self.assertTrue(any(each["program"] for each in changes), "the compilers differ too")
+        self.assertRegex(self.wavefuzz("diff", *words, "--format", "markdown", status=1).stdout, "(?s)## gfx1100: bytes changed.*v_pk_fmac_f16")
+        lines = [line for line in self.wavefuzz("diff", *words, "--format", "lit", status=1).stdout.splitlines() if line and line[0] != "#"]
+        self.assertEqual(sorted(lines), sorted(set(lines)))
+
+    def test_a_gpu_ahead_of_the_tables_is_explored(self):
+        self.wavefuzz("fuzz", "--subject", "llvm:22", "--cpu", "gfx950", "--like", "gfx942", "--cases", 150000, "--seed", 1, "--jobs", 1, "--out", "out", status=None)
+        self.assertLessEqual({"v_prng_b32", "v_bitop3_b32", "ds_read_b64_tr_b4"}, set(self.summary()["unknown"]))
+
+
+main()

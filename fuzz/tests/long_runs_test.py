@@ -1,0 +1,99 @@
+"""What a run of days needs: a seed, resuming, surviving a kill or a full disk, shards and merging."""
+import json
+import resource
+import signal
+import subprocess
+import time
+
+from support import PLANTED, WAVEFUZZ, Test, main, with_faults
+
+FUZZ = "fuzz", "--subject", PLANTED, "--cpu", "gfx900"
+FAULTS = "meaning-opcode", "rejects-opcodes", "lossy-format"
+
+
+class LongRuns(Test):
+    def fuzz(self, out, *words, faults=FAULTS, status=1, **options):
+        return self.wavefuzz(*FUZZ, "--cases", 60000, "--out", out, *words, status=status, env=with_faults(*faults), **options)
+
+    def files(self, folder):
+        return {str(path.relative_to(self.dir / folder)): path.read_bytes() for path in (self.dir / folder).rglob("*") if path.is_file()}
+
+    def test_a_seed_repeats_a_run(self):
+        def outcome(out, seed):
+            self.fuzz(out, "--jobs", 1, "--seed", seed)
+            return self.summary(out)["verdicts"], [(each["id"], each["count"]) for each in self.findings(out)], sorted(self.files(f"{out}/corpus"))
+        first = outcome("a", 5)
+        self.assertEqual(outcome("b", 5), first)
+        self.assertNotEqual(outcome("c", 6), first)
+
+    def test_resuming_marks_what_is_fixed_and_what_comes_back(self):
+        self.fuzz("out")
+        cases = self.summary()["cases"]
+        self.fuzz("out", faults=FAULTS[1:])
+        self.assertEqual({each["kind"]: each["status"] for each in self.findings()}, {"meaning": "fixed", "rejects": "new", "lossy": "new"})
+        self.assertGreater(self.summary()["cases"], cases)
+        self.fuzz("out", faults=(), status=0)
+        self.fuzz("out", faults=FAULTS[:1])
+        self.assertEqual([each["kind"] for each in self.findings() if each["status"] == "new"], ["meaning"])
+
+    def assert_whole(self, folder):
+        for name, content in self.files(folder).items():
+            if name.endswith(".json") and "/." not in f"/{name}":
+                self.assertEqual(json.loads(content)["format"], 1)
+        self.assertEqual(len(list((self.dir / folder).glob("findings/[0-9a-f]*"))), len(self.findings(folder)))
+
+    def test_a_kill_loses_no_finding_and_leaves_no_process(self):
+        saved = set()
+        for delay in 0, 0.05, 0.4:
+            with subprocess.Popen([WAVEFUZZ, *FUZZ, "--time", "60", "--out", self.dir / "out"], stdout=subprocess.DEVNULL,
+                                  env=dict(with_faults(*FAULTS), TEST_FOLDER=self.dir)) as run:
+                while not self.findings() and run.poll() is None:
+                    time.sleep(0.01)
+                time.sleep(delay)
+                saved |= {each["id"] for each in self.findings()}
+                run.send_signal(signal.SIGKILL)
+            for _ in range(200):
+                time.sleep(0.05 * bool(self.processes_here()))
+            self.assertEqual(self.processes_here(), [])
+            self.assert_whole("out")
+            self.assertLessEqual(saved, {each["id"] for each in self.findings()})
+        self.fuzz("out")
+        self.assertEqual(self.summary()["new_findings"], len(FAULTS))
+
+    def test_a_write_that_fails_is_an_error_and_spoils_nothing(self):
+        self.fuzz("out")
+        before = [each["id"] for each in self.findings()]
+
+        def limit():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (600, 600))
+        self.assertIn("File too large", self.fuzz("out", status=3, preexec_fn=limit).stderr)
+        self.assert_whole("out")
+        self.assertEqual([each["id"] for each in self.findings()], before)
+
+    def test_shards_merge_once_and_a_missing_one_is_named(self):
+        shards = [f"shard{at}" for at in range(3)]
+        for at, folder in enumerate(shards):
+            self.fuzz(folder, "--shard", f"{at}/3", "--jobs", 1, status=None)
+        self.assertIn("shard 1/3 is missing", self.wavefuzz("merge", "--out", "out", shards[0], shards[2], status=3).stderr)
+        self.wavefuzz("merge", "--out", "out", *shards, status=1)
+        self.assertEqual(self.summary()["cases"], sum(self.summary(each)["cases"] for each in shards))
+        self.assertEqual(sum(each["count"] for each in self.findings()), sum(each["count"] for folder in shards for each in self.findings(folder)))
+        self.assertEqual(len(self.findings()), len(FAULTS))
+        self.assertEqual(set(self.files("out/corpus")), {name for each in shards for name in self.files(f"{each}/corpus")})
+        self.assertGreater(self.points("out"), max(map(self.points, shards)))
+        once = self.files("out")
+        self.wavefuzz("merge", "--out", "out", *reversed(shards), status=1)
+        self.assertEqual(self.files("out"), once)
+
+    def points(self, folder):
+        return sum(each["points"] for each in self.summary(folder)["coverage"]["gfx900"].values())
+
+    def test_the_shards_and_jobs_of_a_sweep_cover_it_exactly(self):
+        def swept(out, *words):
+            self.wavefuzz("sweep", "--cpu", "gfx600", "--only", "SOPK", "--against", "builtin", "--out", out, *words)
+            return self.summary(out)["cases"]
+        self.assertEqual(swept("a", "--shard", "0/2", "--jobs", 2) + swept("b", "--shard", "1/2", "--jobs", 1), swept("whole", "--jobs", 1))
+
+
+main()

@@ -1,0 +1,101 @@
+"""Known findings keep CI green; new ones, spreading ones and rotten waivers do not."""
+import json
+
+from support import Test, edited, main
+
+ONE = edited("s/\\ts_xor_b32 /\\ts_xnor_b32 /")
+TWO = edited("s/\\ts_xor_b32 /\\ts_xnor_b32 /;s/\\ts_and_b32 /\\ts_nand_b32 /")
+NARROW = edited("/\\ts_cmp_(eq|lg|gt)_i32/s/^ok\\t(........)......../ok\\t\\1/")
+WIDE = edited("/\\ts_cmp_.._i32/s/^ok\\t(........)......../ok\\t\\1/")
+SOUND = edited("")
+
+# As the first release wrote them.
+OLD_SUMMARY = {"format": 1, "subject": SOUND, "against": "builtin", "cases": 7, "compared": 7, "seconds": 0.5,
+               "verdicts": {"meaning": 2, "agree": 5}, "findings": 1, "new_findings": 1}
+OLD_FINDING = {"format": 1, "id": "0123456789ab", "kind": "meaning", "title": "s_xor_b32: an old title", "subject": ONE, "against": "builtin",
+               "cpu": "gfx900", "features": "-", "verb": "dis", "input": "01020088", "count": 2, "reproduce": "wavefuzz replay --cpu gfx900 --hex 01020088"}
+
+
+class Baselines(Test):
+    def judge(self, subject, out, *words, cpu="gfx900", status=1):
+        lines = "s_xor_b32 s0, s1, s2", "s_and_b32 s0, s1, s2", "s_cmp_eq_i32 s0, 0x1234"
+        self.write("cases.tsv", "".join(f"dis\t{cpu}\t-\t{reply[1]}\n" for reply in self.ask("builtin", [("asm", cpu, "-", line) for line in lines])))
+        return self.wavefuzz("replay", "--subject", subject, "--out", out, "cases.tsv", *words, status=status).stdout
+
+    def accept(self, subject):
+        self.judge(subject, "first")
+        self.wavefuzz("baseline", "known.txt", "first")
+        return self.dir / "known.txt"
+
+    def test_known_findings_pass_and_new_ones_fail(self):
+        self.accept(ONE)
+        self.assertIn("1 finding, 0 new", self.judge(ONE, "same", "--baseline", "known.txt", status=0))
+        self.judge(TWO, "more", "--baseline", "known.txt")
+        self.assertEqual({each["opcodes"][0]: each["status"] for each in self.findings("more")}, {"s_xor_b32": "known", "s_and_b32": "new"})
+        self.wavefuzz("report", "same", "--baseline", "known.txt")
+        self.wavefuzz("report", "more", "--baseline", "known.txt", status=1)
+
+    def test_a_fault_that_spreads_fails(self):
+        self.accept(NARROW)
+        self.judge(NARROW, "same", "--baseline", "known.txt", status=0)
+        self.assertRegex(self.judge(WIDE, "opcodes", "--baseline", "known.txt"), "spread to s_cmp_ge_i32")
+        self.assertRegex(self.judge(NARROW, "gpus", "--baseline", "known.txt", cpu="gfx803"), "spread to gfx803")
+        self.wavefuzz("baseline", "known.txt", "opcodes")
+        self.judge(WIDE, "widened", "--baseline", "known.txt", status=0)
+
+    def test_an_entry_is_matched_by_its_case(self):
+        path = self.accept(ONE)
+        path.write_text(path.read_text().replace(self.findings("first")[0]["id"], "another-name"))
+        self.judge(ONE, "same", "--baseline", "known.txt", status=0)
+
+    def test_a_waiver_cannot_rot_unless_it_is_flaky(self):
+        path = self.accept(ONE)
+        self.wavefuzz("replay", "--subject", ONE, "--baseline", "known.txt")
+        self.assertIn("no longer", self.wavefuzz("replay", "--subject", SOUND, "--baseline", "known.txt", status=1).stdout)
+        path.write_text(path.read_text() + "flaky: yes\n")
+        self.wavefuzz("replay", "--subject", SOUND, "--baseline", "known.txt")
+
+    def test_what_people_wrote_stays_and_only_prune_removes(self):
+        path = self.accept(ONE)
+        written = path.read_text().replace("reason:", "# a note\nreason: waits for the\n    new tables")
+        path.write_text(written)
+        self.judge(NARROW, "other")
+        self.wavefuzz("baseline", "known.txt", "other")
+        self.assertTrue(path.read_text().startswith(written))
+        self.assertEqual(path.read_text().count("finding:"), 2)
+        self.wavefuzz("baseline", "known.txt", "--prune", "first")
+        self.assertEqual(path.read_text(), written)
+        self.judge(ONE, "same", "--baseline", "known.txt", status=0)
+        self.assertEqual(self.findings("same")[0]["reason"], "waits for the new tables")
+
+    def test_a_bad_baseline_is_named_and_left_alone(self):
+        self.judge(ONE, "first")
+        for content, message in ("finding: a\nkind: crash\n", "known.txt:1: the entry a has no case"), ("# wavefuzz-baseline 2\n", "newer"), ("hello\n", "known.txt:1"):
+            path = self.write("known.txt", content)
+            self.assertIn(message, self.wavefuzz("baseline", "known.txt", "first", status=2).stderr)
+            self.assertEqual(path.read_text(), content)
+
+    def test_one_command_makes_a_regression_case(self):
+        self.judge(ONE, "first")
+        for _ in range(2):
+            self.wavefuzz("regress", "-o", "fixed.tsv", f"first/findings/{self.findings('first')[0]['id']}")
+        self.assertEqual((self.dir / "fixed.tsv").read_text().count("\ndis\t"), 1)
+        self.wavefuzz("replay", "--subject", ONE, "fixed.tsv", status=1)
+        self.wavefuzz("replay", "--subject", SOUND, "fixed.tsv")
+
+    def test_a_folder_of_the_first_release_opens_whole(self):
+        self.write("old/summary.json", json.dumps(OLD_SUMMARY))
+        self.write("old/findings/0123456789ab/finding.json", json.dumps(OLD_FINDING))
+        for _ in range(2):
+            self.wavefuzz("merge", "--out", "out", "old", status=1)
+        self.assertLessEqual({key: OLD_FINDING[key] for key in OLD_FINDING if key != "reproduce"}.items(), self.findings()[0].items())
+        self.assertEqual((self.summary()["cases"], self.summary()["verdicts"]["agree"]), (7, 5))
+        for name in "html", "json", "junit", "markdown":
+            self.assertIn("an old title", self.wavefuzz("report", "old", "--format", name).stdout)
+        self.wavefuzz("baseline", "known.txt", "old")
+        self.judge(ONE, "same", "--baseline", "known.txt", status=0)
+        self.wavefuzz("fuzz", "--subject", ONE, "--cpu", "gfx900", "--only", "s_xor_b32", "--cases", 100, "--out", "old", status=1)
+        self.assertEqual([each["opcodes"] for each in self.findings("old")], [["s_xor_b32"]])
+
+
+main()

@@ -1,0 +1,92 @@
+"""One cause gives one finding, under a name that does not depend on how it was found."""
+import random
+import shutil
+import sys
+
+import planted
+from support import BUILD, ENGINES, PLANTED, Test, main, with_faults
+
+# It crashes on a branch if it has seen a barrier, or in the one process that finds the file `once`.
+UNSTEADY = r"""
+import os, sys
+print("wavefuzz-pipe 1\tunsteady\t0", flush=True)
+seen = False
+for line in sys.stdin:
+    code = line.split("\t")[3].strip()
+    seen |= code == "00008abf"
+    if code == "010082bf" and seen: os.abort()
+    if code == "020082bf" and os.path.exists("once"): os.remove("once"); os.abort()
+    print(f"ok\t{code[:8]}\t", flush=True)
+"""
+
+
+class Findings(Test):
+    def test_five_faults_at_a_time_give_five_findings(self):
+        for names in (["crash-format", "lossy-everywhere", "rejects-opcodes", "length-literal", "meaning-swap"],
+                      ["accepts-opcodes", "garbled-format", "meaning-opcode", "rejects-assembler", "lossy-format"]):
+            found, others = planted.search(names, self.dir / names[0], "--cases", 150000, "--seed", 1, "--jobs", 1)
+            self.assertEqual({name: [each["kind"] for each in found[name]] for name in names}, {name: [planted.KINDS[name]] for name in names})
+            self.assertEqual(others, [])
+            for (finding,) in found.values():
+                self.reproduce(finding, env=with_faults(*names))
+                self.reproduce(finding, status=0)
+
+    def test_an_id_does_not_depend_on_the_case_or_the_gpu(self):
+        ids = set()
+        for cpu, line in ("gfx900", "v_add_f32_e64 v1, s2, v3 clamp"), ("gfx900", "v_fma_f64 v[2:3], -v[8:9], 1.0, s[4:5] clamp"), ("gfx1030", "v_sin_f32_e64 v7, |v9| clamp"):
+            code = self.ask("builtin", [("asm", cpu, "-", line)])[0][1]
+            self.wavefuzz("replay", "--subject", PLANTED, "--cpu", cpu, "--hex", code, "--out", code, status=1, env=with_faults("lossy-everywhere"))
+            (finding,) = self.findings(code)
+            self.assertRegex(finding["title"], r"clamp \(bit 15\)")
+            self.assertGreater(len(finding["opcodes"]), 300)
+            ids.add(finding["id"])
+        self.assertEqual(len(ids), 1)
+
+    def test_one_finding_lists_every_gpu(self):
+        self.wavefuzz("fuzz", "--subject", PLANTED, "--cpu", "gfx803,gfx900", "--only", "SOP2", "--cases", 5000, "--out", "out", status=1, env=with_faults("meaning-opcode"))
+        self.assertEqual([(each["gpus"], each["opcodes"]) for each in self.findings()], [(["gfx803", "gfx900"], ["s_xor_b32"])])
+
+    def unsteady(self, *codes):
+        self.write("cases.tsv", "".join(f"dis\tgfx900\t-\t{code}\n" for code in codes))
+        self.wavefuzz("replay", "--subject", f"pipe:{sys.executable} {self.write('unsteady.py', UNSTEADY)}", "--out", "out", "cases.tsv", status=1)
+        (finding,) = self.findings()
+        return finding
+
+    def test_a_crash_that_needs_an_earlier_case_is_marked_and_reproduces(self):
+        finding = self.unsteady("000080bf", "00008abf", "010080bf", "020080bf", "010082bf")
+        self.assertEqual((finding["repeats"], finding["earlier"]), ("needs-earlier-cases", "dis\tgfx900\t-\t00008abf\n"))
+        self.reproduce(finding)
+
+    def test_a_crash_that_does_not_repeat_is_marked(self):
+        self.write("once", "")
+        self.assertEqual(self.unsteady("020082bf")["repeats"], "flaky")
+
+
+class CrashFiles(Test):
+    def test_files_of_both_engines_give_one_finding_for_each_cause(self):
+        chance = random.Random(1)
+        for at in range(300):
+            noise = b"".join(bytes([chance.randrange(100), 0, 0x80, 0xBF]) for _ in range(chance.randrange(6)))
+            self.write(f"found/crash-{at}" if at % 2 else f"found/default/crashes/id:{at:06},sig:06", b"B1\xc1\x02" + noise + bytes([chance.randrange(100), 5, 0x0A, 3]))
+        self.write("found/default/crashes/README.txt", "Command line used to find this crash:\n")
+        self.run_program(BUILD / "faulty/encoder/wavefuzz", "triage", "--against", "builtin", "--out", "out", "found", status=1)
+        (finding,) = self.findings()
+        self.assertEqual((finding["kind"], len(finding["input"])), ("roundtrip", 8))
+        self.assertGreaterEqual(finding["count"], 100)
+        self.wavefuzz("triage", "--against", "builtin", "found")
+
+    def test_a_sanitizer_report_is_grouped_by_its_stack(self):
+        program = BUILD / "faulty/printer/wavefuzz"
+        self.run_program(program.parent / f"wavefuzz-bytes-{ENGINES[0]}", "-seed=1", "-runs=2000000", status=None)
+        (crash,) = self.dir.glob("crash-*")
+        for at in range(20):
+            shutil.copy(crash, self.write(f"found/{at}", ""))
+        self.run_program(program, "triage", "--against", "builtin", "--out", "out", "found", status=1)
+        (finding,) = self.findings()
+        self.assertIn("in planted_overrun", finding["title"])
+
+    def test_another_kind_of_file_is_refused(self):
+        self.assertIn("notes is not an input", self.wavefuzz("triage", self.write("notes", "hello"), status=2).stderr)
+
+
+main()

@@ -1,0 +1,99 @@
+"""Each report format, read by what it is for: a browser, an XML parser, a shell, FileCheck."""
+import html
+import json
+import os
+import re
+import sys
+from xml.etree import ElementTree
+
+from support import PLANTED, Test, main, with_faults
+
+NASTY = "</script><img src=x onerror=document.title='hit'>]]>&```'\"$(touch hit)\\x1b[2J\\x00\\xff"
+RUDE = f"""
+import sys
+print("wavefuzz-pipe 1\\t<b>rude</b>\\t`0`", flush=True)
+for line in sys.stdin: print("ok\\t000080bf\\t" + {NASTY!r} if line.startswith("dis") else "reject\\t-\\t" + {NASTY!r}, flush=True)
+"""
+
+# Faults of older LLVMs that 22 has fixed: the version, and the case.
+FIXED = [(14, "asm\tgfx1030\t-\tv_cmpx_lt_i32_e64 v3, 1"), (14, "asm\tgfx1030\t-\tv_fmaak_f32 v1, 0x1234, v2, 0x5678"),
+         (16, "dis\tgfx1100\t-\t0539067f"), (19, "dis\tgfx900\t-\tff02027e02000000"), (19, "asm\tgfx942\t-\tbuffer_wbinvl1")]
+
+
+class Reports(Test):
+    def report(self, name, folder="out"):
+        return self.wavefuzz("report", folder, "--format", name).stdout
+
+    def browse(self, script):
+        """The value of an expression, once the page has run. `choose` sets a filter."""
+        probe = f"""<script>const choose = (id, value) => {{ byId(id).value = value; byId(id).dispatchEvent(new Event("change", {{bubbles: true}})); return byId("shown").textContent; }};
+            const texts = selector => [...document.querySelectorAll(selector)].map(node => node.textContent);
+            document.body.textContent = JSON.stringify({script});</script></body>"""
+        start, _, end = (self.dir / "out/report.html").read_text().rpartition("</body>")
+        page = self.run_program("chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
+                                f"--user-data-dir={self.dir}/profile", "--dump-dom", self.write("probed.html", start + probe + end)).stdout
+        return json.loads(html.unescape(re.search("<body>(.*)</body>", page, re.S)[1]))
+
+    def planted(self):
+        self.write("cases.tsv", "dis\tgfx900\t-\t018001d102060200\ndis\tgfx803\t-\t01020088\n")
+        return self.wavefuzz("replay", "--subject", PLANTED, "--out", "out", "cases.tsv", status=1, env=with_faults("lossy-everywhere", "meaning-opcode")).stdout
+
+    def test_the_terminal_puts_the_worst_first_and_says_what_to_run(self):
+        self.assertRegex(self.planted(), r"(?s)new +lossy.*new +meaning.*wavefuzz replay --subject.*wavefuzz baseline")
+
+    def test_the_page_shows_both_answers_and_the_guilty_bits_and_filters(self):
+        self.planted()
+        sides, guilty, commands, *shown = self.browse("""[texts(".sides pre"), texts(".guilty"), texts(".copy pre"),
+            choose("kind", "meaning"), choose("gpu", "gfx900"), choose("kind", ""), choose("gpu", ""), choose("search", "s_xor")]""")
+        self.assertEqual(["clamp" in side for side in sides], [False, True])
+        self.assertEqual(guilty, ["151clamp"])
+        self.assertIn(commands[0], [each["reproduce"] for each in self.findings()])
+        self.assertEqual([int(each.split()[0]) for each in shown], [1, 0, 1, 2, 1])
+
+    def test_a_thousand_findings_are_listed_but_only_the_open_one_is_drawn(self):
+        self.planted()
+        for at in range(998):
+            self.write(f"many/findings/{at:012x}/finding.json", json.dumps(dict(self.findings()[0], id=f"{at:012x}", input=f"{at:04x}80bf")))
+        self.wavefuzz("merge", "--out", "out", "many", status=1)
+        self.assertEqual(self.browse('[texts("#findings details").length, texts("#findings .body").length]'), [1000, 1])
+
+    def test_what_a_subject_prints_stays_text(self):
+        subject = f"pipe:{sys.executable} '{self.write('it is rude.py', RUDE)}'"
+        self.write("cases.tsv", "dis\tgfx900\t-\t000080bf\nasm\tgfx900\t-\ts_nop 0 ; '$(touch hit)`touch hit`\n")
+        printed = self.wavefuzz("replay", "--subject", subject, "--out", "out", "cases.tsv", status=1).stdout
+        for text in printed, self.report("markdown"), self.report("lit"):
+            self.assertNotRegex(text, "[\0\x1b]")
+        title, markup, sides = self.browse('[document.title, texts("img, b").length, texts(".sides pre")]')
+        self.assertEqual((title[:8], markup), ("wavefuzz", 0))
+        self.assertIn("<img src=x", "".join(sides))
+        failures = ElementTree.fromstring(self.report("junit")).findall(".//failure")
+        self.assertEqual([NASTY[:50] in each.text for each in failures], [True] * len(self.findings()))
+        self.assertNotIn("<img", re.sub(r"(?ms)^(`{3,})\w*$.*?^\1$", "", self.report("markdown")))
+        self.assertEqual(len(json.loads(self.report("json"))["findings"]), len(failures))
+        for finding in self.findings():
+            self.reproduce(finding)
+        self.assertFalse((self.dir / "hit").exists())
+
+    def test_markdown_has_a_command_that_needs_only_llvm(self):
+        self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx900", "--hex", "e6d08410", "--out", "out", status=1)
+        command = re.search("```sh\n(.*)\n```", self.report("markdown"))[1]
+        self.assertNotIn("wavefuzz", command)
+        done = self.run_program("sh", "-c", command, status=None)
+        self.assertIn("src_flat_scratch_base_lo", done.stdout + done.stderr)
+
+    def passes(self, test, version):
+        path = self.write("test.s", test)
+        environment = dict(os.environ, PATH=f"/usr/lib/llvm-{version}/bin:/usr/lib/llvm-22/bin:{os.environ['PATH']}")
+        commands = re.findall("^# RUN: (.*)", test, re.M)
+        self.assertTrue(commands)
+        return not any(self.run_program("bash", "-o", "pipefail", "-c", each.replace("%s", str(path)), status=None, env=environment).returncode for each in commands)
+
+    def test_lit_fails_on_the_faulty_llvm_and_passes_on_the_fixed_one(self):
+        for at, (version, case) in enumerate(FIXED):
+            with self.subTest(case):
+                self.wavefuzz("replay", "--subject", f"llvm:{version}", "--out", at, self.write("case.tsv", case + "\n"), status=1)
+                test = self.report("lit", at)
+                self.assertEqual((self.passes(test, version), self.passes(test, 22)), (False, True), test)
+
+
+main()
