@@ -9,7 +9,7 @@
 
 typedef struct {
   const char *name, *gpus, *mnemonics;
-  bool printed;
+  bool printed, harmless;
   regex_t pattern;
 } departure;
 
@@ -33,7 +33,9 @@ static void load(void) {
     if (count == MOST) wf_die(WF_EXIT_CANNOT_RUN, "%s has more than %d rows", path, MOST);
     departure *next = &departures[count++];
     next->name = column(&line);
-    next->printed = wf_span_is(wf_span_cut(&line, '\t'), "printed");
+    wf_span side = wf_span_cut(&line, '\t');
+    next->printed = wf_span_is(side, "printed");
+    next->harmless = wf_span_is(side, "harmless");
     next->gpus = column(&line);
     next->mnemonics = column(&line);
     char *pattern = (char *)column(&line);
@@ -59,6 +61,12 @@ static uint64_t candidates(const wf_gpu *gpu, wf_span mnemonic) {
       *bits |= UINT64_C(1) << i;
   free(word);
   return *bits;
+}
+
+bool wf_is_harmless(const char *name) {
+  for (size_t i = 0; i < count; i++)
+    if (departures[i].name == name) return departures[i].harmless;
+  return false;
 }
 
 const char *wf_find_departure(const wf_gpu *gpu, wf_span text, bool printed_only) {

@@ -9,4 +9,7 @@
 // under which llvm-mc does not take back text that the core prints.
 const char *wf_find_departure(const wf_gpu *gpu, wf_span text, bool printed_only);
 
+// Whether the two differ only in how strict they are about writing one and the same instruction.
+bool wf_is_harmless(const char *name);
+
 #endif

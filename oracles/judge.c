@@ -152,8 +152,7 @@ void wf_judge_cases(wf_judge *judge, const wf_case *cases, size_t count, wf_judg
     pose_way_back(&subject, &back, &side->back, &side->again);
   }
   put_to(judge->subject, &subject, arena);
-  const bool has_departures[] = {!strcmp(judge->reference->name, "llvm"),
-                                 !strcmp(judge->subject->name, "llvm")};
+  const bool has_departures[] = {wf_has_departures(judge->reference), wf_has_departures(judge->subject)};
   for (size_t i = 0; i < count; i++) {
     out[i] = (wf_judgement){.answer = evidence[i].subject.first, .expected = evidence[i].reference.first};
     out[i].compared = wf_has_opinion(&out[i].answer) && wf_has_opinion(&out[i].expected);

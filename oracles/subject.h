@@ -49,6 +49,9 @@ bool wf_subject_knows(wf_subject *subject, const wf_machine *machine);
 
 bool wf_subject_has_verb(wf_subject *subject, const wf_machine *machine, wf_verb verb);
 
+// Whether departures.tsv is about it.
+static inline bool wf_has_departures(const wf_subject *subject) { return !strcmp(subject->name, "llvm"); }
+
 // Up to WF_PROBES valid instructions, spread over the formats.
 wf_cases wf_probes(const wf_machine *machine, wf_verb verb);
 

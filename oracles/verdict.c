@@ -120,17 +120,18 @@ static const char *departure_of(const hearing *of, const wf_answer *core) {
 }
 
 // A listed departure is a known cause, however many ways there are to write it.
-static void name_departure(hearing *of) {
+static wf_verdict name_departure(hearing *of, wf_verdict verdict) {
   const wf_evidence *evidence = of->evidence;
   const char *name = of->target && evidence->subject.has_departures &&
                              evidence->reference.kind == WF_SUBJECT_CORE && evidence->question->verb == WF_ASM
                          ? departure_of(of, &evidence->reference.first)
                          : NULL;
-  if (!name) return;
+  if (!name) return verdict;
   of->cause.size = 0;
   wf_buffer_text(&of->cause, name);
   wf_buffer_printf(&of->sentence, " (departure %s)", name);
   of->out->is_listed = true;
+  return wf_is_harmless(name) ? WF_VERDICT_SPELLING : verdict;
 }
 
 static bool is_listed(const hearing *of) {
@@ -239,9 +240,9 @@ static wf_verdict weigh_texts(hearing *of, bool has_ignored_bits) {
              : say(of, WF_VERDICT_SPELLING, "it is spelled differently", subject->first.text);
 }
 
-// A disassembler may show what it can of bytes that it knows to be wrong.
+// A disassembler may show what it can of bytes that it knows to be wrong, with a remark.
 static bool is_marked_invalid(wf_span text) {
-  return wf_span_find(text, "Invalid") || wf_span_find(text, "invalid");
+  return wf_span_find(text, "/*") || wf_span_find(text, "invalid");
 }
 
 static wf_verdict weigh_decoding(hearing *of) {
@@ -268,6 +269,8 @@ static wf_verdict weigh_decoding(hearing *of) {
                  : say(of, WF_VERDICT_REJECTS, "it refuses a valid instruction", expected->text);
   }
   if (!takes) return WF_VERDICT_AGREE;
+  if (outcome == WF_VALID && wf_inexpressible_bits(&unit, NULL) && is_marked_invalid(given->text))
+    return WF_VERDICT_UNSUPPORTED; // neither side has a text for it
   if (given->bytes.size == expected->bytes.size) return weigh_texts(of, has_ignored_bits);
   wf_buffer_text(&of->cause, given->bytes.size < expected->bytes.size ? "too few bytes" : "too many bytes");
   wf_buffer_printf(&of->sentence, "it reads %zu bytes instead of %zu", given->bytes.size,
@@ -308,7 +311,7 @@ static wf_verdict weigh(hearing *of) {
   if (wf_has_died(expected)) return WF_VERDICT_REFERENCE_FAULT;
   wf_verdict verdict = of->evidence->question->verb == WF_DIS ? weigh_decoding(of) : weigh_assembly(of);
   bool is_fault = verdict >= WF_VERDICT_ACCEPTS && verdict <= WF_VERDICT_MEANING;
-  if (is_fault) name_departure(of);
+  if (is_fault) verdict = name_departure(of, verdict);
   return reference_is_at_fault(of) || (is_fault && is_listed(of)) ? WF_VERDICT_REFERENCE_FAULT : verdict;
 }
 

@@ -45,6 +45,7 @@ static uint64_t hash_edits(const wf_specimen *of, const wf_edit *except, bool wi
     wf_operand operand = {.kind = ""};
     if (edit == except || (!with_kinds && (edit->kind == WF_EDIT_LITERAL || edit->kind == WF_EDIT_TAIL)))
       continue;
+    if (!with_kinds && edit->kind == WF_EDIT_OTHER && of->judgement.verdict == WF_VERDICT_LOSSY) continue; // the lost field says it
     if (edit->kind == WF_EDIT_FIELD && with_kinds) (void)wf_operand_get(&of->unit, edit->field, &operand);
     const char *role = edit->kind == WF_EDIT_FIELD ? wf_role(field_name(of, edit)) : "";
     if (of->defect && !with_kinds && strchr(role, '_'))
@@ -54,9 +55,11 @@ static uint64_t hash_edits(const wf_specimen *of, const wf_edit *except, bool wi
   return sum;
 }
 
+static bool is_inline(const wf_operand *operand) { return wf_span_starts(wf_span_of(operand->kind), "inline"); }
+
 static uint64_t hash_operand(const wf_operand *operand) {
   if (!strcmp(operand->kind, "nothing")) return mix(0, operand->code);
-  return wf_hash_text(wf_span_starts(wf_span_of(operand->kind), "inline") ? "inline" : operand->kind, 0);
+  return wf_hash_text(is_inline(operand) ? "inline" : operand->kind, 0);
 }
 
 static uint64_t hash_state(const wf_specimen *of, uint64_t hash) {
@@ -81,28 +84,27 @@ static const char *accompanied_constant(const wf_specimen *of) {
   if (of->defect || wf_sole_operand(of, &operand)) return NULL;
   for (const wf_edit *edit = of->edits; edit < of->edits + of->edit_count; edit++) {
     if (edit->kind != WF_EDIT_FIELD || !wf_operand_get(&of->unit, edit->field, &operand)) continue;
-    if (wf_span_starts(wf_span_of(operand.kind), "inline")) return "inline";
+    if (is_inline(&operand)) return "inline";
     if (wf_span_starts(wf_span_of(operand.kind), "literal")) found = "literal";
   }
   return found;
 }
 
-// An operand that names nothing is the fault, whatever else it takes to reach it.
-static bool names_nothing(const wf_specimen *of, wf_operand *out) {
+// Taking an operand code that names nothing is one fault, whatever the code and whatever else leads there.
+static bool takes_nothing(const wf_specimen *of) {
+  wf_operand operand;
   for (const wf_edit *edit = of->edits; edit < of->edits + of->edit_count; edit++)
-    if (edit->kind == WF_EDIT_FIELD && wf_operand_get(&of->unit, edit->field, out) &&
-        !strcmp(out->kind, "nothing"))
-      return true;
+    if (edit->kind == WF_EDIT_FIELD && wf_operand_get(&of->unit, edit->field, &operand) && !strcmp(operand.kind, "nothing"))
+      return of->judgement.verdict == WF_VERDICT_ACCEPTS;
   return false;
 }
 
 bool wf_is_named_anywhere(const wf_specimen *of) {
-  wf_operand operand;
   bool is_small_literal =
       of->edit_count == 1 && of->edits->kind == WF_EDIT_LITERAL && of->edits->bits <= UINT8_MAX;
   return of->judgement.by_stack || of->judgement.is_listed || wf_rule_says_it(of) ||
          of->defect == WF_DEFECT_TUPLE || is_small_literal || accompanied_constant(of) ||
-         (of->judgement.verdict == WF_VERDICT_ACCEPTS && names_nothing(of, &operand));
+         takes_nothing(of);
 }
 
 uint64_t wf_identity(const wf_specimen *of, const wf_reach *reach) {
@@ -114,12 +116,12 @@ uint64_t wf_identity(const wf_specimen *of, const wf_reach *reach) {
                                 0);
   if (!of->by_fields) return mix(hash_text_case(of), scope);
   if (wf_rule_says_it(of) || of->defect == WF_DEFECT_TUPLE) return hash_state(of, hash_symptom(of, 0));
-  if (accompanied_constant(of))
-    return wf_hash_text(accompanied_constant(of), hash_state(of, mix(of->one.verb, of->judgement.verdict)));
+  if (takes_nothing(of)) return wf_hash_text("nothing", hash_symptom(of, 0));
   wf_operand operand;
-  if (of->judgement.verdict == WF_VERDICT_ACCEPTS && names_nothing(of, &operand))
-    return mix(hash_symptom(of, 0), hash_operand(&operand));
   const wf_edit *sole = wf_sole_operand(of, &operand), *moving = reach->any_field ? sole : NULL;
+  bool is_inline_anywhere = moving && !of->defect && !reach->mnemonic && !reach->encoding && is_inline(&operand);
+  const char *constant = is_inline_anywhere ? "inline" : accompanied_constant(of);
+  if (constant) return wf_hash_text(constant, hash_state(of, mix(of->one.verb, of->judgement.verdict)));
   uint64_t hash =
       mix(hash_state(of, hash_symptom(of, moving ? wf_role_bit(field_name(of, moving)) : 0)), scope);
   if (of->defect == WF_DEFECT_CUT || (wf_rule(&of->unit) && !sole) ||

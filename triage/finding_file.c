@@ -51,6 +51,7 @@ json_t *wf_finding_json(const char *folder, const wf_finding *finding) {
   wf_json_set_names(object, "gpus", &finding->gpus);
   wf_json_set_names(object, "opcodes", &finding->opcodes);
   wf_json_set_names(object, "opcodes_not_asked", &finding->assumed);
+  wf_json_set_names(object, "similar", &finding->similar);
   (void)wf_json_set(object, "opcodes_sampled", json_boolean(finding->sampled));
   wf_json_set_names(object, "baseline_entries", &finding->entries);
   json_t *shares = wf_json_set(object, "count_by_run", json_object());
@@ -159,6 +160,7 @@ bool wf_load_finding(const char *path, wf_finding *out) {
   wf_json_get_names(object, "gpus", &out->gpus);
   wf_json_get_names(object, "opcodes", &out->opcodes);
   wf_json_get_names(object, "opcodes_not_asked", &out->assumed);
+  wf_json_get_names(object, "similar", &out->similar);
   wf_json_get_names(object, "baseline_entries", &out->entries);
   (void)wf_names_add(&out->gpus, wf_gpu_name(out->example.machine));
   out->sampled = !json_is_false(json_object_get(object, "opcodes_sampled"));

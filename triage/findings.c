@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define MOST_SIMILAR 16
+
 const char *wf_standing_name(wf_standing standing) {
   return (const char *const[]){"new", "spread", "known", "fixed"}[standing];
 }
@@ -48,7 +50,7 @@ size_t wf_finding_count(const wf_finding *finding) {
 
 void wf_finding_free(wf_finding *finding) {
   wf_names *const sets[] = {&finding->guilty, &finding->gpus, &finding->opcodes, &finding->assumed,
-                            &finding->entries};
+                            &finding->entries, &finding->similar};
   for (size_t i = 0; i < WF_COUNT(sets); i++) wf_names_free(sets[i]);
   free(finding->shares);
 }
@@ -90,6 +92,8 @@ static void join(wf_finding *kept, wf_finding *other) {
   wf_names_add_all(&kept->opcodes, &other->opcodes);
   wf_names_add_all(&kept->assumed, &other->assumed);
   wf_names_add_all(&kept->entries, &other->entries);
+  wf_names_add_all(&kept->similar, &other->similar);
+  if (kept->similar.count > MOST_SIMILAR) kept->similar.count = MOST_SIMILAR;
   kept->sampled |= other->sampled;
   for (size_t i = 0; i < other->share_count; i++) {
     size_t *count = wf_finding_share(kept, other->shares[i].run);

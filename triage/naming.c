@@ -3,12 +3,14 @@
 #include <stdlib.h>
 
 #include "oracles/backing.h"
+#include "oracles/departures.h"
 #include "oracles/evidence.h"
 #include "oracles/partial.h"
 #include "triage/describe.h"
 
 #define HURRIED_SECONDS 0.25 // for a trial of a hang
 #define TRIES_ALONE 2
+#define LONGEST_SIMILAR 200
 
 const char *wf_opcode_of(const wf_case *one, const wf_judgement *judgement) {
   wf_unit unit;
@@ -48,6 +50,12 @@ static wf_finding draft(wf_namer *namer, const wf_judge *judge, const wf_specime
   (void)wf_names_add(&finding.gpus, wf_gpu_name(of->one.machine));
   wf_names_add_all(&finding.opcodes, &reach->opcodes);
   wf_names_add_all(&finding.assumed, &reach->assumed);
+  if (of->one.verb == WF_ASM || wf_has_instruction(&finding.answer)) {
+    wf_buffer text = {0};
+    wf_buffer_escaped(&text, wf_span_first(of->one.verb == WF_ASM ? of->one.input : finding.answer.text, LONGEST_SIMILAR));
+    if (text.size) (void)wf_names_add(&finding.similar, wf_intern(wf_buffer_span(&text)));
+    wf_buffer_free(&text);
+  }
   finding.sampled = !reach->opcodes.count;
   if (judge->reference->kind == WF_SUBJECT_CORE && subject->kind != WF_SUBJECT_CORE)
     add_backing(namer, of, &finding);
@@ -202,6 +210,12 @@ static bool is_assemblers_fault(const wf_case *one, const wf_judgement *judgemen
          wf_same(&decoded, &read);
 }
 
+// Bytes whose text falls under a departure have that cause, which the text harness finds too.
+static bool is_departure(const wf_subject *subject, const wf_case *one, const wf_judgement *judgement) {
+  return one->verb == WF_DIS && wf_has_departures(subject) && one->machine->known && judgement->verdict > WF_VERDICT_ACCEPTS &&
+         judgement->expected.status == WF_STATUS_OK && wf_find_departure(one->machine->target.gpu, judgement->expected.text, true);
+}
+
 // Each case is first run again, but for a hang, which is costly and is run again once it is shrunk.
 static void name_group(wf_namer *namer, wf_bench *bench, const batch *from, const size_t *members,
                        size_t count) {
@@ -215,6 +229,8 @@ static void name_group(wf_namer *namer, wf_bench *bench, const batch *from, cons
     again[i] = from->cases[from->chosen[members[i]]];
     if (is_rerun && namer->blames_assembler && is_assemblers_fault(&again[i], first))
       again[i] = wf_way_back(&again[i], &first->answer);
+    else if (is_rerun && namer->blames_assembler && is_departure(bench->judge.subject, &again[i], first))
+      again[i] = wf_way_back(&again[i], &first->expected);
   }
   wf_judgement *results = wf_try(bench, again, is_rerun ? count : 0);
   for (size_t i = 0; i < count; i++) {

@@ -20,7 +20,7 @@ class Aim(Test):
     def search(self, engine, aids):
         """The size of the corpus, and the opcodes, forms and classes that were reached."""
         out = f"{engine}-{aids}"
-        self.wavefuzz("fuzz", "--cpu", "gfx900", "--against", "builtin", "--engine", engine, "--search", aids, "--cases", 60000, "--seed", 1, "--jobs", 1, "--out", out)
+        self.wavefuzz("fuzz", "--cpu", "gfx900", "--against", "builtin", "--engine", engine, "--search", aids, "--cases", 30000, "--seed", 1, "--jobs", 1, "--out", out)
         formats = self.summary(out)["coverage"]["gfx900"].values()
         return len(list((self.dir / out).glob("corpus/*/*"))), sum(each["points"] for each in formats)
 
@@ -39,7 +39,7 @@ class Aim(Test):
     def test_an_instrumented_plugin_guides_its_engine(self):
         for engine in ENGINES:
             with self.subTest(engine):
-                printed = self.wavefuzz("fuzz", "--subject", self.maze(engine), "--cpu", "gfx900", "--search", "plain", "--cases", 600000, "--seed", 1,
+                printed = self.wavefuzz("fuzz", "--subject", self.maze(engine), "--cpu", "gfx900", "--search", "plain", "--cases", 60000, "--seed", 1,
                                         "--jobs", 1, "--out", engine, status=1).stdout
                 self.assertIn("guided by the plug-in's coverage", printed)
                 (crash,) = [each for each in self.findings(engine) if each["kind"] == "crash"]

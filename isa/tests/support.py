@@ -29,8 +29,9 @@ def edited(script):
 
 def code_of(elf):
     """The executable sections of an ELF file, joined."""
-    offset, (size, count) = struct.unpack_from("<Q", elf, 40)[0], struct.unpack_from("<HH", elf, 58)
-    headers = (struct.unpack_from("<IIQQQQ", elf, offset + i * size) for i in range(count))
+    wide = elf[4] == 2
+    offset, size, count = struct.unpack_from("<Q10xHH" if wide else "<I10xHH", elf, 40 if wide else 32)
+    headers = (struct.unpack_from("<IIQQQQ" if wide else "<6I", elf, offset + i * size) for i in range(count))
     return b"".join(elf[start:start + length] for _, _, flags, _, start, length in headers if flags & 4)
 
 

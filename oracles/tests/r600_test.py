@@ -13,9 +13,9 @@ def words(*values):
 
 
 def mnemonics(listing):
-    """llc names a fetch and a RAT atomic without the particulars that the core adds."""
+    """llc prints literals as bare numbers, and has two names for the opcode of LDS_WRITE."""
     names = re.findall(r"^\s+([A-Z][A-Za-z0-9_]*)\b(?! clause)", listing, re.M)
-    return collections.Counter(name for name in names if name != "PAD")
+    return collections.Counter(re.sub("^LDS_WRXCHG$", "LDS_WRITE", name) for name in names if name not in ("PAD", "LITERAL"))
 
 
 class R600(Test):
@@ -54,7 +54,7 @@ class R600(Test):
 
     def test_each_engine_runs_clean(self):
         for engine in "libfuzzer", "afl":
-            self.wavefuzz("fuzz", "--cpu", "rv710,cayman", "--engine", engine, "--time", 3, "--jobs", 1, "--out", engine)
+            self.wavefuzz("fuzz", "--cpu", "rv710,cayman", "--engine", engine, "--cases", 12000, "--jobs", 1, "--out", engine)
             self.assertGreater(self.summary(engine)["byte_inputs"], 100)
 
 

@@ -16,7 +16,7 @@ for line in sys.stdin: print("ok\\t000080bf\\t" + {NASTY!r} if line.startswith("
 """
 
 # Faults of older LLVMs that 22 has fixed: the version, and the case.
-FIXED = [(14, "asm\tgfx1030\t-\tv_cmpx_lt_i32_e64 v3, 1"), (14, "asm\tgfx1030\t-\tv_fmaak_f32 v1, 0x1234, v2, 0x5678"),
+FIXED = [(14, "asm\tgfx1030\t-\tv_cmpx_lt_i32_e64 v3, 1"), (14, "asm\tgfx1030\t-\tv_fmaak_f32 v1, 0x1234, v2, -2"),
          (16, "dis\tgfx1100\t-\t0539067f"), (19, "dis\tgfx900\t-\tff02027e02000000"), (19, "asm\tgfx942\t-\tbuffer_wbinvl1")]
 
 
