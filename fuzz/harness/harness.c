@@ -107,7 +107,7 @@ int wf_harness_run(wf_packed_kind kind, wf_law_check *check, const uint8_t *data
   bool breaks_law = false;
   wf_unit unit;
   wf_outcome outcome = WF_UNDEFINED;
-  while (wf_packed_peek(&packed)) {
+  while (!has_guest && wf_packed_peek(&packed)) {
     const char *law = check(&packed.target, packed.input, packed.size, &unit, &outcome);
     if (law && !laws_aside) report(&packed, law);
     breaks_law |= law != NULL;

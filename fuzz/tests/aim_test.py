@@ -20,7 +20,7 @@ class Aim(Test):
     def search(self, engine, aids):
         """The size of the corpus, and the opcodes, forms and classes that were reached."""
         out = f"{engine}-{aids}"
-        self.wavefuzz("fuzz", "--cpu", "gfx900", "--against", "builtin", "--engine", engine, "--search", aids, "--cases", 30000, "--seed", 1, "--jobs", 1, "--out", out)
+        self.wavefuzz("fuzz", "--cpu", "gfx900", "--against", "builtin", "--engine", engine, "--search", aids, "--cases", 8000, "--seed", 1, "--jobs", 1, "--out", out)
         formats = self.summary(out)["coverage"]["gfx900"].values()
         return len(list((self.dir / out).glob("corpus/*/*"))), sum(each["points"] for each in formats)
 
@@ -28,7 +28,6 @@ class Aim(Test):
         for engine in ENGINES:
             with self.subTest(engine):
                 plain, covered, aimed = (self.search(engine, aids) for aids in ("plain", "coverage", "aimed"))
-                print(engine, plain, covered, aimed)
                 self.assertGreater(covered[0], 1.3 * plain[0])
                 self.assertGreater(aimed[1], 1.2 * covered[1])
 

@@ -55,6 +55,7 @@ static bool needs(const char *path, const char *start) {
 static wf_subject *open_in_harness(const char *path, const char *engine, double timeout) {
   char *name = wf_text("wavefuzz-bytes-%s", engine ? engine : "libfuzzer"), *harness = wf_program_path(name);
   wf_buffer command = {0};
+  wf_buffer_text(&command, "__AFL_DEFER_FORKSRV=1 "); // or AFL++'s runtime refuses code that is loaded late
   wf_buffer_text(&command, "ASAN_OPTIONS=handle_abort=1:handle_sigill=1:detect_leaks=0 "
                            "UBSAN_OPTIONS=print_stacktrace=1 " WF_SERVE_VARIABLE "=");
   wf_buffer_quoted(&command, wf_span_of(path));
