@@ -10,16 +10,19 @@ function(wf_instrument engine result)
   if(engine STREQUAL libfuzzer) # tracing every comparison costs more than the dictionaries leave it to find
     set(feedback -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp)
   endif()
+  # The sanitizers keep each path as it is given, and an installed harness must not name the checkout.
+  file(RELATIVE_PATH top ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/isa)
+  cmake_path(GET top PARENT_PATH top)
   foreach(source ${ARGN})
     cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
-    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${source})
-    string(REPLACE / - name ${name})
+    file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
+    string(REPLACE / - name ${path})
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${engine}-${name}.o)
     add_custom_command(
       OUTPUT ${object}
       COMMAND ${CMAKE_COMMAND} -E env AFL_QUIET=1 ${WF_COMPILER_${engine}} -std=gnu11 -D_GNU_SOURCE ${WF_SANITIZE}
-              ${feedback} ${WF_WARNINGS} -I${PROJECT_SOURCE_DIR} ${WF_LIBRARIES_CFLAGS} -MD -MF ${object}.d
-              -c ${source} -o ${object}
+              ${feedback} ${WF_WARNINGS} -I./${top} ${WF_LIBRARIES_CFLAGS} -MD -MF ${object}.d
+              -fdebug-compilation-dir=. -c ./${top}/${path} -o ${object}
       DEPENDS ${source}
       DEPFILE ${object}.d
       COMMENT "Building ${name} for ${engine}"
