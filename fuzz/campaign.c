@@ -175,7 +175,7 @@ static void sweep(campaign *of) {
     for (size_t i = 0; i < count && !of->stop; i++) {
       if (!of->has_engines) of->share = (double)(depth * count + i) / (double)((WF_FULL + 1) * count);
       if (is_new_gpu(of, i))
-        wf_generate_cases(of->plan->engines.targets[i].gpu, depth, depth, &of->stop,
+        wf_generate_cases(&of->plan->engines.targets[i], count - i, depth, depth, &of->stop,
                           (wf_case_sink){take_generated, of});
     }
   wf_session_flush(of->session);

@@ -100,18 +100,20 @@ static void take(void *context, const wf_case *one, const wf_answer *expected) {
 }
 
 static void take_with_defaults(void *context, const wf_case *one, const wf_answer *expected) {
-  const wf_machine *plain = wf_machine_named(wf_span_of(one->machine->cpu), (wf_span){0});
-  if (plain != one->machine && plain->target.tables == one->machine->target.tables)
-    take(context, &(wf_case){one->verb, plain, one->input}, expected);
+  take(context,
+       &(wf_case){one->verb, wf_machine_named(wf_span_of(one->machine->cpu), (wf_span){0}), one->input},
+       expected);
 }
 
 // Only what a recording holds can be compared with it.
-static void compare_gpu(worker *of, const wf_gpu *gpu) {
+static void compare_gpu(worker *of, const wf_target *modes, size_t count) {
   wf_subject *stored = of->old->list ? of->old : of->new->list ? of->new : NULL;
-  if (stored) stored->list(stored, gpu, (wf_case_sink){take, of});
-  if (!stored) wf_generate_cases(gpu, WF_BRIEF, WF_FULL, &of->stop, (wf_case_sink){take, of});
-  if (!stored && of->plan->with_defaults)
-    wf_generate_cases(gpu, WF_BRIEF, WF_BRIEF, &of->stop, (wf_case_sink){take_with_defaults, of});
+  if (stored) stored->list(stored, modes->gpu, (wf_case_sink){take, of});
+  if (!stored) wf_generate_cases(modes, count, WF_BRIEF, WF_FULL, &of->stop, (wf_case_sink){take, of});
+  const wf_machine *own = wf_machine_of(modes), *plain = wf_machine_named(wf_span_of(own->cpu), (wf_span){0});
+  if (!stored && of->plan->with_defaults && plain != own)
+    wf_generate_cases(&plain->target, 1, WF_BRIEF, WF_BRIEF, &of->stop,
+                      (wf_case_sink){take_with_defaults, of});
   flush(of);
 }
 
@@ -145,7 +147,8 @@ static void work(size_t index, void *context) {
   for (size_t i = index; i < plan->given->count; i += plan->jobs) hold(&own, &plan->given->cases[i]);
   for (size_t i = 0; i < plan->target_count && !wf_interrupted; i++) {
     all->progress->target = i;
-    if (!i || plan->targets[i].gpu != plan->targets[i - 1].gpu) compare_gpu(&own, plan->targets[i].gpu);
+    if (!i || plan->targets[i].gpu != plan->targets[i - 1].gpu)
+      compare_gpu(&own, &plan->targets[i], plan->target_count - i);
     if (old_llc && new_llc) compare_programs(&own, old_llc, new_llc, i);
   }
   flush(&own);

@@ -13,7 +13,8 @@
 // A harness waits for its turn, and watches for hangs itself, so an engine must hardly ever call one.
 #define HANG_SECONDS "1200"
 #define LONGEST_INPUT 1024
-#define LONGEST_UNAIMED 192 // an engine alone changes few of the cases in an input
+#define LONGEST_GUIDED (4 + WF_GCN_BYTES) // a plug-in's branches are followed best one instruction at a time
+#define LONGEST_UNAIMED 192               // an engine alone changes few of the cases in an input
 
 const char *wf_engine_name(wf_engine_kind kind) { return kind == WF_AFL ? "afl" : "libfuzzer"; }
 
@@ -70,7 +71,10 @@ static void free_words(words *list) {
   free(list->items);
 }
 
-static int longest_input(const wf_engine_plan *plan) {
+static int longest_input(const wf_engine *engine) {
+  const wf_engine_plan *plan = engine->plan;
+  if (plan->plugin && !wf_is_r600(plan->targets[plan->target_count - 1].gpu))
+    return engine->verb == WF_DIS ? LONGEST_GUIDED : LONGEST_UNAIMED;
   return plan->search == WF_PLAIN || plan->search == WF_COVERAGE ? LONGEST_UNAIMED : LONGEST_INPUT;
 }
 
@@ -80,7 +84,7 @@ static void set_up_libfuzzer(const wf_engine *engine, const char *dictionary, ui
   add(arguments, wf_text("%s", engine->harness));
   add_each(arguments, "-entropic=0 -len_control=0 -reload=0 -reduce_inputs=0 -verbosity=0 -print_funcs=0 "
                       "-timeout=" HANG_SECONDS " -report_slow_units=" HANG_SECONDS);
-  add(arguments, wf_text("-max_len=%d", longest_input(engine->plan)));
+  add(arguments, wf_text("-max_len=%d", longest_input(engine)));
   add(arguments, wf_text("-seed=%u", seed));
   add(arguments, wf_text("-artifact_prefix=%s/", engine->crashes));
   add(arguments, wf_text("-dict=%s", dictionary));
@@ -94,7 +98,7 @@ static void set_up_afl(const wf_engine *engine, const char *dictionary, uint32_t
                        words *settings) {
   wf_search search = engine->plan->search;
   add_each(arguments, "afl-fuzz -m none -t " HANG_SECONDS "000");
-  add(arguments, wf_text("-G%d", longest_input(engine->plan)));
+  add(arguments, wf_text("-G%d", longest_input(engine)));
   add(arguments, wf_text("-s%u", seed));
   add(arguments, wf_text("-i%s", engine->seeds));
   add(arguments, wf_text("-o%s/afl", engine->folder));

@@ -163,12 +163,13 @@ void wf_emit_foreign(wf_generator *to, const wf_gpu *other) {
   }
 }
 
-static void emit_depth(const wf_gpu *gpu, wf_depth depth, const bool *stop, wf_case_sink sink) {
+static void emit_depth(const wf_target *modes, size_t count, wf_depth depth, const bool *stop,
+                       wf_case_sink sink) {
   static void (*const emitters[])(wf_generator *, const wf_unit *) = {emit_example, wf_emit_broad,
                                                                       wf_emit_full};
   wf_generator state = {.sink = sink};
-  wf_target modes[WF_MAX_MODES];
-  for (size_t mode = 0, count = wf_gpu_modes(gpu, modes); mode < count; mode++) {
+  const wf_gpu *gpu = modes->gpu;
+  for (size_t mode = 0; mode < count && modes[mode].gpu == gpu; mode++) {
     state.machine = wf_machine_of(&modes[mode]);
     for (size_t i = 0; i < wf_example_count(&modes[mode]) && !*stop; i++) {
       wf_unit unit;
@@ -185,16 +186,17 @@ static void emit_depth(const wf_gpu *gpu, wf_depth depth, const bool *stop, wf_c
     const wf_gpu *other = wf_gpu_at(i);
     if (strcmp(other->name, other->isa) != 0 || wf_is_r600(other) != wf_is_r600(gpu)) continue;
     wf_emit_foreign(&state, other);
-    (void)wf_gpu_modes(other, modes);
-    wf_emit_aliases(&state, modes);
+    wf_target foreign[WF_MAX_MODES];
+    (void)wf_gpu_modes(other, foreign);
+    wf_emit_aliases(&state, foreign);
   }
   wf_map_free(&state.seen);
 }
 
-void wf_generate_cases(const wf_gpu *gpu, wf_depth first, wf_depth last, const bool *stop,
-                       wf_case_sink sink) {
+void wf_generate_cases(const wf_target *targets, size_t count, wf_depth first, wf_depth last,
+                       const bool *stop, wf_case_sink sink) {
   for (wf_depth depth = first; depth <= last; depth++)
-    emit_depth(gpu, depth, stop ? stop : &(bool){false}, sink);
+    emit_depth(targets, count, depth, stop ? stop : &(bool){false}, sink);
 }
 
 void wf_generate_around(const wf_machine *machine, wf_span bytes, wf_case_sink sink) {

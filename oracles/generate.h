@@ -16,9 +16,11 @@ typedef enum {
   WF_FULL,
 } wf_depth;
 
-// Sends what the depths from `first` to `last` add, for every mode of the GPU. The same tables always give
-// the same cases. It ends early once `*stop` is set; that may be NULL.
-void wf_generate_cases(const wf_gpu *gpu, wf_depth first, wf_depth last, const bool *stop, wf_case_sink sink);
+// Sends what the depths from `first` to `last` add, for the first of the targets and those that follow it
+// with the same GPU. What these modes have in common is sent for one. The same tables always give the same
+// cases. It ends early once `*stop` is set; that may be NULL.
+void wf_generate_cases(const wf_target *targets, size_t count, wf_depth first, wf_depth last,
+                       const bool *stop, wf_case_sink sink);
 
 // Sends cases that differ from these bytes in one bit or one field.
 void wf_generate_around(const wf_machine *machine, wf_span bytes, wf_case_sink sink);

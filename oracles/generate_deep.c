@@ -75,6 +75,18 @@ static void emit_pair(wf_generator *to, const wf_unit *unit, size_t first, size_
                     (wf_span){before, (size_t)(last - before)});
 }
 
+// The printer chooses the spelling of a literal, and an assembler must also convert the others.
+static void emit_floats(wf_generator *to, const wf_target *target, const uint8_t *bytes, size_t size) {
+  wf_unit unit;
+  char text[WF_MAX_TEXT];
+  if (to->bytes_only || wf_decode(target, bytes, size, &unit) != WF_VALID) return;
+  wf_span line = {text, wf_print(&unit, text)};
+  const char *at = wf_span_find(line, " 0x1234");
+  static const char *const floats[] = {" 0.5", " 100.0"};
+  for (size_t i = 0; at && i < WF_COUNT(floats); i++)
+    wf_emit_spliced(to, (wf_span){text, (size_t)(at - text)}, floats[i], wf_span_of(at + strlen(" 0x1234")));
+}
+
 // One value of each class of operand, and each value of a small field.
 static void emit_classes(wf_generator *to, const wf_unit *unit, size_t index) {
   static const uint16_t codes[] = {4,   5,   106, 124, 125, 126, 129, 193,     233,
@@ -97,6 +109,7 @@ static void emit_classes(wf_generator *to, const wf_unit *unit, size_t index) {
     size_t size = wf_encode_padded(unit, bytes);
     wf_field_write(unit, index, value, bytes);
     wf_emit_bytes(to, bytes, size);
+    if (codes[i] == 255) emit_floats(to, &unit->target, bytes, size);
     for (size_t k = 0; codes[i] == 255 && unit->size <= 8 && k < WF_COUNT(literals); k++) {
       for (size_t at = 0; at < 4; at++) bytes[unit->size + at] = (uint8_t)(literals[k] >> 8 * at);
       wf_emit_bytes(to, bytes, size);

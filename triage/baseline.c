@@ -9,10 +9,10 @@
 #define ANY "*"
 #define LINE_WIDTH 110
 
-typedef enum { FINDING, KIND, CASE, REPLY, EARLIER, GPUS, OPCODES, FLAKY, REASON, KEY_COUNT } key;
+typedef enum { FINDING, KIND, CASE, REPLY, EARLIER, FIELDS, GPUS, OPCODES, FLAKY, REASON, KEY_COUNT } key;
 
-static const char *const keys[KEY_COUNT] = {"finding", "kind",    "case",  "reply", "earlier",
-                                            "gpus",    "opcodes", "flaky", "reason"};
+static const char *const keys[KEY_COUNT] = {"finding", "kind", "case",    "reply", "earlier",
+                                            "fields",  "gpus", "opcodes", "flaky", "reason"};
 
 // ---- Reading ----
 
@@ -105,6 +105,7 @@ static const char *read_value(wf_entry *entry, key which, wf_span value, wf_aren
   case EARLIER:
     entry->earlier = joined(entry->earlier, "", row, "\n");
     return wf_read_case(&row, arena, &before);
+  case FIELDS: add_words(&entry->fields, value, false); return NULL;
   case GPUS: add_words(&entry->gpus, value, true); return NULL;
   case OPCODES: add_words(&entry->opcodes, value, false); return NULL;
   case FLAKY: return read_flag(value, &entry->flaky);
@@ -141,11 +142,12 @@ static void read_lines(wf_baseline *of) {
       first = line, entry_line = number;
     }
     if (!goes_on) latest = which;
-    const char *why = !of->count ? "a baseline's first entry starts with `finding:`"
-                      : latest == KEY_COUNT
-                          ? "expected one of finding, kind, case, reply, earlier, gpus, opcodes, flaky and "
-                            "reason, and a colon"
-                          : read_value(&of->entries[of->count - 1], latest, value, &of->arena);
+    const char *why =
+        !of->count ? "a baseline's first entry starts with `finding:`"
+        : latest == KEY_COUNT
+            ? "expected one of finding, kind, case, reply, earlier, fields, gpus, opcodes, flaky and "
+              "reason, and a colon"
+            : read_value(&of->entries[of->count - 1], latest, value, &of->arena);
     if (why) wf_die(WF_EXIT_BAD_INPUT, "%s:%zu: %s", of->path, number, why);
     wf_entry *entry = &of->entries[of->count - 1];
     for (size_t i = 0; i < of->ending_count; i++) WF_PUSH(entry->lines, entry->line_count, of->ending[i]);
@@ -167,6 +169,7 @@ wf_baseline *wf_baseline_open(const char *path, bool may_be_new) {
 void wf_baseline_close(wf_baseline *baseline) {
   if (!baseline) return;
   for (wf_entry *entry = baseline->entries; entry < baseline->entries + baseline->count; entry++) {
+    wf_names_free(&entry->fields);
     wf_names_free(&entry->gpus);
     wf_names_free(&entry->opcodes);
     free(entry->lines);
@@ -285,6 +288,7 @@ static void put_new_entry(wf_buffer *out, const wf_finding *finding) {
   wf_write_answer(&row, &finding->expected);
   if (wf_is_expectation(finding) && wf_has_opinion(&finding->expected))
     put_row(out, REPLY, wf_span_trim(wf_buffer_span(&row)));
+  if (finding->guilty.count) put_names(out, FIELDS, &finding->guilty);
   put_names(out, GPUS, &finding->gpus);
   add_opcodes(&opcodes, finding);
   put_names(out, OPCODES, &opcodes);

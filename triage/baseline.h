@@ -17,6 +17,7 @@ typedef struct {
   wf_answer reply; // unrecorded if it has none
   const char *earlier;
   wf_names gpus, opcodes; // `*` is any
+  wf_names fields;        // that the fault depended on
   bool flaky;
   wf_entry_state state;
   wf_span *lines; // as they were written, with the comments before it

@@ -119,8 +119,11 @@ static void put_reason(wf_buffer *out, const wf_answer *answer) {
 
 // A decoder gives no reason, so the core says what is special about the bytes.
 static void put_state(wf_buffer *out, wf_defect defect, const wf_unit *unit) {
-  static const char *const defects[] = {[WF_DEFECT_CUT] = "cut short", [WF_DEFECT_FIELD] = "a field that names nothing",
-     [WF_DEFECT_TUPLE] = "a tuple that runs out of its registers", [WF_DEFECT_OPCODE] = "an opcode that the core lacks", [WF_DEFECT_FORMAT] = "a format that the core lacks"};
+  static const char *const defects[] = {[WF_DEFECT_CUT] = "cut short",
+                                        [WF_DEFECT_FIELD] = "a field that names nothing",
+                                        [WF_DEFECT_TUPLE] = "a tuple that runs out of its registers",
+                                        [WF_DEFECT_OPCODE] = "an opcode that the core lacks",
+                                        [WF_DEFECT_FORMAT] = "a format that the core lacks"};
   wf_buffer_text(out, defect                        ? defects[defect]
                       : wf_rule(unit)               ? wf_rule_text(unit)
                       : wf_ignored_bits(unit, NULL) ? "with ignored bits set"

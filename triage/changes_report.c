@@ -7,8 +7,8 @@
 #include "triage/lit.h"
 #include "triage/report.h"
 
-#define SHOWN_WHOLE 4  // instructions of a pattern that each get their example
-#define SHOWN_NAMES 10 // of more than that
+#define SHOWN_WHOLE 4         // instructions of a pattern that each get their example
+#define SHOWN_NAMES 10        // of more than that
 #define SHOWN_GRAVE_NAMES 100 // where bytes change or a crash is gained
 #define LINE_WIDTH 110
 
@@ -57,7 +57,8 @@ static void put_example(wf_buffer *out, const wf_change *of) {
 }
 
 static void put_folded(wf_buffer *out, const wf_change *first, const wf_change *end) {
-  size_t most = first->kind <= WF_BYTES_CHANGED ? SHOWN_GRAVE_NAMES : SHOWN_NAMES, names = 0, start = out->size;
+  size_t most = first->kind <= WF_BYTES_CHANGED ? SHOWN_GRAVE_NAMES : SHOWN_NAMES, names = 0,
+         start = out->size;
   const wf_change *plainest = first;
   wf_buffer_text(out, "   ");
   for (const wf_change *each = first; each < end; each++) {

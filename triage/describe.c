@@ -45,7 +45,8 @@ static uint64_t hash_edits(const wf_specimen *of, const wf_edit *except, bool wi
     wf_operand operand = {.kind = ""};
     if (edit == except || (!with_kinds && (edit->kind == WF_EDIT_LITERAL || edit->kind == WF_EDIT_TAIL)))
       continue;
-    if (!with_kinds && edit->kind == WF_EDIT_OTHER && of->judgement.verdict == WF_VERDICT_LOSSY) continue; // the lost field says it
+    if (!with_kinds && edit->kind == WF_EDIT_OTHER && of->judgement.verdict == WF_VERDICT_LOSSY)
+      continue; // the lost field says it
     if (edit->kind == WF_EDIT_FIELD && with_kinds) (void)wf_operand_get(&of->unit, edit->field, &operand);
     const char *role = edit->kind == WF_EDIT_FIELD ? wf_role(field_name(of, edit)) : "";
     if (of->defect && !with_kinds && strchr(role, '_'))
@@ -55,7 +56,9 @@ static uint64_t hash_edits(const wf_specimen *of, const wf_edit *except, bool wi
   return sum;
 }
 
-static bool is_inline(const wf_operand *operand) { return wf_span_starts(wf_span_of(operand->kind), "inline"); }
+static bool is_inline(const wf_operand *operand) {
+  return wf_span_starts(wf_span_of(operand->kind), "inline");
+}
 
 static uint64_t hash_operand(const wf_operand *operand) {
   if (!strcmp(operand->kind, "nothing")) return mix(0, operand->code);
@@ -94,7 +97,8 @@ static const char *accompanied_constant(const wf_specimen *of) {
 static bool takes_nothing(const wf_specimen *of) {
   wf_operand operand;
   for (const wf_edit *edit = of->edits; edit < of->edits + of->edit_count; edit++)
-    if (edit->kind == WF_EDIT_FIELD && wf_operand_get(&of->unit, edit->field, &operand) && !strcmp(operand.kind, "nothing"))
+    if (edit->kind == WF_EDIT_FIELD && wf_operand_get(&of->unit, edit->field, &operand) &&
+        !strcmp(operand.kind, "nothing"))
       return of->judgement.verdict == WF_VERDICT_ACCEPTS;
   return false;
 }
@@ -103,8 +107,7 @@ bool wf_is_named_anywhere(const wf_specimen *of) {
   bool is_small_literal =
       of->edit_count == 1 && of->edits->kind == WF_EDIT_LITERAL && of->edits->bits <= UINT8_MAX;
   return of->judgement.by_stack || of->judgement.is_listed || wf_rule_says_it(of) ||
-         of->defect == WF_DEFECT_TUPLE || is_small_literal || accompanied_constant(of) ||
-         takes_nothing(of);
+         of->defect == WF_DEFECT_TUPLE || is_small_literal || accompanied_constant(of) || takes_nothing(of);
 }
 
 uint64_t wf_identity(const wf_specimen *of, const wf_reach *reach) {
@@ -119,7 +122,8 @@ uint64_t wf_identity(const wf_specimen *of, const wf_reach *reach) {
   if (takes_nothing(of)) return wf_hash_text("nothing", hash_symptom(of, 0));
   wf_operand operand;
   const wf_edit *sole = wf_sole_operand(of, &operand), *moving = reach->any_field ? sole : NULL;
-  bool is_inline_anywhere = moving && !of->defect && !reach->mnemonic && !reach->encoding && is_inline(&operand);
+  bool is_inline_anywhere =
+      sole && !of->defect && !reach->mnemonic && !reach->encoding && is_inline(&operand);
   const char *constant = is_inline_anywhere ? "inline" : accompanied_constant(of);
   if (constant) return wf_hash_text(constant, hash_state(of, mix(of->one.verb, of->judgement.verdict)));
   uint64_t hash =

@@ -49,8 +49,8 @@ size_t wf_finding_count(const wf_finding *finding) {
 }
 
 void wf_finding_free(wf_finding *finding) {
-  wf_names *const sets[] = {&finding->guilty, &finding->gpus, &finding->opcodes, &finding->assumed,
-                            &finding->entries, &finding->similar};
+  wf_names *const sets[] = {&finding->guilty,  &finding->gpus,    &finding->opcodes,
+                            &finding->assumed, &finding->entries, &finding->similar};
   for (size_t i = 0; i < WF_COUNT(sets); i++) wf_names_free(sets[i]);
   free(finding->shares);
 }

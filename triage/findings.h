@@ -47,8 +47,9 @@ typedef struct {
   wf_names guilty;     // fields
   wf_names gpus, opcodes;
   wf_names assumed; // opcodes that were not asked, as others of their format crash or hang
-  wf_names similar; // some statements, given to the subject or printed by it, of the shrunk cases that it joins
-  bool sampled;     // `opcodes` holds only those that came up
+  wf_names
+      similar;  // some statements, given to the subject or printed by it, of the shrunk cases that it joins
+  bool sampled; // `opcodes` holds only those that came up
   wf_names entries; // ids of baseline entries whose cases have come to it
   wf_share_of_count *shares;
   size_t share_count;

@@ -52,7 +52,8 @@ static wf_finding draft(wf_namer *namer, const wf_judge *judge, const wf_specime
   wf_names_add_all(&finding.assumed, &reach->assumed);
   if (of->one.verb == WF_ASM || wf_has_instruction(&finding.answer)) {
     wf_buffer text = {0};
-    wf_buffer_escaped(&text, wf_span_first(of->one.verb == WF_ASM ? of->one.input : finding.answer.text, LONGEST_SIMILAR));
+    wf_buffer_escaped(
+        &text, wf_span_first(of->one.verb == WF_ASM ? of->one.input : finding.answer.text, LONGEST_SIMILAR));
     if (text.size) (void)wf_names_add(&finding.similar, wf_intern(wf_buffer_span(&text)));
     wf_buffer_free(&text);
   }
@@ -212,8 +213,9 @@ static bool is_assemblers_fault(const wf_case *one, const wf_judgement *judgemen
 
 // Bytes whose text falls under a departure have that cause, which the text harness finds too.
 static bool is_departure(const wf_subject *subject, const wf_case *one, const wf_judgement *judgement) {
-  return one->verb == WF_DIS && wf_has_departures(subject) && one->machine->known && judgement->verdict > WF_VERDICT_ACCEPTS &&
-         judgement->expected.status == WF_STATUS_OK && wf_find_departure(one->machine->target.gpu, judgement->expected.text, true);
+  return one->verb == WF_DIS && wf_has_departures(subject) && one->machine->known &&
+         judgement->verdict > WF_VERDICT_ACCEPTS && judgement->expected.status == WF_STATUS_OK &&
+         wf_find_departure(one->machine->target.gpu, judgement->expected.text, true);
 }
 
 // Each case is first run again, but for a hang, which is costly and is run again once it is shrunk.

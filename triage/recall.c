@@ -103,8 +103,10 @@ void wf_session_recall_baseline(wf_session *session) {
     entry->state = all[i].found == NOT_TRIED       ? WF_UNTRIED
                    : all[i].found == WF_NO_FINDING ? WF_STALE
                                                    : WF_REPRODUCES;
-    if (entry->state == WF_REPRODUCES)
-      (void)wf_names_add(&session->results.findings.findings[all[i].found].entries, entry->id);
+    wf_finding *now =
+        entry->state == WF_REPRODUCES ? &session->results.findings.findings[all[i].found] : NULL;
+    bool is_wider = now && entry->fields.count && !now->guilty.count; // another fault has swallowed its case
+    if (now && !is_wider) (void)wf_names_add(&now->entries, entry->id);
   }
   free(all);
 }

@@ -165,8 +165,10 @@ static void put_section(wf_buffer *out, const char *folder, const wf_finding *fi
   put_evidence(&text, finding);
   wf_put_fenced(out, "text", wf_buffer_span(&text));
   text.size = 0;
-  for (size_t i = 0; finding->similar.count > 1 && i < finding->similar.count; i++) wf_buffer_printf(&text, "%s\n", finding->similar.items[i]);
-  if (text.size) wf_buffer_text(out, "Cases of this finding:\n\n"), wf_put_fenced(out, "text", wf_buffer_span(&text));
+  for (size_t i = 0; finding->similar.count > 1 && i < finding->similar.count; i++)
+    wf_buffer_printf(&text, "%s\n", finding->similar.items[i]);
+  if (text.size)
+    wf_buffer_text(out, "Cases of this finding:\n\n"), wf_put_fenced(out, "text", wf_buffer_span(&text));
   if (*finding->report) wf_put_fenced(out, "text", wf_span_first(wf_span_of(finding->report), 4000));
   put_command(out, "With the subject's own tools:", wf_native_command(finding));
   put_command(out, "With wavefuzz, which exits 1 while the fault is there:", wf_reproducer(folder, finding));

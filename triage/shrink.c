@@ -165,8 +165,9 @@ static void drop_parts(wf_bench *bench, wf_specimen *of) {
     wf_judgement *result = wf_try(bench, &trial.one, 1);
     trial.judgement = *result;
     bool holds = wf_shows(of, result, of->lead) && wf_specimen_open(&trial, bench->arena);
-    free(holds ? of->edits : trial.edits);
-    if (holds) *of = trial;
+    wf_edit *unused = holds ? of->edits : trial.edits;
+    if (holds) of->edits = NULL, *of = trial;
+    free(unused);
     free(result);
   }
 }

@@ -158,13 +158,17 @@ static size_t count_mnemonics(const survey *of, const char *home, bool showing) 
   return count;
 }
 
-// Two faults are unlikely to hang on the same special operand, or the same literal.
+// Two faults are unlikely to hang on the same special operand, the same literal, or the same value of a wide
+// field.
 static bool has_rare_edit(const wf_specimen *of) {
   for (const wf_edit *edit = of->edits; edit < of->edits + of->edit_count; edit++) {
+    if (edit->kind == WF_EDIT_LITERAL || edit->kind == WF_EDIT_OTHER) return true;
+    if (edit->kind != WF_EDIT_FIELD) continue;
     wf_operand operand;
-    if (edit->kind == WF_EDIT_LITERAL || edit->kind == WF_EDIT_OTHER ||
-        (edit->kind == WF_EDIT_FIELD && wf_operand_get(&of->unit, edit->field, &operand) &&
-         strcmp(operand.kind + 1, "gpr") != 0))
+    wf_field field;
+    wf_field_get(&of->unit, edit->field, &field);
+    if (wf_operand_get(&of->unit, edit->field, &operand) ? strcmp(operand.kind + 1, "gpr") != 0
+                                                         : field.mask > UINT8_MAX)
       return true;
   }
   return false;

@@ -48,7 +48,8 @@ wf_exit finish_session(wf_session *session, const arguments *given, const wf_tar
     if (!wf_names_has(&tally->gpus, wf_gpu_name(wf_machine_of(&requested[i]))))
       wf_die(WF_EXIT_CANNOT_RUN, "nothing was checked for %s: the subject answered none of its cases",
              wf_gpu_name(wf_machine_of(&requested[i])));
-  if (VALUE(given, AGAINST) && !tally->counters[WF_BY_REFERENCE] && tally->counters[WF_CASES] > tally->verdicts[WF_VERDICT_CRASH] + tally->verdicts[WF_VERDICT_HANG])
+  if (VALUE(given, AGAINST) && !tally->counters[WF_BY_REFERENCE] &&
+      tally->counters[WF_CASES] > tally->verdicts[WF_VERDICT_CRASH] + tally->verdicts[WF_VERDICT_HANG])
     wf_die(WF_EXIT_CANNOT_RUN, "the reference %s answered none of the cases", VALUE(given, AGAINST));
   bool had_nothing_to_do = session->baseline && !session->baseline->count && !tally->counters[WF_CASES] &&
                            !tally->counters[WF_FILTERED];

@@ -16,16 +16,18 @@
 static char said[1024], room[WF_SLOT_ROOM];
 static wf_slot greeting = {.text = said, .text_room = sizeof said}, slot;
 
-// The plug-in's coverage is all that the engine should see, so the harness hides its own: libFuzzer's counters
-// are cleared after each input, and AFL++'s guards are all pointed at one slot. The compiler declares the
-// bounds of these sections itself, so C cannot.
-__asm__(".pushsection .data.rel.ro, \"aw\"\n"
-        ".weak __start___sancov_cntrs, __stop___sancov_cntrs, __start___sancov_guards, __stop___sancov_guards\n"
-        ".balign 8\n"
-        "wf_own_counters: .dc.a __start___sancov_cntrs, __stop___sancov_cntrs\n"
-        "wf_own_guards: .dc.a __start___sancov_guards, __stop___sancov_guards\n"
-        ".popsection");
-extern char *const wf_own_counters[2] __attribute__((visibility("hidden"))), *const wf_own_guards[2] __attribute__((visibility("hidden")));
+// The plug-in's coverage is all that the engine should see, so the harness hides its own: libFuzzer's
+// counters are cleared after each input, and AFL++'s guards are all pointed at one slot. The compiler
+// declares the bounds of these sections itself, so C cannot.
+__asm__(
+    ".pushsection .data.rel.ro, \"aw\"\n"
+    ".weak __start___sancov_cntrs, __stop___sancov_cntrs, __start___sancov_guards, __stop___sancov_guards\n"
+    ".balign 8\n"
+    "wf_own_counters: .dc.a __start___sancov_cntrs, __stop___sancov_cntrs\n"
+    "wf_own_guards: .dc.a __start___sancov_guards, __stop___sancov_guards\n"
+    ".popsection");
+extern char *const wf_own_counters[2] __attribute__((visibility("hidden"))), *const wf_own_guards[2]
+    __attribute__((visibility("hidden")));
 
 static void clear(char *const bounds[2]) {
   if (bounds[0]) memset(bounds[0], 0, (size_t)(bounds[1] - bounds[0]));

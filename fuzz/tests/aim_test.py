@@ -1,15 +1,18 @@
 """Each aid to the search works in each engine: ISA coverage, the mutators, and a plug-in's own coverage."""
 from support import ENGINES, ROOT, Test, main
 
-# Only its own coverage leads to the four bytes that it dies on.
+# It has a branch for each of 16 values of its first byte, which means nothing to the tables, and dies in one.
 MAZE = r"""
 #include <stdlib.h>
 #include "wavefuzz_plugin.h"
-static volatile int depth;
+static volatile int way;
+#define WAY(n) case n: way = n; break;
 static wf_plugin_status decode(const char *c, const char *f, const uint8_t *b, size_t n, wf_plugin_reply *r) {
-  if (n >= 4 && b[3] == 0xb0) { depth++; if (b[2] == 0x15) { depth++; if (b[1] == 0x5a) { depth++; if (b[0] == 0xc3) abort(); } } }
-  r->size = 4;
-  return n >= 4 && b[3] == 0xb0 && b[2] < 100 ? WF_PLUGIN_OK : WF_PLUGIN_UNSUPPORTED;
+  switch (n ? *b & 15 : 0) {
+    WAY(1) WAY(2) WAY(3) WAY(4) WAY(5) WAY(6) WAY(7) WAY(8) WAY(9) WAY(10) WAY(11) WAY(12) WAY(13) WAY(14) WAY(15)
+  }
+  if (n >= 4 && b[3] == 0xbe && *b == 0x0f) abort();
+  return (r->size = 4) <= n && b[3] == 0xbe && *b != 0xff ? WF_PLUGIN_OK : WF_PLUGIN_UNSUPPORTED;
 }
 const wf_plugin wavefuzz_plugin = {WF_PLUGIN_ABI, "maze", "0", decode, 0};
 """
@@ -38,11 +41,13 @@ class Aim(Test):
     def test_an_instrumented_plugin_guides_its_engine(self):
         for engine in ENGINES:
             with self.subTest(engine):
-                printed = self.wavefuzz("fuzz", "--subject", self.maze(engine), "--cpu", "gfx900", "--search", "plain", "--cases", 60000, "--seed", 1,
+                printed = self.wavefuzz("fuzz", "--subject", self.maze(engine), "--cpu", "gfx900", "--only", "s_mov_b32", "--search", "aimed", "--cases", 300, "--seed", 1,
                                         "--jobs", 1, "--out", engine, status=1).stdout
                 self.assertIn("guided by the plug-in's coverage", printed)
-                (crash,) = [each for each in self.findings(engine) if each["kind"] == "crash"]
-                self.assertEqual(crash["input"], "c35a15b0")
+                corpus = [path.read_bytes() for path in (self.dir / engine).glob("corpus/bytes/*")]
+                self.assertGreater(len({each[4] & 15 for each in corpus if each[4:]}), 5)
+                self.assertLess(len(corpus), 120, "the core's own coverage would keep many more")
+                crash = next(each for each in self.findings(engine) if each["kind"] == "crash")
                 self.reproduce(crash)
 
     def test_a_plugin_for_the_other_engine_is_told_the_flags(self):

@@ -4,17 +4,18 @@ import sys
 
 from support import ROOT, WAVEFUZZ, Test, edited, main
 
-# The core behind a pipe, but for one statement on which it dies.
-DYING = f"""
+# The core behind a pipe, but for one statement, on which it dies or gives the reply in its argument.
+CHANGED = f"""
 import os, subprocess, sys
 core = subprocess.Popen(["{WAVEFUZZ}", "serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1)
 print(core.stdout.readline(), end="", flush=True)
 for line in sys.stdin:
-    if line.endswith("\\ts_bitcmp1_b32 s8, s12\\n"): os.abort()
     core.stdin.write(line)
-    print(core.stdout.readline(), end="", flush=True)
+    reply = core.stdout.readline()
+    if line.endswith("\\ts_bitcmp1_b32 s8, s12\\n"): reply = reply.replace(*sys.argv[1:]) if sys.argv[1:] else os.abort()
+    print(reply, end="", flush=True)
 """
-SOPC = "--cpu", "gfx600", "--only", "s_bitcmp*"
+SOPC = "--cpu", "gfx600", "--only", "s_bitcmp?_b32"
 
 
 class Diffs(Test):
@@ -26,8 +27,8 @@ class Diffs(Test):
 
     def test_one_change_is_named_and_nothing_else(self):
         refusing = edited("s/.*\\ts_bitcmp1_b32 .*/reject\\t-\\tno/")
-        dying = f"pipe:{sys.executable} {self.write('dying.py', DYING)}"
-        for kind, old, new in (("bytes changed", "builtin", edited("/\\ts_bitcmp1_b32 /s/^ok\\t08/ok\\t09/")),
+        dying = f"pipe:{sys.executable} {self.write('changed.py', CHANGED)}"
+        for kind, old, new in (("bytes changed", "builtin", f"{dying} 080c 090c"),
                                ("text changed", "builtin", edited("s/\\ts_bitcmp1_b32 /\\ts_bitcmp1_b32  /")),
                                ("newly refused", "builtin", refusing), ("newly accepted", refusing, "builtin"),
                                ("diagnostic changed", refusing, edited("s/.*\\ts_bitcmp1_b32 .*/reject\\t-\\tnever/")),
@@ -45,7 +46,7 @@ class Diffs(Test):
     def test_two_llvms_differ_in_bytes_in_each_format(self):
         words = "llvm:19", "llvm:22", "--cpu", "gfx1100", "--mattr", "+wavefrontsize32,-real-true16", "--only", "v_pk_fmac_f16"
         changes = self.diff(*words)["changes"]
-        self.assertIn(("bytes changed", "v_pk_fmac_f16", "asm"), {(each["kind"], each["mnemonic"], each["verb"]) for each in changes if ", 0.5," in each["input"]})
+        self.assertIn(("bytes changed", "v_pk_fmac_f16 v4, 0.5, v12"), {(each["kind"], each["input"]) for each in changes})
         self.assertTrue(any(each["program"] for each in changes), "the compilers differ too")
         self.assertRegex(self.wavefuzz("diff", *words, "--format", "markdown", status=1).stdout, "(?s)## gfx1100: bytes changed.*v_pk_fmac_f16")
         lines = [line for line in self.wavefuzz("diff", *words, "--format", "lit", status=1).stdout.splitlines() if line and line[0] != "#"]

@@ -89,6 +89,11 @@ class LongRuns(Test):
     def points(self, folder):
         return sum(each["points"] for each in self.summary(folder)["coverage"]["gfx900"].values())
 
+    def test_each_mode_alone_gets_the_whole_sweep(self):
+        for at, features in enumerate(("+wavefrontsize32", "+wavefrontsize64")):
+            self.wavefuzz("sweep", "--cpu", "gfx1010", "--mattr", features, "--only", "SOPK", "--against", "builtin", "--out", at)
+        self.assertEqual(self.summary("0")["cases"], self.summary("1")["cases"])
+
     def test_the_shards_and_jobs_of_a_sweep_cover_it_exactly(self):
         def swept(out, *words):
             self.wavefuzz("sweep", "--cpu", "gfx600", "--only", "SOPK", "--against", "builtin", "--out", out, *words)

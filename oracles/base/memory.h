@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#define WF_COUNT(array) (sizeof(array) / sizeof *(array))
+#define WF_COUNT(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 #define WF_PRINTF(format_at, first) __attribute__((format(printf, format_at, first)))
 
 typedef enum { WF_EXIT_CLEAN, WF_EXIT_FINDINGS, WF_EXIT_BAD_INPUT, WF_EXIT_CANNOT_RUN } wf_exit;

@@ -43,6 +43,11 @@ class Baselines(Test):
         self.wavefuzz("baseline", "known.txt", "opcodes")
         self.judge(WIDE, "widened", "--baseline", "known.txt", status=0)
 
+    def test_a_wider_fault_does_not_hide_behind_an_entry(self):
+        self.accept(WIDE)
+        self.judge(edited("/\\ts_cmp_.._i32/s/^ok\\t(....)[0-9a-f]*/ok\\t\\1/"), "wider", "--baseline", "known.txt")
+        self.assertEqual([each["status"] for each in self.findings("wider")], ["new"])
+
     def test_an_entry_is_matched_by_its_case(self):
         path = self.accept(ONE)
         path.write_text(path.read_text().replace(self.findings("first")[0]["id"], "another-name"))
