@@ -75,7 +75,7 @@ static void put_folded(wf_buffer *out, const wf_change *first, const wf_change *
 
 // One kind of change on one GPU.
 static void put_patterns(wf_buffer *out, const wf_change *first, const wf_change *end) {
-  for (const wf_change *next = first; first < end; first = next) {
+  for (const wf_change *next = NULL; first < end; first = next) {
     next = end_of(first, end, same_pattern);
     size_t cases = cases_in(first, next);
     wf_buffer_printf(out, "  %s%s%s (%zu case%s)\n", direction(first), *first->pattern ? ", " : "",
@@ -110,7 +110,7 @@ static void put_totals(wf_buffer *out, const wf_changes *list) {
 
 void wf_changes_terminal(const wf_changes *list, wf_buffer *out) {
   const wf_change *end = list->changes + list->count;
-  for (const wf_change *first = list->changes, *next = first; first < end; first = next) {
+  for (const wf_change *first = list->changes, *next = NULL; first < end; first = next) {
     next = end_of(first, end, same_kind);
     if (wf_wants_colour()) wf_buffer_text(out, "\033[1m");
     put_heading(out, first);
@@ -133,7 +133,7 @@ void wf_changes_markdown(const wf_changes *list, wf_buffer *out) {
   put_totals(&text, list);
   wf_put_markdown(out, wf_buffer_span(&text));
   wf_buffer_text(out, "\n\n");
-  for (const wf_change *first = list->changes, *next = first; first < end; first = next) {
+  for (const wf_change *first = list->changes, *next = NULL; first < end; first = next) {
     next = end_of(first, end, same_kind);
     text.size = 0;
     put_heading(&text, first);

@@ -37,7 +37,7 @@ static wf_answer answer_of(const wf_compiled *one) {
 static void compare(const comparison *to, const wf_compiled *old, const wf_compiled *new) {
   bool same_bytes = old && new &&wf_span_equal(old->bytes, new->bytes),
        same_text = old &&new &&wf_span_equal(old->text, new->text);
-  if (same_bytes && same_text) return;
+  if ((same_bytes && same_text) || (!old && !new)) return;
   const wf_compiled *named = old ? old : new;
   wf_change next = {same_text    ? WF_BYTES_CHANGED
                     : same_bytes ? WF_TEXT_CHANGED

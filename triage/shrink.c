@@ -165,9 +165,11 @@ static void drop_parts(wf_bench *bench, wf_specimen *of) {
     wf_judgement *result = wf_try(bench, &trial.one, 1);
     trial.judgement = *result;
     bool holds = wf_shows(of, result, of->lead) && wf_specimen_open(&trial, bench->arena);
-    wf_edit *unused = holds ? of->edits : trial.edits;
-    if (holds) of->edits = NULL, *of = trial;
-    free(unused);
+    free(trial.edits);
+    if (holds) {
+      of->one = trial.one, of->judgement = trial.judgement;
+      (void)wf_specimen_open(of, bench->arena);
+    }
     free(result);
   }
 }

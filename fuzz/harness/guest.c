@@ -13,6 +13,7 @@
 #define DEATHS_OF_AN_OPCODE 1
 #define DEATHS_OF_A_FORMAT 4
 
+static const char *cpu_name; // in place of the cases' own
 static char said[1024], room[WF_SLOT_ROOM];
 static wf_slot greeting = {.text = said, .text_room = sizeof said}, slot;
 
@@ -35,6 +36,7 @@ static void clear(char *const bounds[2]) {
 
 void wf_load_guest(const char *path) {
   clear(wf_own_guards);
+  cpu_name = getenv(WF_LIKE_VARIABLE);
   if (!wf_plugin_load(path, &greeting))
     wf_die(WF_EXIT_CANNOT_RUN, "cannot load the plug-in: %s; " WF_PLUGIN_FLAGS, greeting.text);
 }
@@ -51,9 +53,7 @@ static void run_case(void *context, const wf_case *one, const wf_answer *expecte
   if (*opcode >= DEATHS_OF_AN_OPCODE || *format >= DEATHS_OF_A_FORMAT ||
       !wf_slot_fill(&slot, one, &(char *){room}))
     return;
-  static const char *name;
-  if (!name) name = getenv(WF_LIKE_VARIABLE) ? getenv(WF_LIKE_VARIABLE) : "";
-  if (*name) (void)snprintf(slot.cpu, sizeof slot.cpu, "%s", name);
+  if (cpu_name && *cpu_name) (void)snprintf(slot.cpu, sizeof slot.cpu, "%s", cpu_name);
   ++*opcode, ++*format;
   wf_plugin_answer(&slot);
   --*opcode, --*format;

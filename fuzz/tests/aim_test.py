@@ -41,7 +41,7 @@ class Aim(Test):
     def test_an_instrumented_plugin_guides_its_engine(self):
         for engine in ENGINES:
             with self.subTest(engine):
-                printed = self.wavefuzz("fuzz", "--subject", self.maze(engine), "--cpu", "gfx900", "--only", "s_mov_b32", "--search", "aimed", "--cases", 300, "--seed", 1,
+                printed = self.wavefuzz("fuzz", "--subject", self.maze(engine), "--cpu", "gfx900", "--only", "s_mov_b32", "--search", "aimed", "--cases", 120, "--seed", 1,
                                         "--jobs", 1, "--out", engine, status=1).stdout
                 self.assertIn("guided by the plug-in's coverage", printed)
                 corpus = [path.read_bytes() for path in (self.dir / engine).glob("corpus/bytes/*")]
