@@ -25,7 +25,8 @@ void wf_queue_open(wf_queue *queue) {
 void wf_queue_grant(wf_queue *queue, size_t quota) {
   wf_channel *channel = queue->channel;
   if (channel->is_harness_turn) return;
-  queue->taken = channel->used = 0;
+  queue->taken = 0;
+  channel->used = 0;
   channel->quota = (uint32_t)(quota < WF_CHANNEL_ROOM ? quota : WF_CHANNEL_ROOM);
   channel->is_harness_turn = true;
   (void)sem_post(&channel->wake_harness);

@@ -117,7 +117,7 @@ wf_exit run_regress(const arguments *given) {
       load(&results, given->paths[i]);
   }
   wf_findings_sort(&results.findings);
-  wf_buffer text = strcmp(path, "-") && wf_exists(path) ? wf_read_file(path) : (wf_buffer){0};
+  wf_buffer text = strcmp(path, "-") != 0 && wf_exists(path) ? wf_read_file(path) : (wf_buffer){0};
   wf_map seen = {0};
   size_t line = 0, added = 0;
   if (text.size) wf_normalize_text(&text);

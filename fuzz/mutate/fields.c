@@ -56,8 +56,8 @@ void wf_scramble_unit(wf_random *random, wf_unit *unit) {
   size_t odds = 1 + wf_below(random, 4);
   for (size_t i = 0; i < wf_field_count(unit); i++) {
     wf_operand operand;
-    if (wf_operand_get(unit, i, &operand) || wf_one_in(random, odds))
-      (void)(try_field(random, unit, i, WF_VALID) || try_field(random, unit, i, WF_VALID));
+    if (!wf_operand_get(unit, i, &operand) && !wf_one_in(random, odds)) continue;
+    if (!try_field(random, unit, i, WF_VALID)) (void)try_field(random, unit, i, WF_VALID);
   }
 }
 
