@@ -1,5 +1,8 @@
 // All 2^32 first words, in blocks. DIR/exhaustive/ has an empty file for each block that is done, so a run
 // can stop anywhere and go on with any number of jobs.
+#include "fuzz/exhaustive.h"
+
+#include <endian.h>
 #include <stdlib.h>
 
 #include "fuzz/campaign.h"
@@ -14,27 +17,52 @@
 // SDWA word.
 static const uint32_t filler = 0x04120501;
 
-static void judge_word(wf_session *session, const wf_machine *machine, const uint8_t *bytes, size_t size) {
-  wf_session_add(session, &(wf_case){WF_DIS, machine, {(const char *)bytes, size}});
+typedef struct {
+  uint8_t bytes[4 * (1 + LATER_WORDS)];
+} trial;
+
+static void set_word(trial *of, size_t index, uint32_t word) {
+  memcpy(of->bytes + 4 * index, &(uint32_t){htole32(word)}, sizeof word);
+}
+
+static trial filled(void) {
+  trial words = {0};
+  for (size_t i = 1; i <= LATER_WORDS; i++) set_word(&words, i, filler);
+  return words;
+}
+
+static void send(const wf_machine *machine, const trial *words, wf_case_sink sink) {
+  sink.take(sink.context, &(wf_case){WF_DIS, machine, {(const char *)words->bytes, sizeof words->bytes}},
+            NULL);
+}
+
+size_t wf_check_words(const wf_machine *machine, uint32_t first, uint32_t count, wf_case_sink broken) {
+  trial words = filled();
+  wf_unit unit;
+  size_t lawful = count;
+  for (uint32_t i = 0; i < count; i++) {
+    set_word(&words, 0, first + i);
+    wf_outcome outcome = wf_decode(&machine->target, words.bytes, sizeof words.bytes, &unit);
+    if (outcome > WF_ILLEGAL || !wf_check_coding(&unit, outcome, words.bytes, sizeof words.bytes)) continue;
+    send(machine, &words, broken);
+    lawful--;
+  }
+  return lawful;
 }
 
 // The core's own laws are checked here and now; only a word that breaks one goes on to the judge.
 static void try_words(wf_session *session, const wf_machine *machine, uint32_t first, bool by_laws) {
-  uint8_t bytes[4 * (1 + LATER_WORDS)];
-  for (size_t i = 4; i < sizeof bytes; i++) bytes[i] = (uint8_t)(filler >> 8 * (i % 4));
-  size_t lawful = 0;
-  for (uint32_t word = first; word - first < 1U << STEP_BITS; word++) {
-    for (size_t i = 0; i < 4; i++) bytes[i] = (uint8_t)(word >> 8 * i);
-    wf_unit unit;
-    wf_outcome outcome = by_laws ? wf_decode(&machine->target, bytes, sizeof bytes, &unit) : WF_UNDEFINED;
-    if (!by_laws || (outcome <= WF_ILLEGAL && wf_check_coding(&unit, outcome, bytes, sizeof bytes)))
-      judge_word(session, machine, bytes, sizeof bytes);
-    else
-      lawful++;
+  if (by_laws) {
+    size_t lawful = wf_check_words(machine, first, 1U << STEP_BITS, wf_session_sink(session));
+    wf_session_tally(session)->counters[WF_CASES] += lawful;
+    wf_session_tally(session)->verdicts[WF_VERDICT_UNRECORDED] += lawful;
+    return;
   }
-  wf_tally *tally = wf_session_tally(session);
-  tally->counters[WF_CASES] += lawful;
-  tally->verdicts[WF_VERDICT_UNRECORDED] += lawful;
+  trial words = filled();
+  for (uint32_t i = 0; i < 1U << STEP_BITS; i++) {
+    set_word(&words, 0, first + i);
+    send(machine, &words, wf_session_sink(session));
+  }
 }
 
 static void try_all(wf_job *job, void *context) {

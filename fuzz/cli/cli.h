@@ -121,5 +121,6 @@ wf_exit run_seeds(const arguments *given);
 wf_exit run_dis(const arguments *given);
 wf_exit run_asm(const arguments *given);
 wf_exit run_serve(const arguments *given);
+wf_exit run_bench(const arguments *given);
 
 #endif

@@ -69,6 +69,10 @@ foreach(engine libfuzzer afl)
   wf_instrument(${engine} readers oracles/base/memory.c oracles/base/map.c oracles/base/files.c oracles/case.c
                 oracles/inputs.c oracles/import.c oracles/recording.c oracles/containers/bundle.c
                 oracles/containers/elf.c)
+  set(empty)
+  wf_instrument(${engine} empty fuzz/harness/empty.c)
+  wf_link_harness(${engine} ${PROJECT_BINARY_DIR}/wavefuzz-empty-${engine} OBJECTS ${empty})
+  list(APPEND programs ${PROJECT_BINARY_DIR}/wavefuzz-empty-${engine})
   foreach(name bytes text source files)
     set(objects ${core})
     wf_instrument(${engine} objects fuzz/harness/${name}.c)

@@ -1,0 +1,99 @@
+// Measures the product beside its peers. Every rate is per second of processor time.
+#ifndef WF_BENCH_H
+#define WF_BENCH_H
+
+#include "oracles/subject.h"
+
+// Valid instructions on which the core and LLVM agree, as bytes and as lines.
+typedef struct {
+  const char *name;
+  wf_cases bytes, lines;
+  wf_buffer code;                  // the bytes, one after another
+  char *source_file, *object_file; // the lines, and what llvm-mc makes of them
+  double library_rate;             // of libLLVM, decoding and printing them
+} wf_workload;
+
+typedef struct {
+  const char *id, *work, *input;
+  const char *unit, *peer, *peer_unit;
+  double rate, peer_rate;
+  double target; // the least ratio of the two that is wanted
+} wf_figure;
+
+typedef struct {
+  const wf_machine *machine;
+  wf_subject *llvm;
+  double seconds; // about how long all the measurements take together
+  char *folder;   // for working files
+  char *program;  // this one
+  wf_figure *figures;
+  size_t figure_count;
+  size_t start_up_bytes; // resident, at the most
+} wf_bench;
+
+#define WF_BENCH_RESIDENT_LIMIT 10000000
+
+// ---- bench.c ----
+
+// Fills in the figures, which the caller frees. The kernels come from the files, or without any, from the
+// shipped programs. The process stays on one core afterwards.
+void wf_bench_run(wf_bench *bench, char *const *files, size_t file_count);
+
+// The instructions in a workload, and the least time for which a measurement is repeated.
+static inline size_t wf_bench_size(const wf_bench *bench) { return 100 + (size_t)(bench->seconds * 10000); }
+static inline double wf_bench_slice(const wf_bench *bench) { return bench->seconds / 80; }
+
+static inline void wf_bench_note(wf_bench *bench, wf_figure figure) {
+  WF_PUSH(bench->figures, bench->figure_count, figure);
+}
+
+// ---- clock.c ----
+
+// Binds this process and its children to one core, and makes it the heir of its orphans.
+void wf_clock_start(void);
+
+// User and system time so far: of every descendant, living or not, and of those and this process.
+double wf_descendants_seconds(void);
+double wf_processor_seconds(void);
+
+// Repeats the work, which returns how many things it did, for a slice. Returns the things per second.
+double wf_rate_of(const wf_bench *bench, size_t (*work)(void *context), void *context);
+
+// Runs a program that must succeed, with its output thrown away. Returns its resident bytes at the most.
+size_t wf_run_silently(const char *const *arguments);
+
+// The rate of a program that does `count` things each time it runs.
+double wf_program_rate(const wf_bench *bench, const char *const *arguments, size_t count);
+
+// ---- peers.c ----
+
+// The first match of a pattern from the folder of the real llvm-mc, which the caller frees.
+char *wf_llvm_part(const wf_bench *bench, const char *pattern);
+
+// The arguments that name the bench's machine to LLVM's programs. They live for ever.
+const char *wf_llvm_cpu(const wf_bench *bench);
+const char *wf_llvm_features(const wf_bench *bench);
+
+// Loads libLLVM into this process, and decodes and prints the workload with it.
+double wf_library_rate(const wf_bench *bench, const wf_workload *load);
+
+// ---- workload.c ----
+
+wf_workload wf_kernel_workload(const wf_bench *bench, char *const *files, size_t file_count);
+wf_workload wf_generated_workload(const wf_bench *bench);
+void wf_workload_free(wf_workload *load);
+
+// ---- core.c, programs.c, judging.c and engines.c: each notes its figures ----
+
+void wf_bench_decoding(wf_bench *bench, const wf_workload *load);
+void wf_bench_exhaustive(wf_bench *bench, const wf_workload *load);
+void wf_bench_start_up(wf_bench *bench);
+void wf_bench_programs(wf_bench *bench, const wf_workload *load);
+void wf_bench_judging(wf_bench *bench, const wf_workload *load);
+void wf_bench_replay(wf_bench *bench);
+void wf_bench_engines(wf_bench *bench, const wf_workload *load);
+
+// Of one llvm-mc that prints the encoding of each line, as the judge needs.
+double wf_batched_llvm_mc_rate(const wf_bench *bench, const wf_workload *load);
+
+#endif

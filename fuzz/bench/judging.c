@@ -1,0 +1,76 @@
+// What the judge adds to the cost of a subject, and what a recording saves.
+#include <stdlib.h>
+
+#include "fuzz/bench/bench.h"
+#include "oracles/base/files.h"
+#include "oracles/inputs.h"
+#include "oracles/recording.h"
+#include "triage/session.h"
+
+typedef struct {
+  wf_session session;
+  const wf_cases *list;
+} judging;
+
+static size_t judge_all(void *context) {
+  judging *job = context;
+  for (size_t i = 0; i < job->list->count; i++) wf_session_add(&job->session, &job->list->cases[i]);
+  wf_session_flush(&job->session);
+  return job->list->count;
+}
+
+// The session is set up as a campaign's is. The first pass over the bytes, in which every coverage point is
+// new and so is reassembled, is not counted: a campaign pays for that once.
+void wf_bench_judging(wf_bench *bench, const wf_workload *load) {
+  judging job = {.list = &load->bytes};
+  wf_session *session = &job.session;
+  wf_session_start(session, wf_subject_open(bench->llvm->spec, bench->llvm->timeout),
+                   wf_subject_open("builtin", bench->llvm->timeout), false, NULL);
+  session->results.coverage = wf_coverage_open();
+  session->explores = session->namer.hurries = true;
+  session->judge.thrift = WF_THRIFT_AGREED;
+  session->judge.checks_laws = false;
+  (void)judge_all(&job);
+  wf_bench_note(bench,
+                (wf_figure){"judge-dis", "Judging LLVM, dis", load->name, "cases", "libLLVM", "instructions",
+                            wf_rate_of(bench, judge_all, &job), load->library_rate, 0.5});
+  job.list = &load->lines;
+  wf_bench_note(bench,
+                (wf_figure){"judge-asm", "Judging LLVM, asm", load->name, "cases", "llvm-mc", "instructions",
+                            wf_rate_of(bench, judge_all, &job), wf_batched_llvm_mc_rate(bench, load), 0.7});
+  wf_session_free(session);
+}
+
+typedef struct {
+  wf_subject *llvm;
+  wf_cases list;
+} asking;
+
+static void keep_case(void *context, const wf_case *one, const wf_answer *expected) {
+  (void)expected;
+  wf_cases_add(context, *one);
+}
+
+static void drop_answer(void *context, const wf_case *one, const wf_answer *answer) {
+  (void)context, (void)one, (void)answer;
+}
+
+static size_t ask_all(void *context) {
+  const asking *job = context;
+  wf_ask_all(job->llvm, &job->list, (wf_case_sink){drop_answer, NULL});
+  return job->list.count;
+}
+
+void wf_bench_replay(wf_bench *bench) {
+  char *name = wf_text("recorded/%s" WF_RECORDING_SUFFIX, bench->machine->target.gpu->isa),
+       *path = wf_data_path(name);
+  asking job = {.llvm = bench->llvm};
+  wf_read_cases(path, (wf_case_sink){keep_case, &job.list});
+  const char *const replay[] = {bench->program, "replay", path, NULL};
+  wf_bench_note(bench, (wf_figure){"replay", "wavefuzz replay", "recording", "cases", "live LLVM", "cases",
+                                   wf_program_rate(bench, replay, job.list.count),
+                                   wf_rate_of(bench, ask_all, &job), 5});
+  wf_cases_free(&job.list);
+  free(path);
+  free(name);
+}

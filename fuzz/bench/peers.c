@@ -1,0 +1,88 @@
+// LLVM with nothing of the product around it.
+#include <dlfcn.h>
+#include <glob.h>
+#include <stdlib.h>
+
+#include "fuzz/bench/bench.h"
+#include "oracles/base/names.h"
+#include "oracles/base/process.h"
+
+char *wf_llvm_part(const wf_bench *bench, const char *pattern) {
+  const char *tool = bench->llvm->tool;
+  char *program = strchr(tool, '/') ? wf_text("%s", tool) : wf_find_program(tool);
+  char *real = program ? realpath(program, NULL) : NULL;
+  if (!real) wf_die(WF_EXIT_CANNOT_RUN, "cannot find %s", tool);
+  char *whole = wf_text("%.*s/%s", (int)(strrchr(real, '/') - real), real, pattern);
+  glob_t found = {0};
+  if (glob(whole, 0, NULL, &found)) wf_die(WF_EXIT_CANNOT_RUN, "bench needs %s", whole);
+  char *path = wf_text("%s", found.gl_pathv[0]);
+  globfree(&found);
+  free(whole);
+  free(real);
+  free(program);
+  return path;
+}
+
+static const char *features_of(const wf_bench *bench) {
+  return strcmp(bench->machine->features, "-") ? bench->machine->features : "";
+}
+
+static const char *argument(const char *name, const char *value) {
+  char *text = wf_text("--%s=%s", name, value);
+  const char *lasting = wf_intern(wf_span_of(text));
+  free(text);
+  return lasting;
+}
+
+const char *wf_llvm_cpu(const wf_bench *bench) { return argument("mcpu", wf_gpu_name(bench->machine)); }
+const char *wf_llvm_features(const wf_bench *bench) { return argument("mattr", features_of(bench)); }
+
+typedef struct {
+  size_t (*decode)(void *context, const uint8_t *bytes, uint64_t size, uint64_t address, char *text,
+                   size_t room);
+  void *context;
+  wf_span code;
+} disassembler;
+
+static void find(void *library, const char *name, void *function) {
+  void *address = library ? dlsym(library, name) : NULL;
+  if (!address) wf_die(WF_EXIT_CANNOT_RUN, "cannot load libLLVM: %s", dlerror());
+  memcpy(function, &address, sizeof address);
+}
+
+static size_t decode_all(void *context) {
+  const disassembler *with = context;
+  size_t count = 0;
+  char text[1000];
+  for (wf_span rest = with->code; rest.size; count++) {
+    size_t size = with->decode(with->context, wf_bytes_of(rest), rest.size, 0, text, sizeof text);
+    if (!size) wf_die(WF_EXIT_CANNOT_RUN, "libLLVM refuses an instruction that it took before");
+    rest = wf_span_after(rest, size);
+  }
+  return count;
+}
+
+double wf_library_rate(const wf_bench *bench, const wf_workload *load) {
+  static const char *const steps[] = {"LLVMInitializeAMDGPUTargetInfo", "LLVMInitializeAMDGPUTargetMC",
+                                      "LLVMInitializeAMDGPUDisassembler"};
+  char *path = wf_llvm_part(bench, "../lib/libLLVM[.-]*so*");
+  void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+  free(path);
+  for (size_t i = 0; i < WF_COUNT(steps); i++) {
+    void (*step)(void) = NULL;
+    find(library, steps[i], &step);
+    step();
+  }
+  void *(*create)(const char *triple, const char *cpu, const char *features, void *info, int tag,
+                  void *operand_callback, void *symbol_callback) = NULL;
+  void (*dispose)(void *context) = NULL;
+  disassembler with = {.code = wf_buffer_span(&load->code)};
+  find(library, "LLVMCreateDisasmCPUFeatures", &create);
+  find(library, "LLVMDisasmDispose", &dispose);
+  find(library, "LLVMDisasmInstruction", &with.decode);
+  with.context = create("amdgcn", wf_gpu_name(bench->machine), features_of(bench), NULL, 0, NULL, NULL);
+  if (!with.context) wf_die(WF_EXIT_CANNOT_RUN, "libLLVM has no disassembler for %s", bench->machine->cpu);
+  double rate = wf_rate_of(bench, decode_all, &with);
+  dispose(with.context);
+  return rate;
+}
