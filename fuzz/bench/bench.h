@@ -60,7 +60,7 @@ double wf_processor_seconds(void);
 double wf_rate_of(const wf_bench *bench, size_t (*work)(void *context), void *context);
 
 // Runs a program that must succeed, with its output thrown away. Returns its resident bytes at the most.
-size_t wf_run_silently(const char *const *arguments);
+size_t wf_run_silently(const wf_bench *bench, const char *const *arguments);
 
 // The rate of a program that does `count` things each time it runs.
 double wf_program_rate(const wf_bench *bench, const char *const *arguments, size_t count);

@@ -77,7 +77,7 @@ double wf_rate_of(const wf_bench *bench, size_t (*work)(void *context), void *co
 }
 
 // A fork would charge the program for copying this process.
-size_t wf_run_silently(const char *const *arguments) {
+size_t wf_run_silently(const wf_bench *bench, const char *const *arguments) {
   posix_spawn_file_actions_t streams;
   pid_t child = 0;
   int error = posix_spawn_file_actions_init(&streams), status = 0;
@@ -88,18 +88,26 @@ size_t wf_run_silently(const char *const *arguments) {
   if (error || wait4(child, &status, 0, &used) < 0)
     wf_die(WF_EXIT_CANNOT_RUN, "cannot run %s: %s", arguments[0], strerror(error ? error : errno));
   (void)posix_spawn_file_actions_destroy(&streams);
-  if (!status) return (size_t)used.ru_maxrss * 1024;
+  bool has_findings =
+      arguments[0] == bench->program && WIFEXITED(status) && WEXITSTATUS(status) == WF_EXIT_FINDINGS;
+  if (!status || has_findings) return (size_t)used.ru_maxrss * 1024;
   wf_buffer message = {0};
   for (; *arguments; arguments++) wf_buffer_printf(&message, "%s ", *arguments);
   wf_describe_status(&message, status);
   wf_die(WF_EXIT_CANNOT_RUN, "%s", message.data);
 }
 
-static size_t run_once(void *arguments) {
-  (void)wf_run_silently(arguments);
+typedef struct {
+  const wf_bench *bench;
+  const char *const *arguments;
+} command;
+
+static size_t run_once(void *context) {
+  const command *line = context;
+  (void)wf_run_silently(line->bench, line->arguments);
   return 1;
 }
 
 double wf_program_rate(const wf_bench *bench, const char *const *arguments, size_t count) {
-  return (double)count * wf_rate_of(bench, run_once, (void *)arguments);
+  return (double)count * wf_rate_of(bench, run_once, &(command){bench, arguments});
 }

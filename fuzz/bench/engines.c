@@ -81,9 +81,10 @@ static double empty_libfuzzer_rate(const wf_bench *bench, const char *harness) {
 static double empty_afl_rate(const wf_bench *bench, const char *harness, const wf_engine *engine) {
   char *limit = wf_text("-E%zu", wf_bench_size(bench) / 2), *out = wf_text("%s/empty", engine->folder);
   double start = wf_descendants_seconds();
-  (void)wf_run_silently((const char *const[]){
-      "env", "AFL_SKIP_CPUFREQ=1", "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1", "AFL_NO_AFFINITY=1",
-      "AFL_NO_UI=1", "afl-fuzz", "-m", "none", limit, "-i", engine->seeds, "-o", out, "--", harness, NULL});
+  (void)wf_run_silently(
+      bench, (const char *const[]){"env", "AFL_SKIP_CPUFREQ=1", "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
+                                   "AFL_NO_AFFINITY=1", "AFL_NO_UI=1", "afl-fuzz", "-m", "none", limit, "-i",
+                                   engine->seeds, "-o", out, "--", harness, NULL});
   double seconds = wf_descendants_seconds() - start;
   wf_buffer stats = {0};
   const char *line =

@@ -15,7 +15,7 @@ void wf_bench_start_up(wf_bench *bench) {
   char *nop = wf_text("%s/nop.txt", bench->folder);
   wf_write_file(nop, wf_span_of("0x00,0x00,0x80,0xbf\n"));
   const char *const *ours = OURS(bench, "dis", "--hex", "000080bf");
-  bench->start_up_bytes = wf_run_silently(ours);
+  bench->start_up_bytes = wf_run_silently(bench, ours);
   wf_bench_note(bench, (wf_figure){"start-up", "Start-up of dis --hex", "s_nop", "starts", "llvm-mc",
                                    "starts", wf_program_rate(bench, ours, 1),
                                    wf_program_rate(bench, LLVM_MC(bench, "--disassemble", nop), 1), 1});
