@@ -88,6 +88,7 @@ typedef struct {
       uint8_t literal_size;
       uint8_t rule;
       uint8_t culprit;
+      uint8_t bus_reads;
       uint32_t field[WF_GCN_FIELDS];
     } gcn;
     struct wf_r600_state {

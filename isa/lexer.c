@@ -6,9 +6,25 @@
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-static bool starts_word(char c) { return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || c == '.'; }
+enum { IS_BLANK = 1, STARTS_WORD = 2, CONTINUES_WORD = 4, STANDS_ALONE = 8 };
 
-static bool continues_word(char c) { return starts_word(c) || is_digit(c) || c == '$' || c == '?'; }
+static const uint8_t kinds[256] = {[' '] = IS_BLANK,
+                                   ['\t'] = IS_BLANK,
+                                   ['a' ... 'z'] = STARTS_WORD | CONTINUES_WORD,
+                                   ['A' ... 'Z'] = STARTS_WORD | CONTINUES_WORD,
+                                   ['_'] = STARTS_WORD | CONTINUES_WORD,
+                                   ['.'] = CONTINUES_WORD, // and starts one, unless a digit follows
+                                   ['0' ... '9'] = CONTINUES_WORD,
+                                   ['$'] = CONTINUES_WORD,
+                                   ['?'] = CONTINUES_WORD,
+                                   [','] = STANDS_ALONE,
+                                   [':'] = STANDS_ALONE,
+                                   ['['] = STANDS_ALONE,
+                                   [']'] = STANDS_ALONE,
+                                   ['('] = STANDS_ALONE,
+                                   [')'] = STANDS_ALONE};
+
+static bool is(char c, unsigned kind) { return kinds[(uint8_t)c] & kind; }
 
 static unsigned digit_value(char c) {
   if (is_digit(c)) return (unsigned)(c - '0');
@@ -18,9 +34,9 @@ static unsigned digit_value(char c) {
 static char look(const wf_lexer *lexer, const char *at) { return (char)(at < lexer->end ? *at : 0); }
 
 // Stops at a comment that does not end, which then lexes as a bad token.
-static const char *skip_space(const wf_lexer *lexer, const char *at) {
+static inline const char *skip_space(const wf_lexer *lexer, const char *at) {
   for (;;) {
-    while (at < lexer->end && (*at == ' ' || *at == '\t')) at++;
+    while (at < lexer->end && is(*at, IS_BLANK)) at++;
     if (look(lexer, at) != '/' || look(lexer, at + 1) != '*') return at;
     const char *close = at + 2;
     while (close + 1 < lexer->end && (close[0] != '*' || close[1] != '/')) close++;
@@ -121,15 +137,21 @@ static const char *lex_punctuation(wf_lexer *lexer, const char *at) {
   return at + 1 + ((doubles && next == c) || (compares && next == '=') || (c == '<' && next == '>'));
 }
 
-void wf_lex_from(wf_lexer *lexer, const char *at) {
+static inline const char *lex_word(wf_lexer *lexer, const char *at) {
+  lexer->kind = TOKEN_WORD;
+  while (++at < lexer->end && is(*at, CONTINUES_WORD)) continue;
+  return at;
+}
+
+// It stays out of line, so that words and commas do not pay for its registers and its stack.
+__attribute__((noinline)) static void lex_any(wf_lexer *lexer, const char *at) {
   lexer->start = at = skip_space(lexer, at);
   if (at == lexer->end) {
     lexer->kind = TOKEN_END;
   } else if (*at == '.' && is_digit(look(lexer, at + 1))) {
     at = lex_float(lexer, at, 10);
-  } else if (starts_word(*at)) {
-    lexer->kind = TOKEN_WORD;
-    while (++at < lexer->end && continues_word(*at)) continue;
+  } else if (*at == '.' || is(*at, STARTS_WORD)) {
+    at = lex_word(lexer, at);
   } else if (is_digit(*at)) {
     at = lex_number(lexer, at);
   } else {
@@ -138,6 +160,20 @@ void wf_lex_from(wf_lexer *lexer, const char *at) {
                        : lex_punctuation(lexer, at);
   }
   lexer->length = (size_t)(at - lexer->start);
+}
+
+void wf_lex_from(wf_lexer *lexer, const char *at) {
+  at += look(lexer, at) == ' ';
+  char first = look(lexer, at);
+  lexer->start = at;
+  if (is(first, STARTS_WORD)) {
+    lexer->length = (size_t)(lex_word(lexer, at) - at);
+  } else if (is(first, STANDS_ALONE)) {
+    lexer->kind = (unsigned char)first;
+    lexer->length = 1;
+  } else {
+    lex_any(lexer, at);
+  }
 }
 
 void wf_lex_start(wf_lexer *lexer, const char *text, size_t length, const wf_scope *scope) {

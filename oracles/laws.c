@@ -4,16 +4,18 @@
 
 #define WORD 4
 
+// Room that is too large for the stack, where AddressSanitizer would mark all of it at each call.
+static uint8_t copy[WF_MAX_BYTES], encoded[WF_MAX_BYTES], longer[WF_MAX_BYTES + 16];
+static char printed[WF_MAX_TEXT];
+static wf_unit again;
+
 // Decodes from the very end of an array, where a sanitizer sees any read past `size`.
 static wf_outcome decode_exactly(const wf_target *target, const uint8_t *bytes, size_t size, wf_unit *out) {
-  uint8_t copy[WF_MAX_BYTES];
   return wf_decode(target, memcpy(copy + sizeof copy - size, bytes, size), size, out);
 }
 
 // The second decoding has no bytes after the end, and so shows that those changed nothing.
 const char *wf_check_coding(const wf_unit *unit, wf_outcome outcome, const uint8_t *bytes, size_t size) {
-  wf_unit again;
-  uint8_t encoded[WF_MAX_BYTES];
   if (unit->size > size || wf_encode(unit, encoded) != unit->size || memcmp(encoded, bytes, unit->size) != 0)
     return "Bytes";
   if (decode_exactly(&unit->target, encoded, unit->size, &again) != outcome || !wf_equal(unit, &again))
@@ -27,20 +29,17 @@ const char *wf_check_coding(const wf_unit *unit, wf_outcome outcome, const uint8
 // one place within the word that depends on the bytes.
 static bool length_holds(const wf_unit *unit, const uint8_t *bytes) {
   if (wf_fuses(unit)) return true;
-  wf_unit other;
   for (size_t size = 0; size < unit->size; size += WORD)
-    if (decode_exactly(&unit->target, bytes, size, &other) != WF_TRUNCATED ||
-        decode_exactly(&unit->target, bytes, size + 1 + bytes[size] % 3U, &other) != WF_TRUNCATED)
+    if (decode_exactly(&unit->target, bytes, size, &again) != WF_TRUNCATED ||
+        decode_exactly(&unit->target, bytes, size + 1 + bytes[size] % 3U, &again) != WF_TRUNCATED)
       return false;
-  uint8_t longer[WF_MAX_BYTES + 16];
   memset(longer + unit->size, 0xff, 16);
   memcpy(longer, bytes, unit->size);
-  return wf_decode(&unit->target, longer, unit->size + 16, &other) <= WF_ILLEGAL && wf_equal(unit, &other);
+  return wf_decode(&unit->target, longer, unit->size + 16, &again) <= WF_ILLEGAL && wf_equal(unit, &again);
 }
 
 static bool reassemble(const wf_unit *unit, wf_unit *out) {
-  char text[WF_MAX_TEXT];
-  return wf_parse(&unit->target, text, wf_print(unit, text), NULL, out, NULL) == WF_ASSEMBLED;
+  return wf_parse(&unit->target, printed, wf_print(unit, printed), NULL, out, NULL) == WF_ASSEMBLED;
 }
 
 static const char *check_unit(const wf_unit *unit, wf_outcome outcome, const uint8_t *bytes, size_t size) {
@@ -53,7 +52,6 @@ const char *wf_decode_and_check(const wf_target *target, const uint8_t *bytes, s
   if ((*outcome = wf_decode(target, bytes, size, unit)) > WF_ILLEGAL) return NULL;
   const char *law = check_unit(unit, *outcome, bytes, size);
   if (law) return law;
-  wf_unit again;
   bool assembles = reassemble(unit, &again); // for any unit, since its printer must not fail either
   return *outcome == WF_VALID && !wf_inexpressible_bits(unit, NULL) && !(assembles && wf_same(unit, &again))
              ? "Text"
@@ -63,12 +61,12 @@ const char *wf_decode_and_check(const wf_target *target, const uint8_t *bytes, s
 // The Source law asks more than the Text law does.
 const char *wf_parse_and_check(const wf_target *target, const char *text, size_t length, wf_unit *unit,
                                wf_outcome *outcome) {
-  wf_unit written, again;
+  static wf_unit written;
   wf_error error;
   *outcome = WF_UNDEFINED;
   if (wf_parse(target, text, length, NULL, &written, length % 8 ? NULL : &error) != WF_ASSEMBLED)
     return NULL; // a message is slow
-  uint8_t first[WF_MAX_BYTES], second[WF_MAX_BYTES];
+  static uint8_t first[WF_MAX_BYTES], second[WF_MAX_BYTES];
   size_t size = wf_encode(&written, first);
   if ((*outcome = wf_decode(target, first, size, unit)) != WF_VALID || !reassemble(unit, &again) ||
       wf_encode(&again, second) != size || memcmp(first, second, size) != 0)

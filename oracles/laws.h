@@ -1,4 +1,5 @@
 // The five laws of the core. Each check returns NULL, or the name of the law that is broken.
+// The checks share their working room, so only one thread may call them.
 #ifndef WF_LAWS_H
 #define WF_LAWS_H
 

@@ -68,12 +68,16 @@ static bool assembles_back(const walk *at, wf_span text) {
          !memcmp(bytes, at->section->bytes.data + at->offset, at->size);
 }
 
-static char *put_items(char *to, const walk *at, const char *prefix, const char *separator) {
+static uint32_t word_at(const uint8_t *bytes) {
+  return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
+static inline char *put_items(char *to, const walk *at, const char *prefix, const char *separator) {
   const uint8_t *bytes = wf_bytes_of(at->section->bytes) + at->offset;
   size_t width = at->size % WORD ? 1 : WORD;
   for (size_t i = 0; i < at->size; i += width) {
     to = wf_put_text(i ? wf_put_text(to, separator) : to, prefix);
-    for (size_t k = width; k--;) to = wf_put_digits(to, bytes[i + k], 2);
+    to = width == WORD ? wf_put_word(to, word_at(bytes + i)) : wf_put_digits(to, bytes[i], 2);
   }
   return to;
 }
@@ -102,9 +106,11 @@ static char *put_line(char *to, const walk *at, const uint8_t *marks) {
   bool as_text = at->is_instruction && (!listing->exact || assembles_back(at, text));
   to = put_statement(start, at, marks, text, as_text);
   if (!listing->bare) {
-    while (to < start + COMMENT_COLUMN - 1) *to++ = ' ';
-    to = put_items(PUT(wf_put_digits(PUT(to, " // "), at->section->address + at->offset, 12), ": "), at, "",
-                   " ");
+    memset(to, ' ', COMMENT_COLUMN);
+    if (to < start + COMMENT_COLUMN - 1) to = start + COMMENT_COLUMN - 1;
+    uint64_t address = at->section->address + at->offset;
+    to = wf_put_word(wf_put_digits(PUT(to, " // "), address >> 32, 4), (uint32_t)address);
+    to = put_items(PUT(to, ": "), at, "", " ");
   }
   if (at->is_instruction && !as_text) to = wf_put(PUT(to, " ; "), text.data, text.size);
   if (at->outcome == WF_ILLEGAL && !listing->fields)

@@ -42,7 +42,11 @@ static bool check_reg(wf_unit *unit, const gcn_operand *operand) {
   return wf_gcn_check_register(unit, operand, code, width);
 }
 
-static bool check_operand(wf_unit *unit, const gcn_operand *operand) {
+// The commonest of the syntaxes in which every value is valid.
+#define ALWAYS_VALID (GCN_BIT(SYNTAX_flag) | GCN_BIT(SYNTAX_omod))
+
+// It stays out of line, so that the loop over direct operands keeps its values in registers.
+__attribute__((noinline)) static bool check_operand(wf_unit *unit, const gcn_operand *operand) {
   switch ((gcn_syntax)operand->syntax) {
   case SYNTAX_reg: return check_reg(unit, operand);
   case SYNTAX_constant: need_literal(unit, operand, (uint8_t)(4 * operand->width)); return true;
@@ -63,12 +67,36 @@ static bool check_operand(wf_unit *unit, const gcn_operand *operand) {
   }
 }
 
+// The class of a direct operand that needs no closer look: no literal, and no tuple that could be out of line
+// or out of range. Otherwise 0.
+static inline uint32_t harmless_class(const gcn_mode *mode, const gcn_operand *operand, unsigned code) {
+  unsigned width = operand->width;
+  if (code >= CODE_VGPR) {
+    bool is_odd = code % 2 && width > 1 && mode->features & GCN_BIT(FEATURE_aligned_vgprs);
+    return code + width > CODE_AGPR || is_odd ? 0 : operand->accepts & CLASS(vgpr);
+  }
+  if (width > 2 || code & (width - 1)) return 0;
+  return scalar_of(mode, code, width)->classes & operand->accepts & ~(CLASS(literal) | CLASS(literal64));
+}
+
 bool wf_gcn_check_operands(wf_unit *unit) {
+  const gcn_mode *mode = mode_of(unit);
+  unsigned bus_reads = 0;
   EACH_OPERAND(operand, unit) {
+    uint32_t class = is_direct(operand, GCN_BIT(FLAG_inexpressible) | GCN_BIT(FLAG_even))
+                         ? harmless_class(mode, operand, direct_code(unit, operand))
+                         : 0;
+    if (class) {
+      bus_reads += HAS(operand, bus) & !(class & (CLASS(vgpr) | CLASS(inline)));
+      continue;
+    }
+    if (GCN_BIT(operand->syntax) & ALWAYS_VALID) continue;
+    bus_reads += HAS(operand, bus) | (operand->syntax == SYNTAX_constant);
     if (check_operand(unit, operand)) continue;
     unit->gcn.culprit = (uint8_t)(operand - operands_of(unit));
     return false;
   }
+  unit->gcn.bus_reads = (uint8_t)bus_reads;
   unit->size = (size_t)shape_of(unit)->size + unit->gcn.literal_size;
   return true;
 }
@@ -82,6 +110,9 @@ static bool has_shorter_twin(const wf_unit *unit) {
 wf_outcome wf_gcn_check_whole(wf_unit *unit) {
   if (has_shorter_twin(unit)) unit->gcn.inexpressible[0] |= shape_of(unit)->fixed[0];
   if (unit->gcn.literal_size) wf_gcn_check_literal(unit);
-  if (shape_of(unit)->rules && !unit->gcn.rule) wf_gcn_check_rules(unit);
+  uint32_t rules = shape_of(unit)->rules;
+  if (unit->gcn.bus_reads < 2) rules &= ~GCN_BIT(RULE_narrow_bus);
+  if (unit->gcn.bus_reads < 2 + FEATURE(unit, two_scalars)) rules &= ~GCN_BIT(RULE_constant_bus);
+  if (rules && !unit->gcn.rule) wf_gcn_check_rules(unit, rules);
   return unit->gcn.rule ? WF_ILLEGAL : WF_VALID;
 }

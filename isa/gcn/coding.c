@@ -3,14 +3,23 @@
 
 #define PREFIX_SIZE 8 // a prefix stands alone unless a whole instruction of the right kind follows
 
-static void load(const uint8_t *bytes, size_t size, uint64_t words[WF_GCN_WORDS]) {
-  if (size >= WF_GCN_BYTES) {
-    memcpy(words, bytes, WF_GCN_BYTES);
-  } else {
-    memset(words, 0, WF_GCN_BYTES);
-    memcpy(words, bytes, size);
+#define EACH_PIECE(each, shape)                                                                            \
+  for (const gcn_piece *each = &wf_gcn_pieces[(shape)->pieces], *each##_end = each + (shape)->piece_count; \
+       each < each##_end; each++)
+
+// The word at `offset`, with zeros for what lies past `size`.
+static inline uint64_t load_word(const uint8_t *bytes, size_t size, size_t offset) {
+  uint64_t word = 0;
+  if (size >= offset + 8) {
+    memcpy(&word, bytes + offset, 8);
+    return wf_little_endian(word);
   }
-  for (size_t i = 0; i < WF_GCN_WORDS; i++) words[i] = wf_little_endian(words[i]);
+  for (size_t i = size; i > offset; i--) word = word << 8 | bytes[i - 1];
+  return word;
+}
+
+static inline void load(const uint8_t *bytes, size_t size, uint64_t words[WF_GCN_WORDS]) {
+  for (size_t i = 0; i < WF_GCN_WORDS; i++) words[i] = load_word(bytes, size, 8 * i);
 }
 
 void wf_gcn_store(const uint64_t words[WF_GCN_WORDS], uint8_t *out) {
@@ -21,30 +30,21 @@ static uint64_t dword_at(const uint64_t *words, size_t byte) {
   return (uint32_t)(words[byte / 8] >> 8 * (byte % 8));
 }
 
-void wf_gcn_begin(wf_unit *unit, const wf_target *target, const gcn_variant *variant) {
-  unit->target = *target;
-  memset(&unit->gcn, 0, sizeof unit->gcn);
-  unit->gcn.variant = variant;
-  unit->size = shape_of(unit)->size;
-}
-
 // The bits of word `index` that lie in the first `size` bytes.
 static uint64_t known_bits(size_t size, size_t index) {
   return size >= 8 * index + 8 ? UINT64_MAX : size <= 8 * index ? 0 : (UINT64_C(1) << 8 * (size % 8)) - 1;
 }
 
-static const gcn_variant *find_variant(const gcn_mode *mode, const uint64_t *words, size_t size) {
+static inline const gcn_variant *find_variant(const gcn_mode *mode, const uint64_t *words, size_t size) {
   const gcn_window *window = &wf_gcn_windows[mode->windows + ((uint32_t)words[0] >> GCN_KEY_LOW)];
   const uint32_t *chain =
       &wf_gcn_chains[wf_gcn_cells[window->cells + (words[0] >> window->low & window->mask)]];
-  uint64_t known[2] = {known_bits(size, 0), known_bits(size, 1)};
+  uint64_t known = known_bits(size, 0);
   for (; *chain; chain++) {
     const gcn_variant *variant = &wf_gcn_variants[*chain];
     const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
-    if (((words[0] ^ variant->bits[0]) & shape->fixed[0] & known[0]) |
-        ((words[1] ^ variant->bits[1]) & shape->fixed[1] & known[1]))
-      continue;
-
+    if ((words[0] ^ variant->bits[0]) & shape->fixed[0] & known) continue;
+    if (shape->fixed[1] && (words[1] ^ variant->bits[1]) & shape->fixed[1] & known_bits(size, 1)) continue;
     if (shape->size <= size || !shape->traits[TRAIT_prefix] || !chain[1]) return variant;
   }
   return NULL;
@@ -54,10 +54,9 @@ static inline void unpack(const wf_target *target, const gcn_variant *variant, c
                           wf_unit *out) {
   const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
   wf_gcn_begin(out, target, variant);
-  const gcn_piece *first = &wf_gcn_pieces[shape->pieces];
-  for (const gcn_piece *piece = first; piece < first + shape->piece_count; piece++)
-    out->gcn.field[piece->field] |= ((uint32_t)(words[piece->word] >> piece->low) & piece->mask)
-                                    << piece->shift;
+  EACH_PIECE(piece, shape)
+  out->gcn.field[piece->field] |= ((uint32_t)(words[piece->word] >> piece->low) & piece->mask)
+                                  << piece->shift;
   for (size_t i = 0; i < WF_GCN_WORDS; i++)
     out->gcn.ignored[i] = (words[i] ^ (i < 2 ? variant->bits[i] : 0)) & shape->idle[i];
 }
@@ -135,9 +134,9 @@ static uint64_t place(const gcn_piece *piece, uint32_t value) {
 }
 
 void wf_gcn_mark(const wf_unit *unit, gcn_field field, uint32_t bits, uint64_t words[WF_GCN_WORDS]) {
-  const gcn_piece *first = &wf_gcn_pieces[shape_of(unit)->pieces];
-  for (const gcn_piece *piece = first; bits && piece < first + shape_of(unit)->piece_count; piece++)
-    if (piece->field == field) words[piece->word] |= place(piece, bits);
+  if (!bits) return;
+  EACH_PIECE(piece, shape_of(unit))
+  if (piece->field == field) words[piece->word] |= place(piece, bits);
 }
 
 void wf_gcn_mark_literal(const wf_unit *unit, uint64_t bits, uint64_t words[WF_GCN_WORDS]) {
@@ -149,10 +148,10 @@ void wf_gcn_pack(const wf_unit *unit, uint64_t words[WF_GCN_WORDS]) {
   const gcn_shape *shape = shape_of(unit);
   for (size_t i = 0; i < WF_GCN_WORDS; i++)
     words[i] = (i < 2 ? variant_of(unit)->bits[i] : 0) ^ (unit->gcn.ignored[i] & shape->idle[i]);
-  const gcn_piece *first = &wf_gcn_pieces[shape->pieces];
-  for (const gcn_piece *piece = first; piece < first + shape->piece_count; piece++)
-    words[piece->word] =
-        (words[piece->word] & ~place(piece, UINT32_MAX)) | place(piece, unit->gcn.field[piece->field]);
+  EACH_PIECE(piece, shape)
+  words[piece->word] ^=
+      (words[piece->word] ^ (uint64_t)(unit->gcn.field[piece->field] >> piece->shift) << piece->low) &
+      (uint64_t)piece->mask << piece->low;
   wf_gcn_mark_literal(unit, unit->gcn.literal, words);
 }
 

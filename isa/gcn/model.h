@@ -167,6 +167,7 @@ typedef enum { GCN_SUFFIXES(GCN_ENUM_SUFFIX) GCN_SUFFIX_COUNT } gcn_suffix;
 // clang-format on
 
 _Static_assert(GCN_FIELD_COUNT <= WF_GCN_FIELDS, "wf_unit has no room for the fields");
+_Static_assert(GCN_SYNTAX_COUNT <= 32, "a set of syntaxes is a word of bits");
 _Static_assert(GCN_FLAG_COUNT <= 32, "gcn_operand has no room for the flags");
 
 #define GCN_BIT(n) (UINT32_C(1) << (n))

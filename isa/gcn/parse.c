@@ -6,8 +6,11 @@ typedef gcn_parsed reader(gcn_parser *parser, const gcn_operand *operand);
 #define X(name, positional) wf_gcn_parse_##name,
 static reader *const readers[] = {GCN_SYNTAXES(X)};
 #undef X
-#define X(name) #name,
-static const char *const suffixes[] = {GCN_SUFFIXES(X)};
+#define X(name) {#name, sizeof #name - 1},
+static const struct {
+  const char *text;
+  size_t length;
+} suffixes[] = {GCN_SUFFIXES(X)};
 #undef X
 
 static bool equal_folded(const char *word, const char *lower, size_t length) {
@@ -19,15 +22,18 @@ static bool equal_folded(const char *word, const char *lower, size_t length) {
 // The word as a mnemonic or an alias of any GPU.
 static gcn_name find_name(const char *word, size_t length, gcn_suffix *suffix) {
   for (*suffix = 0; *suffix < GCN_SUFFIX_COUNT; ++*suffix) {
-    size_t ending = strlen(suffixes[*suffix]);
-    if (length <= ending || !equal_folded(word + length - ending, suffixes[*suffix], ending)) continue;
+    size_t ending = suffixes[*suffix].length;
+    if (length <= ending || word[length - ending] != '_' ||
+        !equal_folded(word + length - ending, suffixes[*suffix].text, ending))
+      continue;
     length -= ending;
     break;
   }
   for (uint32_t slot = gcn_hash(word, length); wf_gcn_mnemonic_slots[slot];
        slot = (slot + 1) % GCN_HASH_SLOTS) {
     gcn_name name = wf_gcn_mnemonic_slots[slot];
-    if (wf_gcn_names[name].length == length && equal_folded(word, name_text(name), length)) return name;
+    if (wf_gcn_names[name].length != length) continue;
+    if (!memcmp(word, name_text(name), length) || equal_folded(word, name_text(name), length)) return name;
   }
   return 0;
 }
@@ -186,7 +192,7 @@ static wf_fault unknown_mnemonic(const gcn_mode *mode, const wf_lexer *lexer) {
   if (lexer->kind != TOKEN_WORD) return (wf_fault){lexer->start, {"expected an instruction", "", ""}};
   if (find_name(lexer->start, lexer->length, &suffix))
     return (wf_fault){lexer->start, {"this instruction does not exist on this GPU in this mode", "", ""}};
-  size_t best = 3, length = lexer->length - (suffix < GCN_SUFFIX_COUNT ? strlen(suffixes[suffix]) : 0);
+  size_t best = 3, length = lexer->length - (suffix < GCN_SUFFIX_COUNT ? suffixes[suffix].length : 0);
   gcn_name nearest = 0;
   for (gcn_name name = 1; name < wf_gcn_mnemonic_count; name++) {
     size_t other = wf_gcn_names[name].length;

@@ -4,7 +4,7 @@
 typedef enum { FILE_NONE, FILE_V, FILE_A, FILE_S, FILE_TTMP } register_file;
 
 // A numbered register: the file that the word starts with, if digits or `[` follow.
-static register_file file_at(const wf_lexer *lexer, size_t *prefix) {
+static inline register_file file_at(const wf_lexer *lexer, size_t *prefix) {
   const char *word = lexer->start;
   size_t length = lexer->length;
   register_file file = *word == 'v' ? FILE_V : *word == 's' ? FILE_S : *word == 'a' ? FILE_A : FILE_NONE;
@@ -78,14 +78,19 @@ static bool read_numbered(gcn_parser *parser, register_file file, size_t prefix,
   return is_tuple_width(out->width) || wf_lex_fail_at(lexer, word, "no operand has this many registers");
 }
 
+gcn_parsed wf_gcn_read_numbered(gcn_parser *parser, gcn_register *out) {
+  size_t prefix = 0;
+  register_file file = parser->lexer.kind == TOKEN_WORD ? file_at(&parser->lexer, &prefix) : FILE_NONE;
+  *out = (gcn_register){0};
+  return file ? parsed_if(read_numbered(parser, file, prefix, out)) : ABSENT;
+}
+
 static bool read_single(gcn_parser *parser, gcn_register *out) {
   wf_lexer *lexer = &parser->lexer;
-  *out = (gcn_register){0};
+  gcn_parsed numbered = wf_gcn_read_numbered(parser, out);
+  if (numbered != ABSENT) return numbered == PARSED;
   if (lexer->kind != TOKEN_WORD || !wf_gcn_at_register(lexer))
     return wf_lex_fail(lexer, "expected a register");
-  size_t prefix = 0;
-  register_file file = file_at(lexer, &prefix);
-  if (file) return read_numbered(parser, file, prefix, out);
   const gcn_symbol *symbol = special_at(lexer, mode_of(parser->unit)->isa_bit, &out->width);
   if (!symbol) return wf_lex_fail(lexer, "this GPU has no such register");
   out->code = symbol->value;
@@ -131,6 +136,5 @@ char *wf_gcn_put_register(char *at, const gcn_mode *mode, unsigned code, unsigne
   } else {
     *at++ = 's';
   }
-  if (width == 1) return wf_put_decimal(at, code);
-  return PUT(wf_put_decimal(PUT(wf_put_decimal(PUT(at, "["), code), ":"), code + width - 1), "]");
+  return put_range(at, code, width);
 }

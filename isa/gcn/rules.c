@@ -117,8 +117,8 @@ static const gcn_operand *culprit(const wf_unit *unit, gcn_rule rule) {
   }
 }
 
-void wf_gcn_check_rules(wf_unit *unit) {
-  for (uint32_t rules = shape_of(unit)->rules; rules; rules &= rules - 1) {
+void wf_gcn_check_rules(wf_unit *unit, uint32_t rules) {
+  for (; rules; rules &= rules - 1) {
     gcn_rule rule = (gcn_rule)__builtin_ctz(rules);
     const gcn_operand *operand = culprit(unit, rule);
     if (operand) break_rule(unit, rule, operand);

@@ -114,6 +114,8 @@ static bool open_function(wf_lexer *lexer, const char *word, bool *flag, unsigne
 static bool read_source(gcn_parser *parser, const gcn_operand *operand, source *out) {
   wf_lexer *lexer = &parser->lexer;
   *out = (source){.start = lexer->start};
+  gcn_parsed numbered = wf_gcn_read_numbered(parser, &out->reg);
+  if ((out->is_register = numbered != ABSENT)) return numbered == PARSED;
   if ((HAS(operand, neg) || HAS(operand, folds)) && lexer->kind == '-' && wf_lex_peek(lexer) == '-')
     return wf_lex_fail(lexer, "write neg(-x) for two minus signs");
   unsigned open = 0;

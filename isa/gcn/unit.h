@@ -45,11 +45,27 @@ static inline bool source_bit(const wf_unit *unit, gcn_field field, const gcn_op
   return unit->gcn.field[field] >> operand->source & 1;
 }
 
+// The flags with which more than its own field says what a register is.
+#define GCN_INDIRECT                                                                                    \
+  (GCN_BIT(FLAG_scalar_bit) | GCN_BIT(FLAG_other_parity) | GCN_BIT(FLAG_agpr) | GCN_BIT(FLAG_acc_bit) | \
+   GCN_BIT(FLAG_high_bit) | GCN_BIT(FLAG_op_sel_half))
+
+// Whether this is a register operand of one width, with none of these flags, that its field alone describes.
+// Most are, and so each step has a short way for them.
+static inline bool is_direct(const gcn_operand *operand, uint32_t flags) {
+  return operand->syntax == SYNTAX_reg && operand->sizer == SIZER_fixed &&
+         !(operand->flags & (GCN_INDIRECT | flags));
+}
+
+static inline unsigned direct_code(const wf_unit *unit, const gcn_operand *operand) {
+  return (value_of(unit, operand) << operand->scale) + operand->bias;
+}
+
 // The operand code of a register operand, and whether it is the high half of a VGPR.
 static inline unsigned code_and_half(const wf_unit *unit, const gcn_operand *operand, bool *high) {
-  unsigned code = (value_of(unit, operand) << operand->scale) + operand->bias;
+  unsigned code = direct_code(unit, operand);
   *high = false;
-  if (code < CODE_VGPR) return code;
+  if (!(operand->flags & GCN_INDIRECT) || code < CODE_VGPR) return code;
   if (HAS(operand, scalar_bit) && source_bit(unit, F_scalar, operand)) return code - CODE_VGPR;
   if (HAS(operand, other_parity)) return code | (~FIELD(unit, vdst) & 1);
   if (HAS(operand, agpr) || (HAS(operand, acc_bit) && source_bit(unit, F_acc, operand)))
@@ -87,7 +103,13 @@ static inline void break_rule(wf_unit *unit, gcn_rule rule, const gcn_operand *o
 // ---- coding.c ----
 
 // Starts a unit of this variant with every field 0.
-void wf_gcn_begin(wf_unit *unit, const wf_target *target, const gcn_variant *variant);
+static inline void wf_gcn_begin(wf_unit *unit, const wf_target *target, const gcn_variant *variant) {
+  unit->target = *target;
+  memset(&unit->gcn, 0, sizeof unit->gcn);
+  unit->gcn.variant = variant;
+  unit->size = wf_gcn_shapes[variant->shape].size;
+}
+
 void wf_gcn_pack(const wf_unit *unit, uint64_t words[WF_GCN_WORDS]);
 void wf_gcn_store(const uint64_t words[WF_GCN_WORDS], uint8_t *out);
 
@@ -97,7 +119,8 @@ void wf_gcn_mark_literal(const wf_unit *unit, uint64_t bits, uint64_t words[WF_G
 
 // ---- check.c ----
 
-// Checks each operand alone and finds the size of the literal. Returns false if one names nothing.
+// Checks each operand alone and finds the size of the literal, and counts those that may use the constant
+// bus. Returns false if one names nothing.
 bool wf_gcn_check_operands(wf_unit *unit);
 
 // The rest of the check, once the literal is there.
@@ -114,7 +137,7 @@ size_t wf_gcn_find_field(const wf_unit *unit, size_t index, gcn_field *field, ui
 
 // ---- rules.c ----
 
-void wf_gcn_check_rules(wf_unit *unit);
+void wf_gcn_check_rules(wf_unit *unit, uint32_t rules); // of gcn_rule
 
 // ---- sizes.c ----
 
