@@ -152,7 +152,13 @@ bool wf_read_expression(wf_lexer *lexer, wf_value *out) { return read_binary(lex
 bool wf_read_primary(wf_lexer *lexer, wf_value *out) { return read_unary(lexer, 0, out); }
 
 bool wf_read_integer(wf_lexer *lexer, int64_t *out) {
-  const char *at = lexer->start;
+  const char *at = lexer->start, *after = at + lexer->length;
+  if (lexer->kind == TOKEN_INTEGER &&
+      (after == lexer->end || *after == ':' || *after == ']' || *after == ')')) {
+    *out = (int64_t)lexer->value; // no operator follows
+    wf_lex_next(lexer);
+    return true;
+  }
   wf_value value;
   if (!wf_read_expression(lexer, &value)) return false;
   *out = value.number;

@@ -171,6 +171,9 @@ void wf_lex_from(wf_lexer *lexer, const char *at) {
   } else if (is(first, STANDS_ALONE)) {
     lexer->kind = (unsigned char)first;
     lexer->length = 1;
+  } else if (at == lexer->end) {
+    lexer->kind = TOKEN_END;
+    lexer->length = 0;
   } else {
     lex_any(lexer, at);
   }

@@ -42,9 +42,6 @@ static bool check_reg(wf_unit *unit, const gcn_operand *operand) {
   return wf_gcn_check_register(unit, operand, code, width);
 }
 
-// The commonest of the syntaxes in which every value is valid.
-#define ALWAYS_VALID (GCN_BIT(SYNTAX_flag) | GCN_BIT(SYNTAX_omod))
-
 // It stays out of line, so that the loop over direct operands keeps its values in registers.
 __attribute__((noinline)) static bool check_operand(wf_unit *unit, const gcn_operand *operand) {
   switch ((gcn_syntax)operand->syntax) {
@@ -67,33 +64,19 @@ __attribute__((noinline)) static bool check_operand(wf_unit *unit, const gcn_ope
   }
 }
 
-// The class of a direct operand that needs no closer look: no literal, and no tuple that could be out of line
-// or out of range. Otherwise 0.
-static inline uint32_t harmless_class(const gcn_mode *mode, const gcn_operand *operand, unsigned code) {
-  unsigned width = operand->width;
-  if (code >= CODE_VGPR) {
-    bool is_odd = code % 2 && width > 1 && mode->features & GCN_BIT(FEATURE_aligned_vgprs);
-    return code + width > CODE_AGPR || is_odd ? 0 : operand->accepts & CLASS(vgpr);
-  }
-  if (width > 2 || code & (width - 1)) return 0;
-  return scalar_of(mode, code, width)->classes & operand->accepts & ~(CLASS(literal) | CLASS(literal64));
-}
-
 bool wf_gcn_check_operands(wf_unit *unit) {
-  const gcn_mode *mode = mode_of(unit);
+  const gcn_direct *directs = directs_of(unit);
+  const gcn_operand *first = operands_of(unit), *end = first + shape_of(unit)->checked_count;
   unsigned bus_reads = 0;
-  EACH_OPERAND(operand, unit) {
-    uint32_t class = is_direct(operand, GCN_BIT(FLAG_inexpressible) | GCN_BIT(FLAG_even))
-                         ? harmless_class(mode, operand, direct_code(unit, operand))
-                         : 0;
-    if (class) {
-      bus_reads += HAS(operand, bus) & !(class & (CLASS(vgpr) | CLASS(inline)));
+  for (const gcn_operand *operand = first; operand < end; operand++) {
+    const gcn_direct *known = direct_of(directs, unit, operand);
+    if (known->classes & operand->accepts) {
+      bus_reads += operand->flags >> FLAG_bus & known->on_bus;
       continue;
     }
-    if (GCN_BIT(operand->syntax) & ALWAYS_VALID) continue;
-    bus_reads += HAS(operand, bus) | (operand->syntax == SYNTAX_constant);
+    bus_reads += HAS(operand, bus) || operand->syntax == SYNTAX_constant;
     if (check_operand(unit, operand)) continue;
-    unit->gcn.culprit = (uint8_t)(operand - operands_of(unit));
+    unit->gcn.culprit = (uint8_t)(operand - first);
     return false;
   }
   unit->gcn.bus_reads = (uint8_t)bus_reads;

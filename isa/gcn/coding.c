@@ -42,8 +42,8 @@ static inline const gcn_variant *find_variant(const gcn_mode *mode, const uint64
   uint64_t known = known_bits(size, 0);
   for (; *chain; chain++) {
     const gcn_variant *variant = &wf_gcn_variants[*chain];
+    if ((words[0] ^ variant->bits[0]) & variant->fixed & known) continue;
     const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
-    if ((words[0] ^ variant->bits[0]) & shape->fixed[0] & known) continue;
     if (shape->fixed[1] && (words[1] ^ variant->bits[1]) & shape->fixed[1] & known_bits(size, 1)) continue;
     if (shape->size <= size || !shape->traits[TRAIT_prefix] || !chain[1]) return variant;
   }
@@ -66,6 +66,13 @@ static inline void read_literal(const uint64_t *words, wf_unit *out) {
     out->gcn.literal |= dword_at(words, shape_of(out)->size + i) << 8 * i;
 }
 
+// For a unit with an operand that names nothing. Inlined, this would make a loop of the decoder.
+__attribute__((noinline)) static wf_outcome decode_prefix_alone(const uint8_t *bytes, wf_unit *unit) {
+  wf_target target = unit->target;
+  bool is_fused = TRAIT(unit, prefix) && shape_of(unit)->size > PREFIX_SIZE;
+  return is_fused ? wf_gcn_decode(&target, bytes, PREFIX_SIZE, unit) : WF_UNDEFINED;
+}
+
 wf_outcome wf_gcn_decode(const wf_target *target, const uint8_t *bytes, size_t size, wf_unit *out) {
   if (size < 4) return WF_TRUNCATED;
   uint64_t words[WF_GCN_WORDS];
@@ -76,10 +83,7 @@ wf_outcome wf_gcn_decode(const wf_target *target, const uint8_t *bytes, size_t s
   if (shape->size > size) return WF_TRUNCATED;
 
   unpack(target, variant, words, out);
-  if (!wf_gcn_check_operands(out))
-    return shape->traits[TRAIT_prefix] && shape->size > PREFIX_SIZE
-               ? wf_gcn_decode(target, bytes, PREFIX_SIZE, out)
-               : WF_UNDEFINED;
+  if (!wf_gcn_check_operands(out)) return decode_prefix_alone(bytes, out);
 
   if (out->size > size) return WF_TRUNCATED;
   read_literal(words, out);

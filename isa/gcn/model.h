@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "isa/isa.h"
+#include "isa/writer.h"
 
 // clang-format off
 
@@ -167,12 +167,16 @@ typedef enum { GCN_SUFFIXES(GCN_ENUM_SUFFIX) GCN_SUFFIX_COUNT } gcn_suffix;
 // clang-format on
 
 _Static_assert(GCN_FIELD_COUNT <= WF_GCN_FIELDS, "wf_unit has no room for the fields");
-_Static_assert(GCN_SYNTAX_COUNT <= 32, "a set of syntaxes is a word of bits");
 _Static_assert(GCN_FLAG_COUNT <= 32, "gcn_operand has no room for the flags");
 
 #define GCN_BIT(n) (UINT32_C(1) << (n))
 #define GCN_SOURCE_FIELDS (F_acc + 1)
 #define GCN_MAX_OPERANDS 24
+
+// The flags with which more than its own field says what a register is.
+#define GCN_INDIRECT                                                                                    \
+  (GCN_BIT(FLAG_scalar_bit) | GCN_BIT(FLAG_other_parity) | GCN_BIT(FLAG_agpr) | GCN_BIT(FLAG_acc_bit) | \
+   GCN_BIT(FLAG_high_bit) | GCN_BIT(FLAG_op_sel_half))
 
 // Operand codes: the hardware's nine bits, and the AGPRs after them.
 enum {
@@ -202,10 +206,19 @@ typedef struct {
 #define GCN_MAX_NAME 48 // wf_gcn_characters has this many bytes after the start of any name
 #define GCN_HASH_SLOTS 16384
 
+// Without regard to case. A long name goes in eight characters at a time, and its last eight come last.
 static inline uint32_t gcn_hash(const char *name, size_t length) {
-  uint32_t hash = 2166136261U;
-  for (size_t i = 0; i < length; i++) hash = (hash ^ (uint8_t)(name[i] | 0x20)) * 16777619U;
-  return (hash >> 8) % GCN_HASH_SLOTS;
+  const uint64_t lower = UINT64_C(0x2020202020202020), odd = UINT64_C(0x9e3779b97f4a7c15);
+  uint64_t hash = length, part = 0;
+  for (size_t i = 0; i + 8 < length; i += 8) {
+    memcpy(&part, name + i, 8);
+    hash = (hash ^ (wf_little_endian(part) | lower)) * odd;
+    hash ^= hash >> 32;
+  }
+  if (length >= 8) memcpy(&part, name + length - 8, 8);
+  part = wf_little_endian(part);
+  for (size_t i = 0; length < 8 && i < length; i++) part = part << 8 | (uint8_t)name[i];
+  return (uint32_t)((hash ^ (part | lower)) * odd >> 48) % GCN_HASH_SLOTS;
 }
 
 // A run of bits of one field: field |= (words[word] >> low & mask) << shift.
@@ -222,13 +235,30 @@ typedef struct {
   gcn_name name;
   gcn_name map; // bits: for each element the bit that it sets, `_` if it is dropped, `x` if it must be 0
   uint8_t syntax, field, constants, sizer, set;
-  uint8_t by;        // the field that the sizer reads
-  uint8_t width;     // in dwords
-  uint8_t source;    // its bit in neg, abs and the like
-  uint8_t scale;     // log2
-  uint8_t low, bits; // the part of the field that it has
-  uint8_t count;     // address: how many fields there are
+  uint8_t by;                   // the field that the sizer reads
+  uint8_t width;                // in dwords
+  uint8_t source;               // its bit in neg, abs and the like
+  uint8_t scale;                // log2
+  uint8_t low, bits;            // the part of the field that it has
+  uint8_t count;                // address: how many fields there are
+  uint16_t direct, direct_mask; // for a direct one, the gcn_direct of the value 0, and the bits of its field
 } gcn_operand;
+
+// Most operands are direct: a register or a constant of one small width, which its field alone describes.
+// Each mode has a table of what their codes are. Its first entry is empty, and serves every other operand.
+typedef struct {
+  char text[12];
+  uint16_t classes; // 0 if the code needs a closer look
+  uint8_t on_bus;   // 1 if it may take a place on the constant bus
+  uint8_t length;   // of the text; 0 if that is not known beforehand
+} gcn_direct;
+
+#define GCN_DIRECT_WIDTHS 4
+#define GCN_DIRECTS (1 + GCN_DIRECT_WIDTHS * CODE_AGPR)
+
+static inline unsigned gcn_direct_index(unsigned code, unsigned width) {
+  return 1 + (width - 1) * CODE_AGPR + code;
+}
 
 // All that the instructions with one signature and one form have in common.
 typedef struct {
@@ -237,18 +267,22 @@ typedef struct {
   uint64_t opcode;             // the fixed bits of the first two words that tell opcodes apart
   uint32_t pieces, operands;   // the first of each
   uint32_t rules;              // of gcn_rule
+  uint32_t silent;             // a bit for each operand that has no text while its field is 0
   uint16_t traits[GCN_TRAIT_COUNT];
   gcn_name format, form, encoding;
   uint8_t piece_count, operand_count;
   uint8_t size; // in bytes, without a literal
   uint8_t suffix;
   uint8_t prints_suffix;
-  uint8_t padding[1];
+  uint8_t checked_count;   // the operands from this one on are valid at any value
+  uint8_t has_fixed_field; // a piece lies on bits that identify the variant
+  uint8_t padding[3];
 } gcn_shape;
 
 // One opcode in one form.
 typedef struct {
   uint64_t bits[2]; // the fixed and idle bits; the pieces are 0
+  uint64_t fixed;   // the shape's first, here too so that a search need not fetch the shape
   uint32_t shape;
   gcn_name mnemonic, second;
 } gcn_variant;
@@ -278,6 +312,7 @@ typedef struct {
   uint32_t all;         // the chain of every variant
   uint32_t variant_count;
   uint32_t scalars; // the first of 256 for one dword and 256 for two, in wf_gcn_scalars
+  uint32_t directs; // the first of GCN_DIRECTS, in wf_gcn_directs
   uint32_t features;
   uint32_t isa_bit;
   uint8_t last_sgpr, first_ttmp;
@@ -317,6 +352,7 @@ extern const uint32_t wf_gcn_chains[];
 extern const uint32_t wf_gcn_cells[];
 extern const gcn_window wf_gcn_windows[];
 extern const gcn_scalar wf_gcn_scalars[];
+extern const gcn_direct wf_gcn_directs[];
 extern const gcn_mode wf_gcn_modes[];
 extern const gcn_gpu wf_gcn_gpus[];
 extern const uint32_t wf_gcn_gpu_count;

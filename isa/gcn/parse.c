@@ -162,6 +162,7 @@ static bool fits_modifiers(gcn_parser *parser, const gcn_operand *operand) {
 // A field that identifies the form can also be written, as glc is on an atomic that returns.
 static bool keeps_form(gcn_parser *parser) {
   const wf_unit *unit = parser->unit;
+  if (!shape_of(unit)->has_fixed_field) return true;
   uint64_t words[WF_GCN_WORDS];
   wf_gcn_pack(unit, words);
   for (size_t i = 0; i < 2; i++) words[i] = (words[i] ^ variant_of(unit)->bits[i]) & shape_of(unit)->fixed[i];

@@ -12,25 +12,6 @@ static const struct {
 } suffixes[] = {GCN_SUFFIXES(X)};
 #undef X
 
-// A modifier of these syntaxes is left out while it is 0, if that is its default.
-static inline bool is_unset(const wf_unit *unit, const gcn_operand *operand) {
-  const uint32_t syntaxes = GCN_BIT(SYNTAX_flag) | GCN_BIT(SYNTAX_omod) | GCN_BIT(SYNTAX_bits) |
-                            GCN_BIT(SYNTAX_number),
-                 shown = GCN_BIT(FLAG_positional) | GCN_BIT(FLAG_always) | GCN_BIT(FLAG_required);
-  return GCN_BIT(operand->syntax) & syntaxes &&
-         !((operand->flags & shown) | operand->initial | unit->gcn.field[operand->field]);
-}
-
-// A VGPR or an SGPR with no modifier. Returns NULL for any other operand.
-static inline char *put_bare_register(char *at, const wf_unit *unit, const gcn_operand *operand,
-                                      uint32_t modified) {
-  if (!is_direct(operand, GCN_BIT(FLAG_hidden)) || modified >> operand->source & 1) return NULL;
-  unsigned code = direct_code(unit, operand);
-  if ((code > mode_of(unit)->last_sgpr) & (code / 256 != CODE_VGPR / 256)) return NULL;
-  *at = code >= CODE_VGPR ? 'v' : 's';
-  return put_range(at + 1, code % 256, operand->width);
-}
-
 size_t wf_gcn_print(const wf_unit *unit, char *out) {
   const gcn_shape *shape = shape_of(unit);
   char *at = put_name(out, variant_of(unit)->mnemonic);
@@ -39,15 +20,21 @@ size_t wf_gcn_print(const wf_unit *unit, char *out) {
     memcpy(at, suffixes[shape->suffix].text, sizeof suffixes->text);
     at += suffixes[shape->suffix].length;
   }
+  const gcn_direct *directs = directs_of(unit);
+  uint32_t modified = FIELD(unit, neg) | FIELD(unit, abs) | FIELD(unit, sext), silent = shape->silent;
   bool first = true;
-  uint32_t modified = FIELD(unit, neg) | FIELD(unit, abs) | FIELD(unit, sext);
   EACH_OPERAND(operand, unit) {
-    if (is_unset(unit, operand)) continue;
+    bool is_unset = silent & 1 && !unit->gcn.field[operand->field];
+    silent >>= 1;
+    if (is_unset) continue;
+    const gcn_direct *known = direct_of(directs, unit, operand);
+    bool has_comma = !first && HAS(operand, positional) && !HAS(operand, no_comma);
     *at = ',';
-    char *start = PUT(at + (!first & HAS(operand, positional) & !HAS(operand, no_comma)), " ");
-    char *end = put_bare_register(start, unit, operand, modified);
-    if (!end) end = printers[operand->syntax](start, unit, operand);
-    if (end == start) continue;
+    char *start = PUT(at + has_comma, " "), *end = start + known->length;
+    if (known->length && !HAS(operand, hidden) && !(modified >> operand->source & 1))
+      memcpy(start, known, sizeof *known); // a fixed size is much quicker to copy
+    else if ((end = printers[operand->syntax](start, unit, operand)) == start)
+      continue;
     at = end;
     first = operand->syntax == SYNTAX_second;
   }

@@ -136,5 +136,6 @@ char *wf_gcn_put_register(char *at, const gcn_mode *mode, unsigned code, unsigne
   } else {
     *at++ = 's';
   }
-  return put_range(at, code, width);
+  if (width == 1) return wf_put_decimal(at, code);
+  return PUT(wf_put_decimal(PUT(wf_put_decimal(PUT(at, "["), code), ":"), code + width - 1), "]");
 }

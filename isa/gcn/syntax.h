@@ -94,12 +94,6 @@ bool wf_gcn_read_register(gcn_parser *parser, gcn_register *out);
 // The same as those two in one step, for the likes of v1 and s[2:3]. It is ABSENT for anything else.
 gcn_parsed wf_gcn_read_numbered(gcn_parser *parser, gcn_register *out);
 
-// What follows the letters of such a register.
-static inline char *put_range(char *at, unsigned first, unsigned width) {
-  if (width == 1) return wf_put_small(at, first);
-  return PUT(wf_put_small(PUT(wf_put_small(PUT(at, "["), first), ":"), first + width - 1), "]");
-}
-
 char *wf_gcn_put_register(char *at, const gcn_mode *mode, unsigned code, unsigned width);
 
 // ---- syntax_operands.c ----

@@ -114,8 +114,6 @@ static bool open_function(wf_lexer *lexer, const char *word, bool *flag, unsigne
 static bool read_source(gcn_parser *parser, const gcn_operand *operand, source *out) {
   wf_lexer *lexer = &parser->lexer;
   *out = (source){.start = lexer->start};
-  gcn_parsed numbered = wf_gcn_read_numbered(parser, &out->reg);
-  if ((out->is_register = numbered != ABSENT)) return numbered == PARSED;
   if ((HAS(operand, neg) || HAS(operand, folds)) && lexer->kind == '-' && wf_lex_peek(lexer) == '-')
     return wf_lex_fail(lexer, "write neg(-x) for two minus signs");
   unsigned open = 0;
@@ -246,6 +244,19 @@ static const char *place_modifiers(gcn_parser *parser, const gcn_operand *operan
   return NULL;
 }
 
+// Returns false, and leaves the reason to be found, unless this is a register that a direct operand takes.
+static bool place_direct(gcn_parser *parser, const gcn_operand *operand, const gcn_register *reg) {
+  wf_unit *unit = parser->unit;
+  unsigned offset = reg->code - operand->bias;
+  if (!operand->direct || reg->half || reg->width != operand->width ||
+      offset & ~((unsigned)operand->direct_mask << operand->scale) ||
+      !(directs_of(unit)[operand->direct + offset].classes & operand->accepts))
+    return false;
+  parser->widths[operand - operands_of(unit)] = operand->width;
+  set_value(unit, operand, offset >> operand->scale);
+  return true;
+}
+
 static bool at_vcc(const wf_lexer *lexer) {
   return WF_LEX_IS(lexer, "vcc") || WF_LEX_IS(lexer, "vcc_lo") || lexer->kind == '[';
 }
@@ -258,8 +269,13 @@ gcn_parsed wf_gcn_parse_reg(gcn_parser *parser, const gcn_operand *operand) {
   parser->took_vcc |= HAS(operand, optional);
   if (HAS(operand, may_be_off) && wf_gcn_parse_off(parser, operand) == PARSED) return PARSED;
   if (lexer->kind == TOKEN_END) return ABSENT;
-  source from;
-  if (!read_source(parser, operand, &from)) return FAILED;
+  const char *start = lexer->start;
+  gcn_register reg;
+  gcn_parsed numbered = wf_gcn_read_numbered(parser, &reg);
+  if (numbered == FAILED) return FAILED;
+  if (numbered == PARSED && place_direct(parser, operand, &reg)) return PARSED;
+  source from = {.start = start, .is_register = true, .reg = reg};
+  if (numbered == ABSENT && !read_source(parser, operand, &from)) return FAILED;
   unsigned code = from.reg.code, width = from.reg.width ? from.reg.width : operand->width;
   const char *why = from.is_register ? NULL : place_number(parser, operand, &from, &code);
   if (why) return refuse(parser, from.start, why);

@@ -23,6 +23,9 @@ static inline const gcn_shape *shape_of(const wf_unit *unit) {
 static inline const gcn_operand *operands_of(const wf_unit *unit) {
   return &wf_gcn_operands[shape_of(unit)->operands];
 }
+static inline const gcn_direct *directs_of(const wf_unit *unit) {
+  return &wf_gcn_directs[mode_of(unit)->directs];
+}
 static inline const char *name_text(gcn_name name) { return wf_gcn_characters + wf_gcn_names[name].offset; }
 
 static inline char *put_name(char *at, gcn_name name) {
@@ -45,25 +48,16 @@ static inline bool source_bit(const wf_unit *unit, gcn_field field, const gcn_op
   return unit->gcn.field[field] >> operand->source & 1;
 }
 
-// The flags with which more than its own field says what a register is.
-#define GCN_INDIRECT                                                                                    \
-  (GCN_BIT(FLAG_scalar_bit) | GCN_BIT(FLAG_other_parity) | GCN_BIT(FLAG_agpr) | GCN_BIT(FLAG_acc_bit) | \
-   GCN_BIT(FLAG_high_bit) | GCN_BIT(FLAG_op_sel_half))
-
-// Whether this is a register operand of one width, with none of these flags, that its field alone describes.
-// Most are, and so each step has a short way for them.
-static inline bool is_direct(const gcn_operand *operand, uint32_t flags) {
-  return operand->syntax == SYNTAX_reg && operand->sizer == SIZER_fixed &&
-         !(operand->flags & (GCN_INDIRECT | flags));
-}
-
-static inline unsigned direct_code(const wf_unit *unit, const gcn_operand *operand) {
-  return (value_of(unit, operand) << operand->scale) + operand->bias;
+// What is known beforehand of the operand's value. For an operand that is not direct, that is nothing.
+static inline const gcn_direct *direct_of(const gcn_direct *table, const wf_unit *unit,
+                                          const gcn_operand *operand) {
+  return &table[operand->direct +
+                ((unit->gcn.field[operand->field] & operand->direct_mask) << operand->scale)];
 }
 
 // The operand code of a register operand, and whether it is the high half of a VGPR.
 static inline unsigned code_and_half(const wf_unit *unit, const gcn_operand *operand, bool *high) {
-  unsigned code = direct_code(unit, operand);
+  unsigned code = (value_of(unit, operand) << operand->scale) + operand->bias;
   *high = false;
   if (!(operand->flags & GCN_INDIRECT) || code < CODE_VGPR) return code;
   if (HAS(operand, scalar_bit) && source_bit(unit, F_scalar, operand)) return code - CODE_VGPR;

@@ -24,10 +24,11 @@ bool wf_source_enter_section(assembler *state, const char *name, size_t length, 
 bool wf_source_emit(assembler *state, const uint8_t *bytes, size_t size, uint64_t count) {
   source_section *section = &state->sections[state->current];
   if (!size || !count) return true;
-  if (count > (state->most_bytes - state->total) / size)
+  uint64_t wanted = 0;
+  if (__builtin_mul_overflow(count, size, &wanted) || wanted > state->most_bytes - state->total)
     return wf_lex_fail(&state->lexer,
                        "the code would grow past its limit, which is 1 GiB unless the caller set another");
-  size_t added = size * (size_t)count;
+  size_t added = (size_t)wanted;
   if (section->size + added > section->capacity) {
     size_t capacity = section->size + added + section->size / 2 + 64;
     uint8_t *larger = realloc(section->bytes, capacity);

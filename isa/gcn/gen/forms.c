@@ -284,8 +284,10 @@ static placed_variant place_variant(const pattern *from, const context *mode, co
     for (unsigned bit = 0; bit < from->fields.widths[field] && places[bit] == places[0] + bit; bit++)
       if (places[bit] < 32) result.opcode_bits |= GCN_BIT(places[bit]);
   }
-  gcn_variant variant = {
-      {bits[0], bits[1]}, from->shape_number, halves[0]->mnemonic, count == 2 ? halves[1]->mnemonic : 0};
+  gcn_variant variant = {{bits[0], bits[1]},
+                         .shape = from->shape_number,
+                         .mnemonic = halves[0]->mnemonic,
+                         .second = count == 2 ? halves[1]->mnemonic : 0};
   result.variant = pool_add(&made.variants, &variant, 1);
   return result;
 }

@@ -113,10 +113,17 @@ void index_mode(const context *mode, const placed_variant *variants, size_t coun
 void read_symbols(const char *folder);
 void describe_scalars(const context *mode, gcn_mode *out);
 
+// ---- shortcuts.c ----
+
+void describe_directs(gcn_mode *mode); // after its scalars
+
+// Completes the operands, shapes and variants, after which none can be added.
+void add_shortcuts(void);
+
 // ---- output.c ----
 
 typedef struct {
-  pool pieces, operands, shapes, variants, chains, cells, windows, scalars;
+  pool pieces, operands, shapes, variants, chains, cells, windows, scalars, directs;
   gcn_mode *modes;
   size_t mode_count;
   gcn_symbol *symbols;

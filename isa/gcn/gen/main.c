@@ -12,6 +12,7 @@ static void add_mode(const context *mode) {
   index_mode(mode, variants, count, &next);
   free(variants);
   describe_scalars(mode, &next);
+  describe_directs(&next);
   made.modes = grow(made.modes, made.mode_count, sizeof next);
   made.modes[made.mode_count++] = next;
 }
@@ -37,6 +38,7 @@ int main(int argc, char **argv) {
       add_mode(&mode);
     }
   }
+  add_shortcuts();
   write_output(argv[2]);
   return 0;
 }

@@ -14,6 +14,7 @@ output made = {
     .cells.item_size = sizeof(uint32_t),
     .windows.item_size = sizeof(gcn_window),
     .scalars.item_size = sizeof(gcn_scalar),
+    .directs.item_size = sizeof(gcn_direct),
 };
 
 static gcn_name slots[GCN_HASH_SLOTS];
@@ -53,18 +54,18 @@ __attribute__((format(printf, 1, 2))) static void put(const char *format, ...) {
 #define POOL(type, name, one) ARRAY(type, name, made.name.items, made.name.count, one)
 
 static void put_operand(const gcn_operand *o) {
-  put("{%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u},\n", o->flags, o->initial, o->accepts, o->bias,
-      o->name, o->map, o->syntax, o->field, o->constants, o->sizer, o->set, o->by, o->width, o->source,
-      o->scale, o->low, o->bits, o->count);
+  put("{%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u},\n", o->flags, o->initial, o->accepts,
+      o->bias, o->name, o->map, o->syntax, o->field, o->constants, o->sizer, o->set, o->by, o->width,
+      o->source, o->scale, o->low, o->bits, o->count, o->direct, o->direct_mask);
 }
 
 static void put_shape(const gcn_shape *s) {
-  put("{{%#" PRIx64 ",%#" PRIx64 "},{%#" PRIx64 ",%#" PRIx64 ",%#" PRIx64 "},%#" PRIx64 ",%u,%u,%u,{",
+  put("{{%#" PRIx64 ",%#" PRIx64 "},{%#" PRIx64 ",%#" PRIx64 ",%#" PRIx64 "},%#" PRIx64 ",%u,%u,%u,%u,{",
       s->fixed[0], s->fixed[1], s->idle[0], s->idle[1], s->idle[2], s->opcode, s->pieces, s->operands,
-      s->rules);
+      s->rules, s->silent);
   for (size_t i = 0; i < GCN_TRAIT_COUNT; i++) put("%u,", s->traits[i]);
-  put("},%u,%u,%u,%u,%u,%u,%u,%u,{0}},\n", s->format, s->form, s->encoding, s->piece_count, s->operand_count,
-      s->size, s->suffix, s->prints_suffix);
+  put("},%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,{0}},\n", s->format, s->form, s->encoding, s->piece_count,
+      s->operand_count, s->size, s->suffix, s->prints_suffix, s->checked_count, s->has_fixed_field);
 }
 
 static void put_names(void) {
@@ -108,16 +109,18 @@ void write_output(const char *path) {
   POOL(gcn_operand, operands, put_operand(item));
   POOL(gcn_shape, shapes, put_shape(item));
   POOL(gcn_variant, variants,
-       put("{{%#" PRIx64 ",%#" PRIx64 "},%u,%u,%u},\n", item->bits[0], item->bits[1], item->shape,
-           item->mnemonic, item->second));
+       put("{{%#" PRIx64 ",%#" PRIx64 "},%#" PRIx64 ",%u,%u,%u},\n", item->bits[0], item->bits[1],
+           item->fixed, item->shape, item->mnemonic, item->second));
   POOL(uint32_t, chains, put("%u,\n", *item));
   POOL(uint32_t, cells, put("%u,\n", *item));
   POOL(gcn_window, windows, put("{%u,%u,%u},\n", item->cells, item->mask, item->low));
   POOL(gcn_scalar, scalars, put("{%u,%u},\n", item->classes, item->name));
+  POOL(gcn_direct, directs,
+       put("{\"%s\",%u,%u,%u},\n", item->text, item->classes, item->on_bus, item->length));
   ARRAY(gcn_mode, modes, made.modes, made.mode_count,
-        put("{%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%d,%d},\n", item->windows, item->by_mnemonic, item->meanings,
-            item->all, item->variant_count, item->scalars, item->features, item->isa_bit, item->last_sgpr,
-            item->first_ttmp, item->wave64, item->true16));
+        put("{%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%d,%d},\n", item->windows, item->by_mnemonic, item->meanings,
+            item->all, item->variant_count, item->scalars, item->directs, item->features, item->isa_bit,
+            item->last_sgpr, item->first_ttmp, item->wave64, item->true16));
   ARRAY(gcn_symbol, symbols, made.symbols, made.symbol_count,
         put("{%u,%u,%u,%u},\n", item->isas, item->value, item->name, item->alias));
   ARRAY(gcn_symbol_set, sets, made.sets, GCN_SET_COUNT,
