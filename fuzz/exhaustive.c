@@ -9,8 +9,9 @@
 #include "oracles/base/files.h"
 #include "oracles/laws.h"
 
-#define BLOCK_BITS 24
-#define STEP_BITS 16 // between looks at the clock
+#define BLOCK_BITS 20
+#define BLOCKS (1U << (32 - BLOCK_BITS)) // of one target
+#define STEP_BITS 16                     // between looks at the clock
 #define LATER_WORDS 5
 
 // The words after the first. As a second word this is v1, v2 and v4 in VOP3; as an extension, a valid DPP or
@@ -65,36 +66,85 @@ static void try_words(wf_session *session, const wf_machine *machine, uint32_t f
   }
 }
 
+// A block counts as done only for a run that would judge it alike.
+static uint32_t setting_of(const wf_session *session) {
+  const wf_judge *judge = &session->judge;
+  const wf_filter *filter = &session->filter;
+  char *text = wf_text("%s %s %s %x %d %d %s %s", judge->subject->spec,
+                       judge->subject->kind == WF_SUBJECT_STORED ? "" : judge->subject->version,
+                       judge->reference->spec, filler, judge->strict, filter->valid_only,
+                       filter->only ? filter->only : "-", filter->skip ? filter->skip : "-");
+  uint32_t hash = (uint32_t)wf_hash_text(text, 0);
+  free(text);
+  return hash;
+}
+
+// Blocks are numbered through all the targets. The caller frees the path.
+static char *mark_of(const wf_session *session, const wf_campaign *plan, size_t block) {
+  const wf_target *target = &plan->engines.targets[block / BLOCKS];
+  return wf_text("%s/exhaustive/%s-%x-%08x-%08x", session->folder, wf_gpu_name(wf_machine_of(target)),
+                 wf_target_number(target), setting_of(session), (uint32_t)block << BLOCK_BITS);
+}
+
+static bool is_done(const wf_session *session, const wf_campaign *plan, size_t block) {
+  char *mark = mark_of(session, plan, block);
+  bool exists = wf_exists(mark);
+  free(mark);
+  return exists;
+}
+
+// The blocks of this shard that are still to do.
+typedef struct {
+  const wf_campaign *plan;
+  size_t *blocks, count;
+} agenda;
+
 static void try_all(wf_job *job, void *context) {
-  const wf_campaign *plan = context;
+  const agenda *due = context;
   wf_session *session = job->session;
   const wf_judge *judge = &session->judge;
   bool by_laws = judge->subject->kind == WF_SUBJECT_CORE && judge->reference->kind != WF_SUBJECT_LIVE;
-  size_t blocks = plan->engines.target_count << (32 - BLOCK_BITS);
   session->explores = session->namer.hurries = true;
   session->judge.thrift = WF_THRIFT_AGREED;
-  for (size_t block = 0; block < blocks && !wf_interrupted; block++) {
-    const wf_machine *machine = wf_machine_of(&plan->engines.targets[block >> (32 - BLOCK_BITS)]);
-    uint32_t first = (uint32_t)block << BLOCK_BITS, done = 0;
-    if (!wf_is_own(job, first >> BLOCK_BITS)) continue;
-    uint64_t setting = wf_hash_text(judge->subject->spec, wf_hash_text(judge->reference->spec, 0));
-    char *mark = wf_text("%s/exhaustive/1-%s-%x-%08x-%08x", session->folder, wf_gpu_name(machine),
-                         wf_target_number(&machine->target), (uint32_t)setting, first);
-    (void)wf_names_add(&wf_session_tally(session)->gpus, wf_gpu_name(machine));
-    for (bool is_due = !wf_exists(mark); is_due && !wf_interrupted && done < 1U << BLOCK_BITS;
-         done += 1U << STEP_BITS) {
-      try_words(session, machine, first + done, by_laws);
-      (void)wf_job_checkpoint(job, ((double)block + (double)done / (1U << BLOCK_BITS)) / (double)blocks);
+  for (size_t i = job->index; i < due->count && !wf_interrupted; i += job->count) {
+    size_t block = due->blocks[i];
+    const wf_machine *machine = wf_machine_of(&due->plan->engines.targets[block / BLOCKS]);
+    uint32_t done = 0;
+    if (by_laws) (void)wf_names_add(&wf_session_tally(session)->gpus, wf_gpu_name(machine));
+    for (; !wf_interrupted && done < 1U << BLOCK_BITS; done += 1U << STEP_BITS) {
+      try_words(session, machine, ((uint32_t)block << BLOCK_BITS) + done, by_laws);
+      (void)wf_job_checkpoint(job, ((double)i + (double)done / (1U << BLOCK_BITS)) / (double)due->count);
     }
     wf_session_flush(session);
+    char *mark = mark_of(session, due->plan, block);
     if (done >> BLOCK_BITS) wf_write_file(mark, (wf_span){0});
     free(mark);
   }
 }
 
 wf_exit wf_run_exhaustive(wf_session *session, const wf_campaign *plan) {
-  char *marks = wf_text("%s/exhaustive", session->folder);
+  size_t shards = plan->split.shards ? plan->split.shards : 1, own = 0;
+  if (shards > BLOCKS) wf_die(WF_EXIT_BAD_INPUT, "--exhaustive takes up to %u shards", BLOCKS);
+  agenda due = {.plan = plan};
+  for (size_t block = 0; block < plan->engines.target_count * BLOCKS; block++) {
+    if (block % BLOCKS % shards != plan->split.shard) continue;
+    own++;
+    if (is_done(session, plan, block))
+      (void)wf_names_add(&wf_session_tally(session)->gpus,
+                         wf_gpu_name(wf_machine_of(&plan->engines.targets[block / BLOCKS])));
+    else
+      WF_PUSH(due.blocks, due.count, block);
+  }
+  char *marks = wf_text("%s/exhaustive", session->folder),
+       *line =
+           wf_text("First words in blocks of 2^%d: %zu to do, %zu done before. Each later word is 0x%08x.\n",
+                   BLOCK_BITS, due.count, own - due.count, filler);
   wf_make_folder(marks);
+  wf_output(wf_span_of(line));
+  wf_flush();
+  wf_exit status = wf_run_jobs(session, &plan->split, try_all, &due);
+  free(line);
   free(marks);
-  return wf_run_jobs(session, &plan->split, try_all, (void *)plan);
+  free(due.blocks);
+  return status;
 }

@@ -1,0 +1,57 @@
+"""The exhaustive sweep, on the smallest shards that it has."""
+import os
+import pty
+import signal
+import subprocess
+import time
+
+from support import BUILD, WAVEFUZZ, Test, main
+
+BLOCK = 2 ** 20
+SWEEP = "sweep", "--exhaustive", "--cpu", "gfx900", "--out", "out"
+
+
+class Exhaustive(Test):
+    def marks(self):
+        return sorted(int(path.name.rsplit("-", 1)[1], 16) for path in self.dir.glob("out/exhaustive/gfx*"))
+
+    def test_a_shard_tries_its_words_once_and_states_the_filler(self):
+        printed = self.wavefuzz(*SWEEP, "--shard", "5/2048", "--jobs", 2).stdout
+        self.assertIn("0x04120501", printed)
+        self.assertEqual(self.summary()["cases"], 2 * BLOCK)
+        self.assertEqual(self.marks(), [5 * BLOCK, (2048 + 5) * BLOCK])
+        self.assertIn("0 to do, 2 done before", self.wavefuzz(*SWEEP, "--shard", "5/2048").stdout)
+        self.assertIn("2 to do, 2 done before", self.wavefuzz(*SWEEP, "--shard", "5/1024").stdout)
+        self.assertIn("1 to do, 0 done before", self.wavefuzz(*SWEEP, "--shard", "5/4096", "--strict").stdout)
+
+    def test_it_shows_progress_and_goes_on_after_an_interrupt(self):
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        with subprocess.Popen([WAVEFUZZ, *SWEEP, "--jobs", "1"], cwd=self.dir, stdout=subprocess.DEVNULL, stderr=terminal) as sweep:
+            os.close(terminal)
+            try:
+                shown, deadline = b"", time.monotonic() + 60
+                while not (b"%" in shown and self.marks()) and time.monotonic() < deadline:
+                    shown += os.read(screen, 1000)
+            finally:
+                sweep.send_signal(signal.SIGINT)
+        self.assertRegex(shown, rb"\d+ cases  [\d.]+%")
+        self.assertEqual(sweep.returncode, 0)
+        self.assertEqual(self.marks(), [BLOCK * at for at in range(len(self.marks()))])
+        self.assertIn("1 to do, 1 done before", self.wavefuzz(*SWEEP, "--shard", "0/2048").stdout)
+
+    def test_it_finds_a_fault_of_the_encoder_only_where_it_is(self):
+        faulty = BUILD / "faulty/encoder/wavefuzz"  # it loses bit 24 of a VOP2
+        self.run_program(faulty, *SWEEP, "--shard", "15/4096")
+        self.run_program(faulty, *SWEEP, "--shard", "16/4096", status=1)
+        self.assertEqual({finding["kind"] for finding in self.findings()}, {"roundtrip"})
+        self.reproduce(self.findings()[0], faulty)
+        self.run_program(faulty, *SWEEP, "--shard", "16/4096", status=1)
+
+    def test_wrong_usage_is_refused(self):
+        self.assertIn("4096 shards", self.wavefuzz(*SWEEP, "--shard", "0/4097", status=2).stderr)
+        self.assertIn("--cpu", self.wavefuzz("sweep", "--exhaustive", status=2).stderr)
+        self.assertIn("GCN", self.wavefuzz("sweep", "--exhaustive", "--cpu", "cayman", status=2).stderr)
+
+
+main()
