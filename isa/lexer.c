@@ -137,9 +137,23 @@ static const char *lex_punctuation(wf_lexer *lexer, const char *at) {
   return at + 1 + ((doubles && next == c) || (compares && next == '=') || (c == '<' && next == '>'));
 }
 
+typedef uint8_t sixteen __attribute__((vector_size(16)));
+
+// How many of sixteen characters are small letters, digits or underscores before another comes.
+static inline size_t common_run(const char *at) {
+  sixteen text;
+  memcpy(&text, at, sizeof text);
+  sixteen others = ~(sixteen)(((sixteen)(text - 'a') < 26) | ((sixteen)(text - '0') < 10) | (text == '_'));
+  uint64_t halves[2];
+  memcpy(halves, &others, sizeof halves);
+  if (halves[0]) return (size_t)__builtin_ctzll(wf_little_endian(halves[0])) / 8;
+  return halves[1] ? 8 + (size_t)__builtin_ctzll(wf_little_endian(halves[1])) / 8 : 16;
+}
+
 static inline const char *lex_word(wf_lexer *lexer, const char *at) {
   lexer->kind = TOKEN_WORD;
-  while (++at < lexer->end && is(*at, CONTINUES_WORD)) continue;
+  if (lexer->end - ++at >= 16) at += common_run(at);
+  while (at < lexer->end && is(*at, CONTINUES_WORD)) at++;
   return at;
 }
 
@@ -162,6 +176,20 @@ __attribute__((noinline)) static void lex_any(wf_lexer *lexer, const char *at) {
   lexer->length = (size_t)(at - lexer->start);
 }
 
+// Returns false unless this is a few decimal digits with a separator or the end after them, as in v[10:11].
+static inline bool lex_short_decimal(wf_lexer *lexer, const char *start) {
+  const char *at = start;
+  uint64_t value = 0;
+  for (; at - start < 9 && is_digit(look(lexer, at)); at++) value = 10 * value + (uint64_t)(*at - '0');
+  if (at == start || (*start == '0' && at > start + 1) ||
+      (at < lexer->end && !is(*at, STANDS_ALONE | IS_BLANK)))
+    return false;
+  lexer->kind = TOKEN_INTEGER;
+  lexer->value = value;
+  lexer->length = (size_t)(at - start);
+  return true;
+}
+
 void wf_lex_from(wf_lexer *lexer, const char *at) {
   at += look(lexer, at) == ' ';
   char first = look(lexer, at);
@@ -174,7 +202,7 @@ void wf_lex_from(wf_lexer *lexer, const char *at) {
   } else if (at == lexer->end) {
     lexer->kind = TOKEN_END;
     lexer->length = 0;
-  } else {
+  } else if (!lex_short_decimal(lexer, at)) {
     lex_any(lexer, at);
   }
 }

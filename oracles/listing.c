@@ -11,7 +11,7 @@
 #define COMMENT_COLUMN 60
 #define LINE_ROOM 2048
 
-enum { STARTS = 1, IS_TARGET = 2 }; // for each byte of a section
+enum { STARTS = 1, IS_TARGET = 2, IS_BRANCH = 4 }; // for each byte of a section
 
 // Steps through a section. No instruction runs across a symbol.
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
   wf_unit unit;
 } walk;
 
-static bool step(walk *at) {
+static inline bool step(walk *at) {
   const wf_section *section = at->section;
   at->offset += at->size;
   if (at->offset >= section->bytes.size) return false;
@@ -90,7 +90,7 @@ static char *put_label(char *to, const walk *at, size_t offset) {
 static char *put_statement(char *to, const walk *at, const uint8_t *marks, wf_span text, bool as_text) {
   if (!as_text) return put_items(at->size % WORD ? PUT(to, ".byte ") : PUT(to, ".long "), at, "0x", ", ");
   size_t target = 0;
-  if (!marks || !branch_target(at, &target) || !(marks[target] & STARTS))
+  if (!marks || !(marks[at->offset] & IS_BRANCH) || !branch_target(at, &target) || !(marks[target] & STARTS))
     return wf_put(to, text.data, text.size);
   while (text.data[text.size - 1] != ' ') text.size--;
   return put_label(wf_put(to, text.data, text.size), at, target);
@@ -176,7 +176,9 @@ void wf_list_section(wf_listing *listing, const wf_section *section) {
   for (walk at = start; marks && step(&at);) {
     size_t target = 0;
     marks[at.offset] |= STARTS;
-    if (branch_target(&at, &target)) marks[target] |= IS_TARGET;
+    if (!branch_target(&at, &target)) continue;
+    marks[at.offset] |= IS_BRANCH;
+    marks[target] |= IS_TARGET;
   }
   for (walk at = start; step(&at);) {
     for (size_t i = at.symbol; i < at.symbols_passed; i++) put_symbol(listing, section->symbols[i].name);

@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
   const wf_machine *machine;
   wf_subject *llvm;
-  double seconds; // about how long all the measurements take together
+  double seconds; // roughly the processor time of all the measurements together
   char *folder;   // for working files
   char *program;  // this one
   wf_figure *figures;
@@ -40,8 +40,8 @@ typedef struct {
 void wf_bench_run(wf_bench *bench, char *const *files, size_t file_count);
 
 // The instructions in a workload, and the least time for which a measurement is repeated.
-static inline size_t wf_bench_size(const wf_bench *bench) { return 100 + (size_t)(bench->seconds * 10000); }
-static inline double wf_bench_slice(const wf_bench *bench) { return bench->seconds / 80; }
+static inline size_t wf_bench_size(const wf_bench *bench) { return 100 + (size_t)(bench->seconds * 2500); }
+static inline double wf_bench_slice(const wf_bench *bench) { return bench->seconds / 200; }
 
 static inline void wf_bench_note(wf_bench *bench, wf_figure figure) {
   WF_PUSH(bench->figures, bench->figure_count, figure);

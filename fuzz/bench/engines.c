@@ -12,7 +12,7 @@
 #define SEEDS 16
 #define SEED_BYTES 900
 #define TURN_BYTES (1 << 16)
-#define SLICES 4 // an engine is slow to settle
+#define SLICES 8 // an engine is slow to settle
 
 static void sow(const wf_engine *engine, const wf_workload *load) {
   for (size_t i = 0; i < SEEDS; i++) {

@@ -5,8 +5,8 @@
 #include "triage/json.h"
 
 #define DEFAULT_CPU "gfx1030"
-#define DEFAULT_SECONDS 20
-#define MOST_SECONDS 1000
+#define DEFAULT_SECONDS 60
+#define MOST_SECONDS 3600
 
 static double ratio_of(const wf_figure *figure) { return figure->rate / figure->peer_rate; }
 

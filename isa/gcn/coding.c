@@ -14,7 +14,10 @@ static inline uint64_t load_word(const uint8_t *bytes, size_t size, size_t offse
     memcpy(&word, bytes + offset, 8);
     return wf_little_endian(word);
   }
-  for (size_t i = size; i > offset; i--) word = word << 8 | bytes[i - 1];
+  size_t whole = size >= offset + 4 ? 4 : 0;
+  if (whole) memcpy(&word, bytes + offset, 4);
+  word = wf_little_endian(word);
+  for (size_t i = whole; offset + i < size; i++) word |= (uint64_t)bytes[offset + i] << 8 * i;
   return word;
 }
 

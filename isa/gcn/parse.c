@@ -21,14 +21,17 @@ static bool equal_folded(const char *word, const char *lower, size_t length) {
 
 // The word as a mnemonic or an alias of any GPU.
 static gcn_name find_name(const char *word, size_t length, gcn_suffix *suffix) {
-  for (*suffix = 0; *suffix < GCN_SUFFIX_COUNT; ++*suffix) {
-    size_t ending = suffixes[*suffix].length;
+  gcn_suffix found = 0;
+#pragma GCC unroll 8
+  for (; found < GCN_SUFFIX_COUNT; found++) {
+    size_t ending = suffixes[found].length;
     if (length <= ending || word[length - ending] != '_' ||
-        !equal_folded(word + length - ending, suffixes[*suffix].text, ending))
+        !equal_folded(word + length - ending, suffixes[found].text, ending))
       continue;
     length -= ending;
     break;
   }
+  *suffix = found;
   for (uint32_t slot = gcn_hash(word, length); wf_gcn_mnemonic_slots[slot];
        slot = (slot + 1) % GCN_HASH_SLOTS) {
     gcn_name name = wf_gcn_mnemonic_slots[slot];
@@ -179,7 +182,7 @@ static bool keeps_form(gcn_parser *parser) {
 
 static bool finish(gcn_parser *parser) {
   wf_unit *unit = parser->unit;
-  EACH_OPERAND(operand, unit) if (!fits_modifiers(parser, operand)) return false;
+  EACH_OPERAND(operand, unit) if (!operand->direct && !fits_modifiers(parser, operand)) return false;
   if (!keeps_form(parser)) return false;
   if (FIELD(unit, compr)) wf_gcn_compress_export(unit);
   const char *why = !wf_gcn_check_operands(unit)           ? "this names nothing on this GPU"

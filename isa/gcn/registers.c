@@ -89,10 +89,11 @@ static bool read_single(gcn_parser *parser, gcn_register *out) {
   wf_lexer *lexer = &parser->lexer;
   gcn_parsed numbered = wf_gcn_read_numbered(parser, out);
   if (numbered != ABSENT) return numbered == PARSED;
-  if (lexer->kind != TOKEN_WORD || !wf_gcn_at_register(lexer))
-    return wf_lex_fail(lexer, "expected a register");
+  if (lexer->kind != TOKEN_WORD) return wf_lex_fail(lexer, "expected a register");
   const gcn_symbol *symbol = special_at(lexer, mode_of(parser->unit)->isa_bit, &out->width);
-  if (!symbol) return wf_lex_fail(lexer, "this GPU has no such register");
+  if (!symbol)
+    return wf_lex_fail(lexer,
+                       wf_gcn_at_register(lexer) ? "this GPU has no such register" : "expected a register");
   out->code = symbol->value;
   wf_lex_next(lexer);
   return true;

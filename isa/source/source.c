@@ -90,7 +90,7 @@ static bool run_pass(assembler *state, const char *text, size_t length, const wf
   state->pass++;
   *at = (wf_source_error){.text = text};
   if (!wf_source_enter_section(state, ".text", 5, 0, true)) return fail(at, "out of memory");
-  bool in_comment = false;
+  bool in_comment = false, has_long_comments = find_pair(text, text + length, '/', '*');
   wf_source_error opened = *at; // where the open comment or block began
   for (const char *next = text, *last = text + length; next < last && !state->ended;) {
     const char *start = next, *end = memchr(start, '\n', (size_t)(last - start));
@@ -102,7 +102,7 @@ static bool run_pass(assembler *state, const char *text, size_t length, const wf
     if (at->length > WF_LONGEST_SOURCE_LINE) return fail(at, "the line is longer than 1 MiB");
     if (!in_comment && !state->skip_until)
       opened.line = at->line, opened.text = start, opened.length = at->length;
-    if (!state->skip_until) cut_comments(&start, &end, &in_comment);
+    if (has_long_comments && !state->skip_until) cut_comments(&start, &end, &in_comment);
     wf_lex_start(&state->lexer, start, (size_t)(end - start), &state->scope);
     if (!state->skip_until && !statement(state, listening, at)) return false;
     if (state->skip_until && wf_lex_is(&state->lexer, state->skip_until, strlen(state->skip_until)))
