@@ -33,8 +33,7 @@ void wf_bench_run(wf_bench *bench, char *const *files, size_t file_count) {
     wf_die(WF_EXIT_CANNOT_RUN, "LLVM %s has no disassembler for %s", bench->llvm->version,
            bench->machine->cpu);
   wf_workload loads[] = {wf_kernel_workload(bench, files, file_count), wf_generated_workload(bench)};
-  for (wf_workload *load = loads; load < loads + WF_COUNT(loads); load++) {
-    load->library_rate = wf_library_rate(bench, load);
+  for (const wf_workload *load = loads; load < loads + WF_COUNT(loads); load++) {
     wf_bench_decoding(bench, load);
     wf_bench_programs(bench, load);
     wf_bench_judging(bench, load);

@@ -10,7 +10,6 @@ typedef struct {
   wf_cases bytes, lines;
   wf_buffer code;                  // the bytes, one after another
   char *source_file, *object_file; // the lines, and what llvm-mc makes of them
-  double library_rate;             // of libLLVM, decoding and printing them
 } wf_workload;
 
 typedef struct {
@@ -74,8 +73,10 @@ char *wf_llvm_part(const wf_bench *bench, const char *pattern);
 const char *wf_llvm_cpu(const wf_bench *bench);
 const char *wf_llvm_features(const wf_bench *bench);
 
-// Loads libLLVM into this process, and decodes and prints the workload with it.
-double wf_library_rate(const wf_bench *bench, const wf_workload *load);
+// Notes the figure with the rate of the work, and of libLLVM decoding and printing the workload in this
+// process.
+void wf_beside_library(wf_bench *bench, const wf_workload *load, wf_figure figure,
+                       size_t (*work)(void *context), void *context);
 
 // ---- workload.c ----
 

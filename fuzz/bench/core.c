@@ -25,24 +25,15 @@ static size_t decode_all(void *context) {
   return count;
 }
 
-static void note(wf_bench *bench, wf_figure figure, const wf_workload *load) {
-  figure.peer = "libLLVM";
-  figure.peer_unit = "instructions";
-  figure.peer_rate = load->library_rate;
-  wf_bench_note(bench, figure);
-}
-
 void wf_bench_decoding(wf_bench *bench, const wf_workload *load) {
   decoding job = {&bench->machine->target, wf_buffer_span(&load->code), true};
-  note(bench,
-       (wf_figure){"decode-print", "Decode and print", load->name, "instructions",
-                   .rate = wf_rate_of(bench, decode_all, &job), .target = 20},
-       load);
+  wf_beside_library(bench, load,
+                    (wf_figure){"decode-print", "Decode and print", load->name, "instructions", .target = 20},
+                    decode_all, &job);
   job.prints = false;
-  note(bench,
-       (wf_figure){"decode", "Decode alone", load->name, "instructions",
-                   .rate = wf_rate_of(bench, decode_all, &job), .target = 50},
-       load);
+  wf_beside_library(bench, load,
+                    (wf_figure){"decode", "Decode alone", load->name, "instructions", .target = 50},
+                    decode_all, &job);
 }
 
 typedef struct {
@@ -66,8 +57,7 @@ static size_t check_some_words(void *context) {
 }
 
 void wf_bench_exhaustive(wf_bench *bench, const wf_workload *load) {
-  note(bench,
-       (wf_figure){"exhaustive", "sweep --exhaustive", "first words", "words",
-                   .rate = wf_rate_of(bench, check_some_words, &(sampling){bench->machine, 0}), .target = 25},
-       load);
+  wf_beside_library(bench, load,
+                    (wf_figure){"exhaustive", "sweep --exhaustive", "first words", "words", .target = 25},
+                    check_some_words, &(sampling){bench->machine, 0});
 }

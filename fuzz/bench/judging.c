@@ -31,9 +31,9 @@ void wf_bench_judging(wf_bench *bench, const wf_workload *load) {
   session->judge.thrift = WF_THRIFT_AGREED;
   session->judge.checks_laws = false;
   (void)judge_all(&job);
-  wf_bench_note(bench,
-                (wf_figure){"judge-dis", "Judging LLVM, dis", load->name, "cases", "libLLVM", "instructions",
-                            wf_rate_of(bench, judge_all, &job), load->library_rate, 0.5});
+  wf_beside_library(bench, load,
+                    (wf_figure){"judge-dis", "Judging LLVM, dis", load->name, "cases", .target = 0.5},
+                    judge_all, &job);
   job.list = &load->lines;
   wf_bench_note(bench,
                 (wf_figure){"judge-asm", "Judging LLVM, asm", load->name, "cases", "llvm-mc", "instructions",

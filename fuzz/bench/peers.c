@@ -7,6 +7,8 @@
 #include "oracles/base/names.h"
 #include "oracles/base/process.h"
 
+#define TURNS 3
+
 char *wf_llvm_part(const wf_bench *bench, const char *pattern) {
   const char *tool = bench->llvm->tool;
   char *program = strchr(tool, '/') ? wf_text("%s", tool) : wf_find_program(tool);
@@ -62,7 +64,9 @@ static size_t decode_all(void *context) {
   return count;
 }
 
-double wf_library_rate(const wf_bench *bench, const wf_workload *load) {
+// A core's speed drifts with what its neighbours do, so the two take turns.
+void wf_beside_library(wf_bench *bench, const wf_workload *load, wf_figure figure,
+                       size_t (*work)(void *context), void *context) {
   static const char *const steps[] = {"LLVMInitializeAMDGPUTargetInfo", "LLVMInitializeAMDGPUTargetMC",
                                       "LLVMInitializeAMDGPUDisassembler"};
   char *path = wf_llvm_part(bench, "../lib/libLLVM[.-]*so*");
@@ -82,7 +86,12 @@ double wf_library_rate(const wf_bench *bench, const wf_workload *load) {
   find(library, "LLVMDisasmInstruction", &with.decode);
   with.context = create("amdgcn", wf_gpu_name(bench->machine), features_of(bench), NULL, 0, NULL, NULL);
   if (!with.context) wf_die(WF_EXIT_CANNOT_RUN, "libLLVM has no disassembler for %s", bench->machine->cpu);
-  double rate = wf_rate_of(bench, decode_all, &with);
+  figure.peer = "libLLVM";
+  figure.peer_unit = "instructions";
+  for (int turn = 0; turn < TURNS; turn++) {
+    figure.rate += wf_rate_of(bench, work, context) / TURNS;
+    figure.peer_rate += wf_rate_of(bench, decode_all, &with) / TURNS;
+  }
   dispose(with.context);
-  return rate;
+  wf_bench_note(bench, figure);
 }
