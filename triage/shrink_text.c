@@ -196,7 +196,8 @@ static void put_class(wf_span piece, wf_buffer *out) {
     wf_buffer_text(out, " a float");
   else if (is_number && digits.size > 1 && *digits.data == '0' && (digits.data[1] | 0x20) != 'x')
     wf_buffer_text(out, (digits.data[1] | 0x20) == 'b' ? " a binary number" : " an octal number");
-  else if (value.data != piece.data || (name.size > 1 && !is_number && (!has_digit || wf_span_find(piece, "("))))
+  else if (value.data != piece.data ||
+           (name.size > 1 && !is_number && (!has_digit || wf_span_find(piece, "("))))
     wf_buffer_printf(out, " %.*s", WF_SPAN_ARGS(name));
   else
     wf_buffer_text(out, is_number ? " a number" : " a register");

@@ -4,6 +4,7 @@
 #include <execinfo.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -17,11 +18,16 @@
 #define FRAMES 12
 #define LONGEST_JUMP (1 << 28) // from the program's start; beyond that lie the libraries, which move
 
-static struct progress {
-  size_t next; // where the input after the current one starts
-  uint64_t place;
-  bool running;
-} * progress;
+#define MOST_WORKERS 4 // since forking a sanitized process is what takes the time
+
+typedef struct {
+  wf_span *inputs;
+  size_t count;
+  uint64_t *places;    // shared: where each input dies
+  atomic_size_t *next; // shared: the first that no worker has taken
+} work;
+
+static uint64_t *place; // of the input that is running
 static uintptr_t base;
 
 // NOLINTBEGIN(bugprone-signal-handler): backtrace is safe once it has been called, and the child is lost
@@ -32,7 +38,7 @@ static void die_here(int number) {
   for (int i = 0, count = number == SIGXCPU ? 0 : backtrace(frames, FRAMES); i < count; i++)
     if ((uintptr_t)frames[i] - base < LONGEST_JUMP)
       hash = (hash ^ ((uintptr_t)frames[i] - base)) * UINT64_C(0x100000001b3);
-  progress->place = hash | 1;
+  *place = hash | 1;
   _exit(1);
 }
 // NOLINTEND(bugprone-signal-handler)
@@ -41,45 +47,65 @@ void __asan_on_error(void);
 void __ubsan_on_report(void);
 
 void __asan_on_error(void) {
-  if (progress) die_here(0);
+  if (place) die_here(0);
 }
 
 void __ubsan_on_report(void) {
-  if (progress) die_here(0);
+  if (place) die_here(0);
 }
 
 // An input gets memory of its own size, so that a read past its end shows.
-static _Noreturn void run_from(const wf_buffer *inputs) {
+static _Noreturn void run_until_death(const work *all) {
   static const int fatal[] = {SIGABRT, SIGILL, SIGTRAP, SIGXCPU};
   for (size_t i = 0; i < WF_COUNT(fatal); i++) (void)signal(fatal[i], die_here);
-  for (uint32_t size = 0; progress->next + sizeof size <= inputs->size; progress->running = false) {
-    const char *start = inputs->data + progress->next;
-    memcpy(&size, start, sizeof size);
-    progress->next += sizeof size + size;
-    progress->running = true;
+  for (size_t at = 0; (at = atomic_fetch_add(all->next, 1)) < all->count; *place = 0) {
+    wf_span given = all->inputs[at];
+    place = &all->places[at];
+    *place = 2; // for a death that leaves no stack
     wf_watch_for_hang(WF_HANG_SECONDS);
-    uint8_t *input = memcpy(wf_allocate(size, 1), start + sizeof size, size);
-    (void)LLVMFuzzerTestOneInput(input, size);
+    uint8_t *input = memcpy(wf_allocate(given.size, 1), given.data, given.size);
+    (void)LLVMFuzzerTestOneInput(input, given.size);
     free(input);
-    if (!wf_write_descriptor(STDOUT_FILENO, wf_span_of("0\n"))) break;
   }
   _exit(0);
 }
 
+static _Noreturn void keep_running(const work *all) {
+  while (atomic_load(all->next) < all->count) {
+    pid_t child = fork();
+    if (!child) run_until_death(all);
+    if (child < 0 || waitpid(child, NULL, 0) < 0) _exit(WF_EXIT_CANNOT_RUN);
+  }
+  _exit(0);
+}
+
+static void *share(size_t size) {
+  void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) _exit(WF_EXIT_CANNOT_RUN);
+  return memory;
+}
+
 void wf_sort_inputs(void) {
-  wf_buffer inputs = wf_read_file("-");
+  wf_buffer given = wf_read_file("-");
+  work all = {.next = share(sizeof *all.next)};
+  uint32_t size = 0;
+  for (size_t at = 0; at + sizeof size <= given.size; at += sizeof size + size) {
+    memcpy(&size, given.data + at, sizeof size);
+    WF_PUSH(all.inputs, all.count, ((wf_span){given.data + at + sizeof size, size}));
+  }
+  all.places = share((all.count + 1) * sizeof *all.places);
   void *frame = NULL;
   Dl_info own;
-  progress = mmap(NULL, sizeof *progress, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (progress == MAP_FAILED || !backtrace(&frame, 1) || !dladdr(&base, &own)) _exit(WF_EXIT_CANNOT_RUN);
+  if (!backtrace(&frame, 1) || !dladdr(&base, &own)) _exit(WF_EXIT_CANNOT_RUN);
   base = (uintptr_t)own.dli_fbase;
-  while (progress->next + sizeof(uint32_t) <= inputs.size) {
-    progress->place = 2; // for a death that leaves no stack
-    pid_t child = fork();
-    if (!child) run_from(&inputs);
-    if (child < 0 || waitpid(child, NULL, 0) < 0 ||
-        (progress->running && dprintf(STDOUT_FILENO, "%" PRIx64 "\n", progress->place) < 0))
-      _exit(WF_EXIT_CANNOT_RUN);
+  for (size_t i = 0; i < MOST_WORKERS && i < all.count; i++) {
+    pid_t worker = fork();
+    if (!worker) keep_running(&all);
+    if (worker < 0) _exit(WF_EXIT_CANNOT_RUN);
   }
+  for (int status = 0; wait(&status) > 0;)
+    if (status) _exit(WF_EXIT_CANNOT_RUN);
+  for (size_t i = 0; i < all.count; i++)
+    if (dprintf(STDOUT_FILENO, "%" PRIx64 "\n", all.places[i]) < 0) _exit(WF_EXIT_CANNOT_RUN);
   _exit(0);
 }

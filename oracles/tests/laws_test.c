@@ -58,7 +58,9 @@ static void the_laws_hold_around_every_example(void **state) {
         check_around(&example);
       }
       // Only images with more addresses than their opcode can have are without an example.
-      assert_in_range(made, wf_example_count(mode) * 93 / 100, wf_example_count(mode));
+      // R600 has a place for a second example with literals, which only ALU instructions fill.
+      assert_in_range(made, wf_example_count(mode) * (wf_is_r600(mode->gpu) ? 75 : 93) / 100,
+                      wf_example_count(mode));
     }
   }
 }
