@@ -269,7 +269,8 @@ static wf_verdict weigh_decoding(hearing *of) {
                  : say(of, WF_VERDICT_REJECTS, "it refuses a valid instruction", expected->text);
   }
   if (!takes) return WF_VERDICT_AGREE;
-  if (outcome == WF_VALID && wf_inexpressible_bits(&unit, NULL) && is_marked_invalid(given->text))
+  if (outcome == WF_VALID && wf_inexpressible_bits(&unit, NULL) && given->bytes.size == unit.size &&
+      (subject->back.status == WF_STATUS_REJECT || is_marked_invalid(given->text)))
     return WF_VERDICT_UNSUPPORTED; // neither side has a text for it
   if (given->bytes.size == expected->bytes.size) return weigh_texts(of, has_ignored_bits);
   wf_buffer_text(&of->cause, given->bytes.size < expected->bytes.size ? "too few bytes" : "too many bytes");

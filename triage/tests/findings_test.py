@@ -46,6 +46,10 @@ class Findings(Test):
         self.wavefuzz("fuzz", "--subject", PLANTED, "--cpu", "gfx803,gfx900", "--only", "SOP2", "--cases", 5000, "--out", "out", status=1, env=with_faults("meaning-opcode"))
         self.assertEqual([(each["gpus"], each["opcodes"]) for each in self.findings()], [(["gfx803", "gfx900"], ["s_xor_b32"])])
 
+    def test_bits_that_have_no_spelling_are_no_fault_of_a_subject(self):
+        self.write("cases.tsv", "dis\tgfx1100\t-real-true16\t08197667\ndis\tgfx1030\t-\t040020cc0819fe03ffffff7f\ndis\tgfx900\t-\t010080bf\n")
+        self.wavefuzz("replay", "--subject", PLANTED, "cases.tsv", env=with_faults("spelling"))
+
     def unsteady(self, *codes):
         self.write("cases.tsv", "".join(f"dis\tgfx900\t-\t{code}\n" for code in codes))
         self.wavefuzz("replay", "--subject", f"pipe:{sys.executable} {self.write('unsteady.py', UNSTEADY)}", "--out", "out", "cases.tsv", status=1)

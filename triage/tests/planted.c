@@ -225,6 +225,7 @@ static wf_plugin_status assemble(const char *cpu, const char *features, const ch
   wf_unit unit, own;
   wf_error error;
   if (!open_target(cpu, features, &target)) return WF_PLUGIN_UNSUPPORTED;
+  (void)wf_example(&target, 0, &own); // for when it tries none
   wf_assembly result = wf_parse(&target, text, strlen(text), NULL, &own, &error);
   if (result == WF_NEEDS_RELOCATION) return WF_PLUGIN_UNSUPPORTED;
   bool takes = result == WF_ASSEMBLED;
