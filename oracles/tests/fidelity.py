@@ -20,7 +20,7 @@ def ask(subject, verb, cpu, features, inputs):
 
 
 def targets():
-    for cpu in sorted(path.name for path in (ROOT / "seeds/bytes").iterdir() if path.name[3] not in "67"):
+    for cpu in sorted(path.name for path in (ROOT / "seeds/bytes").glob("gfx*") if path.name[3] not in "67"):
         waves = ["+wavefrontsize32", "+wavefrontsize64"] if cpu[3] == "1" else ["-"]
         halves = [",+real-true16", ",-real-true16"] if cpu[3:5] in ("11", "12") else [""]
         yield from ((cpu, wave + half) for wave in waves for half in halves)
