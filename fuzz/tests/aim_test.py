@@ -8,10 +8,10 @@ MAZE = r"""
 static volatile int way;
 #define WAY(n) case n: way = n; break;
 static wf_plugin_status decode(const char *c, const char *f, const uint8_t *b, size_t n, wf_plugin_reply *r) {
-  switch (n ? *b & 15 : 0) {
+  switch (way = 0, n ? *b & 15 : 0) {
     WAY(1) WAY(2) WAY(3) WAY(4) WAY(5) WAY(6) WAY(7) WAY(8) WAY(9) WAY(10) WAY(11) WAY(12) WAY(13) WAY(14) WAY(15)
   }
-  if (n >= 4 && b[3] == 0xbe && *b == 0x0f) abort();
+  if (n >= 4 && b[3] == 0xbe && !b[1] && way == 15) abort();
   return (r->size = 4) <= n && b[3] == 0xbe && *b != 0xff ? WF_PLUGIN_OK : WF_PLUGIN_UNSUPPORTED;
 }
 const wf_plugin wavefuzz_plugin = {WF_PLUGIN_ABI, "maze", "0", decode, 0};
@@ -41,7 +41,7 @@ class Aim(Test):
     def test_an_instrumented_plugin_guides_its_engine(self):
         for engine in ENGINES:
             with self.subTest(engine):
-                printed = self.wavefuzz("fuzz", "--subject", self.maze(engine), "--cpu", "gfx900", "--only", "s_mov_b32", "--search", "aimed", "--cases", 120, "--seed", 1,
+                printed = self.wavefuzz("fuzz", "--subject", self.maze(engine), "--cpu", "gfx900", "--only", "s_mov_b32", "--search", "aimed", "--cases", 300, "--seed", 1,
                                         "--jobs", 1, "--out", engine, status=1).stdout
                 self.assertIn("guided by the plug-in's coverage", printed)
                 corpus = [path.read_bytes() for path in (self.dir / engine).glob("corpus/bytes/*")]

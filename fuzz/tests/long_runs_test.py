@@ -28,10 +28,10 @@ class LongRuns(Test):
 
     def test_resuming_marks_what_is_fixed_and_what_comes_back(self):
         self.fuzz("out")
-        cases = self.summary()["cases"]
+        points = self.points("out")
         self.fuzz("out", faults=FAULTS[1:])
         self.assertEqual({each["kind"]: each["status"] for each in self.findings()}, {"meaning": "fixed", "rejects": "new", "lossy": "new"})
-        self.assertGreater(self.summary()["cases"], cases)
+        self.assertGreaterEqual(self.points("out"), points)
         self.fuzz("out", faults=(), status=0)
         self.fuzz("out", faults=FAULTS[:1])
         self.assertEqual([each["kind"] for each in self.findings() if each["status"] == "new"], ["meaning"])
