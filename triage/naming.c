@@ -154,6 +154,8 @@ static uint64_t *slot_of(wf_namer *namer, uint64_t likeness, const char *mnemoni
 
 // Returns WF_NO_FINDING if the shrunk case does not repeat.
 static size_t name_shrunk(wf_namer *namer, wf_bench *bench, wf_specimen *of) {
+  // One half of a swap can look right by chance in the case that it was found with.
+  if (of->by_fields && of->lead & of->judgement.swapped) wf_choose_lead(of, of->judgement.swapped);
   uint64_t likeness = wf_likeness(of);
   bool spreads = of->by_fields && of->defect != WF_DEFECT_OPCODE;
   const char *mnemonic = spreads ? wf_mnemonic(&of->unit) : of->by_fields ? wf_encoding(&of->unit) : "";

@@ -19,6 +19,21 @@ for line in sys.stdin:
     print(f"ok\t{code[:8]}\t", flush=True)
 """
 
+# It gives the fields of SOP2. It has the sources the wrong way round, and one register for the pair of s_and_b64.
+FIELDS = r"""
+import sys
+print("wavefuzz-pipe 1\tfields\t0", flush=True)
+for line in sys.stdin:
+    verb, _, _, code = line.split("\t")
+    given = bytes.fromhex(code) if verb == "dis" else b""
+    if len(given) < 4 or given[3] >> 6 != 2 or given[3] >> 4 == 0xB:
+        print("unsupported\t-\t", flush=True)
+        continue
+    opcode, sdst = (given[3] << 1 | given[2] >> 7) & 0x7F, given[2] & 0x7F
+    register = f"s{sdst}" if opcode == 13 and sdst < 102 else sdst
+    print(f"ok\t{given[:8 if 255 in given[:2] else 4].hex()}\tsdst={register} ssrc0={given[1]} ssrc1={given[0]}", flush=True)
+"""
+
 
 class Findings(Test):
     def test_five_faults_at_a_time_give_five_findings(self):
@@ -45,6 +60,11 @@ class Findings(Test):
     def test_one_finding_lists_every_gpu(self):
         self.wavefuzz("fuzz", "--subject", PLANTED, "--cpu", "gfx803,gfx900", "--only", "SOP2", "--cases", 5000, "--out", "out", status=1, env=with_faults("meaning-opcode"))
         self.assertEqual([(each["gpus"], each["opcodes"]) for each in self.findings()], [(["gfx803", "gfx900"], ["s_xor_b32"])])
+
+    def test_a_wrong_width_and_swapped_sources_are_two_findings(self):
+        self.wavefuzz("fuzz", "--subject", f"pipe:{sys.executable} {self.write('fields.py', FIELDS)}", "--cpu", "gfx900", "--valid-only", "--only", "SOP2",
+                      "--cases", 5000, "--out", "out", status=1)
+        self.assertEqual(sorted(each["fields"] for each in self.findings()), [["sdst", "ssrc0", "ssrc1"], ["ssrc0", "ssrc1"]])
 
     def test_bits_that_have_no_spelling_are_no_fault_of_a_subject(self):
         self.write("cases.tsv", "dis\tgfx1100\t-real-true16\t08197667\ndis\tgfx1030\t-\t040020cc0819fe03ffffff7f\ndis\tgfx900\t-\t010080bf\n")
