@@ -10,9 +10,10 @@ foreach(family gcn r600)
     COMMENT "Compiling the tables of ${family}")
 endforeach()
 
-# Only data, so the harnesses share it as it is.
+# Data and code with no branches, so the harnesses share it as it is.
 add_library(wavefuzz-tables OBJECT gcn_tables.c r600_tables.c)
 set_target_properties(wavefuzz-tables PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(wavefuzz-tables PRIVATE -O1) # more only makes the build slower
 
 file(GLOB sources CONFIGURE_DEPENDS *.c gcn/*.c r600/*.c source/*.c)
 add_library(wavefuzz-isa STATIC ${sources} $<TARGET_OBJECTS:wavefuzz-tables>)

@@ -59,6 +59,7 @@ add_custom_command(
   DEPENDS wavefuzz-gen-gcn ${tables}
   VERBATIM)
 wf_faulty_program(tables ${PROJECT_BINARY_DIR}/swapped_tables.c)
+target_compile_options(faulty-tables PRIVATE -O0)
 
 add_library(planted MODULE triage/tests/planted.c)
 target_link_libraries(planted PRIVATE wavefuzz-isa -Wl,--exclude-libs,ALL -s) # stripped: its crashes go by their fields

@@ -1,5 +1,5 @@
-// Whether fields make an instruction: the step that the decoder and the assembler share.
-#include "isa/gcn/syntax.h"
+// The check of one operand, in full.
+#include "isa/gcn/check.h"
 
 uint32_t wf_gcn_class(const gcn_mode *mode, unsigned code, unsigned width) {
   if (code >= CODE_VGPR && code % 256 + width > 256 && !(mode->features & GCN_BIT(FEATURE_more_vgprs)))
@@ -28,6 +28,10 @@ bool wf_gcn_check_register(wf_unit *unit, const gcn_operand *operand, unsigned c
 }
 
 static bool check_reg(wf_unit *unit, const gcn_operand *operand) {
+  if (operand->direct && operand->accepts & CLASS(literal) && direct_code(unit, operand) == CODE_LITERAL) {
+    need_literal(unit, operand, 4);
+    return true;
+  }
   unsigned width = width_of(unit, operand);
   if (!width) {
     wf_gcn_mark(unit, operand->field, value_of(unit, operand), unit->gcn.ignored);
@@ -42,8 +46,7 @@ static bool check_reg(wf_unit *unit, const gcn_operand *operand) {
   return wf_gcn_check_register(unit, operand, code, width);
 }
 
-// It stays out of line, so that the loop over direct operands keeps its values in registers.
-__attribute__((noinline)) static bool check_operand(wf_unit *unit, const gcn_operand *operand) {
+bool wf_gcn_check_operand(wf_unit *unit, const gcn_operand *operand) {
   switch ((gcn_syntax)operand->syntax) {
   case SYNTAX_reg: return check_reg(unit, operand);
   case SYNTAX_constant: need_literal(unit, operand, (uint8_t)(4 * operand->width)); return true;
@@ -64,38 +67,4 @@ __attribute__((noinline)) static bool check_operand(wf_unit *unit, const gcn_ope
   }
 }
 
-bool wf_gcn_check_operands(wf_unit *unit) {
-  const gcn_direct *directs = directs_of(unit);
-  const gcn_operand *first = operands_of(unit), *end = first + shape_of(unit)->checked_count;
-  unsigned bus_reads = 0;
-  for (const gcn_operand *operand = first; operand < end; operand++) {
-    const gcn_direct *known = direct_of(directs, unit, operand);
-    if (known->classes & operand->accepts) {
-      bus_reads += operand->flags >> FLAG_bus & known->on_bus;
-      continue;
-    }
-    bus_reads += HAS(operand, bus) || operand->syntax == SYNTAX_constant;
-    if (check_operand(unit, operand)) continue;
-    unit->gcn.culprit = (uint8_t)(operand - first);
-    return false;
-  }
-  unit->gcn.bus_reads = (uint8_t)bus_reads;
-  unit->size = (size_t)shape_of(unit)->size + unit->gcn.literal_size;
-  return true;
-}
 
-// The assembler prefers the short encoding of a dual, and no spelling asks for the long one.
-static bool has_shorter_twin(const wf_unit *unit) {
-  return TRAIT(unit, x_short) && TRAIT(unit, y_short) && !FIELD(unit, neg) &&
-         (FIELD(unit, vdst) ^ FIELD(unit, vdsty)) & 1;
-}
-
-wf_outcome wf_gcn_check_whole(wf_unit *unit) {
-  if (has_shorter_twin(unit)) unit->gcn.inexpressible[0] |= shape_of(unit)->fixed[0];
-  if (unit->gcn.literal_size) wf_gcn_check_literal(unit);
-  uint32_t rules = shape_of(unit)->rules;
-  if (unit->gcn.bus_reads < 2) rules &= ~GCN_BIT(RULE_narrow_bus);
-  if (unit->gcn.bus_reads < 2 + FEATURE(unit, two_scalars)) rules &= ~GCN_BIT(RULE_constant_bus);
-  if (rules && !unit->gcn.rule) wf_gcn_check_rules(unit, rules);
-  return unit->gcn.rule ? WF_ILLEGAL : WF_VALID;
-}

@@ -1,5 +1,5 @@
 // Bytes to fields and back.
-#include "isa/gcn/unit.h"
+#include "isa/gcn/check.h"
 
 #define PREFIX_SIZE 8 // a prefix stands alone unless a whole instruction of the right kind follows
 
@@ -7,22 +7,24 @@
   for (const gcn_piece *each = &wf_gcn_pieces[(shape)->pieces], *each##_end = each + (shape)->piece_count; \
        each < each##_end; each++)
 
-// The word at `offset`, with zeros for what lies past `size`.
-static inline uint64_t load_word(const uint8_t *bytes, size_t size, size_t offset) {
+static inline uint64_t load_bytes(const uint8_t *at, size_t count) {
   uint64_t word = 0;
-  if (size >= offset + 8) {
-    memcpy(&word, bytes + offset, 8);
-    return wf_little_endian(word);
-  }
-  size_t whole = size >= offset + 4 ? 4 : 0;
-  if (whole) memcpy(&word, bytes + offset, 4);
-  word = wf_little_endian(word);
-  for (size_t i = whole; offset + i < size; i++) word |= (uint64_t)bytes[offset + i] << 8 * i;
-  return word;
+  memcpy(&word, at, count);
+  return wf_little_endian(word);
 }
 
-static inline void load(const uint8_t *bytes, size_t size, uint64_t words[WF_GCN_WORDS]) {
-  for (size_t i = 0; i < WF_GCN_WORDS; i++) words[i] = load_word(bytes, size, 8 * i);
+// The word at `offset`, with zeros for what lies past `size`, which is at least 4. A part of a word is read
+// from the end backwards.
+static inline uint64_t load_word(const uint8_t *bytes, size_t size, size_t offset) {
+  if (size >= offset + 8) return load_bytes(bytes + offset, 8);
+  if (size <= offset) return 0;
+  return offset ? load_bytes(bytes + size - 8, 8) >> 8 * (offset + 8 - size)
+                : load_bytes(bytes, 4) | load_bytes(bytes + size - 4, 4) << 8 * (size - 4);
+}
+
+__attribute__((always_inline)) static inline void load(const uint8_t *bytes, size_t size, uint64_t words[WF_GCN_WORDS]) {
+  for (size_t i = 0; i < WF_GCN_WORDS; i++)
+    words[i] = size >= WF_GCN_BYTES ? load_bytes(bytes + 8 * i, 8) : load_word(bytes, size, 8 * i);
 }
 
 void wf_gcn_store(const uint64_t words[WF_GCN_WORDS], uint8_t *out) {
@@ -38,30 +40,34 @@ static uint64_t known_bits(size_t size, size_t index) {
   return size >= 8 * index + 8 ? UINT64_MAX : size <= 8 * index ? 0 : (UINT64_C(1) << 8 * (size % 8)) - 1;
 }
 
-static inline const gcn_variant *find_variant(const gcn_mode *mode, const uint64_t *words, size_t size) {
+static inline bool matches(const gcn_variant *variant, const uint64_t *words, size_t size) {
+  if ((words[0] ^ variant->bits[0]) & variant->fixed & known_bits(size, 0)) return false;
+  uint64_t fixed = wf_gcn_shapes[variant->shape].fixed[1];
+  return !fixed || !((words[1] ^ variant->bits[1]) & fixed & known_bits(size, 1));
+}
+
+__attribute__((always_inline)) static inline const gcn_variant *find_variant(const gcn_mode *mode, const uint64_t *words, size_t size) {
   const gcn_window *window = &wf_gcn_windows[mode->windows + ((uint32_t)words[0] >> GCN_KEY_LOW)];
-  const uint32_t *chain =
-      &wf_gcn_chains[wf_gcn_cells[window->cells + (words[0] >> window->low & window->mask)]];
-  uint64_t known = known_bits(size, 0);
-  for (; *chain; chain++) {
+  const gcn_choice *choice = &wf_gcn_choices[window->choices + (words[0] >> window->low & window->mask)];
+  if ((words[0] & choice->shared) != choice->shared_bits)
+    return choice->last && matches(&wf_gcn_variants[choice->last], words, size) ? &wf_gcn_variants[choice->last] : NULL;
+  for (const uint32_t *chain = &wf_gcn_chains[choice->chain]; *chain; chain++) {
     const gcn_variant *variant = &wf_gcn_variants[*chain];
-    if ((words[0] ^ variant->bits[0]) & variant->fixed & known) continue;
     const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
-    if (shape->fixed[1] && (words[1] ^ variant->bits[1]) & shape->fixed[1] & known_bits(size, 1)) continue;
-    if (shape->size <= size || !shape->traits[TRAIT_prefix] || !chain[1]) return variant;
+    if (matches(variant, words, size) && (shape->size <= size || !shape->traits[TRAIT_prefix] || !chain[1])) return variant;
   }
   return NULL;
 }
 
-static inline void unpack(const wf_target *target, const gcn_variant *variant, const uint64_t *words,
+// Returns false if an operand names nothing.
+__attribute__((always_inline)) static inline bool unpack(const wf_target *target, const gcn_variant *variant, const uint64_t *words,
                           wf_unit *out) {
   const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
   wf_gcn_begin(out, target, variant);
-  EACH_PIECE(piece, shape)
-  out->gcn.field[piece->field] |= ((uint32_t)(words[piece->word] >> piece->low) & piece->mask)
-                                  << piece->shift;
   for (size_t i = 0; i < WF_GCN_WORDS; i++)
     out->gcn.ignored[i] = (words[i] ^ (i < 2 ? variant->bits[i] : 0)) & shape->idle[i];
+  uint32_t seen = wf_gcn_coders[shape->coder].unpack(words[0], words[1], words[2], out->gcn.field, directs_of(out));
+  return check_operands(out, shape, seen & low_bits(GCN_MAX_OPERANDS), seen >> GCN_MAX_OPERANDS);
 }
 
 static inline void read_literal(const uint64_t *words, wf_unit *out) {
@@ -85,12 +91,11 @@ wf_outcome wf_gcn_decode(const wf_target *target, const uint8_t *bytes, size_t s
   const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
   if (shape->size > size) return WF_TRUNCATED;
 
-  unpack(target, variant, words, out);
-  if (!wf_gcn_check_operands(out)) return decode_prefix_alone(bytes, out);
+  if (!unpack(target, variant, words, out)) return decode_prefix_alone(bytes, out);
 
   if (out->size > size) return WF_TRUNCATED;
   read_literal(words, out);
-  return wf_gcn_check_whole(out);
+  return check_whole(out, shape);
 }
 
 // Of the variants whose fixed bits all fit but for the opcode, the one with the most; otherwise one of the
@@ -125,8 +130,7 @@ wf_defect wf_gcn_decode_nearest(const wf_target *target, const uint8_t *bytes, s
   const gcn_variant *exact = find_variant(target->tables, words, size),
                     *variant = exact ? exact : nearest_variant(target->tables, words);
   if (!variant) return WF_DEFECT_FORMAT;
-  unpack(target, variant, words, out);
-  bool is_tuple = !wf_gcn_check_operands(out) && breaks_tuple(out, &operands_of(out)[out->gcn.culprit]);
+  bool is_tuple = !unpack(target, variant, words, out) && breaks_tuple(out, &operands_of(out)[out->gcn.culprit]);
   out->size = (size_t)shape_of(out)->size + out->gcn.literal_size;
   read_literal(words, out);
   out->gcn.rule = RULE_none;
@@ -155,10 +159,7 @@ void wf_gcn_pack(const wf_unit *unit, uint64_t words[WF_GCN_WORDS]) {
   const gcn_shape *shape = shape_of(unit);
   for (size_t i = 0; i < WF_GCN_WORDS; i++)
     words[i] = (i < 2 ? variant_of(unit)->bits[i] : 0) ^ (unit->gcn.ignored[i] & shape->idle[i]);
-  EACH_PIECE(piece, shape)
-  words[piece->word] ^=
-      (words[piece->word] ^ (uint64_t)(unit->gcn.field[piece->field] >> piece->shift) << piece->low) &
-      (uint64_t)piece->mask << piece->low;
+  wf_gcn_coders[shape->coder].pack(unit->gcn.field, words);
   wf_gcn_mark_literal(unit, unit->gcn.literal, words);
 }
 

@@ -227,6 +227,8 @@ typedef struct {
   uint32_t mask;
 } gcn_piece;
 
+
+
 typedef struct {
   uint32_t flags;   // of gcn_flag
   uint32_t initial; // the value when it is left out; for the any_address sizer, a bit for each width
@@ -253,11 +255,25 @@ typedef struct {
   uint8_t length;   // of the text; 0 if that is not known beforehand
 } gcn_direct;
 
-#define GCN_DIRECT_WIDTHS 4
+#define GCN_DIRECT_WIDTHS 8
 #define GCN_DIRECTS (1 + GCN_DIRECT_WIDTHS * CODE_AGPR)
 
 static inline unsigned gcn_direct_index(unsigned code, unsigned width) {
   return 1 + (width - 1) * CODE_AGPR + code;
+}
+
+// What the pieces of a shape do, as code. `unpack` also looks up the direct operands: it returns a bit for
+// each operand that needs a closer look, and above those bits, how many of the others may use the constant bus.
+// `pack` leaves the other bits of the words as they are.
+typedef struct {
+  uint32_t (*unpack)(uint64_t first, uint64_t second, uint64_t third, uint32_t *fields, const gcn_direct *directs);
+  void (*pack)(const uint32_t *fields, uint64_t *words);
+} gcn_coder;
+
+// The share of operand number `index` in what `unpack` returns, with no branch.
+static inline uint32_t gcn_look_up(const gcn_direct *known, uint32_t accepts, uint32_t on_bus, unsigned index) {
+  uint32_t is_plain = (known->classes & accepts) != 0;
+  return (is_plain ^ 1) << index | (is_plain & on_bus & known->on_bus) << GCN_MAX_OPERANDS;
 }
 
 // All that the instructions with one signature and one form have in common.
@@ -268,13 +284,15 @@ typedef struct {
   uint32_t pieces, operands;   // the first of each
   uint32_t rules;              // of gcn_rule
   uint32_t silent;             // a bit for each operand that has no text while its field is 0
+  uint32_t checked; // and for each that is not valid at every value
   uint16_t traits[GCN_TRAIT_COUNT];
   gcn_name format, form, encoding;
+  uint16_t coder; // in wf_gcn_coders
   uint8_t piece_count, operand_count;
   uint8_t size; // in bytes, without a literal
   uint8_t suffix;
   uint8_t prints_suffix;
-  uint8_t checked_count;   // the operands from this one on are valid at any value
+  uint8_t has_plain_literal; // only 32-bit operands can read it, so any value can be written
   uint8_t has_fixed_field; // a piece lies on bits that identify the variant
   uint8_t padding[3];
 } gcn_shape;
@@ -287,15 +305,22 @@ typedef struct {
   gcn_name mnemonic, second;
 } gcn_variant;
 
-// The top bits of the first word pick a window of its other bits, and that picks a chain of variants.
+// The top bits of the first word pick a window of its other bits, and that picks a choice of variants.
 #define GCN_KEY_LOW 23
 #define GCN_KEYS (1 << (32 - GCN_KEY_LOW))
 
 typedef struct {
-  uint32_t cells; // the first, in wf_gcn_cells
+  uint32_t choices; // the first
   uint16_t mask;
   uint16_t low;
 } gcn_window;
+
+// The last variant of the chain is the only one left unless the first word has the bits that all the others
+// share, and it is the usual one.
+typedef struct {
+  uint32_t chain, last;
+  uint32_t shared, shared_bits;
+} gcn_choice;
 
 typedef struct {
   uint16_t classes; // one gcn_class bit, or 0 for a code that names nothing
@@ -339,11 +364,13 @@ typedef struct {
   uint32_t by_value, value_count;
 } gcn_symbol_set;
 
+#pragma GCC visibility push(hidden)
 extern const char wf_gcn_characters[];
 extern const gcn_name_entry wf_gcn_names[];
 extern const gcn_name wf_gcn_mnemonic_slots[GCN_HASH_SLOTS];
 extern const uint32_t wf_gcn_mnemonic_count;
 extern const gcn_piece wf_gcn_pieces[];
+extern const gcn_coder wf_gcn_coders[];
 extern const gcn_operand wf_gcn_operands[];
 extern const gcn_shape wf_gcn_shapes[];
 extern const gcn_variant wf_gcn_variants[];
@@ -351,6 +378,7 @@ extern const uint32_t wf_gcn_variant_count;
 extern const uint32_t wf_gcn_chains[];
 extern const uint32_t wf_gcn_cells[];
 extern const gcn_window wf_gcn_windows[];
+extern const gcn_choice wf_gcn_choices[];
 extern const gcn_scalar wf_gcn_scalars[];
 extern const gcn_direct wf_gcn_directs[];
 extern const gcn_mode wf_gcn_modes[];
@@ -358,5 +386,6 @@ extern const gcn_gpu wf_gcn_gpus[];
 extern const uint32_t wf_gcn_gpu_count;
 extern const gcn_symbol wf_gcn_symbols[];
 extern const gcn_symbol_set wf_gcn_sets[GCN_SET_COUNT];
+#pragma GCC visibility pop
 
 #endif

@@ -1,5 +1,5 @@
 // A statement is tried as each variant of its mnemonic. If none fits, the one that got furthest says why.
-#include "isa/gcn/syntax.h"
+#include "isa/gcn/check.h"
 
 typedef gcn_parsed reader(gcn_parser *parser, const gcn_operand *operand);
 
@@ -121,12 +121,17 @@ static const gcn_operand *read_unordered(gcn_parser *parser, const gcn_operand *
 }
 
 static bool read_operands(gcn_parser *parser) {
-  const gcn_operand *operand = operands_of(parser->unit),
-                    *end = operand + shape_of(parser->unit)->operand_count;
+  const gcn_operand *first = operands_of(parser->unit), *operand = first,
+                    *end = first + shape_of(parser->unit)->operand_count;
+  uint32_t silent = shape_of(parser->unit)->silent;
   while (operand < end) {
     if (HAS(operand, any_order)) {
       operand = read_unordered(parser, operand, end);
       if (!operand) return false;
+      continue;
+    }
+    if (parser->lexer.kind == TOKEN_END && silent >> (operand - first) & 1) {
+      parser->places[operand++ - first] = parser->lexer.start;
       continue;
     }
     gcn_parsed result = read_operand(parser, operand);
@@ -182,11 +187,14 @@ static bool keeps_form(gcn_parser *parser) {
 
 static bool finish(gcn_parser *parser) {
   wf_unit *unit = parser->unit;
-  EACH_OPERAND(operand, unit) if (!operand->direct && !fits_modifiers(parser, operand)) return false;
+  for (uint32_t rest = shape_of(unit)->checked; rest; rest &= rest - 1) {
+    const gcn_operand *operand = operands_of(unit) + __builtin_ctz(rest);
+    if (!operand->direct && !fits_modifiers(parser, operand)) return false;
+  }
   if (!keeps_form(parser)) return false;
   if (FIELD(unit, compr)) wf_gcn_compress_export(unit);
-  const char *why = !wf_gcn_check_operands(unit)           ? "this names nothing on this GPU"
-                    : wf_gcn_check_whole(unit) != WF_VALID ? wf_gcn_rule_text(unit)
+  const char *why = !check_operands(unit, shape_of(unit), shape_of(unit)->checked, 0)           ? "this names nothing on this GPU"
+                    : check_whole(unit, shape_of(unit)) != WF_VALID ? wf_gcn_rule_text(unit)
                                                            : NULL;
   return !why || wf_lex_fail_at(&parser->lexer, parser->places[unit->gcn.culprit], why);
 }

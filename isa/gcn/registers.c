@@ -126,6 +126,9 @@ bool wf_gcn_read_register(gcn_parser *parser, gcn_register *out) {
 }
 
 char *wf_gcn_put_register(char *at, const gcn_mode *mode, unsigned code, unsigned width) {
+  bool is_direct = code < CODE_AGPR && width <= GCN_DIRECT_WIDTHS;
+  const gcn_direct *known = &wf_gcn_directs[mode->directs + (is_direct ? gcn_direct_index(code, width) : 0)];
+  if (known->length) return (char *)memcpy(at, known, sizeof *known) + known->length;
   if (code >= CODE_VGPR) {
     *at++ = code >= CODE_AGPR ? 'a' : 'v';
     code %= 256;

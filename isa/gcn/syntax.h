@@ -94,6 +94,30 @@ bool wf_gcn_read_register(gcn_parser *parser, gcn_register *out);
 // The same as those two in one step, for the likes of v1 and s[2:3]. It is ABSENT for anything else.
 gcn_parsed wf_gcn_read_numbered(gcn_parser *parser, gcn_register *out);
 
+// Up to three digits with no leading zero, which would make them octal. Returns their end, or NULL.
+static inline const char *scan_index(const char *at, const char *end, unsigned *out) {
+  const char *start = at;
+  for (*out = 0; at < end && at < start + 3 && *at >= '0' && *at <= '9'; at++) *out = 10 * *out + (unsigned)(*at - '0');
+  return at == start || (*start == '0' && at > start + 1) ? NULL : at;
+}
+
+// Returns the end of a VGPR or SGPR that is written just as v1 and s[2:3] are, or NULL. It moves no lexer.
+static inline const char *wf_gcn_scan_plain(const wf_lexer *lexer, const gcn_mode *mode, gcn_register *out) {
+  const char *at = lexer->start, *end = lexer->end;
+  if (lexer->kind != TOKEN_WORD || (*at != 'v' && *at != 's')) return NULL;
+  unsigned first = 0, last = 0;
+  if (lexer->length > 1) {
+    if ((at = scan_index(at + 1, end, &first)) != lexer->start + lexer->length) return NULL;
+    last = first;
+  } else if (end - at < 2 || at[1] != '[' || !(at = scan_index(at + 2, end, &first)) || at == end || *at != ':' ||
+             !(at = scan_index(at + 1, end, &last)) || at == end || *at++ != ']' || last <= first) {
+    return NULL;
+  }
+  bool is_vector = *lexer->start == 'v';
+  *out = (gcn_register){first + (is_vector ? CODE_VGPR : 0), last - first + 1, 0};
+  return last <= (is_vector ? 255U : mode->last_sgpr) ? at : NULL;
+}
+
 char *wf_gcn_put_register(char *at, const gcn_mode *mode, unsigned code, unsigned width);
 
 // ---- syntax_operands.c ----

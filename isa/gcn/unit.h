@@ -48,6 +48,10 @@ static inline bool source_bit(const wf_unit *unit, gcn_field field, const gcn_op
   return unit->gcn.field[field] >> operand->source & 1;
 }
 
+static inline unsigned direct_code(const wf_unit *unit, const gcn_operand *operand) {
+  return ((unit->gcn.field[operand->field] & operand->direct_mask) << operand->scale) + operand->bias;
+}
+
 // What is known beforehand of the operand's value. For an operand that is not direct, that is nothing.
 static inline const gcn_direct *direct_of(const gcn_direct *table, const wf_unit *unit,
                                           const gcn_operand *operand) {
@@ -113,12 +117,7 @@ void wf_gcn_mark_literal(const wf_unit *unit, uint64_t bits, uint64_t words[WF_G
 
 // ---- check.c ----
 
-// Checks each operand alone and finds the size of the literal, and counts those that may use the constant
-// bus. Returns false if one names nothing.
-bool wf_gcn_check_operands(wf_unit *unit);
 
-// The rest of the check, once the literal is there.
-wf_outcome wf_gcn_check_whole(wf_unit *unit);
 
 // The gcn_class bit of `width` registers from `code`, or 0 if there are none.
 uint32_t wf_gcn_class(const gcn_mode *mode, unsigned code, unsigned width);

@@ -16,6 +16,7 @@ typedef struct {
 } pool;
 
 uint32_t pool_add(pool *to, const void *items, size_t count);
+void pool_free(pool *of);
 
 // ---- conditions.c: ISAs, modes and conditions ----
 
@@ -120,10 +121,14 @@ void describe_directs(gcn_mode *mode); // after its scalars
 // Completes the operands, shapes and variants, after which none can be added.
 void add_shortcuts(void);
 
+// ---- coders.c ----
+
+void put_coders(void); // and gives each shape the number of its own
+
 // ---- output.c ----
 
 typedef struct {
-  pool pieces, operands, shapes, variants, chains, cells, windows, scalars, directs;
+  pool pieces, operands, shapes, variants, chains, cells, windows, choices, scalars, directs;
   gcn_mode *modes;
   size_t mode_count;
   gcn_symbol *symbols;
@@ -137,5 +142,6 @@ extern output made;
 
 gcn_name intern(const line *at, const char *name);
 void write_output(const char *path);
+__attribute__((format(printf, 1, 2))) void put(const char *format, ...);
 
 #endif

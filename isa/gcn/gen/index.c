@@ -50,8 +50,8 @@ static void check_overlap(const context *mode, const placed_variant *special, co
          special->row->words[0], general->row->words[0], general->row->file, general->row->number);
 }
 
-// The chain of the variants that bytes with these known bits can be, the most special first.
-static uint32_t decode_chain(const context *mode, const placed_variant *const *among, size_t count,
+// The variants that bytes with these known bits can be, the most special first.
+static gcn_choice decode_choice(const context *mode, const placed_variant *const *among, size_t count,
                              uint32_t word, uint32_t known) {
   const placed_variant *found[MAX_CHAIN];
   uint32_t chain[MAX_CHAIN + 1];
@@ -69,7 +69,14 @@ static uint32_t decode_chain(const context *mode, const placed_variant *const *a
     chain[i] = found[i]->variant;
   }
   chain[length] = 0;
-  return pool_add(&made.chains, chain, length + 1);
+  gcn_choice choice = {pool_add(&made.chains, chain, length + 1), length ? chain[length - 1] : 0, 0, 1};
+  if (length < 2) return choice; // no word has those bits
+  uint32_t first = (uint32_t)variant_of(found[0])->bits[0];
+  choice.shared = UINT32_MAX;
+  for (size_t i = 0; i + 1 < length; i++)
+    choice.shared &= (uint32_t)(fixed_of(found[i])[0] & ~(variant_of(found[i])->bits[0] ^ first));
+  choice.shared_bits = first & choice.shared;
+  return choice;
 }
 
 static gcn_window decode_window(const context *mode, const placed_variant *variants, size_t count,
@@ -85,11 +92,11 @@ static gcn_window decode_window(const context *mode, const placed_variant *varia
   unsigned low = opcode_bits ? (unsigned)__builtin_ctz(opcode_bits) : 0;
   uint32_t mask = opcode_bits ? UINT32_MAX >> __builtin_clz(opcode_bits) >> low : 0;
   if (mask > UINT16_MAX) fail(among[0]->row, "the opcodes that start like this one are too far apart");
-  uint32_t *cells = allocate(mask + 1, sizeof *cells);
-  for (uint32_t cell = 0; cell <= mask; cell++)
-    cells[cell] = decode_chain(mode, among, found, key | cell << low, KEY_BITS | mask << low);
-  gcn_window window = {pool_add(&made.cells, cells, mask + 1), (uint16_t)mask, (uint16_t)low};
-  free(cells);
+  gcn_choice *choices = allocate(mask + 1, sizeof *choices);
+  for (uint32_t i = 0; i <= mask; i++)
+    choices[i] = decode_choice(mode, among, found, key | i << low, KEY_BITS | mask << low);
+  gcn_window window = {pool_add(&made.choices, choices, mask + 1), (uint16_t)mask, (uint16_t)low};
+  free(choices);
   free(among);
   return window;
 }

@@ -13,6 +13,7 @@ output made = {
     .chains.item_size = sizeof(uint32_t),
     .cells.item_size = sizeof(uint32_t),
     .windows.item_size = sizeof(gcn_window),
+    .choices.item_size = sizeof(gcn_choice),
     .scalars.item_size = sizeof(gcn_scalar),
     .directs.item_size = sizeof(gcn_direct),
 };
@@ -36,7 +37,7 @@ gcn_name intern(const line *at, const char *name) {
   return slots[place] = (gcn_name)made.name_count++;
 }
 
-__attribute__((format(printf, 1, 2))) static void put(const char *format, ...) {
+void put(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   (void)vfprintf(file, format, arguments); // write_output checks the stream
@@ -60,12 +61,12 @@ static void put_operand(const gcn_operand *o) {
 }
 
 static void put_shape(const gcn_shape *s) {
-  put("{{%#" PRIx64 ",%#" PRIx64 "},{%#" PRIx64 ",%#" PRIx64 ",%#" PRIx64 "},%#" PRIx64 ",%u,%u,%u,%u,{",
+  put("{{%#" PRIx64 ",%#" PRIx64 "},{%#" PRIx64 ",%#" PRIx64 ",%#" PRIx64 "},%#" PRIx64 ",%u,%u,%u,%u,%u,{",
       s->fixed[0], s->fixed[1], s->idle[0], s->idle[1], s->idle[2], s->opcode, s->pieces, s->operands,
-      s->rules, s->silent);
+      s->rules, s->silent, s->checked);
   for (size_t i = 0; i < GCN_TRAIT_COUNT; i++) put("%u,", s->traits[i]);
-  put("},%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,{0}},\n", s->format, s->form, s->encoding, s->piece_count,
-      s->operand_count, s->size, s->suffix, s->prints_suffix, s->checked_count, s->has_fixed_field);
+  put("},%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,{0}},\n", s->format, s->form, s->encoding, s->coder, s->piece_count,
+      s->operand_count, s->size, s->suffix, s->prints_suffix, s->has_plain_literal, s->has_fixed_field);
 }
 
 static void put_names(void) {
@@ -104,6 +105,7 @@ void write_output(const char *path) {
   put("// Generated from isa/gcn/tables.\n#include \"isa/gcn/model.h\"\n");
   put_names();
   put_gpus();
+  put_coders();
   POOL(gcn_piece, pieces,
        put("{%u,%u,%u,%u,%u},\n", item->field, item->word, item->low, item->shift, item->mask));
   POOL(gcn_operand, operands, put_operand(item));
@@ -113,7 +115,8 @@ void write_output(const char *path) {
            item->fixed, item->shape, item->mnemonic, item->second));
   POOL(uint32_t, chains, put("%u,\n", *item));
   POOL(uint32_t, cells, put("%u,\n", *item));
-  POOL(gcn_window, windows, put("{%u,%u,%u},\n", item->cells, item->mask, item->low));
+  POOL(gcn_window, windows, put("{%u,%u,%u},\n", item->choices, item->mask, item->low));
+  POOL(gcn_choice, choices, put("{%u,%u,%u,%u},\n", item->chain, item->last, item->shared, item->shared_bits));
   POOL(gcn_scalar, scalars, put("{%u,%u},\n", item->classes, item->name));
   POOL(gcn_direct, directs,
        put("{\"%s\",%u,%u,%u},\n", item->text, item->classes, item->on_bus, item->length));

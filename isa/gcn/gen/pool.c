@@ -51,3 +51,8 @@ uint32_t pool_add(pool *to, const void *items, size_t count) {
   to->count += count;
   return to->runs[place].first;
 }
+
+void pool_free(pool *of) {
+  free(of->items);
+  free(of->runs);
+}

@@ -62,7 +62,15 @@ static void mark_direct(gcn_operand *operand) {
 static bool is_always_valid(const gcn_operand *operand) {
   switch ((gcn_syntax)operand->syntax) {
   case SYNTAX_flag:
+  case SYNTAX_off:
+  case SYNTAX_second:
+  case SYNTAX_carried:
+  case SYNTAX_dpp8:
+  case SYNTAX_old_bound_ctrl:
+  case SYNTAX_branch:
   case SYNTAX_omod: return true;
+  case SYNTAX_reg:
+    return operand->direct && operand->width == 1 && operand->bias >= CODE_VGPR && operand->accepts & CLASS(vgpr);
   case SYNTAX_number: return !(operand->flags & (FLAG(non_negative) | FLAG(wide)));
   case SYNTAX_bits: return !(operand->flags & FLAG(hidden));
   default: return false;
@@ -75,11 +83,19 @@ static bool is_silent_at_zero(const gcn_operand *operand) {
           operand->syntax == SYNTAX_bits || operand->syntax == SYNTAX_number);
 }
 
+static bool may_read_unusual_literal(const gcn_operand *operand) {
+  bool may_read = operand->syntax == SYNTAX_constant ||
+                  (operand->syntax == SYNTAX_reg && (operand->bias < CODE_VGPR || operand->flags & FLAG(scalar_bit)));
+  return may_read && operand->constants != CONSTANTS_b32;
+}
+
 static void summarize(gcn_shape *shape) {
   const gcn_operand *operands = (const gcn_operand *)(void *)made.operands.items + shape->operands;
   const gcn_piece *pieces = (const gcn_piece *)(void *)made.pieces.items + shape->pieces;
+  shape->has_plain_literal = true;
   for (unsigned i = 0; i < shape->operand_count; i++) {
-    if (!is_always_valid(&operands[i])) shape->checked_count = (uint8_t)(i + 1);
+    if (!is_always_valid(&operands[i])) shape->checked |= GCN_BIT(i);
+    if (may_read_unusual_literal(&operands[i])) shape->has_plain_literal = false;
     if (is_silent_at_zero(&operands[i])) shape->silent |= GCN_BIT(i);
   }
   for (const gcn_piece *each = pieces; each < pieces + shape->piece_count; each++)
