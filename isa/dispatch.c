@@ -25,10 +25,13 @@ static bool is_gcn(const wf_unit *unit) { return !wf_is_r600(unit->target.gpu); 
 
 void wf_copy(wf_unit *to, const wf_unit *from) { OF_FAMILY(&from->target, copy)(to, from); }
 
-bool wf_same(const wf_unit *a, const wf_unit *b) {
+// Out of line, since a sanitizer marks all of its stack at each call.
+__attribute__((noinline)) static bool encode_alike(const wf_unit *a, const wf_unit *b) {
   uint8_t first[WF_MAX_BYTES], second[WF_MAX_BYTES];
   return wf_encode_canonical(a, first) == wf_encode_canonical(b, second) && !memcmp(first, second, a->size);
 }
+
+bool wf_same(const wf_unit *a, const wf_unit *b) { return is_gcn(a) && is_gcn(b) ? wf_gcn_same(a, b) : encode_alike(a, b); }
 
 bool wf_ignored_bits(const wf_unit *unit, uint8_t mask[WF_MAX_BYTES]) {
   return OF_FAMILY(&unit->target, ignored_bits)(unit, cleared(mask));
@@ -50,6 +53,10 @@ const char *wf_second_mnemonic(const wf_unit *unit) {
 void wf_field_get(const wf_unit *unit, size_t index, wf_field *out) {
   (void)cleared(out->bits);
   OF_FAMILY(&unit->target, field_get)(unit, index, out);
+}
+
+void wf_field_peek(const wf_unit *unit, size_t index, wf_field *out) {
+  (is_gcn(unit) ? wf_gcn_field_peek : wf_field_get)(unit, index, out);
 }
 
 void wf_field_write(const wf_unit *unit, size_t index, uint64_t value, uint8_t bytes[WF_MAX_BYTES]) {

@@ -49,6 +49,8 @@ WF_DECLARE(void, each_word, (const wf_target *target, void (*visit)(void *contex
 
 // GCN alone has these.
 bool wf_gcn_inexpressible_bits(const wf_unit *unit, uint8_t *mask);
+bool wf_gcn_same(const wf_unit *a, const wf_unit *b);
+void wf_gcn_field_peek(const wf_unit *unit, size_t index, wf_field *out);
 bool wf_gcn_fuses(const wf_unit *unit);
 bool wf_gcn_branch_distance(const wf_unit *unit, int64_t *out);
 const char *wf_gcn_second_mnemonic(const wf_unit *unit);

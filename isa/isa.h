@@ -214,6 +214,7 @@ typedef struct {
 // The fields that the unit uses, its literal last.
 size_t wf_field_count(const wf_unit *unit);
 void wf_field_get(const wf_unit *unit, size_t index, wf_field *out);
+void wf_field_peek(const wf_unit *unit, size_t index, wf_field *out); // quicker, and leaves `bits` unusable
 
 // Changes one field. That can change the length, the form or the outcome, so the result is decoded again;
 // `unit` is left as it was if the result is undefined.

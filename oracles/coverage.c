@@ -138,7 +138,7 @@ static uint32_t possible_classes(wf_coverage *coverage, const wf_unit *plain, si
   uint64_t *known = wf_map_at(&coverage->possible, (uint64_t)wf_shape_number(plain) << 8 | place);
   if (*known) return (uint32_t)*known;
   wf_field field;
-  wf_field_get(plain, place - 1, &field);
+  wf_field_peek(plain, place - 1, &field);
   *known = UINT64_C(1) << 32;
   for (uint64_t i = 0; i <= MOST_TRIED && i <= field.mask; i++) {
     bool is_plain_scalar = i > 8 && i<96, is_plain_vector = i> 264 && i < MOST_TRIED - 130;
@@ -169,7 +169,7 @@ static void add_row(wf_coverage *coverage, wf_format_coverage *to, const wf_unit
     to->all_points += (size_t)__builtin_popcount(all);
     if (have == all || !(row[0] & 1) || to->partial.count >= WF_MOST_PARTIAL) continue;
     wf_field field;
-    wf_field_get(plain, place - 1, &field);
+    wf_field_peek(plain, place - 1, &field);
     name.size = length;
     wf_buffer_printf(&name, " %s", field.name);
     (void)wf_names_add(&to->partial, name.data);

@@ -82,7 +82,7 @@ static bool fits_another(const wf_unit *unit, size_t index, wf_span own_fields, 
                          wf_span fields) {
   for (size_t i = 0; i < wf_field_count(unit); i++) {
     wf_field field;
-    wf_field_get(unit, i, &field);
+    wf_field_peek(unit, i, &field);
     wf_span own = value_in(own_fields, wf_span_of(field.name)),
             its = value_in(fields, wf_span_of(field.name));
     if (i != index && !field.optional && its.size && !value_agrees(&field, own, its) &&
@@ -106,7 +106,7 @@ bool wf_fields_agree(const wf_unit *unit, wf_span fields, const wf_difference *t
   wf_map seen = {0};
   for (size_t i = 0; i < wf_field_count(unit); i++) {
     wf_field field;
-    wf_field_get(unit, i, &field);
+    wf_field_peek(unit, i, &field);
     wf_span given = value_in(fields, wf_span_of(field.name)),
             own = value_in(own_fields, wf_span_of(field.name));
     if (!own.size || !wf_map_add(&seen, wf_hash_text(field.name, 0)))

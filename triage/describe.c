@@ -10,7 +10,7 @@ static uint64_t mix(uint64_t hash, uint64_t number) {
 
 static const char *field_name(const wf_specimen *of, const wf_edit *edit) {
   wf_field field;
-  wf_field_get(&of->unit, edit->field, &field);
+  wf_field_peek(&of->unit, edit->field, &field);
   return field.name;
 }
 
@@ -140,7 +140,7 @@ static void put_edit(const wf_specimen *of, const wf_edit *edit, wf_buffer *out,
   switch (edit->kind) {
   case WF_EDIT_FIELD:
   case WF_EDIT_LITERAL:
-    wf_field_get(&of->unit, edit->field, &field);
+    wf_field_peek(&of->unit, edit->field, &field);
     wf_buffer_printf(out, "%s is %#" PRIx64, field.name, field.value);
     (void)wf_names_add(guilty, field.name);
     break;
@@ -189,7 +189,7 @@ const char *wf_title(const wf_specimen *of, const wf_reach *reach, wf_names *gui
   wf_buffer_escaped(&title, wf_buffer_span(&oddity));
   for (size_t i = 0; defect != WF_DEFECT_FORMAT && i < wf_field_count(&unit); i++) {
     wf_field field;
-    wf_field_get(&unit, i, &field);
+    wf_field_peek(&unit, i, &field);
     if (judgement->fields & wf_role_bit(field.name)) (void)wf_names_add(guilty, field.name);
   }
   if (judgement->becomes) (void)wf_names_add(guilty, "op");

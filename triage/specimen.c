@@ -78,13 +78,13 @@ bool wf_specimen_open(wf_specimen *of, wf_arena *arena) {
                   : wf_arena_copy(arena, (wf_span){(char *)bytes, wf_encode(&of->unit, bytes)});
   for (size_t i = 0; i < wf_field_count(&of->unit); i++) {
     wf_field field, plain;
-    wf_field_get(&of->unit, i, &field);
+    wf_field_peek(&of->unit, i, &field);
     if (is_literal(&field)) {
       if (field.value != PLAIN_LITERAL && of->defect != WF_DEFECT_CUT)
         add_edit(of, WF_EDIT_LITERAL, i, field.value);
       continue;
     }
-    wf_field_get(&of->plain, i, &plain);
+    wf_field_peek(&of->plain, i, &plain);
     if (field.value != plain.value) add_edit(of, WF_EDIT_FIELD, i, field.value ^ plain.value);
   }
   if (outside_bits(of, true, bytes)) add_edit(of, WF_EDIT_OPCODE, 0, 0);
@@ -116,7 +116,7 @@ bool wf_specimen_build(const wf_specimen *of, const wf_unit *plain, const wf_edi
   memset(bytes + size, 0, padded - size);
   for (size_t i = 0; i < count; i++)
     if (edits[i].kind == WF_EDIT_FIELD)
-      wf_field_get(plain, edits[i].field, &field), values[edits[i].field] = field.value;
+      wf_field_peek(plain, edits[i].field, &field), values[edits[i].field] = field.value;
   for (const wf_edit *edit = edits; edit < edits + count; edit++) {
     flip(of, plain, edit, values, bytes);
     if (edit->kind == WF_EDIT_LITERAL) literal = edit->bits;
@@ -127,7 +127,7 @@ bool wf_specimen_build(const wf_specimen *of, const wf_unit *plain, const wf_edi
   if (wf_decode_nearest(&plain->target, bytes, padded, unit) == WF_DEFECT_FORMAT || missing >= unit->size)
     return false;
   size_t fields = wf_field_count(unit);
-  if (fields) wf_field_get(unit, fields - 1, &field);
+  if (fields) wf_field_peek(unit, fields - 1, &field);
   if (fields && is_literal(&field)) wf_field_write(unit, fields - 1, literal, bytes);
   if (tail.size) memcpy(bytes + unit->size, tail.data, tail.size);
   size = unit->size + tail.size - missing;
@@ -144,7 +144,7 @@ void wf_choose_lead(wf_specimen *of, uint64_t among) {
   of->lead = 0;
   for (size_t i = 0; !of->lead && among && i < wf_field_count(&of->unit); i++) {
     wf_field field;
-    wf_field_get(&of->unit, i, &field);
+    wf_field_peek(&of->unit, i, &field);
     of->lead = among & wf_role_bit(field.name);
   }
 }

@@ -40,7 +40,7 @@ const wf_edit *wf_sole_operand(const wf_specimen *of, wf_operand *out) {
 
 static uint64_t role_of(const wf_unit *unit, size_t index) {
   wf_field field;
-  wf_field_get(unit, index, &field);
+  wf_field_peek(unit, index, &field);
   return wf_role_bit(field.name);
 }
 
@@ -49,8 +49,8 @@ static bool carry(const wf_specimen *of, const wf_edit *edit, const wf_unit *pla
                   wf_edit *out) {
   wf_field own, other;
   wf_operand operand;
-  wf_field_get(&of->unit, edit->field, &own);
-  wf_field_get(plain, index, &other);
+  wf_field_peek(&of->unit, edit->field, &own);
+  wf_field_peek(plain, index, &other);
   uint64_t value = own.value;
   if (wf_operand_get(&of->unit, edit->field, &operand)) {
     if (!wf_operand_value(plain, index, operand.code, &value)) return false;
@@ -68,9 +68,9 @@ static bool carry_by_role(const wf_specimen *of, const wf_edit *edit, const wf_u
     return wf_encoding(plain) == wf_encoding(&of->plain) && plain->size == of->plain.size;
   if (edit->kind != WF_EDIT_FIELD) return true;
   wf_field own, other;
-  wf_field_get(&of->unit, edit->field, &own);
+  wf_field_peek(&of->unit, edit->field, &own);
   for (size_t i = 0; i < wf_field_count(plain); i++) {
-    wf_field_get(plain, i, &other);
+    wf_field_peek(plain, i, &other);
     if (!strcmp(wf_role(own.name), wf_role(other.name))) return carry(of, edit, plain, i, out);
   }
   return false;
@@ -166,7 +166,7 @@ static bool has_rare_edit(const wf_specimen *of) {
     if (edit->kind != WF_EDIT_FIELD) continue;
     wf_operand operand;
     wf_field field;
-    wf_field_get(&of->unit, edit->field, &field);
+    wf_field_peek(&of->unit, edit->field, &field);
     if (wf_operand_get(&of->unit, edit->field, &operand) ? strcmp(operand.kind + 1, "gpr") != 0
                                                          : field.mask > UINT8_MAX)
       return true;
@@ -255,7 +255,7 @@ void wf_lower_operand(wf_bench *bench, wf_specimen *of) {
   if (!sole || strcmp(operand.kind, "nothing") != 0) return;
   wf_cases trials = {0};
   wf_field plain;
-  wf_field_get(&of->plain, sole->field, &plain);
+  wf_field_peek(&of->plain, sole->field, &plain);
   wf_edit *edits =
       memcpy(wf_allocate(of->edit_count, sizeof *edits), of->edits, of->edit_count * sizeof *edits);
   uint64_t value = 0;

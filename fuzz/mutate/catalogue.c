@@ -9,6 +9,7 @@
 typedef struct {
   wf_target target;
   wf_catalogue catalogue;
+  uint8_t (*examples)[WF_GCN_BYTES]; // for GCN: decoding one is quicker than making it
 } shelf;
 
 static void *take_memory(size_t count, size_t size) {
@@ -26,30 +27,65 @@ static void add_word(void *context, const char *word) {
     list->aliases[list->alias_count++] = (struct wf_alias){word, meaning};
 }
 
-const wf_catalogue *wf_catalogue_of(const wf_target *target) {
+static int compare_listed(const void *first, const void *second) {
+  const struct wf_listed *a = first, *b = second;
+  int order = strcmp(a->name, b->name);
+  return order ? order : (a->example > b->example) - (a->example < b->example);
+}
+
+static void fill(shelf *to, const wf_target *target) {
+  size_t count = wf_example_count(target);
+  wf_catalogue *list = &to->catalogue;
+  to->target = *target;
+  to->examples = wf_is_r600(target->gpu) ? NULL : take_memory(count, WF_GCN_BYTES);
+  *list = (wf_catalogue){.by_mnemonic = take_memory(count, sizeof(struct wf_listed)),
+                         .by_encoding = take_memory(count, sizeof(struct wf_listed)),
+                         .words = take_memory(MOST_WORDS, sizeof(char *)),
+                         .aliases = take_memory(MOST_WORDS, sizeof(struct wf_alias))};
+  for (size_t i = 0; i < count; i++) {
+    wf_unit unit;
+    uint8_t bytes[WF_MAX_BYTES];
+    if (!wf_example(target, i, &unit)) continue;
+    list->by_mnemonic[list->pair_count] = (struct wf_listed){wf_mnemonic(&unit), i};
+    list->by_encoding[list->pair_count++] = (struct wf_listed){wf_encoding(&unit), i};
+    if (to->examples) memcpy(to->examples[i], bytes, wf_encode(&unit, bytes));
+  }
+  qsort(list->by_mnemonic, list->pair_count, sizeof(struct wf_listed), compare_listed);
+  qsort(list->by_encoding, list->pair_count, sizeof(struct wf_listed), compare_listed);
+  wf_each_word(target, add_word, to);
+}
+
+static const shelf *shelf_of(const wf_target *target) {
   static shelf shelves[MOST_CATALOGUES];
   shelf *at = shelves;
   while (at->target.tables && at->target.tables != target->tables) at++;
-  if (at->target.tables) return &at->catalogue;
-  size_t count = wf_example_count(target);
-  *at = (shelf){*target,
-                {take_memory(count, sizeof(struct wf_listed)), count, take_memory(MOST_WORDS, sizeof(char *)),
-                 0, take_memory(MOST_WORDS, sizeof(struct wf_alias)), 0}};
-  wf_unit unit;
-  for (size_t i = 0; i < count; i++)
-    if (wf_example(target, i, &unit))
-      at->catalogue.pairs[i] = (struct wf_listed){wf_mnemonic(&unit), wf_encoding(&unit)};
-  wf_each_word(target, add_word, at);
-  return &at->catalogue;
+  if (!at->target.tables) fill(at, target);
+  return at;
+}
+
+const wf_catalogue *wf_catalogue_of(const wf_target *target) { return &shelf_of(target)->catalogue; }
+
+// How many of the pairs come before this name, or with `or_at`, before the next.
+static size_t count_before(const struct wf_listed *pairs, size_t count, const char *name, bool or_at) {
+  size_t first = 0;
+  while (first < count) {
+    size_t middle = first + (count - first) / 2;
+    if (pairs[middle].name == name ? or_at : strcmp(pairs[middle].name, name) < 0)
+      first = middle + 1;
+    else
+      count = middle;
+  }
+  return first;
 }
 
 void wf_pick_example(wf_random *random, const wf_target *target, const char *mnemonic, const char *encoding,
                      wf_unit *out) {
-  const wf_catalogue *list = wf_catalogue_of(target);
-  size_t chosen = wf_below(random, list->pair_count);
-  for (size_t i = 0, seen = 0; (mnemonic || encoding) && i < list->pair_count; i++)
-    if ((mnemonic ? list->pairs[i].mnemonic == mnemonic : list->pairs[i].encoding == encoding) &&
-        wf_one_in(random, ++seen))
-      chosen = i;
-  while (!wf_example(target, chosen, out)) chosen = wf_below(random, list->pair_count);
+  const shelf *from = shelf_of(target);
+  const struct wf_listed *pairs = mnemonic ? from->catalogue.by_mnemonic : from->catalogue.by_encoding;
+  const char *name = mnemonic ? mnemonic : encoding;
+  size_t count = from->catalogue.pair_count, first = name ? count_before(pairs, count, name, false) : 0,
+         end = name ? count_before(pairs, count, name, true) : count;
+  size_t example = pairs[first < end ? first + wf_below(random, end - first) : wf_below(random, count)].example;
+  if (!from->examples || wf_decode(target, from->examples[example], WF_GCN_BYTES, out) != WF_VALID)
+    (void)wf_example(target, example, out);
 }

@@ -26,7 +26,7 @@ static uint64_t pick_value(wf_random *random, uint64_t mask, bool is_operand) {
 // Returns whether the field now has a new value, with the outcome that is wanted and the same opcode.
 static bool try_field(wf_random *random, wf_unit *unit, size_t index, wf_outcome wanted) {
   wf_field field;
-  wf_field_get(unit, index, &field);
+  wf_field_peek(unit, index, &field);
   uint64_t value = pick_value(random, field.mask, !field.optional);
   uint8_t bytes[WF_MAX_BYTES + 8];
   size_t size = wf_encode(unit, bytes);
@@ -65,8 +65,8 @@ void wf_scramble_unit(wf_random *random, wf_unit *unit) {
 static void inherit_fields(wf_unit *heir, const wf_unit *from) {
   for (size_t i = 0; i < wf_field_count(heir) && i < wf_field_count(from); i++) {
     wf_field own, other;
-    wf_field_get(heir, i, &own);
-    wf_field_get(from, i, &other);
+    wf_field_peek(heir, i, &own);
+    wf_field_peek(from, i, &other);
     if (strcmp(own.name, other.name) == 0 && own.value != other.value &&
         wf_field_set(heir, i, other.value & own.mask) == WF_ILLEGAL)
       (void)wf_field_set(heir, i, own.value);

@@ -34,8 +34,9 @@ extern const wf_packed_kind wf_mutated_kind;
 
 typedef struct {
   struct wf_listed {
-    const char *mnemonic, *encoding;
-  } * pairs; // by the index of the example; NULL names where there is none
+    const char *name;
+    size_t example;
+  } *by_mnemonic, *by_encoding; // the pairs that have an example, with those of one name together
   size_t pair_count;
   const char **words; // other than mnemonics and aliases
   size_t word_count;

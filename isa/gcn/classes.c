@@ -51,7 +51,7 @@ size_t wf_gcn_points(const wf_unit *unit, wf_point *out) {
 
 static const gcn_operand *register_in(const wf_unit *unit, size_t index, uint32_t *mask) {
   gcn_field field = F_none;
-  if (index >= wf_gcn_find_field(unit, index, &field, mask)) return NULL;
+  if (!wf_gcn_find_field(unit, index, &field, mask)) return NULL;
   EACH_OPERAND(operand, unit) if (operand->field == field && operand->syntax == SYNTAX_reg) return operand;
   return NULL;
 }

@@ -170,10 +170,22 @@ size_t wf_gcn_encode(const wf_unit *unit, uint8_t *out) {
   return unit->size;
 }
 
-size_t wf_gcn_encode_canonical(const wf_unit *unit, uint8_t *out) {
-  uint64_t words[WF_GCN_WORDS];
+static void pack_canonical(const wf_unit *unit, uint64_t words[WF_GCN_WORDS]) {
   wf_gcn_pack(unit, words);
   for (size_t i = 0; i < WF_GCN_WORDS; i++) words[i] ^= unit->gcn.ignored[i];
+}
+
+size_t wf_gcn_encode_canonical(const wf_unit *unit, uint8_t *out) {
+  uint64_t words[WF_GCN_WORDS];
+  pack_canonical(unit, words);
   wf_gcn_store(words, out);
   return unit->size;
+}
+
+bool wf_gcn_same(const wf_unit *a, const wf_unit *b) {
+  uint64_t first[WF_GCN_WORDS], second[WF_GCN_WORDS], differences = a->size ^ b->size;
+  pack_canonical(a, first);
+  pack_canonical(b, second);
+  for (size_t i = 0; i < WF_GCN_WORDS; i++) differences |= (first[i] ^ second[i]) & known_bits(a->size, i);
+  return !differences;
 }

@@ -288,13 +288,13 @@ typedef struct {
   uint16_t traits[GCN_TRAIT_COUNT];
   gcn_name format, form, encoding;
   uint16_t coder; // in wf_gcn_coders
-  uint8_t piece_count, operand_count;
+  uint8_t piece_count, operand_count, field_count;
   uint8_t size; // in bytes, without a literal
   uint8_t suffix;
   uint8_t prints_suffix;
   uint8_t has_plain_literal; // only 32-bit operands can read it, so any value can be written
   uint8_t has_fixed_field; // a piece lies on bits that identify the variant
-  uint8_t padding[3];
+  uint8_t padding[2];
 } gcn_shape;
 
 // One opcode in one form.

@@ -51,45 +51,52 @@ bool wf_gcn_inexpressible_bits(const wf_unit *unit, uint8_t *mask) {
 }
 
 // The pieces of a field are neighbours.
-size_t wf_gcn_find_field(const wf_unit *unit, size_t index, gcn_field *field, uint32_t *mask) {
-  const gcn_piece *first = &wf_gcn_pieces[shape_of(unit)->pieces];
-  size_t count = 0;
-  *field = F_none;
-  *mask = 0;
-  for (const gcn_piece *piece = first; piece < first + shape_of(unit)->piece_count; piece++) {
-    count += piece == first || piece[-1].field != piece->field;
-    if (count - 1 != index) continue;
-    *field = piece->field;
-    *mask |= piece->mask << piece->shift;
-  }
-  return count;
+bool wf_gcn_find_field(const wf_unit *unit, size_t index, gcn_field *field, uint32_t *mask) {
+  const gcn_shape *shape = shape_of(unit);
+  const gcn_piece *piece = &wf_gcn_pieces[shape->pieces], *end = piece + shape->piece_count;
+  if (index >= shape->field_count) return false;
+  if (shape->field_count == shape->piece_count)
+    piece += index;
+  else
+    for (; index; piece++) index -= piece[0].field != piece[1].field;
+  for (*field = piece->field, *mask = 0; piece < end && piece->field == *field; piece++) *mask |= piece->mask << piece->shift;
+  return true;
 }
 
-size_t wf_gcn_field_count(const wf_unit *unit) {
+size_t wf_gcn_field_count(const wf_unit *unit) { return (size_t)shape_of(unit)->field_count + (unit->gcn.literal_size > 0); }
+
+void wf_gcn_field_peek(const wf_unit *unit, size_t index, wf_field *out) {
   gcn_field field = F_none;
   uint32_t mask = 0;
-  return wf_gcn_find_field(unit, 0, &field, &mask) + (unit->gcn.literal_size > 0);
+  out->initial = 0;
+  out->optional = wf_gcn_find_field(unit, index, &field, &mask);
+  if (!out->optional) {
+    out->name = "literal", out->value = unit->gcn.literal;
+    out->mask = unit->gcn.literal_size == 8 ? UINT64_MAX : UINT32_MAX;
+    return;
+  }
+  out->name = field_names[field], out->value = unit->gcn.field[field], out->mask = mask;
+  EACH_OPERAND(operand, unit) {
+    if (operand->field != field) continue;
+    out->optional &= !HAS(operand, positional);
+    out->initial |= operand->initial & mask;
+  }
+}
+
+// Sets the bits of `words` that hold these bits of field number `index`.
+static void mark_by_index(const wf_unit *unit, size_t index, uint64_t bits, uint64_t words[WF_GCN_WORDS]) {
+  gcn_field field = F_none;
+  uint32_t mask = 0;
+  if (wf_gcn_find_field(unit, index, &field, &mask))
+    wf_gcn_mark(unit, field, (uint32_t)bits, words);
+  else
+    wf_gcn_mark_literal(unit, bits, words);
 }
 
 void wf_gcn_field_get(const wf_unit *unit, size_t index, wf_field *out) {
-  gcn_field field = F_none;
-  uint32_t mask = 0;
   uint64_t words[WF_GCN_WORDS] = {0};
-  if (index < wf_gcn_find_field(unit, index, &field, &mask)) {
-    out->name = field_names[field], out->value = unit->gcn.field[field], out->mask = mask, out->initial = 0;
-    wf_gcn_mark(unit, field, mask, words);
-    out->optional = true;
-    EACH_OPERAND(operand, unit) {
-      if (operand->field != field) continue;
-      out->optional &= !HAS(operand, positional);
-      out->initial |= operand->initial & mask;
-    }
-  } else {
-    out->name = "literal", out->value = unit->gcn.literal,
-    out->mask = unit->gcn.literal_size == 8 ? UINT64_MAX : UINT32_MAX;
-    out->optional = false, out->initial = 0;
-    wf_gcn_mark_literal(unit, UINT64_MAX, words);
-  }
+  wf_gcn_field_peek(unit, index, out);
+  mark_by_index(unit, index, UINT64_MAX, words);
   wf_gcn_store(words, out->bits);
 }
 
@@ -98,7 +105,7 @@ wf_outcome wf_gcn_field_set(wf_unit *unit, size_t index, uint64_t value) {
   wf_gcn_copy(&changed, unit);
   gcn_field field = F_none;
   uint32_t mask = 0;
-  if (index < wf_gcn_find_field(unit, index, &field, &mask))
+  if (wf_gcn_find_field(unit, index, &field, &mask))
     changed.gcn.field[field] = (uint32_t)value;
   else
     changed.gcn.literal = value;
@@ -110,18 +117,15 @@ wf_outcome wf_gcn_field_set(wf_unit *unit, size_t index, uint64_t value) {
 }
 
 void wf_gcn_field_write(const wf_unit *unit, size_t index, uint64_t value, uint8_t *bytes) {
-  gcn_field field = F_none;
-  uint32_t mask = 0;
   uint64_t all[WF_GCN_WORDS] = {0}, set[WF_GCN_WORDS] = {0};
-  if (index < wf_gcn_find_field(unit, index, &field, &mask)) {
-    wf_gcn_mark(unit, field, mask, all);
-    wf_gcn_mark(unit, field, (uint32_t)value, set);
-  } else {
-    wf_gcn_mark_literal(unit, UINT64_MAX, all);
-    wf_gcn_mark_literal(unit, value, set);
+  mark_by_index(unit, index, UINT64_MAX, all);
+  mark_by_index(unit, index, value, set);
+  for (size_t i = 0; i < unit->size; i += 4) {
+    uint64_t word = 0;
+    memcpy(&word, bytes + i, 4);
+    word = (wf_little_endian(word) & ~(all[i / 8] >> 8 * (i % 8))) | set[i / 8] >> 8 * (i % 8);
+    memcpy(bytes + i, &(uint64_t){wf_little_endian(word)}, 4);
   }
-  for (size_t i = 0; i < unit->size; i++)
-    bytes[i] = (uint8_t)((bytes[i] & ~(all[i / 8] >> 8 * (i % 8))) | set[i / 8] >> 8 * (i % 8));
 }
 
 void wf_gcn_opcode_bits(const wf_unit *unit, uint8_t *mask) {
@@ -141,7 +145,7 @@ size_t wf_gcn_print_fields(const wf_unit *unit, char *out) {
   if (variant_of(unit)->second) at = put_name(PUT(at, " mnemonic_y="), variant_of(unit)->second);
   gcn_field field = F_none;
   uint32_t mask = 0;
-  for (size_t i = 0; i < wf_gcn_find_field(unit, i, &field, &mask); i++)
+  for (size_t i = 0; wf_gcn_find_field(unit, i, &field, &mask); i++)
     at = put_field_value(PUT(wf_put_text(PUT(at, " "), field_names[field]), "="), unit, field);
   if (unit->gcn.literal_size) at = wf_put_hex(PUT(at, " literal="), unit->gcn.literal);
   *at = 0;

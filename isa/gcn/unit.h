@@ -125,8 +125,8 @@ bool wf_gcn_check_register(wf_unit *unit, const gcn_operand *operand, unsigned c
 
 // ---- query.c ----
 
-// Returns the number of fields, the literal aside, and finds number `index`.
-size_t wf_gcn_find_field(const wf_unit *unit, size_t index, gcn_field *field, uint32_t *mask);
+// Returns false past the last field, the literal aside.
+bool wf_gcn_find_field(const wf_unit *unit, size_t index, gcn_field *field, uint32_t *mask);
 
 // ---- rules.c ----
 

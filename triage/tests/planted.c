@@ -95,7 +95,7 @@ __attribute__((constructor)) static void read_list(void) {
 
 static bool find_field(const wf_unit *unit, const char *name, size_t *index, wf_field *out) {
   for (*index = 0; *index < wf_field_count(unit); ++*index) {
-    wf_field_get(unit, *index, out);
+    wf_field_peek(unit, *index, out);
     if (!strcmp(out->name, name)) return true;
   }
   return false;

@@ -65,8 +65,8 @@ static void put_shape(const gcn_shape *s) {
       s->fixed[0], s->fixed[1], s->idle[0], s->idle[1], s->idle[2], s->opcode, s->pieces, s->operands,
       s->rules, s->silent, s->checked);
   for (size_t i = 0; i < GCN_TRAIT_COUNT; i++) put("%u,", s->traits[i]);
-  put("},%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,{0}},\n", s->format, s->form, s->encoding, s->coder, s->piece_count,
-      s->operand_count, s->size, s->suffix, s->prints_suffix, s->has_plain_literal, s->has_fixed_field);
+  put("},%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,{0}},\n", s->format, s->form, s->encoding, s->coder, s->piece_count,
+      s->operand_count, s->field_count, s->size, s->suffix, s->prints_suffix, s->has_plain_literal, s->has_fixed_field);
 }
 
 static void put_names(void) {

@@ -98,8 +98,10 @@ static void summarize(gcn_shape *shape) {
     if (may_read_unusual_literal(&operands[i])) shape->has_plain_literal = false;
     if (is_silent_at_zero(&operands[i])) shape->silent |= GCN_BIT(i);
   }
-  for (const gcn_piece *each = pieces; each < pieces + shape->piece_count; each++)
+  for (const gcn_piece *each = pieces; each < pieces + shape->piece_count; each++) {
     shape->has_fixed_field |= each->word < 2 && shape->fixed[each->word] >> each->low & each->mask;
+    if (each == pieces || each[-1].field != each->field) shape->field_count++;
+  }
 }
 
 void add_shortcuts(void) {
