@@ -6,7 +6,7 @@
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-enum { IS_BLANK = 1, STARTS_WORD = 2, CONTINUES_WORD = 4, STANDS_ALONE = 8 };
+enum { IS_BLANK = 1, STARTS_WORD = 2, CONTINUES_WORD = 4, STANDS_ALONE = 8, ENDS_LINE = 16, MAY_STAY_OPEN = 32 };
 
 static const uint8_t kinds[256] = {[' '] = IS_BLANK,
                                    ['\t'] = IS_BLANK,
@@ -22,7 +22,9 @@ static const uint8_t kinds[256] = {[' '] = IS_BLANK,
                                    ['['] = STANDS_ALONE,
                                    [']'] = STANDS_ALONE,
                                    ['('] = STANDS_ALONE,
-                                   [')'] = STANDS_ALONE};
+                                   [')'] = STANDS_ALONE,
+ ['\n'] = ENDS_LINE, ['\r'] = ENDS_LINE, [0] = ENDS_LINE,
+ ['#'] = MAY_STAY_OPEN, ['/'] = MAY_STAY_OPEN, ['"'] = MAY_STAY_OPEN, ['\''] = MAY_STAY_OPEN};
 
 static bool is(char c, unsigned kind) { return kinds[(uint8_t)c] & kind; }
 
@@ -236,12 +238,14 @@ void wf_fault_to_error(const wf_fault *fault, const char *text, wf_error *out) {
 }
 
 bool wf_is_one_statement(const char *text, size_t length) {
-  if (memchr(text, '\n', length) || memchr(text, '\r', length) || memchr(text, 0, length)) return false;
+  unsigned seen = 0;
+  for (size_t i = 0; i < length; i++) seen |= kinds[(uint8_t)text[i]];
+  if (seen & ENDS_LINE) return false;
   wf_lexer lexer;
   wf_lex_start(&lexer, text, length, NULL);
   char next = wf_lex_peek(&lexer);
   if (lexer.kind != TOKEN_WORD || *lexer.start == '.' || next == ':' || next == '=') return false;
-  for (; lexer.kind != TOKEN_END; wf_lex_next(&lexer))
+  for (; seen & MAY_STAY_OPEN && lexer.kind != TOKEN_END; wf_lex_next(&lexer))
     if (lexer.kind == '#' || (lexer.kind == TOKEN_BAD && strchr("/\"'", *lexer.start))) return false;
   return true;
 }

@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <stdlib.h>
 
 #include "fuzz/cli/cli.h"
@@ -89,6 +90,10 @@ static wf_exit dispatch(int count, char **words) {
 
 int main(int argc, char **argv) {
   if (argc < 2) wf_die(WF_EXIT_BAD_INPUT, "%s", overview().data);
+  #ifdef M_TRIM_THRESHOLD // each batch needs what the last one freed, and fresh pages are slow
+  (void)mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  (void)mallopt(M_TRIM_THRESHOLD, 128 << 20);
+#endif
   wf_exit status = dispatch(argc - 1, argv + 1);
   wf_flush();
   return (int)status;

@@ -59,8 +59,14 @@ wf_span wf_span_trim(wf_span span) {
   return span;
 }
 
+// Most spans are a line or so, for which memmem takes longer to prepare than this takes to search.
 const char *wf_span_find(wf_span span, const char *text) {
-  return span.size ? memmem(span.data, span.size, text, strlen(text)) : NULL;
+  size_t length = strlen(text);
+  if (!length || span.size < length) return span.size < length || !span.size ? NULL : span.data;
+  const char *end = span.data + span.size - length + 1;
+  for (const char *at = span.data; (at = memchr(at, *text, (size_t)(end - at))); at++)
+    if (!memcmp(at, text, length)) return at;
+  return NULL;
 }
 
 char *wf_buffer_extend(wf_buffer *buffer, size_t size) {

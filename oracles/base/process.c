@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,30 +22,70 @@ double wf_seconds(void) {
   return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+static void settle_in(pid_t parent) {
+  if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent) _exit(WF_EXIT_CANNOT_RUN);
+  (void)setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  static const int handled[] = {SIGINT, SIGTERM, SIGPIPE};
+  for (size_t i = 0; i < WF_COUNT(handled); i++) (void)signal(handled[i], SIG_DFL);
+}
+
 pid_t wf_fork(void) {
   (void)fflush(NULL);
   pid_t parent = getpid(), child = fork();
   if (child < 0) wf_die(WF_EXIT_CANNOT_RUN, "cannot start a process: %s", strerror(errno));
   (void)setpgid(child, child); // on both sides, so that neither has to wait for the other
-  if (child) return child;
-  if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent) _exit(WF_EXIT_CANNOT_RUN);
-  (void)setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-  static const int handled[] = {SIGINT, SIGTERM, SIGPIPE};
-  for (size_t i = 0; i < WF_COUNT(handled); i++) (void)signal(handled[i], SIG_DFL);
-  return 0;
+  if (!child) settle_in(parent);
+  return child;
 }
 
-pid_t wf_spawn(const char *const *arguments, const char *const *settings, int input, int output, int errors) {
-  pid_t child = wf_fork();
-  if (child) return child;
-  const int streams[] = {input, output, errors};
+typedef struct {
+  const char *const *arguments, **environment;
+  int streams[3];
+  pid_t parent;
+  sigset_t blocked; // in the parent
+} launch;
+
+static int run_launch(void *context) {
+  const launch *plan = context;
+  (void)setpgid(0, 0);
+  settle_in(plan->parent);
+  (void)sigprocmask(SIG_SETMASK, &plan->blocked, NULL);
   for (int i = 0; i < 3; i++)
-    if (dup2(streams[i] < 0 ? open("/dev/null", O_RDWR | O_CLOEXEC) : streams[i], i) < 0) _exit(127);
-  for (; settings && *settings; settings++)
-    if (putenv((char *)*settings)) _exit(127);
-  (void)execvp(arguments[0], (char *const *)arguments);
-  (void)fprintf(stderr, "cannot run %s: %s\n", arguments[0], strerror(errno));
+    if (dup2(plan->streams[i] < 0 ? open("/dev/null", O_RDWR | O_CLOEXEC) : plan->streams[i], i) < 0) _exit(127);
+  (void)execvpe(plan->arguments[0], (char *const *)plan->arguments, (char *const *)plan->environment);
+  (void)dprintf(STDERR_FILENO, "cannot run %s: %s\n", plan->arguments[0], strerror(errno));
   _exit(127);
+}
+
+// The caller frees the list. A later setting takes the place of an earlier one.
+static const char **environment_with(const char *const *settings) {
+  const char **all = NULL;
+  size_t count = 0;
+  for (char **each = environ; *each; each++) WF_PUSH(all, count, *each);
+  for (; settings && *settings; settings++) {
+    size_t at = 0, length = strcspn(*settings, "=") + 1;
+    while (at < count && strncmp(all[at], *settings, length) != 0) at++;
+    if (at == count) WF_PUSH(all, count, NULL);
+    all[at] = *settings;
+  }
+  WF_PUSH(all, count, NULL);
+  return all;
+}
+
+// The child borrows this process's memory until it runs the program: after a fork, every page would fault
+// again. posix_spawn does the same, but cannot have the child die with its parent.
+pid_t wf_spawn(const char *const *arguments, const char *const *settings, int input, int output, int errors) {
+  static _Alignas(16) char stack[1 << 16];
+  launch plan = {arguments, environment_with(settings), {input, output, errors}, .parent = getpid()};
+  sigset_t all;
+  (void)fflush(NULL);
+  (void)sigfillset(&all);
+  (void)sigprocmask(SIG_SETMASK, &all, &plan.blocked);
+  pid_t child = clone(run_launch, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, &plan);
+  if (child < 0) wf_die(WF_EXIT_CANNOT_RUN, "cannot start a process: %s", strerror(errno));
+  (void)sigprocmask(SIG_SETMASK, &plan.blocked, NULL);
+  free(plan.environment);
+  return child;
 }
 
 int wf_stop(pid_t child) {
