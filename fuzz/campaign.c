@@ -56,11 +56,6 @@ static bool is_wanted(const campaign *of, const wf_case *one) {
   return false;
 }
 
-static bool is_new_gpu(const campaign *of, size_t target) {
-  const wf_target *targets = of->plan->engines.targets;
-  return !target || targets[target].gpu != targets[target - 1].gpu;
-}
-
 // ---- Findings on one GPU are tried on the others, so that a baseline knows them all ----
 
 static void take_finding(void *context, const wf_case *one, const wf_answer *expected) {
@@ -163,7 +158,7 @@ static void take_generated(void *context, const wf_case *one, const wf_answer *e
 
 static void check_recordings(campaign *of, wf_subject *side) {
   for (size_t i = 0; side->list && i < of->plan->engines.target_count; i++)
-    if (is_new_gpu(of, i))
+    if (wf_starts_gpu(of->plan->engines.targets, i))
       side->list(side, of->plan->engines.targets[i].gpu, (wf_case_sink){take_recorded, of});
   wf_session_flush(of->session);
 }
@@ -174,7 +169,7 @@ static void sweep(campaign *of) {
   for (wf_depth depth = WF_BRIEF; depth <= WF_FULL; depth++)
     for (size_t i = 0; i < count && !of->stop; i++) {
       if (!of->has_engines) of->share = (double)(depth * count + i) / (double)((WF_FULL + 1) * count);
-      if (is_new_gpu(of, i))
+      if (wf_starts_gpu(of->plan->engines.targets, i))
         wf_generate_cases(&of->plan->engines.targets[i], count - i, depth, depth, &of->stop,
                           (wf_case_sink){take_generated, of});
     }
@@ -201,7 +196,7 @@ static void begin(campaign *of, wf_job *job, const wf_campaign *plan, bool has_e
   }
   of->session->on_finding = (wf_case_sink){take_finding, of};
   of->session->explores = true;
-  of->session->namer.hurries = of->session->namer.blames_assembler = true;
+  of->session->namer.hurries = of->session->namer.seeks_roots = true;
   judge->thrift = WF_THRIFT_AGREED;
   judge->checks_laws = judge->subject->kind == WF_SUBJECT_CORE;
   judge->subject->breaker.started = judge->reference->breaker.started = of->turn_started = wf_seconds();

@@ -120,4 +120,9 @@ typedef struct {
   void *context;
 } wf_case_sink;
 
+// In a list of targets, the modes of a GPU are neighbours.
+static inline bool wf_starts_gpu(const wf_target *targets, size_t index) {
+  return !index || targets[index].gpu != targets[index - 1].gpu;
+}
+
 #endif

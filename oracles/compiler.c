@@ -165,3 +165,8 @@ void wf_compilation_free(wf_compilation *compilation) {
   free(compilation->instructions);
   wf_arena_free(&compilation->arena);
 }
+
+// llc heads a clause with "clause starting at".
+bool wf_is_partial_listing(const wf_gpu *gpu, wf_span text) {
+  return wf_is_r600(gpu) && !wf_span_find(text, "clause at");
+}

@@ -8,8 +8,8 @@
 #include "oracles/base/map.h"
 
 typedef struct {
-  const char *name, *gpus, *mnemonics;
-  bool printed, harmless;
+  wf_departure about;
+  const char *gpus, *mnemonics;
   regex_t pattern;
 } departure;
 
@@ -32,15 +32,14 @@ static void load(void) {
     if (!line.size || *line.data == '#') continue;
     if (count == MOST) wf_die(WF_EXIT_CANNOT_RUN, "%s has more than %d rows", path, MOST);
     departure *next = &departures[count++];
-    next->name = column(&line);
+    const char *name = column(&line);
     wf_span side = wf_span_cut(&line, '\t');
-    next->printed = wf_span_is(side, "printed");
-    next->harmless = wf_span_is(side, "harmless");
+    next->about = (wf_departure){name, wf_span_is(side, "printed"), wf_span_is(side, "harmless")};
     next->gpus = column(&line);
     next->mnemonics = column(&line);
     char *pattern = (char *)column(&line);
     if (!*pattern || regcomp(&next->pattern, pattern, REG_EXTENDED | REG_NOSUB))
-      wf_die(WF_EXIT_CANNOT_RUN, "%s: the row '%s' has no valid pattern", path, next->name);
+      wf_die(WF_EXIT_CANNOT_RUN, "%s: the row '%s' has no valid pattern", path, name);
     free(pattern);
   }
   wf_buffer_free(&file);
@@ -63,21 +62,15 @@ static uint64_t candidates(const wf_gpu *gpu, wf_span mnemonic) {
   return *bits;
 }
 
-bool wf_is_harmless(const char *name) {
-  for (size_t i = 0; i < count; i++)
-    if (departures[i].name == name) return departures[i].harmless;
-  return false;
-}
-
-const char *wf_find_departure(const wf_gpu *gpu, wf_span text, bool printed_only) {
+const wf_departure *wf_find_departure(const wf_gpu *gpu, wf_span text, bool printed_only) {
   wf_span mnemonic = text = wf_span_trim(text);
   for (mnemonic.size = 0; mnemonic.size < text.size && text.data[mnemonic.size] > ' ';) mnemonic.size++;
   uint64_t bits = candidates(gpu, mnemonic) & ~KNOWN;
   for (; bits; bits &= bits - 1) {
     const departure *each = &departures[__builtin_ctzll(bits)];
     regmatch_t range = {0, (regoff_t)wf_span_first(text, 4096).size};
-    if ((each->printed || !printed_only) && !regexec(&each->pattern, text.data, 1, &range, REG_STARTEND))
-      return each->name;
+    if ((each->about.printed || !printed_only) && !regexec(&each->pattern, text.data, 1, &range, REG_STARTEND))
+      return &each->about;
   }
   return NULL;
 }

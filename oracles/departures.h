@@ -5,11 +5,13 @@
 #include "isa/isa.h"
 #include "oracles/base/memory.h"
 
-// The name of the departure that a statement falls under, or NULL. With `printed_only`, just those count
-// under which llvm-mc does not take back text that the core prints.
-const char *wf_find_departure(const wf_gpu *gpu, wf_span text, bool printed_only);
+typedef struct {
+  const char *name;
+  bool printed; // llvm-mc does not take back text that the core prints
+  bool harmless; // the two differ only in how strict they are about writing one and the same instruction
+} wf_departure;
 
-// Whether the two differ only in how strict they are about writing one and the same instruction.
-bool wf_is_harmless(const char *name);
+// The departure that a statement falls under, or NULL.
+const wf_departure *wf_find_departure(const wf_gpu *gpu, wf_span text, bool printed_only);
 
 #endif

@@ -34,7 +34,7 @@ typedef struct {
   bool is_finding;
   bool compared;             // both sides had an opinion
   bool by_mnemonic;          // the operands could not be compared
-  bool is_listed;            // the cause is the name of a departure from LLVM that the case falls under
+  bool by_cause; // the cause names it whatever the fields are, as that of a departure from LLVM does
   bool by_stack;             // the cause is the names of a crash's frames
   uint64_t fields;           // the wf_role_bit of each field that differs
   uint64_t swapped, resized; // of those, the ones that have another's value, or another number of registers

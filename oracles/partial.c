@@ -92,14 +92,16 @@ static bool fits_another(const wf_unit *unit, size_t index, wf_span own_fields, 
   return false;
 }
 
+bool wf_mnemonic_agrees(const wf_unit *unit, wf_span mnemonic, const wf_difference *to) {
+  if (!mnemonic.size || wf_names_instruction(unit, mnemonic)) return true;
+  wf_buffer_text(to->cause, "opcode");
+  to->judgement->becomes = "";
+  wf_buffer_printf(to->sentence, "it is called %.*s", WF_SPAN_ARGS(wf_span_first(mnemonic, 80)));
+  return false;
+}
+
 bool wf_fields_agree(const wf_unit *unit, wf_span fields, const wf_difference *to) {
-  wf_span mnemonic = value_in(fields, wf_span_of("mnemonic"));
-  if (mnemonic.size && !wf_names_instruction(unit, mnemonic)) {
-    wf_buffer_text(to->cause, "opcode");
-    to->judgement->becomes = "";
-    wf_buffer_printf(to->sentence, "it is called %.*s", WF_SPAN_ARGS(wf_span_first(mnemonic, 80)));
-    return false;
-  }
+  if (!wf_mnemonic_agrees(unit, value_in(fields, wf_span_of("mnemonic")), to)) return false;
   char room[WF_MAX_TEXT];
   wf_span own_fields = {room, wf_print_fields(unit, room)};
   bool agree = true;

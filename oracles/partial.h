@@ -14,8 +14,9 @@ wf_span wf_without_suffix(wf_span word);
 // Whether a word names the unit's instruction, in any case, with any suffix of a form, or by an alias.
 bool wf_names_instruction(const wf_unit *unit, wf_span word);
 
-// Returns false if a field that the unit has is given wrongly, and describes it as wf_describe_difference
-// does.
+// Each returns false if the mnemonic, or a field that the unit has, is given wrongly, and describes that as
+// wf_describe_difference does.
+bool wf_mnemonic_agrees(const wf_unit *unit, wf_span mnemonic, const wf_difference *to);
 bool wf_fields_agree(const wf_unit *unit, wf_span fields, const wf_difference *to);
 
 // Whether the core cannot read most of the text that the subject prints for this machine.

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "oracles/compiler.h"
 #include "oracles/departures.h"
 #include "oracles/difference.h"
 #include "oracles/evidence.h"
@@ -27,6 +28,12 @@ bool wf_same_words(wf_span a, wf_span b) {
 
 static bool decode(const hearing *of, wf_span bytes, wf_unit *out) {
   return wf_decode_on(of->evidence->question->machine, bytes, out) <= WF_ILLEGAL && out->size == bytes.size;
+}
+
+// Whether the bytes start with an instruction that has bits with no spelling in this mode.
+static bool has_no_text(const hearing *of, wf_span bytes) {
+  wf_unit unit;
+  return wf_decode_on(of->evidence->question->machine, bytes, &unit) <= WF_ILLEGAL && wf_inexpressible_bits(&unit, NULL);
 }
 
 static bool same_instruction(const hearing *of, wf_span a, wf_span b) {
@@ -110,28 +117,28 @@ static bool reference_is_at_fault(const hearing *of) {
 }
 
 // `core` is the core's answer to the statement.
-static const char *departure_of(const hearing *of, const wf_answer *core) {
+static const wf_departure *departure_of(const hearing *of, const wf_answer *core) {
   wf_buffer statement = {0};
   wf_buffer_add(&statement, of->evidence->question->input);
   if (core->status == WF_STATUS_REJECT) wf_buffer_printf(&statement, " ; %.*s", WF_SPAN_ARGS(core->text));
-  const char *name = wf_find_departure(of->target->gpu, wf_buffer_span(&statement), false);
+  const wf_departure *found = wf_find_departure(of->target->gpu, wf_buffer_span(&statement), false);
   wf_buffer_free(&statement);
-  return name;
+  return found || core->status != WF_STATUS_OK ? found : wf_find_departure(of->target->gpu, core->text, true);
 }
 
 // A listed departure is a known cause, however many ways there are to write it.
 static wf_verdict name_departure(hearing *of, wf_verdict verdict) {
   const wf_evidence *evidence = of->evidence;
-  const char *name = of->target && evidence->subject.has_departures &&
+  const wf_departure *found = of->target && evidence->subject.has_departures &&
                              evidence->reference.kind == WF_SUBJECT_CORE && evidence->question->verb == WF_ASM
                          ? departure_of(of, &evidence->reference.first)
                          : NULL;
-  if (!name) return verdict;
+  if (!found) return verdict;
   of->cause.size = 0;
-  wf_buffer_text(&of->cause, name);
-  wf_buffer_printf(&of->sentence, " (departure %s)", name);
-  of->out->is_listed = true;
-  return wf_is_harmless(name) ? WF_VERDICT_SPELLING : verdict;
+  wf_buffer_text(&of->cause, found->name);
+  wf_buffer_printf(&of->sentence, " (departure %s)", found->name);
+  of->out->by_cause = true;
+  return found->harmless ? WF_VERDICT_SPELLING : verdict;
 }
 
 static bool is_listed(const hearing *of) {
@@ -160,18 +167,16 @@ static wf_verdict weigh_assembly(hearing *of) {
 // stands for its bytes, unless it has left out bits that have no spelling.
 static bool read_text(const hearing *of, const wf_testimony *side, uint8_t room[WF_MAX_BYTES], wf_span *out) {
   *out = side->first.bytes;
-  wf_unit own;
-  if (side->kind == WF_SUBJECT_CORE && !(decode(of, *out, &own) && wf_inexpressible_bits(&own, NULL)))
-    return true;
+  if (side->kind == WF_SUBJECT_CORE && !has_no_text(of, *out)) return true;
   bool by_reference = side == &of->evidence->subject && of->evidence->reading.status == WF_STATUS_OK;
   const wf_answer *assembled = by_reference ? &of->evidence->reading : &side->back;
   *out = assembled->bytes;
   if (by_reference || (side == &of->evidence->reference && side->kind == WF_SUBJECT_LIVE &&
                        assembled->status == WF_STATUS_OK))
     return true;
-  // A recording of llc leaves fields out. Our own text has other headings.
-  if (side->kind == WF_SUBJECT_STORED && of->target && wf_is_r600(of->target->gpu) &&
-      !wf_span_find(side->first.text, "clause at") && decode(of, side->first.bytes, &own)) {
+  wf_unit own;
+  if (side->kind == WF_SUBJECT_STORED && of->target && wf_is_partial_listing(of->target->gpu, side->first.text) &&
+      decode(of, side->first.bytes, &own)) {
     *out = (wf_span){(char *)room, own.size};
     return wf_amend(&own, side->first.text.data, side->first.text.size, room);
   }
@@ -199,11 +204,8 @@ static wf_verdict weigh_partial(hearing *of) {
   if (wf_is_fields(given->text))
     return wf_fields_agree(&unit, given->text, &to) ? WF_VERDICT_AGREE : WF_VERDICT_MEANING;
   wf_span text = wf_span_trim(given->text), first = wf_span_cut(&text, ' '), word = wf_span_cut(&first, '\t');
-  char *as_field = wf_text("mnemonic=%.*s", WF_SPAN_ARGS(word));
-  bool agree = wf_fields_agree(&unit, wf_span_of(as_field), &to);
-  free(as_field);
   of->out->by_mnemonic = true;
-  return agree ? WF_VERDICT_AGREE : WF_VERDICT_MEANING;
+  return wf_mnemonic_agrees(&unit, word, &to) ? WF_VERDICT_AGREE : WF_VERDICT_MEANING;
 }
 
 static wf_verdict weigh_texts(hearing *of, bool has_ignored_bits) {
@@ -227,9 +229,7 @@ static wf_verdict weigh_texts(hearing *of, bool has_ignored_bits) {
       return say(of, WF_VERDICT_MEANING, "the reference prints another instruction", reference->first.text);
     if (!same_instruction(of, expected, given)) return say_difference(of, expected, given, true);
   }
-  wf_unit unit;
-  if (subject->back.status == WF_STATUS_OK && !same_instruction(of, bytes, subject->back.bytes) &&
-      !(decode(of, bytes, &unit) && wf_inexpressible_bits(&unit, NULL))) {
+  if (subject->back.status == WF_STATUS_OK && !same_instruction(of, bytes, subject->back.bytes) && !has_no_text(of, bytes)) {
     wf_buffer_text(&of->sentence, "its own text assembles to another instruction: ");
     (void)say_difference(of, bytes, subject->back.bytes, false);
     return WF_VERDICT_ROUNDTRIP;
@@ -245,6 +245,31 @@ static bool is_marked_invalid(wf_span text) {
   return wf_span_find(text, "/*") || wf_span_find(text, "invalid");
 }
 
+// The encoding of the subject's text, if that is an instruction whose bytes do not even start like these.
+static const char *foreign_encoding(const hearing *of) {
+  wf_span text = of->evidence->subject.first.text, input = of->evidence->question->input;
+  wf_unit said, nearest;
+  uint8_t bytes[WF_MAX_BYTES];
+  if (!of->target || wf_is_r600(of->target->gpu) || input.size < 4 ||
+      wf_parse(of->target, text.data, text.size, NULL, &said, NULL) != WF_ASSEMBLED)
+    return NULL;
+  (void)wf_encode(&said, bytes);
+  bool is_own = bytes[3] >> 2 == wf_bytes_of(input)[3] >> 2 ||
+                (wf_decode_nearest(of->target, wf_bytes_of(input), input.size, &nearest) != WF_DEFECT_FORMAT &&
+                 wf_encoding(&nearest) == wf_encoding(&said));
+  return is_own ? NULL : wf_encoding(&said);
+}
+
+static wf_verdict say_accepted(hearing *of) {
+  const char *encoding = foreign_encoding(of);
+  (void)say(of, WF_VERDICT_ACCEPTS, "it decodes what the reference calls undefined", of->evidence->subject.first.text);
+  if (!encoding) return WF_VERDICT_ACCEPTS;
+  wf_buffer_printf(&of->cause, " as %s", encoding);
+  wf_buffer_printf(&of->sentence, " (these bytes are not %s on this GPU)", encoding);
+  of->out->by_cause = true;
+  return WF_VERDICT_ACCEPTS;
+}
+
 static wf_verdict weigh_decoding(hearing *of) {
   const wf_testimony *subject = &of->evidence->subject, *reference = &of->evidence->reference;
   const wf_answer *given = &subject->first, *expected = &reference->first;
@@ -254,22 +279,22 @@ static wf_verdict weigh_decoding(hearing *of) {
   if (expected->status == WF_STATUS_ILLEGAL)
     return say(of, WF_VERDICT_ILLEGAL, "the reference calls it illegal", (wf_span){0});
   bool has_ignored_bits = outcome == WF_VALID && wf_ignored_bits(&unit, NULL);
+  bool is_inexpressible = outcome == WF_VALID && wf_inexpressible_bits(&unit, NULL);
   bool takes = given->status == WF_STATUS_OK;
   if (takes != (expected->status == WF_STATUS_OK)) {
     if (!takes && given->status == WF_STATUS_ILLEGAL && !wf_has_instruction(expected))
       return WF_VERDICT_AGREE;
     if (takes && outcome == WF_UNDEFINED && is_marked_invalid(given->text))
       return say(of, WF_VERDICT_ILLEGAL, "it prints it, but marks it as invalid", given->text);
-    if (outcome == WF_VALID && wf_inexpressible_bits(&unit, NULL))
-      return WF_VERDICT_UNSUPPORTED; // it has no text to give
+    if (is_inexpressible) return WF_VERDICT_UNSUPPORTED; // it has no text to give
     if (has_ignored_bits && (takes ? reference : subject)->canonical.status != WF_STATUS_REJECT &&
         given->status != WF_STATUS_ILLEGAL)
       return say(of, WF_VERDICT_IGNORED_BITS, "one side refuses it for its ignored bits", (wf_span){0});
-    return takes ? say(of, WF_VERDICT_ACCEPTS, "it decodes what the reference calls undefined", given->text)
+    return takes ? say_accepted(of)
                  : say(of, WF_VERDICT_REJECTS, "it refuses a valid instruction", expected->text);
   }
   if (!takes) return WF_VERDICT_AGREE;
-  if (outcome == WF_VALID && wf_inexpressible_bits(&unit, NULL) && given->bytes.size == unit.size &&
+  if (is_inexpressible && given->bytes.size == unit.size &&
       (subject->back.status == WF_STATUS_REJECT || is_marked_invalid(given->text)))
     return WF_VERDICT_UNSUPPORTED; // neither side has a text for it
   if (given->bytes.size == expected->bytes.size) return weigh_texts(of, has_ignored_bits);

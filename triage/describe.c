@@ -45,13 +45,14 @@ static uint64_t hash_edits(const wf_specimen *of, const wf_edit *except, bool wi
     wf_operand operand = {.kind = ""};
     if (edit == except || (!with_kinds && (edit->kind == WF_EDIT_LITERAL || edit->kind == WF_EDIT_TAIL)))
       continue;
-    if (!with_kinds && edit->kind == WF_EDIT_OTHER && of->judgement.verdict == WF_VERDICT_LOSSY)
+    bool is_operand = edit->kind == WF_EDIT_FIELD && wf_operand_get(&of->unit, edit->field, &operand);
+    if (!with_kinds && (edit->kind == WF_EDIT_OTHER || is_operand) && of->judgement.verdict == WF_VERDICT_LOSSY)
       continue; // the lost field says it
-    if (edit->kind == WF_EDIT_FIELD && with_kinds) (void)wf_operand_get(&of->unit, edit->field, &operand);
+    
     const char *role = edit->kind == WF_EDIT_FIELD ? wf_role(field_name(of, edit)) : "";
     if (of->defect && !with_kinds && strchr(role, '_'))
       role = strrchr(role, '_'); // dst_sel and src0_sel have one set of names
-    sum += mix(wf_hash_text(role, wf_hash_text(operand.kind, 0)), edit->kind);
+    sum += mix(wf_hash_text(role, wf_hash_text(with_kinds ? operand.kind : "", 0)), edit->kind);
   }
   return sum;
 }
@@ -71,7 +72,7 @@ static uint64_t hash_state(const wf_specimen *of, uint64_t hash) {
 
 uint64_t wf_likeness(const wf_specimen *of) {
   if (!of->by_fields)
-    return of->judgement.is_listed ? wf_hash(of->judgement.cause, of->judgement.verdict) : hash_text_case(of);
+    return of->judgement.by_cause ? wf_hash(of->judgement.cause, of->judgement.verdict) : hash_text_case(of);
   wf_operand operand;
   uint64_t hash = mix(hash_state(of, hash_symptom(of, 0)), hash_edits(of, NULL, true));
   if (wf_sole_operand(of, &operand)) hash = mix(hash, hash_operand(&operand));
@@ -84,7 +85,7 @@ uint64_t wf_likeness(const wf_specimen *of) {
 static const char *accompanied_constant(const wf_specimen *of) {
   wf_operand operand;
   const char *found = NULL;
-  if (of->defect || wf_sole_operand(of, &operand)) return NULL;
+  if (of->defect || of->judgement.verdict == WF_VERDICT_LOSSY || wf_sole_operand(of, &operand)) return NULL;
   for (const wf_edit *edit = of->edits; edit < of->edits + of->edit_count; edit++) {
     if (edit->kind != WF_EDIT_FIELD || !wf_operand_get(&of->unit, edit->field, &operand)) continue;
     if (is_inline(&operand)) return "inline";
@@ -103,31 +104,40 @@ static bool takes_nothing(const wf_specimen *of) {
   return false;
 }
 
-bool wf_is_named_anywhere(const wf_specimen *of) {
-  bool is_small_literal =
-      of->edit_count == 1 && of->edits->kind == WF_EDIT_LITERAL && of->edits->bits <= UINT8_MAX;
-  return of->judgement.by_stack || of->judgement.is_listed || wf_rule_says_it(of) ||
-         of->defect == WF_DEFECT_TUPLE || is_small_literal || accompanied_constant(of) || takes_nothing(of);
+// Its text fails for the half of a literal that the operand does not read.
+static bool prints_unread_half(const wf_specimen *of) {
+  for (const wf_edit *edit = of->edits; edit < of->edits + of->edit_count; edit++)
+    if (edit->kind == WF_EDIT_LITERAL)
+      return of->judgement.verdict == WF_VERDICT_UNASSEMBLABLE && wf_ignored_bits(&of->unit, NULL);
+  return false;
 }
 
-uint64_t wf_identity(const wf_specimen *of, const wf_reach *reach) {
-  if (of->judgement.by_stack || of->judgement.is_listed)
-    return wf_hash(of->judgement.cause, of->judgement.verdict);
-  uint64_t scope = wf_hash_text(reach->mnemonic   ? reach->mnemonic
-                                : reach->encoding ? reach->encoding
-                                                  : "",
-                                0);
-  if (!of->by_fields) return mix(hash_text_case(of), scope);
+static uint64_t hash_constant(const wf_specimen *of, const char *kind) {
+  return wf_hash_text(kind, hash_state(of, mix(of->one.verb, of->judgement.verdict)));
+}
+
+// The name of a cause that takes the place of fields and scope, or 0.
+static uint64_t general_name(const wf_specimen *of) {
+  if (of->judgement.by_stack || of->judgement.by_cause) return wf_hash(of->judgement.cause, of->judgement.verdict);
+  if (!of->by_fields) return 0;
   if (wf_rule_says_it(of) || of->defect == WF_DEFECT_TUPLE) return hash_state(of, hash_symptom(of, 0));
   if (takes_nothing(of)) return wf_hash_text("nothing", hash_symptom(of, 0));
+  if (prints_unread_half(of)) return hash_constant(of, "half a literal");
+  if (accompanied_constant(of)) return hash_constant(of, accompanied_constant(of));
+  bool is_small_literal = of->edit_count == 1 && of->edits->kind == WF_EDIT_LITERAL && of->edits->bits <= UINT8_MAX;
+  return is_small_literal ? wf_hash_text("small literal", hash_state(of, hash_symptom(of, 0))) : 0;
+}
+
+bool wf_is_named_anywhere(const wf_specimen *of) { return general_name(of); }
+
+uint64_t wf_identity(const wf_specimen *of, const wf_reach *reach) {
+  if (general_name(of)) return general_name(of);
+  uint64_t scope = wf_hash_text(reach->mnemonic ? reach->mnemonic : reach->encoding ? reach->encoding : "", 0);
+  if (!of->by_fields) return mix(hash_text_case(of), scope);
   wf_operand operand;
   const wf_edit *sole = wf_sole_operand(of, &operand), *moving = reach->any_field ? sole : NULL;
-  bool is_inline_anywhere =
-      sole && !of->defect && !reach->mnemonic && !reach->encoding && is_inline(&operand);
-  const char *constant = is_inline_anywhere ? "inline" : accompanied_constant(of);
-  if (constant) return wf_hash_text(constant, hash_state(of, mix(of->one.verb, of->judgement.verdict)));
-  uint64_t hash =
-      mix(hash_state(of, hash_symptom(of, moving ? wf_role_bit(field_name(of, moving)) : 0)), scope);
+  if (sole && !of->defect && !reach->mnemonic && !reach->encoding && is_inline(&operand)) return hash_constant(of, "inline");
+  uint64_t hash = mix(hash_state(of, hash_symptom(of, moving ? wf_role_bit(field_name(of, moving)) : 0)), scope);
   if (of->defect == WF_DEFECT_CUT || (wf_rule(&of->unit) && !sole) ||
       (of->defect && reach->mnemonic && !sole))
     return hash;

@@ -161,6 +161,12 @@ static size_t name_shrunk(wf_namer *namer, wf_bench *bench, wf_specimen *of) {
   const char *mnemonic = spreads ? wf_mnemonic(&of->unit) : of->by_fields ? wf_encoding(&of->unit) : "";
   uint64_t known = *slot_of(namer, likeness, mnemonic);
   if (known) return known - 1;
+  wf_specimen root;
+  if (namer->seeks_roots && wf_find_root(bench, of, &root)) {
+    size_t index = name_shrunk(namer, bench, &root);
+    free(root.edits);
+    if (index != WF_NO_FINDING) return (*slot_of(namer, likeness, mnemonic) = index + 1) - 1;
+  }
   wf_reach reach = {.encoding = of->by_fields ? wf_encoding(&of->unit) : NULL};
   if (spreads) {
     wf_lower_operand(bench, of);
@@ -231,9 +237,9 @@ static void name_group(wf_namer *namer, wf_bench *bench, const batch *from, cons
   for (size_t i = 0; i < count; i++) {
     const wf_judgement *first = &from->judgements[from->chosen[members[i]]];
     again[i] = from->cases[from->chosen[members[i]]];
-    if (is_rerun && namer->blames_assembler && is_assemblers_fault(&again[i], first))
+    if (is_rerun && namer->seeks_roots && is_assemblers_fault(&again[i], first))
       again[i] = wf_way_back(&again[i], &first->answer);
-    else if (is_rerun && namer->blames_assembler && is_departure(bench->judge.subject, &again[i], first))
+    else if (is_rerun && namer->seeks_roots && is_departure(bench->judge.subject, &again[i], first))
       again[i] = wf_way_back(&again[i], &first->expected);
   }
   wf_judgement *results = wf_try(bench, again, is_rerun ? count : 0);

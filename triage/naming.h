@@ -13,7 +13,7 @@ typedef struct {
   wf_findings *findings;
   const char *like;
   double timeout;        // the one that the user gave
-  bool blames_assembler; // right text that its assembler gets wrong is named as a case of `asm`
+  bool seeks_roots; // a case is named by a simpler one of another kind or verb, if that is its cause
   bool hurries;          // after a first hang, the subject gets less time for each case
   struct {
     void (*take)(void *context, size_t index); // gets each new finding

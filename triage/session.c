@@ -66,7 +66,7 @@ static uint64_t key_of(const wf_case *one, const wf_judgement *judgement) {
                       one->verb,
                       judgement->verdict,
                       defect,
-                      defect == WF_DEFECT_FORMAT || judgement->is_listed ? 0 : (uintptr_t)wf_encoding(&unit),
+                      defect == WF_DEFECT_FORMAT || judgement->by_cause ? 0 : (uintptr_t)wf_encoding(&unit),
                       defect ? 0 : (uintptr_t)wf_rule(&unit)};
   return wf_hash(judgement->cause, wf_hash((wf_span){(char *)parts, sizeof parts}, 0));
 }

@@ -26,7 +26,7 @@ wf_judgement *wf_try(wf_bench *bench, const wf_case *cases, size_t count) {
 bool wf_shows(const wf_specimen *of, const wf_judgement *judgement, uint64_t lead) {
   const wf_judgement *own = &of->judgement;
   if (!judgement->is_finding || judgement->verdict != own->verdict) return false;
-  if (own->is_listed || judgement->is_listed) return wf_span_equal(judgement->cause, own->cause);
+  if (own->by_cause || judgement->by_cause) return wf_span_equal(judgement->cause, own->cause);
   if (of->lead)
     return judgement->fields & lead &&
            (own->resized & of->lead) == (judgement->resized & lead ? of->lead : 0);
@@ -140,11 +140,13 @@ bool wf_specimen_build(const wf_specimen *of, const wf_unit *plain, const wf_edi
   return true;
 }
 
+uint64_t wf_field_role(const wf_unit *unit, size_t index) {
+  wf_field field;
+  wf_field_peek(unit, index, &field);
+  return wf_role_bit(field.name);
+}
+
 void wf_choose_lead(wf_specimen *of, uint64_t among) {
   of->lead = 0;
-  for (size_t i = 0; !of->lead && among && i < wf_field_count(&of->unit); i++) {
-    wf_field field;
-    wf_field_peek(&of->unit, i, &field);
-    of->lead = among & wf_role_bit(field.name);
-  }
+  for (size_t i = 0; !of->lead && among && i < wf_field_count(&of->unit); i++) of->lead = among & wf_field_role(&of->unit, i);
 }

@@ -64,6 +64,8 @@ static inline bool wf_rule_says_it(const wf_specimen *of) {
   return wf_rule(&of->unit) && strcmp(wf_rule(&of->unit), "operand_class") != 0;
 }
 
+uint64_t wf_field_role(const wf_unit *unit, size_t index); // its wf_role_bit
+
 // Chooses `lead` among the differing fields in `among`.
 void wf_choose_lead(wf_specimen *of, uint64_t among);
 
@@ -74,6 +76,11 @@ void wf_shrink_text(wf_bench *bench, wf_specimen *all, size_t count); // of thos
 
 // Adds what is odd about a statement, without its particulars.
 void wf_describe_text(const wf_specimen *of, wf_buffer *out);
+
+// ---- root.c ----
+
+// Whether a simpler case, of another kind, shows what causes a shrunk specimen. The caller frees its edits.
+bool wf_find_root(wf_bench *bench, const wf_specimen *of, wf_specimen *out);
 
 // ---- describe.c ----
 
@@ -91,6 +98,13 @@ typedef struct {
 } wf_reach;
 
 wf_reach wf_spread(wf_bench *bench, const wf_specimen *of);
+
+// The same edit of another example. Returns false if that has no field for it.
+bool wf_carry_edit(const wf_specimen *of, const wf_edit *edit, const wf_unit *plain, wf_edit *out);
+
+// Two faults are unlikely to hang on the same special operand, the same literal, or the same value of a wide
+// field.
+bool wf_has_rare_edit(const wf_specimen *of);
 
 // The edit that is the specimen's one operand, if it has no other but a literal's value or a tail; or NULL.
 const wf_edit *wf_sole_operand(const wf_specimen *of, wf_operand *out);

@@ -38,11 +38,7 @@ const wf_edit *wf_sole_operand(const wf_specimen *of, wf_operand *out) {
   return found;
 }
 
-static uint64_t role_of(const wf_unit *unit, size_t index) {
-  wf_field field;
-  wf_field_peek(unit, index, &field);
-  return wf_role_bit(field.name);
-}
+
 
 // The same edit of field number `index` of another example.
 static bool carry(const wf_specimen *of, const wf_edit *edit, const wf_unit *plain, size_t index,
@@ -62,7 +58,7 @@ static bool carry(const wf_specimen *of, const wf_edit *edit, const wf_unit *pla
   return true;
 }
 
-static bool carry_by_role(const wf_specimen *of, const wf_edit *edit, const wf_unit *plain, wf_edit *out) {
+bool wf_carry_edit(const wf_specimen *of, const wf_edit *edit, const wf_unit *plain, wf_edit *out) {
   *out = *edit;
   if (edit->kind == WF_EDIT_OTHER)
     return wf_encoding(plain) == wf_encoding(&of->plain) && plain->size == of->plain.size;
@@ -92,7 +88,7 @@ static void add_site(survey *to, const wf_unit *plain, const wf_edit *edits, uin
 
 static bool has_role(const wf_unit *unit, uint64_t role) {
   for (size_t i = 0; i < wf_field_count(unit); i++)
-    if (role_of(unit, i) == role) return true;
+    if (wf_field_role(unit, i) == role) return true;
   return false;
 }
 
@@ -103,11 +99,11 @@ static void add_sites(survey *to, const wf_unit *plain) {
       !has_role(plain, of->lead))
     return;
   for (size_t i = 0; i < of->edit_count; i++)
-    if (&of->edits[i] != to->sole && !carry_by_role(of, &of->edits[i], plain, &edits[i])) return;
+    if (&of->edits[i] != to->sole && !wf_carry_edit(of, &of->edits[i], plain, &edits[i])) return;
   if (!to->sole) add_site(to, plain, edits, 0);
   for (size_t i = 0; to->sole && i < wf_field_count(plain); i++)
     if (carry(of, to->sole, plain, i, &edits[to->sole - of->edits]))
-      add_site(to, plain, edits, role_of(plain, i));
+      add_site(to, plain, edits, wf_field_role(plain, i));
 }
 
 // A crash or a hang is costly, so a format in which several opcodes have had one is not asked further.
@@ -158,9 +154,7 @@ static size_t count_mnemonics(const survey *of, const char *home, bool showing) 
   return count;
 }
 
-// Two faults are unlikely to hang on the same special operand, the same literal, or the same value of a wide
-// field.
-static bool has_rare_edit(const wf_specimen *of) {
+bool wf_has_rare_edit(const wf_specimen *of) {
   for (const wf_edit *edit = of->edits; edit < of->edits + of->edit_count; edit++) {
     if (edit->kind == WF_EDIT_LITERAL || edit->kind == WF_EDIT_OTHER) return true;
     if (edit->kind != WF_EDIT_FIELD) continue;
@@ -189,7 +183,7 @@ static bool is_in_any_encoding(const survey *of) {
   bool is_mute = verdict <= WF_VERDICT_HANG || verdict == WF_VERDICT_REJECTS || verdict == WF_VERDICT_LENGTH;
   if (is_mute && !of->specimen->edit_count)
     return verdict != WF_VERDICT_REJECTS && dense > 1 && 4 * dense >= 3 * tried;
-  return dense >= MANY_ENCODINGS || (dense > 1 && (2 * dense >= tried || has_rare_edit(of->specimen)));
+  return dense >= MANY_ENCODINGS || (dense > 1 && (2 * dense >= tried || wf_has_rare_edit(of->specimen)));
 }
 
 // Two opcodes that have changed places, or that fail in one rare way, are one fault, under the first name.
@@ -199,7 +193,7 @@ static const char *mate_of(const survey *of, const char *home) {
     if (each->shows && each->mnemonic != own &&
         ((each->mnemonic == other && each->becomes == own) ||
          (each->home == home &&
-          (has_rare_edit(of->specimen) || wf_span_is(of->specimen->judgement.cause, WF_OTHER_FORM)))))
+          (wf_has_rare_edit(of->specimen) || wf_span_is(of->specimen->judgement.cause, WF_OTHER_FORM)))))
       return each->mnemonic;
   return own;
 }
@@ -235,7 +229,7 @@ static wf_reach conclude(const survey *of) {
 wf_reach wf_spread(wf_bench *bench, const wf_specimen *of) {
   wf_operand operand;
   survey state = {bench, of, wf_sole_operand(of, &operand), 0, NULL, NULL, 0};
-  if (state.sole) state.sole_role = role_of(&of->unit, state.sole->field);
+  if (state.sole) state.sole_role = wf_field_role(&of->unit, state.sole->field);
   const wf_target *target = &of->unit.target;
   for (size_t i = 0; of->edit_count <= MOST_EDITS && i < wf_example_count(target); i++) {
     wf_unit plain;

@@ -72,7 +72,7 @@ wf_exit run_record(const arguments *given) {
     if (!wf_is_ir(given->paths[i])) wf_read_cases(given->paths[i], (wf_case_sink){select_case, &chosen});
   }
   for (size_t i = 0; i < count; i++) {
-    if (i && targets[i].gpu == targets[i - 1].gpu) continue;
+    if (!wf_starts_gpu(targets, i)) continue;
     if (wf_subject_knows(subject,
                          wf_machine_named(wf_span_of(wf_machine_of(&targets[i])->cpu), wf_span_of("-"))))
       wf_generate_cases(&targets[i], count - i, WF_BRIEF, VALUE(given, FULL) ? WF_FULL : WF_BRIEF, NULL,
