@@ -65,6 +65,12 @@ static const shelf *shelf_of(const wf_target *target) {
 
 const wf_catalogue *wf_catalogue_of(const wf_target *target) { return &shelf_of(target)->catalogue; }
 
+uint16_t *wf_turn_of(const wf_unit *unit, size_t field) {
+  static uint16_t (*turns)[WF_PLACES];
+  if (!turns) turns = take_memory(wf_pair_limit(), sizeof *turns);
+  return &turns[wf_pair_number(unit)][field % WF_PLACES];
+}
+
 // How many of the pairs come before this name, or with `or_at`, before the next.
 static size_t count_before(const struct wf_listed *pairs, size_t count, const char *name, bool or_at) {
   size_t first = 0;

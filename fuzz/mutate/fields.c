@@ -5,6 +5,9 @@
 
 #define TRIES 12
 #define MOST_PARTS 12
+#define MOST_IN_TURN 511
+#define TURNS_AT_ONCE 4
+#define STRIDE 317U // odd, and near the golden section of 512, so that any few turns are spread out
 
 // Most faults hang on one value, or on an edge of a range.
 static uint64_t pick_value(wf_random *random, uint64_t mask, bool is_operand) {
@@ -23,11 +26,8 @@ static uint64_t pick_value(wf_random *random, uint64_t mask, bool is_operand) {
   }
 }
 
-// Returns whether the field now has a new value, with the outcome that is wanted and the same opcode.
-static bool try_field(wf_random *random, wf_unit *unit, size_t index, wf_outcome wanted) {
-  wf_field field;
-  wf_field_peek(unit, index, &field);
-  uint64_t value = pick_value(random, field.mask, !field.optional);
+// Returns the outcome, or WF_UNDEFINED for another opcode. The unit changes only if that is the wanted one.
+static wf_outcome try_value(wf_random *random, wf_unit *unit, size_t index, uint64_t value, wf_outcome wanted) {
   uint8_t bytes[WF_MAX_BYTES + 8];
   size_t size = wf_encode(unit, bytes);
   uint64_t literal = pick_value(random, UINT32_MAX, false);
@@ -36,13 +36,19 @@ static bool try_field(wf_random *random, wf_unit *unit, size_t index, wf_outcome
   wf_unit changed;
   bool needs_layout = wf_is_r600(unit->target.gpu) && wanted == WF_VALID; // for its literals
   if (needs_layout) wf_copy(&changed, unit);
-  if (value == field.value ||
-      (needs_layout ? wf_field_set(&changed, index, value)
-                    : wf_decode(&unit->target, bytes, size + sizeof literal, &changed)) != wanted ||
-      wf_mnemonic(&changed) != wf_mnemonic(unit))
-    return false;
-  wf_copy(unit, &changed);
-  return true;
+  wf_outcome outcome = needs_layout ? wf_field_set(&changed, index, value)
+                                    : wf_decode(&unit->target, bytes, size + sizeof literal, &changed);
+  if (outcome > WF_ILLEGAL || wf_mnemonic(&changed) != wf_mnemonic(unit)) return WF_UNDEFINED;
+  if (outcome == wanted) wf_copy(unit, &changed);
+  return outcome;
+}
+
+// Returns whether the field now has a new value.
+static bool try_field(wf_random *random, wf_unit *unit, size_t index, wf_outcome wanted) {
+  wf_field field;
+  wf_field_peek(unit, index, &field);
+  uint64_t value = pick_value(random, field.mask, !field.optional);
+  return value != field.value && try_value(random, unit, index, value, wanted) == wanted;
 }
 
 static bool change_a_field(wf_random *random, wf_unit *unit, wf_outcome wanted) {
@@ -51,12 +57,33 @@ static bool change_a_field(wf_random *random, wf_unit *unit, wf_outcome wanted) 
   return false;
 }
 
+// Drawing at random would try some values of a field five times before it has tried them all, so each field of
+// each opcode goes through its values in turn. One that breaks a rule gets another chance, unless the
+// instruction was still plain. Returns false if the field is too wide for that.
+static bool take_turn(wf_random *random, wf_unit *unit, size_t index, bool is_plain) {
+  wf_field field;
+  wf_field_peek(unit, index, &field);
+  if (field.mask > MOST_IN_TURN || wf_is_r600(unit->target.gpu)) return false;
+  uint16_t *turn = wf_turn_of(unit, index);
+  if (!*turn) *turn = (uint16_t)wf_draw(random);
+  for (size_t i = 0; i < TURNS_AT_ONCE; i++) {
+    wf_outcome outcome = try_value(random, unit, index, (uint64_t)*turn * STRIDE & field.mask, WF_VALID);
+    if (outcome == WF_ILLEGAL && !is_plain) break;
+    ++*turn;
+    if (outcome == WF_VALID) break;
+  }
+  return true;
+}
+
 // A modifier is often left alone, since many of them together hide each other.
 void wf_scramble_unit(wf_random *random, wf_unit *unit) {
-  size_t odds = 1 + wf_below(random, 4);
-  for (size_t i = 0; i < wf_field_count(unit); i++) {
+  size_t odds = 1 + wf_below(random, 4), count = wf_field_count(unit), first = wf_below(random, count);
+  bool in_turn = !wf_one_in(random, 4);
+  for (size_t step = 0; step < wf_field_count(unit); step++) {
+    size_t i = step < count ? (first + step) % count : step; // a literal that has appeared comes last
     wf_operand operand;
-    if (!wf_operand_get(unit, i, &operand) && !wf_one_in(random, odds)) continue;
+    if (i >= wf_field_count(unit) || (!wf_operand_get(unit, i, &operand) && !wf_one_in(random, odds))) continue;
+    if (in_turn && take_turn(random, unit, i, !step)) continue;
     if (!try_field(random, unit, i, WF_VALID)) (void)try_field(random, unit, i, WF_VALID);
   }
 }

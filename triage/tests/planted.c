@@ -1,9 +1,13 @@
 // A plug-in that is the core with faults planted in it. WF_PLANTED lists the ones that are on, with commas.
-// Each is a row: where it strikes, and what it does there.
+// Each is a row: where it strikes, and what it does there. If WF_PLANTED_CLOCKS names a file with a double for
+// each row, a fault does no harm: the time at which it would first have changed an answer is written there.
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <time.h>
 
 #include "isa/isa.h"
 #include "oracles/wavefuzz_plugin.h"
@@ -85,13 +89,19 @@ static const fault faults[] = {
 #define COUNT (sizeof faults / sizeof *faults)
 
 static bool is_on[COUNT];
+static double *clocks;
 
 __attribute__((constructor)) static void read_list(void) {
   char list[4096], name[64];
   (void)snprintf(list, sizeof list, ",%s,", getenv("WF_PLANTED") ? getenv("WF_PLANTED") : "");
   for (size_t i = 0; i < COUNT; i++)
     is_on[i] = snprintf(name, sizeof name, ",%s,", faults[i].name) && strstr(list, name);
+  const char *path = getenv("WF_PLANTED_CLOCKS");
+  if (path) clocks = mmap(NULL, COUNT * sizeof *clocks, PROT_READ | PROT_WRITE, MAP_SHARED, open(path, O_RDWR | O_CLOEXEC), 0);
+  if (clocks == MAP_FAILED) abort();
 }
+
+static bool is_armed(const fault *of) { return is_on[of - faults] && !(clocks && clocks[of - faults] > 0); }
 
 static bool find_field(const wf_unit *unit, const char *name, size_t *index, wf_field *out) {
   for (*index = 0; *index < wf_field_count(unit); ++*index) {
@@ -132,6 +142,19 @@ static void change(const fault *of, wf_unit *unit) {
     outcome = wf_decode(&unit->target, bytes, size, &changed);
   }
   if (outcome == WF_VALID) wf_copy(unit, &changed);
+}
+
+// Returns false where a fault is only timed.
+static bool is_let_loose(const fault *of, const wf_unit *unit) {
+  if (!clocks) return true;
+  wf_unit changed;
+  wf_copy(&changed, unit);
+  bool is_change = of->harm == RESET || of->harm == FLIP || of->harm == SWAP || of->harm == MISREAD;
+  if (is_change) change(of, &changed);
+  struct timespec now;
+  if (!(is_change && wf_same(unit, &changed)) && !clock_gettime(CLOCK_MONOTONIC, &now))
+    clocks[of - faults] = (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+  return false;
 }
 
 // Returns false if the answer is a refusal.
@@ -187,9 +210,9 @@ static wf_plugin_status take_undefined(const wf_target *target, const uint8_t *b
                                        wf_plugin_reply *reply) {
   wf_unit unit;
   for (const fault *each = faults; each < faults + COUNT; each++) {
-    if (!is_on[each - faults] || each->side != UNDEFINED) continue;
+    if (!is_armed(each) || each->side != UNDEFINED) continue;
     if (wf_decode_nearest(target, bytes, size, &unit) != (each->field ? WF_DEFECT_FIELD : WF_DEFECT_OPCODE) ||
-        !strikes(each, &unit) || unit.size > size)
+        !strikes(each, &unit) || unit.size > size || !is_let_loose(each, &unit))
       continue;
     reply->size = unit.size;
     (void)snprintf(reply->text, reply->text_room, "something");
@@ -210,7 +233,7 @@ static wf_plugin_status decode(const char *cpu, const char *features, const uint
   const fault *struck[COUNT];
   size_t count = 0;
   for (const fault *each = faults; each < faults + COUNT && outcome == WF_VALID; each++)
-    if (is_on[each - faults] && each->side == DIS && strikes(each, &own)) struck[count++] = each;
+    if (is_armed(each) && each->side == DIS && strikes(each, &own) && is_let_loose(each, &own)) struck[count++] = each;
   for (size_t i = 0; i < count; i++)
     if (!do_harm(struck[i], &unit, reply)) return WF_PLUGIN_REJECT;
   (void)wf_print(&unit, reply->text);
@@ -233,8 +256,8 @@ static wf_plugin_status assemble(const char *cpu, const char *features, const ch
                   !strcmp(error.message, wf_rule_text(&own));
   wf_copy(&unit, &own);
   for (const fault *each = faults; each < faults + COUNT; each++) {
-    if (!is_on[each - faults] || each->side != (result == WF_ASSEMBLED ? ASM : ILLEGAL) ||
-        !(result == WF_ASSEMBLED || is_whole) || !strikes(each, &own))
+    if (!is_armed(each) || each->side != (result == WF_ASSEMBLED ? ASM : ILLEGAL) ||
+        !(result == WF_ASSEMBLED || is_whole) || !strikes(each, &own) || !is_let_loose(each, &own))
       continue;
     takes = do_harm(each, &unit, reply);
     if (each->harm == MISREAD) change(each, &unit);
