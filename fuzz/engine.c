@@ -94,6 +94,7 @@ static void set_up_libfuzzer(const wf_engine *engine, const char *dictionary, ui
 }
 
 // The settings let it run on a desktop as it is: no core pattern, governor or free core is asked for.
+// AFL++ sleeps for two seconds over a setting that it does not know, and Debian's does not know AFL_NO_COLOR.
 static void set_up_afl(const wf_engine *engine, const char *dictionary, uint32_t seed, words *arguments,
                        words *settings) {
   wf_search search = engine->plan->search;
@@ -108,7 +109,7 @@ static void set_up_afl(const wf_engine *engine, const char *dictionary, uint32_t
   add_each(settings, "ASAN_OPTIONS=abort_on_error=1:symbolize=0:detect_leaks=0 "
                      "UBSAN_OPTIONS=halt_on_error=1:abort_on_error=1:symbolize=0 "
                      "AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 AFL_NO_AFFINITY=1 "
-                     "AFL_NO_UI=1 AFL_NO_COLOR=1 "
+                     "AFL_NO_UI=1 "
                      "AFL_AUTORESUME=1 AFL_FAST_CAL=1 AFL_DISABLE_TRIM=1");
   char *mutator = wf_program_path("wavefuzz-mutator-afl.so");
   if (search == WF_BLIND || search >= WF_AIMED)

@@ -8,6 +8,7 @@
 #include "oracles/evidence.h"
 #include "oracles/partial.h"
 #include "oracles/stack.h"
+#include "oracles/stray.h"
 
 typedef struct {
   const wf_evidence *evidence;
@@ -245,24 +246,10 @@ static bool is_marked_invalid(wf_span text) {
   return wf_span_find(text, "/*") || wf_span_find(text, "invalid");
 }
 
-// The encoding of the subject's text, if that is an instruction whose bytes do not even start like these.
-static const char *foreign_encoding(const hearing *of) {
-  wf_span text = of->evidence->subject.first.text, input = of->evidence->question->input;
-  wf_unit said, nearest;
-  uint8_t bytes[WF_MAX_BYTES];
-  if (!of->target || wf_is_r600(of->target->gpu) || input.size < 4 ||
-      wf_parse(of->target, text.data, text.size, NULL, &said, NULL) != WF_ASSEMBLED)
-    return NULL;
-  (void)wf_encode(&said, bytes);
-  bool is_own = bytes[3] >> 2 == wf_bytes_of(input)[3] >> 2 ||
-                (wf_decode_nearest(of->target, wf_bytes_of(input), input.size, &nearest) != WF_DEFECT_FORMAT &&
-                 wf_encoding(&nearest) == wf_encoding(&said));
-  return is_own ? NULL : wf_encoding(&said);
-}
-
 static wf_verdict say_accepted(hearing *of) {
-  const char *encoding = foreign_encoding(of);
-  (void)say(of, WF_VERDICT_ACCEPTS, "it decodes what the reference calls undefined", of->evidence->subject.first.text);
+  wf_span text = of->evidence->subject.first.text;
+  const char *encoding = of->target ? wf_stray_encoding(of->target, of->evidence->question->input, text) : NULL;
+  (void)say(of, WF_VERDICT_ACCEPTS, "it decodes what the reference calls undefined", text);
   if (!encoding) return WF_VERDICT_ACCEPTS;
   wf_buffer_printf(&of->cause, " as %s", encoding);
   wf_buffer_printf(&of->sentence, " (these bytes are not %s on this GPU)", encoding);

@@ -122,15 +122,25 @@ void wf_vary_unit(wf_random *random, wf_unit *unit) {
   wf_copy(unit, &other);
 }
 
+// Gives a field a value that names nothing, if one turns up soon, and else any.
+static void write_nonsense(wf_random *random, const wf_unit *unit, uint8_t out[WF_MAX_BYTES]) {
+  wf_unit changed;
+  for (size_t i = 0; i < TRIES; i++) {
+    size_t size = wf_encode(unit, out);
+    wf_field_write(unit, wf_below(random, wf_field_count(unit)), wf_draw(random), out);
+    if (wf_decode(&unit->target, out, size, &changed) == WF_UNDEFINED) return;
+  }
+}
+
 size_t wf_write_bytes(wf_random *random, const wf_unit *unit, uint8_t out[WF_MAX_BYTES]) {
   size_t size = wf_encode(unit, out), count = wf_field_count(unit), choice = wf_below(random, 32);
   uint8_t mask[WF_MAX_BYTES];
   if (choice == 0) { // an opcode that may be unassigned
     wf_opcode_bits(unit, mask);
     for (size_t i = 0; i < size; i++) out[i] ^= mask[i] & (uint8_t)wf_draw(random);
-  } else if (choice < 4 && count) { // a value that may name nothing
-    wf_field_write(unit, wf_below(random, count), wf_draw(random), out);
-  } else if (choice < 7) { // an ignored bit, or a fixed one
+  } else if (choice < 3 && count) {
+    write_nonsense(random, unit, out);
+  } else if (choice < 5) { // an ignored bit, or a fixed one
     wf_opcode_bits(unit, mask);
     for (size_t i = 0; i < count; i++) wf_field_write(unit, i, UINT64_MAX, mask);
     size_t bit = wf_below(random, 8 * size);

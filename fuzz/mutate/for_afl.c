@@ -5,7 +5,7 @@
 #include "fuzz/mutate/mutate.h"
 
 #define EXPORTED __attribute__((visibility("default")))
-#define TURNS 1024 // for each input of the queue
+#define TURNS 8192 // for each input of the queue; AFL++'s own stages take up to some thousands
 #define ROOM 1024  // as the driver's -G
 
 typedef struct {
