@@ -246,6 +246,15 @@ static bool is_marked_invalid(wf_span text) {
   return wf_span_find(text, "/*") || wf_span_find(text, "invalid");
 }
 
+// Bytes that ask for a literal where none is allowed are wrong already, so a decoder need not wait for it.
+static bool is_illegal_once_whole(const hearing *of, wf_unit *out) {
+  char whole[WF_GCN_BYTES] = {0};
+  wf_span input = of->evidence->question->input;
+  if (input.size >= sizeof whole || wf_is_r600(of->target->gpu)) return false;
+  memcpy(whole, input.data, input.size);
+  return wf_decode(of->target, (uint8_t *)whole, sizeof whole, out) == WF_ILLEGAL && !strcmp(wf_rule(out), "operand_class");
+}
+
 static wf_verdict say_accepted(hearing *of) {
   wf_span text = of->evidence->subject.first.text;
   const char *encoding = of->target ? wf_stray_encoding(of->target, of->evidence->question->input, text) : NULL;
@@ -273,6 +282,8 @@ static wf_verdict weigh_decoding(hearing *of) {
       return WF_VERDICT_AGREE;
     if (takes && outcome == WF_UNDEFINED && is_marked_invalid(given->text))
       return say(of, WF_VERDICT_ILLEGAL, "it prints it, but marks it as invalid", given->text);
+    if (takes && outcome == WF_TRUNCATED && is_illegal_once_whole(of, &unit))
+      return say(of, WF_VERDICT_ILLEGAL, wf_rule_text(&unit), (wf_span){0});
     if (is_inexpressible) return WF_VERDICT_UNSUPPORTED; // it has no text to give
     if (has_ignored_bits && (takes ? reference : subject)->canonical.status != WF_STATUS_REJECT &&
         given->status != WF_STATUS_ILLEGAL)

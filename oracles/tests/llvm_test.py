@@ -63,6 +63,31 @@ class Subject(Test):
         (finding,) = self.findings()
         self.assertLessEqual({"global_load_u8", "s_load_b32"}, set(finding["opcodes"]))
 
+    def sweep(self, cpu, features, only):
+        self.wavefuzz("sweep", "--subject", "llvm:22", "--cpu", cpu, "--mattr", features, "--only", only, "--out", "out", status=1)
+        return self.findings()
+
+    def test_a_misread_field_is_one_finding_however_it_shows(self):
+        for code, kind in ("e9ae087e08800000", "lossy"), ("e9ae087e08ff000034120000", "length"):
+            self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx1030", "--hex", code, "--out", code, status=1)
+            self.assertEqual([each["kind"] for each in self.findings(code)], [kind])
+        self.assertEqual([each["kind"] for each in self.sweep("gfx1030", "+wavefrontsize32", "v_log_f16") if "dpp8" in each["fields"]], ["lossy"])
+
+    def test_bytes_that_are_read_as_another_format_are_one_finding(self):
+        cases = self.write("cases.tsv", "".join(f"dis\tgfx1200\t-\t{code}\n" for code in ("1000a0d304100050", "0080a2d30410000014000000")))
+        self.wavefuzz("replay", "--subject", "llvm:22", "--out", "out", cases, status=1)
+        (finding,) = self.findings()
+        self.assertIn("these bytes are not VOP3P", finding["title"])
+
+    def test_a_departure_is_known_in_any_spelling(self):
+        lines = [f"v_dual_subrev_f32 v4, v8, v34 :: v_dual_mul_f32 v19, v23, {register}" for register in ("v34", "v[34]")]
+        self.wavefuzz("replay", "--subject", "llvm:22", "--out", "out", self.write("cases.tsv", "".join(f"asm\tgfx1200\t-\t{line}\n" for line in lines)), status=1)
+        self.assertEqual([each["count"] for each in self.findings()], [2])
+
+    def test_a_decoder_need_not_wait_for_a_literal_that_is_not_allowed(self):
+        self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx1100", "--hex", "040003cdff184204", "--out", "out")
+        self.assertEqual(self.summary()["verdicts"]["illegal"], 1)
+
 
 class Reference(Test):
     def test_the_core_knows_every_gpu_and_old_name(self):
