@@ -126,6 +126,9 @@ static void add_plan(const wf_engine_plan *plan, words *settings) {
   add(settings, targets.data);
   add(settings, wf_text(WF_SEARCH_VARIABLE "=%s", wf_search_names[plan->search]));
   add(settings, wf_text(WF_PLUGIN_VARIABLE "=%s", plan->plugin ? plan->plugin : ""));
+  add(settings, wf_text(WF_VALID_VARIABLE "=%s", plan->filter.valid_only ? "1" : ""));
+  add(settings, wf_text(WF_ONLY_VARIABLE "=%s", plan->filter.only ? plan->filter.only : ""));
+  add(settings, wf_text(WF_SKIP_VARIABLE "=%s", plan->filter.skip ? plan->filter.skip : ""));
   const wf_machine *machine = wf_machine_of(plan->targets);
   add(settings, wf_text(WF_LIKE_VARIABLE "=%s", machine->ahead ? machine->cpu : ""));
 }

@@ -99,7 +99,7 @@ static double empty_afl_rate(const wf_bench *bench, const char *harness, const w
 
 void wf_bench_engines(wf_bench *bench, const wf_workload *load) {
   for (wf_engine_kind kind = WF_LIBFUZZER; kind <= WF_AFL; kind++) {
-    wf_engine_plan plan = {kind, WF_FULL_SEARCH, &bench->machine->target, 1, NULL};
+    wf_engine_plan plan = {kind, WF_FULL_SEARCH, &bench->machine->target, 1, .plugin = NULL};
     wf_engine engine;
     wf_engine_check(kind);
     wf_engine_prepare(&engine, &plan, WF_DIS, bench->folder);

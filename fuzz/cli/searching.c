@@ -87,6 +87,7 @@ static wf_exit search(const arguments *given, wf_campaign *plan,
       WF_PUSH(skipped, skipped_count, asked[i]);
   }
   plan->engines.targets = chosen;
+  plan->engines.filter = session.filter;
   name_targets("Targets: ", chosen, plan->engines.target_count);
   name_targets("Skipped, as one side does not know them: ", skipped, skipped_count);
   wf_flush();

@@ -6,6 +6,7 @@
 #include "fuzz/harness/harness.h"
 #include "fuzz/harness/settings.h"
 #include "oracles/base/map.h"
+#include "oracles/filter.h"
 #include "oracles/inputs.h"
 #include "oracles/subjects/slot.h"
 
@@ -14,6 +15,7 @@
 #define DEATHS_OF_A_FORMAT 4
 
 static const char *cpu_name; // in place of the cases' own
+static wf_filter filter;
 static char said[1024], room[WF_SLOT_ROOM];
 static wf_slot greeting = {.text = said, .text_room = sizeof said}, slot;
 
@@ -34,9 +36,15 @@ static void clear(char *const bounds[2]) {
   if (bounds[0]) memset(bounds[0], 0, (size_t)(bounds[1] - bounds[0]));
 }
 
+static const char *setting(const char *variable) {
+  const char *value = getenv(variable);
+  return value && *value ? value : NULL;
+}
+
 void wf_load_guest(const char *path) {
   clear(wf_own_guards);
-  cpu_name = getenv(WF_LIKE_VARIABLE);
+  cpu_name = setting(WF_LIKE_VARIABLE);
+  filter = (wf_filter){setting(WF_VALID_VARIABLE), setting(WF_ONLY_VARIABLE), setting(WF_SKIP_VARIABLE)};
   if (!wf_plugin_load(path, &greeting))
     wf_die(WF_EXIT_CANNOT_RUN, "cannot load the plug-in: %s; " WF_PLUGIN_FLAGS, greeting.text);
 }
@@ -46,6 +54,7 @@ static void run_case(void *context, const wf_case *one, const wf_answer *expecte
   static uint8_t unshared[WF_DEATH_SLOTS];
   uint8_t *deaths = context ? ((wf_channel *)context)->deaths : unshared;
   (void)expected;
+  if (!wf_filter_passes(&filter, one)) return;
   wf_unit unit;
   bool is_known = wf_case_unit(one, &unit) <= WF_ILLEGAL;
   volatile uint8_t *opcode = &deaths[wf_hash_text(is_known ? wf_mnemonic(&unit) : "", 0) % WF_DEATH_SLOTS],
@@ -53,7 +62,7 @@ static void run_case(void *context, const wf_case *one, const wf_answer *expecte
   if (*opcode >= DEATHS_OF_AN_OPCODE || *format >= DEATHS_OF_A_FORMAT ||
       !wf_slot_fill(&slot, one, &(char *){room}))
     return;
-  if (cpu_name && *cpu_name) (void)snprintf(slot.cpu, sizeof slot.cpu, "%s", cpu_name);
+  if (cpu_name) (void)snprintf(slot.cpu, sizeof slot.cpu, "%s", cpu_name);
   ++*opcode, ++*format;
   wf_plugin_answer(&slot);
   --*opcode, --*format;

@@ -10,6 +10,11 @@
 #define WF_PLUGIN_VARIABLE "WAVEFUZZ_PLUGIN"   // an instrumented plug-in that is given each case too
 #define WF_LIKE_VARIABLE "WAVEFUZZ_CPU"        // the name under which the plug-in knows the one GPU
 
+// The cases that a plug-in is given, as by --valid-only, --only and --skip. Each is empty if it is not given.
+#define WF_VALID_VARIABLE "WAVEFUZZ_VALID_ONLY"
+#define WF_ONLY_VARIABLE "WAVEFUZZ_ONLY"
+#define WF_SKIP_VARIABLE "WAVEFUZZ_SKIP"
+
 // Each has the aids of those before it, but for the first.
 typedef enum {
   WF_BLIND,       // random bytes

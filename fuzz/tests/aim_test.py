@@ -16,6 +16,18 @@ static wf_plugin_status decode(const char *c, const char *f, const uint8_t *b, s
 }
 const wf_plugin wavefuzz_plugin = {WF_PLUGIN_ABI, "maze", "0", decode, 0};
 """
+# It notes the top byte of each first word that it is given in a harness that an engine runs.
+WITNESS = r"""
+#include <stdio.h>
+#include <stdlib.h>
+#include "wavefuzz_plugin.h"
+static wf_plugin_status decode(const char *c, const char *f, const uint8_t *b, size_t n, wf_plugin_reply *r) {
+  FILE *seen = getenv("WAVEFUZZ_QUEUE") && !getenv("WAVEFUZZ_SERVE") ? fopen("seen", "a") : NULL;
+  if (seen) fputc(n < 4 ? 0 : b[3], seen), fclose(seen);
+  return WF_PLUGIN_REJECT;
+}
+const wf_plugin wavefuzz_plugin = {WF_PLUGIN_ABI, "witness", "0", decode, 0};
+"""
 COMPILERS = {"libfuzzer": ("clang", "-fsanitize=fuzzer-no-link"), "afl": ("afl-clang-fast",)}
 
 
@@ -49,6 +61,12 @@ class Aim(Test):
                 self.assertLess(len(corpus), 120, "the core's own coverage would keep many more")
                 crash = next(each for each in self.findings(engine) if each["kind"] == "crash")
                 self.reproduce(crash)
+
+    def test_an_instrumented_plugin_sees_only_what_the_filters_pass(self):
+        self.run_program(*COMPILERS["libfuzzer"], "-shared", "-fPIC", "-I", ROOT / "oracles", self.write("witness.c", WITNESS), "-o", "witness.so")
+        self.wavefuzz("fuzz", "--subject", "plugin:witness.so", "--cpu", "gfx900", "--valid-only", "--only", "SOP*", "--skip", "SOP2,SOPK", "--search", "aimed",
+                      "--cases", 300, "--jobs", 1, status=None)
+        self.assertEqual(set((self.dir / "seen").read_bytes()), {0xBE, 0xBF})
 
     def test_a_plugin_for_the_other_engine_is_told_the_flags(self):
         message = self.wavefuzz("fuzz", "--subject", self.maze("afl"), "--engine", "libfuzzer", status=3).stderr
