@@ -147,8 +147,7 @@ static void work(size_t index, void *context) {
   for (size_t i = index; i < plan->given->count; i += plan->jobs) hold(&own, &plan->given->cases[i]);
   for (size_t i = 0; i < plan->target_count && !wf_interrupted; i++) {
     all->progress->target = i;
-    if (wf_starts_gpu(plan->targets, i))
-      compare_gpu(&own, &plan->targets[i], plan->target_count - i);
+    if (wf_starts_gpu(plan->targets, i)) compare_gpu(&own, &plan->targets[i], plan->target_count - i);
     if (old_llc && new_llc) compare_programs(&own, old_llc, new_llc, i);
   }
   flush(&own);

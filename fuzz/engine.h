@@ -5,8 +5,8 @@
 #include <sys/types.h>
 
 #include "fuzz/harness/settings.h"
-#include "oracles/filter.h"
 #include "oracles/case.h"
+#include "oracles/filter.h"
 
 typedef enum { WF_LIBFUZZER, WF_AFL } wf_engine_kind;
 
@@ -17,7 +17,7 @@ typedef struct {
   const wf_target *targets;
   size_t target_count;
   const char *plugin; // an instrumented one, or NULL
-  wf_filter filter; // of the cases that it is given
+  wf_filter filter;   // of the cases that it is given
 } wf_engine_plan;
 
 typedef struct {

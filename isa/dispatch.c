@@ -31,7 +31,9 @@ __attribute__((noinline)) static bool encode_alike(const wf_unit *a, const wf_un
   return wf_encode_canonical(a, first) == wf_encode_canonical(b, second) && !memcmp(first, second, a->size);
 }
 
-bool wf_same(const wf_unit *a, const wf_unit *b) { return is_gcn(a) && is_gcn(b) ? wf_gcn_same(a, b) : encode_alike(a, b); }
+bool wf_same(const wf_unit *a, const wf_unit *b) {
+  return is_gcn(a) && is_gcn(b) ? wf_gcn_same(a, b) : encode_alike(a, b);
+}
 
 bool wf_ignored_bits(const wf_unit *unit, uint8_t mask[WF_MAX_BYTES]) {
   return OF_FAMILY(&unit->target, ignored_bits)(unit, cleared(mask));

@@ -6,7 +6,14 @@
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-enum { IS_BLANK = 1, STARTS_WORD = 2, CONTINUES_WORD = 4, STANDS_ALONE = 8, ENDS_LINE = 16, MAY_STAY_OPEN = 32 };
+enum {
+  IS_BLANK = 1,
+  STARTS_WORD = 2,
+  CONTINUES_WORD = 4,
+  STANDS_ALONE = 8,
+  ENDS_LINE = 16,
+  MAY_STAY_OPEN = 32
+};
 
 static const uint8_t kinds[256] = {[' '] = IS_BLANK,
                                    ['\t'] = IS_BLANK,
@@ -23,8 +30,13 @@ static const uint8_t kinds[256] = {[' '] = IS_BLANK,
                                    [']'] = STANDS_ALONE,
                                    ['('] = STANDS_ALONE,
                                    [')'] = STANDS_ALONE,
- ['\n'] = ENDS_LINE, ['\r'] = ENDS_LINE, [0] = ENDS_LINE,
- ['#'] = MAY_STAY_OPEN, ['/'] = MAY_STAY_OPEN, ['"'] = MAY_STAY_OPEN, ['\''] = MAY_STAY_OPEN};
+                                   ['\n'] = ENDS_LINE,
+                                   ['\r'] = ENDS_LINE,
+                                   [0] = ENDS_LINE,
+                                   ['#'] = MAY_STAY_OPEN,
+                                   ['/'] = MAY_STAY_OPEN,
+                                   ['"'] = MAY_STAY_OPEN,
+                                   ['\''] = MAY_STAY_OPEN};
 
 static bool is(char c, unsigned kind) { return kinds[(uint8_t)c] & kind; }
 

@@ -84,11 +84,11 @@ static bool read_pairs(wf_span hex, char *out) {
 }
 
 const char *wf_read_typed_bytes(wf_span text, bool words, wf_buffer *out) {
-  static const bool separates[256] = {[' '] = true, ['\t'] = true, ['\r'] = true, ['\n'] = true, [','] = true, ['['] = true, [']'] = true};
+  static const bool separates[256] = {
+      [' '] = true, ['\t'] = true, ['\r'] = true, ['\n'] = true, [','] = true, ['['] = true, [']'] = true};
   while (text.size) {
     wf_span item = {text.data, 0};
-    while (item.size < text.size && !separates[wf_bytes_of(text)[item.size]])
-      item.size++;
+    while (item.size < text.size && !separates[wf_bytes_of(text)[item.size]]) item.size++;
     text = wf_span_after(text, item.size ? item.size : 1);
     bool prefixed = item.size > 2 && item.data[0] == '0' && (item.data[1] | 0x20) == 'x';
     if (prefixed) item = wf_span_after(item, 2);

@@ -69,7 +69,8 @@ const wf_departure *wf_find_departure(const wf_gpu *gpu, wf_span text, bool prin
   for (; bits; bits &= bits - 1) {
     const departure *each = &departures[__builtin_ctzll(bits)];
     regmatch_t range = {0, (regoff_t)wf_span_first(text, 4096).size};
-    if ((each->about.printed || !printed_only) && !regexec(&each->pattern, text.data, 1, &range, REG_STARTEND))
+    if ((each->about.printed || !printed_only) &&
+        !regexec(&each->pattern, text.data, 1, &range, REG_STARTEND))
       return &each->about;
   }
   return NULL;

@@ -7,7 +7,7 @@
 
 typedef struct {
   const char *name;
-  bool printed; // llvm-mc does not take back text that the core prints
+  bool printed;  // llvm-mc does not take back text that the core prints
   bool harmless; // the two differ only in how strict they are about writing one and the same instruction
 } wf_departure;
 

@@ -32,11 +32,11 @@ wf_verdict wf_verdict_named(wf_span name); // WF_VERDICT_COUNT if there is none
 typedef struct {
   wf_verdict verdict;
   bool is_finding;
-  bool compared;             // both sides had an opinion
-  bool by_mnemonic;          // the operands could not be compared
-  bool by_cause; // the cause names it whatever the fields are, as that of a departure from LLVM does
-  bool by_stack;             // the cause is the names of a crash's frames
-  uint64_t fields;           // the wf_role_bit of each field that differs
+  bool compared;    // both sides had an opinion
+  bool by_mnemonic; // the operands could not be compared
+  bool by_cause;    // the cause names it whatever the fields are, as that of a departure from LLVM does
+  bool by_stack;    // the cause is the names of a crash's frames
+  uint64_t fields;  // the wf_role_bit of each field that differs
   uint64_t swapped, resized; // of those, the ones that have another's value, or another number of registers
   const char *becomes;       // the other mnemonic, if it is the opcode that differs
   wf_answer answer, expected;

@@ -36,12 +36,15 @@ static const home *home_of(const wf_target *target, const char *mnemonic) {
 const char *wf_stray_encoding(const wf_target *target, wf_span bytes, wf_span text) {
   text = wf_span_trim(text);
   wf_span word = wf_span_cut(&text, ' ');
-  const char *mnemonic = word.size && bytes.size >= 4 && !wf_is_r600(target->gpu) ? wf_meaning(target, word.data, word.size) : NULL;
+  const char *mnemonic = word.size && bytes.size >= 4 && !wf_is_r600(target->gpu)
+                             ? wf_meaning(target, word.data, word.size)
+                             : NULL;
   if (!mnemonic) return NULL;
   wf_unit nearest;
   bool has_nearest = wf_decode_nearest(target, wf_bytes_of(bytes), bytes.size, &nearest) != WF_DEFECT_FORMAT;
   if (has_nearest && wf_mnemonic(&nearest) == mnemonic) return NULL;
   const home *own = home_of(target, mnemonic);
-  bool is_at_home = own->starts & start_bit(wf_bytes_of(bytes)) || (has_nearest && wf_encoding(&nearest) == own->encoding);
+  bool is_at_home =
+      own->starts & start_bit(wf_bytes_of(bytes)) || (has_nearest && wf_encoding(&nearest) == own->encoding);
   return is_at_home ? NULL : own->encoding;
 }

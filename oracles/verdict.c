@@ -34,7 +34,8 @@ static bool decode(const hearing *of, wf_span bytes, wf_unit *out) {
 // Whether the bytes start with an instruction that has bits with no spelling in this mode.
 static bool has_no_text(const hearing *of, wf_span bytes) {
   wf_unit unit;
-  return wf_decode_on(of->evidence->question->machine, bytes, &unit) <= WF_ILLEGAL && wf_inexpressible_bits(&unit, NULL);
+  return wf_decode_on(of->evidence->question->machine, bytes, &unit) <= WF_ILLEGAL &&
+         wf_inexpressible_bits(&unit, NULL);
 }
 
 static bool same_instruction(const hearing *of, wf_span a, wf_span b) {
@@ -131,9 +132,10 @@ static const wf_departure *departure_of(const hearing *of, const wf_answer *core
 static wf_verdict name_departure(hearing *of, wf_verdict verdict) {
   const wf_evidence *evidence = of->evidence;
   const wf_departure *found = of->target && evidence->subject.has_departures &&
-                             evidence->reference.kind == WF_SUBJECT_CORE && evidence->question->verb == WF_ASM
-                         ? departure_of(of, &evidence->reference.first)
-                         : NULL;
+                                      evidence->reference.kind == WF_SUBJECT_CORE &&
+                                      evidence->question->verb == WF_ASM
+                                  ? departure_of(of, &evidence->reference.first)
+                                  : NULL;
   if (!found) return verdict;
   of->cause.size = 0;
   wf_buffer_text(&of->cause, found->name);
@@ -176,8 +178,8 @@ static bool read_text(const hearing *of, const wf_testimony *side, uint8_t room[
                        assembled->status == WF_STATUS_OK))
     return true;
   wf_unit own;
-  if (side->kind == WF_SUBJECT_STORED && of->target && wf_is_partial_listing(of->target->gpu, side->first.text) &&
-      decode(of, side->first.bytes, &own)) {
+  if (side->kind == WF_SUBJECT_STORED && of->target &&
+      wf_is_partial_listing(of->target->gpu, side->first.text) && decode(of, side->first.bytes, &own)) {
     *out = (wf_span){(char *)room, own.size};
     return wf_amend(&own, side->first.text.data, side->first.text.size, room);
   }
@@ -230,7 +232,8 @@ static wf_verdict weigh_texts(hearing *of, bool has_ignored_bits) {
       return say(of, WF_VERDICT_MEANING, "the reference prints another instruction", reference->first.text);
     if (!same_instruction(of, expected, given)) return say_difference(of, expected, given, true);
   }
-  if (subject->back.status == WF_STATUS_OK && !same_instruction(of, bytes, subject->back.bytes) && !has_no_text(of, bytes)) {
+  if (subject->back.status == WF_STATUS_OK && !same_instruction(of, bytes, subject->back.bytes) &&
+      !has_no_text(of, bytes)) {
     wf_buffer_text(&of->sentence, "its own text assembles to another instruction: ");
     (void)say_difference(of, bytes, subject->back.bytes, false);
     return WF_VERDICT_ROUNDTRIP;
@@ -252,12 +255,14 @@ static bool is_illegal_once_whole(const hearing *of, wf_unit *out) {
   wf_span input = of->evidence->question->input;
   if (input.size >= sizeof whole || wf_is_r600(of->target->gpu)) return false;
   memcpy(whole, input.data, input.size);
-  return wf_decode(of->target, (uint8_t *)whole, sizeof whole, out) == WF_ILLEGAL && !strcmp(wf_rule(out), "operand_class");
+  return wf_decode(of->target, (uint8_t *)whole, sizeof whole, out) == WF_ILLEGAL &&
+         !strcmp(wf_rule(out), "operand_class");
 }
 
 static wf_verdict say_accepted(hearing *of) {
   wf_span text = of->evidence->subject.first.text;
-  const char *encoding = of->target ? wf_stray_encoding(of->target, of->evidence->question->input, text) : NULL;
+  const char *encoding =
+      of->target ? wf_stray_encoding(of->target, of->evidence->question->input, text) : NULL;
   (void)say(of, WF_VERDICT_ACCEPTS, "it decodes what the reference calls undefined", text);
   if (!encoding) return WF_VERDICT_ACCEPTS;
   wf_buffer_printf(&of->cause, " as %s", encoding);

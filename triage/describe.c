@@ -46,9 +46,10 @@ static uint64_t hash_edits(const wf_specimen *of, const wf_edit *except, bool wi
     if (edit == except || (!with_kinds && (edit->kind == WF_EDIT_LITERAL || edit->kind == WF_EDIT_TAIL)))
       continue;
     bool is_operand = edit->kind == WF_EDIT_FIELD && wf_operand_get(&of->unit, edit->field, &operand);
-    if (!with_kinds && (edit->kind == WF_EDIT_OTHER || is_operand) && of->judgement.verdict == WF_VERDICT_LOSSY)
+    if (!with_kinds && (edit->kind == WF_EDIT_OTHER || is_operand) &&
+        of->judgement.verdict == WF_VERDICT_LOSSY)
       continue; // the lost field says it
-    
+
     const char *role = edit->kind == WF_EDIT_FIELD ? wf_role(field_name(of, edit)) : "";
     if (of->defect && !with_kinds && strchr(role, '_'))
       role = strrchr(role, '_'); // dst_sel and src0_sel have one set of names
@@ -118,13 +119,15 @@ static uint64_t hash_constant(const wf_specimen *of, const char *kind) {
 
 // The name of a cause that takes the place of fields and scope, or 0.
 static uint64_t general_name(const wf_specimen *of) {
-  if (of->judgement.by_stack || of->judgement.by_cause) return wf_hash(of->judgement.cause, of->judgement.verdict);
+  if (of->judgement.by_stack || of->judgement.by_cause)
+    return wf_hash(of->judgement.cause, of->judgement.verdict);
   if (!of->by_fields) return 0;
   if (wf_rule_says_it(of) || of->defect == WF_DEFECT_TUPLE) return hash_state(of, hash_symptom(of, 0));
   if (takes_nothing(of)) return wf_hash_text("nothing", hash_symptom(of, 0));
   if (prints_unread_half(of)) return hash_constant(of, "half a literal");
   if (accompanied_constant(of)) return hash_constant(of, accompanied_constant(of));
-  bool is_small_literal = of->edit_count == 1 && of->edits->kind == WF_EDIT_LITERAL && of->edits->bits <= UINT8_MAX;
+  bool is_small_literal =
+      of->edit_count == 1 && of->edits->kind == WF_EDIT_LITERAL && of->edits->bits <= UINT8_MAX;
   return is_small_literal ? wf_hash_text("small literal", hash_state(of, hash_symptom(of, 0))) : 0;
 }
 
@@ -132,12 +135,17 @@ bool wf_is_named_anywhere(const wf_specimen *of) { return general_name(of); }
 
 uint64_t wf_identity(const wf_specimen *of, const wf_reach *reach) {
   if (general_name(of)) return general_name(of);
-  uint64_t scope = wf_hash_text(reach->mnemonic ? reach->mnemonic : reach->encoding ? reach->encoding : "", 0);
+  uint64_t scope = wf_hash_text(reach->mnemonic   ? reach->mnemonic
+                                : reach->encoding ? reach->encoding
+                                                  : "",
+                                0);
   if (!of->by_fields) return mix(hash_text_case(of), scope);
   wf_operand operand;
   const wf_edit *sole = wf_sole_operand(of, &operand), *moving = reach->any_field ? sole : NULL;
-  if (sole && !of->defect && !reach->mnemonic && !reach->encoding && is_inline(&operand)) return hash_constant(of, "inline");
-  uint64_t hash = mix(hash_state(of, hash_symptom(of, moving ? wf_role_bit(field_name(of, moving)) : 0)), scope);
+  if (sole && !of->defect && !reach->mnemonic && !reach->encoding && is_inline(&operand))
+    return hash_constant(of, "inline");
+  uint64_t hash =
+      mix(hash_state(of, hash_symptom(of, moving ? wf_role_bit(field_name(of, moving)) : 0)), scope);
   if (of->defect == WF_DEFECT_CUT || (wf_rule(&of->unit) && !sole) ||
       (of->defect && reach->mnemonic && !sole))
     return hash;

@@ -12,9 +12,9 @@ typedef struct {
   const wf_filter *filter;
   wf_findings *findings;
   const char *like;
-  double timeout;        // the one that the user gave
+  double timeout;   // the one that the user gave
   bool seeks_roots; // a case is named by a simpler one of another kind or verb, if that is its cause
-  bool hurries;          // after a first hang, the subject gets less time for each case
+  bool hurries;     // after a first hang, the subject gets less time for each case
   struct {
     void (*take)(void *context, size_t index); // gets each new finding
     void *context;

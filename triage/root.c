@@ -14,7 +14,8 @@ typedef struct {
 } candidates;
 
 static uint64_t role_of(const wf_specimen *of, const wf_edit *edit) {
-  return edit->kind == WF_EDIT_FIELD || edit->kind == WF_EDIT_LITERAL ? wf_field_role(&of->unit, edit->field) : 0;
+  return edit->kind == WF_EDIT_FIELD || edit->kind == WF_EDIT_LITERAL ? wf_field_role(&of->unit, edit->field)
+                                                                      : 0;
 }
 
 static void add(candidates *to, wf_case one, uint64_t role) {
@@ -57,7 +58,8 @@ static void offer_forms(candidates *to) {
   }
 }
 
-// A field that is wrong is the root only of a vaguer fault, and one that is lost also of that field being wrong.
+// A field that is wrong is the root only of a vaguer fault, and one that is lost also of that field being
+// wrong.
 static bool is_root(const wf_specimen *of, const wf_judgement *trial, uint64_t role) {
   if (!trial->is_finding) return false;
   if (!role) return trial->verdict == WF_VERDICT_ACCEPTS && trial->by_cause;

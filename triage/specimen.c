@@ -148,5 +148,6 @@ uint64_t wf_field_role(const wf_unit *unit, size_t index) {
 
 void wf_choose_lead(wf_specimen *of, uint64_t among) {
   of->lead = 0;
-  for (size_t i = 0; !of->lead && among && i < wf_field_count(&of->unit); i++) of->lead = among & wf_field_role(&of->unit, i);
+  for (size_t i = 0; !of->lead && among && i < wf_field_count(&of->unit); i++)
+    of->lead = among & wf_field_role(&of->unit, i);
 }

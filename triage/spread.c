@@ -38,8 +38,6 @@ const wf_edit *wf_sole_operand(const wf_specimen *of, wf_operand *out) {
   return found;
 }
 
-
-
 // The same edit of field number `index` of another example.
 static bool carry(const wf_specimen *of, const wf_edit *edit, const wf_unit *plain, size_t index,
                   wf_edit *out) {

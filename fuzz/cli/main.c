@@ -90,7 +90,7 @@ static wf_exit dispatch(int count, char **words) {
 
 int main(int argc, char **argv) {
   if (argc < 2) wf_die(WF_EXIT_BAD_INPUT, "%s", overview().data);
-  #ifdef M_TRIM_THRESHOLD // each batch needs what the last one freed, and fresh pages are slow
+#ifdef M_TRIM_THRESHOLD // each batch needs what the last one freed, and fresh pages are slow
   (void)mallopt(M_MMAP_THRESHOLD, 32 << 20);
   (void)mallopt(M_TRIM_THRESHOLD, 128 << 20);
 #endif

@@ -66,7 +66,7 @@ static const shelf *shelf_of(const wf_target *target) {
 const wf_catalogue *wf_catalogue_of(const wf_target *target) { return &shelf_of(target)->catalogue; }
 
 uint16_t *wf_turn_of(const wf_unit *unit, size_t field) {
-  static uint16_t (*turns)[WF_PLACES];
+  static uint16_t(*turns)[WF_PLACES];
   if (!turns) turns = take_memory(wf_pair_limit(), sizeof *turns);
   return &turns[wf_pair_number(unit)][field % WF_PLACES];
 }
@@ -91,7 +91,8 @@ void wf_pick_example(wf_random *random, const wf_target *target, const char *mne
   const char *name = mnemonic ? mnemonic : encoding;
   size_t count = from->catalogue.pair_count, first = name ? count_before(pairs, count, name, false) : 0,
          end = name ? count_before(pairs, count, name, true) : count;
-  size_t example = pairs[first < end ? first + wf_below(random, end - first) : wf_below(random, count)].example;
+  size_t example =
+      pairs[first < end ? first + wf_below(random, end - first) : wf_below(random, count)].example;
   if (!from->examples || wf_decode(target, from->examples[example], WF_GCN_BYTES, out) != WF_VALID)
     (void)wf_example(target, example, out);
 }

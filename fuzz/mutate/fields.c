@@ -27,7 +27,8 @@ static uint64_t pick_value(wf_random *random, uint64_t mask, bool is_operand) {
 }
 
 // Returns the outcome, or WF_UNDEFINED for another opcode. The unit changes only if that is the wanted one.
-static wf_outcome try_value(wf_random *random, wf_unit *unit, size_t index, uint64_t value, wf_outcome wanted) {
+static wf_outcome try_value(wf_random *random, wf_unit *unit, size_t index, uint64_t value,
+                            wf_outcome wanted) {
   uint8_t bytes[WF_MAX_BYTES + 8];
   size_t size = wf_encode(unit, bytes);
   uint64_t literal = pick_value(random, UINT32_MAX, false);
@@ -57,8 +58,8 @@ static bool change_a_field(wf_random *random, wf_unit *unit, wf_outcome wanted) 
   return false;
 }
 
-// Drawing at random would try some values of a field five times before it has tried them all, so each field of
-// each opcode goes through its values in turn. One that breaks a rule gets another chance, unless the
+// Drawing at random would try some values of a field five times before it has tried them all, so each field
+// of each opcode goes through its values in turn. One that breaks a rule gets another chance, unless the
 // instruction was still plain. Returns false if the field is too wide for that.
 static bool take_turn(wf_random *random, wf_unit *unit, size_t index, bool is_plain) {
   wf_field field;
@@ -82,7 +83,8 @@ void wf_scramble_unit(wf_random *random, wf_unit *unit) {
   for (size_t step = 0; step < wf_field_count(unit); step++) {
     size_t i = step < count ? (first + step) % count : step; // a literal that has appeared comes last
     wf_operand operand;
-    if (i >= wf_field_count(unit) || (!wf_operand_get(unit, i, &operand) && !wf_one_in(random, odds))) continue;
+    if (i >= wf_field_count(unit) || (!wf_operand_get(unit, i, &operand) && !wf_one_in(random, odds)))
+      continue;
     if (in_turn && take_turn(random, unit, i, !step)) continue;
     if (!try_field(random, unit, i, WF_VALID)) (void)try_field(random, unit, i, WF_VALID);
   }

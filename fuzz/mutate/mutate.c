@@ -58,7 +58,8 @@ size_t wf_mutate(wf_random *random, wf_packed_kind kind, const uint8_t *data, si
   wf_packed_header(kind, &target, out);
   if (settings->search == WF_BLIND) return write_blindly(random, kind, out, room);
   size_t used = WF_PACKED_HEADER, last = 0;
-  // Short inputs are for a plug-in's coverage, which is followed by small changes. The tables are better covered afresh.
+  // Short inputs are for a plug-in's coverage, which is followed by small changes. The tables are better
+  // covered afresh.
   bool keeps = wf_one_in(random, room < LONG_INPUT ? 2 : 4);
   for (size_t misfits = 0; misfits < (last ? 1 : MOST_MISFITS);) {
     char one[WF_MAX_TEXT];

@@ -36,7 +36,7 @@ typedef struct {
   struct wf_listed {
     const char *name;
     size_t example;
-  } *by_mnemonic, *by_encoding; // the pairs that have an example, with those of one name together
+  } * by_mnemonic, *by_encoding; // the pairs that have an example, with those of one name together
   size_t pair_count;
   const char **words; // other than mnemonics and aliases
   size_t word_count;

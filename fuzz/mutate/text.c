@@ -201,7 +201,8 @@ static void vary_mnemonic(statement *of) {
   const char *meaning = wf_meaning(of->target, of->text, word.end), *name = meaning;
   for (size_t i = 0, seen = 0; i < list->alias_count; i++)
     if (list->aliases[i].meaning == meaning && wf_one_in(of->random, ++seen)) name = list->aliases[i].word;
-  if (!name || wf_one_in(of->random, 4)) name = list->by_mnemonic[wf_below(of->random, list->pair_count)].name;
+  if (!name || wf_one_in(of->random, 4))
+    name = list->by_mnemonic[wf_below(of->random, list->pair_count)].name;
   char with[PIECE_ROOM];
   (void)snprintf(with, sizeof with, "%s%s", name ? name : "", WF_PICK(of->random, suffixes));
   for (char *at = wf_one_in(of->random, 4) ? with : NULL; at && *at; at++)

@@ -66,5 +66,3 @@ bool wf_gcn_check_operand(wf_unit *unit, const gcn_operand *operand) {
   default: return true;
   }
 }
-
-

@@ -9,7 +9,8 @@ bool wf_gcn_check_operand(wf_unit *unit, const gcn_operand *operand);
 
 // Checks each of the `doubtful` operands alone and finds the size of the literal, and adds those that may use
 // the constant bus to `bus_reads`. Returns false if one names nothing.
-static inline bool check_operands(wf_unit *unit, const gcn_shape *shape, uint32_t doubtful, unsigned bus_reads) {
+static inline bool check_operands(wf_unit *unit, const gcn_shape *shape, uint32_t doubtful,
+                                  unsigned bus_reads) {
   const gcn_direct *directs = directs_of(unit);
   const gcn_operand *first = &wf_gcn_operands[shape->operands];
   for (uint32_t rest = doubtful; rest; rest &= rest - 1) {

@@ -22,7 +22,8 @@ static inline uint64_t load_word(const uint8_t *bytes, size_t size, size_t offse
                 : load_bytes(bytes, 4) | load_bytes(bytes + size - 4, 4) << 8 * (size - 4);
 }
 
-__attribute__((always_inline)) static inline void load(const uint8_t *bytes, size_t size, uint64_t words[WF_GCN_WORDS]) {
+__attribute__((always_inline)) static inline void load(const uint8_t *bytes, size_t size,
+                                                       uint64_t words[WF_GCN_WORDS]) {
   for (size_t i = 0; i < WF_GCN_WORDS; i++)
     words[i] = size >= WF_GCN_BYTES ? load_bytes(bytes + 8 * i, 8) : load_word(bytes, size, 8 * i);
 }
@@ -46,27 +47,32 @@ static inline bool matches(const gcn_variant *variant, const uint64_t *words, si
   return !fixed || !((words[1] ^ variant->bits[1]) & fixed & known_bits(size, 1));
 }
 
-__attribute__((always_inline)) static inline const gcn_variant *find_variant(const gcn_mode *mode, const uint64_t *words, size_t size) {
+__attribute__((always_inline)) static inline const gcn_variant *
+find_variant(const gcn_mode *mode, const uint64_t *words, size_t size) {
   const gcn_window *window = &wf_gcn_windows[mode->windows + ((uint32_t)words[0] >> GCN_KEY_LOW)];
   const gcn_choice *choice = &wf_gcn_choices[window->choices + (words[0] >> window->low & window->mask)];
   if ((words[0] & choice->shared) != choice->shared_bits)
-    return choice->last && matches(&wf_gcn_variants[choice->last], words, size) ? &wf_gcn_variants[choice->last] : NULL;
+    return choice->last && matches(&wf_gcn_variants[choice->last], words, size)
+               ? &wf_gcn_variants[choice->last]
+               : NULL;
   for (const uint32_t *chain = &wf_gcn_chains[choice->chain]; *chain; chain++) {
     const gcn_variant *variant = &wf_gcn_variants[*chain];
     const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
-    if (matches(variant, words, size) && (shape->size <= size || !shape->traits[TRAIT_prefix] || !chain[1])) return variant;
+    if (matches(variant, words, size) && (shape->size <= size || !shape->traits[TRAIT_prefix] || !chain[1]))
+      return variant;
   }
   return NULL;
 }
 
 // Returns false if an operand names nothing.
-__attribute__((always_inline)) static inline bool unpack(const wf_target *target, const gcn_variant *variant, const uint64_t *words,
-                          wf_unit *out) {
+__attribute__((always_inline)) static inline bool unpack(const wf_target *target, const gcn_variant *variant,
+                                                         const uint64_t *words, wf_unit *out) {
   const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
   wf_gcn_begin(out, target, variant);
   for (size_t i = 0; i < WF_GCN_WORDS; i++)
     out->gcn.ignored[i] = (words[i] ^ (i < 2 ? variant->bits[i] : 0)) & shape->idle[i];
-  uint32_t seen = wf_gcn_coders[shape->coder].unpack(words[0], words[1], words[2], out->gcn.field, directs_of(out));
+  uint32_t seen =
+      wf_gcn_coders[shape->coder].unpack(words[0], words[1], words[2], out->gcn.field, directs_of(out));
   return check_operands(out, shape, seen & low_bits(GCN_MAX_OPERANDS), seen >> GCN_MAX_OPERANDS);
 }
 
@@ -130,7 +136,8 @@ wf_defect wf_gcn_decode_nearest(const wf_target *target, const uint8_t *bytes, s
   const gcn_variant *exact = find_variant(target->tables, words, size),
                     *variant = exact ? exact : nearest_variant(target->tables, words);
   if (!variant) return WF_DEFECT_FORMAT;
-  bool is_tuple = !unpack(target, variant, words, out) && breaks_tuple(out, &operands_of(out)[out->gcn.culprit]);
+  bool is_tuple =
+      !unpack(target, variant, words, out) && breaks_tuple(out, &operands_of(out)[out->gcn.culprit]);
   out->size = (size_t)shape_of(out)->size + out->gcn.literal_size;
   read_literal(words, out);
   out->gcn.rule = RULE_none;

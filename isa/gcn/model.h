@@ -227,8 +227,6 @@ typedef struct {
   uint32_t mask;
 } gcn_piece;
 
-
-
 typedef struct {
   uint32_t flags;   // of gcn_flag
   uint32_t initial; // the value when it is left out; for the any_address sizer, a bit for each width
@@ -263,15 +261,17 @@ static inline unsigned gcn_direct_index(unsigned code, unsigned width) {
 }
 
 // What the pieces of a shape do, as code. `unpack` also looks up the direct operands: it returns a bit for
-// each operand that needs a closer look, and above those bits, how many of the others may use the constant bus.
-// `pack` leaves the other bits of the words as they are.
+// each operand that needs a closer look, and above those bits, how many of the others may use the constant
+// bus. `pack` leaves the other bits of the words as they are.
 typedef struct {
-  uint32_t (*unpack)(uint64_t first, uint64_t second, uint64_t third, uint32_t *fields, const gcn_direct *directs);
+  uint32_t (*unpack)(uint64_t first, uint64_t second, uint64_t third, uint32_t *fields,
+                     const gcn_direct *directs);
   void (*pack)(const uint32_t *fields, uint64_t *words);
 } gcn_coder;
 
 // The share of operand number `index` in what `unpack` returns, with no branch.
-static inline uint32_t gcn_look_up(const gcn_direct *known, uint32_t accepts, uint32_t on_bus, unsigned index) {
+static inline uint32_t gcn_look_up(const gcn_direct *known, uint32_t accepts, uint32_t on_bus,
+                                   unsigned index) {
   uint32_t is_plain = (known->classes & accepts) != 0;
   return (is_plain ^ 1) << index | (is_plain & on_bus & known->on_bus) << GCN_MAX_OPERANDS;
 }
@@ -284,7 +284,7 @@ typedef struct {
   uint32_t pieces, operands;   // the first of each
   uint32_t rules;              // of gcn_rule
   uint32_t silent;             // a bit for each operand that has no text while its field is 0
-  uint32_t checked; // and for each that is not valid at every value
+  uint32_t checked;            // and for each that is not valid at every value
   uint16_t traits[GCN_TRAIT_COUNT];
   gcn_name format, form, encoding;
   uint16_t coder; // in wf_gcn_coders
@@ -293,7 +293,7 @@ typedef struct {
   uint8_t suffix;
   uint8_t prints_suffix;
   uint8_t has_plain_literal; // only 32-bit operands can read it, so any value can be written
-  uint8_t has_fixed_field; // a piece lies on bits that identify the variant
+  uint8_t has_fixed_field;   // a piece lies on bits that identify the variant
   uint8_t padding[2];
 } gcn_shape;
 

@@ -193,9 +193,10 @@ static bool finish(gcn_parser *parser) {
   }
   if (!keeps_form(parser)) return false;
   if (FIELD(unit, compr)) wf_gcn_compress_export(unit);
-  const char *why = !check_operands(unit, shape_of(unit), shape_of(unit)->checked, 0)           ? "this names nothing on this GPU"
+  const char *why = !check_operands(unit, shape_of(unit), shape_of(unit)->checked, 0)
+                        ? "this names nothing on this GPU"
                     : check_whole(unit, shape_of(unit)) != WF_VALID ? wf_gcn_rule_text(unit)
-                                                           : NULL;
+                                                                    : NULL;
   return !why || wf_lex_fail_at(&parser->lexer, parser->places[unit->gcn.culprit], why);
 }
 

@@ -59,11 +59,14 @@ bool wf_gcn_find_field(const wf_unit *unit, size_t index, gcn_field *field, uint
     piece += index;
   else
     for (; index; piece++) index -= piece[0].field != piece[1].field;
-  for (*field = piece->field, *mask = 0; piece < end && piece->field == *field; piece++) *mask |= piece->mask << piece->shift;
+  for (*field = piece->field, *mask = 0; piece < end && piece->field == *field; piece++)
+    *mask |= piece->mask << piece->shift;
   return true;
 }
 
-size_t wf_gcn_field_count(const wf_unit *unit) { return (size_t)shape_of(unit)->field_count + (unit->gcn.literal_size > 0); }
+size_t wf_gcn_field_count(const wf_unit *unit) {
+  return (size_t)shape_of(unit)->field_count + (unit->gcn.literal_size > 0);
+}
 
 void wf_gcn_field_peek(const wf_unit *unit, size_t index, wf_field *out) {
   gcn_field field = F_none;

@@ -97,7 +97,8 @@ gcn_parsed wf_gcn_read_numbered(gcn_parser *parser, gcn_register *out);
 // Up to three digits with no leading zero, which would make them octal. Returns their end, or NULL.
 static inline const char *scan_index(const char *at, const char *end, unsigned *out) {
   const char *start = at;
-  for (*out = 0; at < end && at < start + 3 && *at >= '0' && *at <= '9'; at++) *out = 10 * *out + (unsigned)(*at - '0');
+  for (*out = 0; at < end && at < start + 3 && *at >= '0' && *at <= '9'; at++)
+    *out = 10 * *out + (unsigned)(*at - '0');
   return at == start || (*start == '0' && at > start + 1) ? NULL : at;
 }
 
@@ -109,8 +110,9 @@ static inline const char *wf_gcn_scan_plain(const wf_lexer *lexer, const gcn_mod
   if (lexer->length > 1) {
     if ((at = scan_index(at + 1, end, &first)) != lexer->start + lexer->length) return NULL;
     last = first;
-  } else if (end - at < 2 || at[1] != '[' || !(at = scan_index(at + 2, end, &first)) || at == end || *at != ':' ||
-             !(at = scan_index(at + 1, end, &last)) || at == end || *at++ != ']' || last <= first) {
+  } else if (end - at < 2 || at[1] != '[' || !(at = scan_index(at + 2, end, &first)) || at == end ||
+             *at != ':' || !(at = scan_index(at + 1, end, &last)) || at == end || *at++ != ']' ||
+             last <= first) {
     return NULL;
   }
   bool is_vector = *lexer->start == 'v';

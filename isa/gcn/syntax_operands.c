@@ -244,7 +244,8 @@ static const char *place_modifiers(gcn_parser *parser, const gcn_operand *operan
   return NULL;
 }
 
-// Returns false, and leaves the reason to be found, unless this is a plain register that a direct operand takes.
+// Returns false, and leaves the reason to be found, unless this is a plain register that a direct operand
+// takes.
 static bool place_direct(gcn_parser *parser, const gcn_operand *operand) {
   wf_unit *unit = parser->unit;
   gcn_register reg;
@@ -277,7 +278,7 @@ __attribute__((noinline)) static gcn_parsed parse_any(gcn_parser *parser, const 
   gcn_register reg;
   gcn_parsed numbered = wf_gcn_read_numbered(parser, &reg);
   if (numbered == FAILED) return FAILED;
-  
+
   source from = {.start = start, .is_register = true, .reg = reg};
   if (numbered == ABSENT && !read_source(parser, operand, &from)) return FAILED;
   unsigned code = from.reg.code, width = from.reg.width ? from.reg.width : operand->width;
@@ -296,7 +297,9 @@ __attribute__((noinline)) static gcn_parsed parse_any(gcn_parser *parser, const 
 }
 
 gcn_parsed wf_gcn_parse_reg(gcn_parser *parser, const gcn_operand *operand) {
-  return !HAS(operand, hidden) && !HAS(operand, optional) && place_direct(parser, operand) ? PARSED : parse_any(parser, operand);
+  return !HAS(operand, hidden) && !HAS(operand, optional) && place_direct(parser, operand)
+             ? PARSED
+             : parse_any(parser, operand);
 }
 
 char *wf_gcn_print_constant(char *at, const wf_unit *unit, const gcn_operand *operand) {

@@ -117,8 +117,6 @@ void wf_gcn_mark_literal(const wf_unit *unit, uint64_t bits, uint64_t words[WF_G
 
 // ---- check.c ----
 
-
-
 // The gcn_class bit of `width` registers from `code`, or 0 if there are none.
 uint32_t wf_gcn_class(const gcn_mode *mode, unsigned code, unsigned width);
 bool wf_gcn_check_register(wf_unit *unit, const gcn_operand *operand, unsigned code, unsigned width);

@@ -51,7 +51,8 @@ static int run_launch(void *context) {
   settle_in(plan->parent);
   (void)sigprocmask(SIG_SETMASK, &plan->blocked, NULL);
   for (int i = 0; i < 3; i++)
-    if (dup2(plan->streams[i] < 0 ? open("/dev/null", O_RDWR | O_CLOEXEC) : plan->streams[i], i) < 0) _exit(127);
+    if (dup2(plan->streams[i] < 0 ? open("/dev/null", O_RDWR | O_CLOEXEC) : plan->streams[i], i) < 0)
+      _exit(127);
   (void)execvpe(plan->arguments[0], (char *const *)plan->arguments, (char *const *)plan->environment);
   (void)dprintf(STDERR_FILENO, "cannot run %s: %s\n", plan->arguments[0], strerror(errno));
   _exit(127);

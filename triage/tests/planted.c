@@ -1,6 +1,7 @@
 // A plug-in that is the core with faults planted in it. WF_PLANTED lists the ones that are on, with commas.
-// Each is a row: where it strikes, and what it does there. If WF_PLANTED_CLOCKS names a file with a double for
-// each row, a fault does no harm: the time at which it would first have changed an answer is written there.
+// Each is a row: where it strikes, and what it does there. If WF_PLANTED_CLOCKS names a file with a double
+// for each row, a fault does no harm: the time at which it would first have changed an answer is written
+// there.
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdio.h>
@@ -97,7 +98,9 @@ __attribute__((constructor)) static void read_list(void) {
   for (size_t i = 0; i < COUNT; i++)
     is_on[i] = snprintf(name, sizeof name, ",%s,", faults[i].name) && strstr(list, name);
   const char *path = getenv("WF_PLANTED_CLOCKS");
-  if (path) clocks = mmap(NULL, COUNT * sizeof *clocks, PROT_READ | PROT_WRITE, MAP_SHARED, open(path, O_RDWR | O_CLOEXEC), 0);
+  if (path)
+    clocks = mmap(NULL, COUNT * sizeof *clocks, PROT_READ | PROT_WRITE, MAP_SHARED,
+                  open(path, O_RDWR | O_CLOEXEC), 0);
   if (clocks == MAP_FAILED) abort();
 }
 
@@ -233,7 +236,8 @@ static wf_plugin_status decode(const char *cpu, const char *features, const uint
   const fault *struck[COUNT];
   size_t count = 0;
   for (const fault *each = faults; each < faults + COUNT && outcome == WF_VALID; each++)
-    if (is_armed(each) && each->side == DIS && strikes(each, &own) && is_let_loose(each, &own)) struck[count++] = each;
+    if (is_armed(each) && each->side == DIS && strikes(each, &own) && is_let_loose(each, &own))
+      struck[count++] = each;
   for (size_t i = 0; i < count; i++)
     if (!do_harm(struck[i], &unit, reply)) return WF_PLUGIN_REJECT;
   (void)wf_print(&unit, reply->text);

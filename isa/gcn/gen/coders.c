@@ -23,7 +23,8 @@ static recipe recipe_of(const gcn_shape *shape) {
     unsigned i = (unsigned)__builtin_ctz(rest);
     const gcn_operand *each = (const gcn_operand *)(void *)made.operands.items + shape->operands + i;
     if (each->direct)
-      out.look_ups[i] = (struct look_up){each->field, each->direct_mask, each->scale, each->direct, each->accepts, each->flags >> FLAG_bus & 1};
+      out.look_ups[i] = (struct look_up){each->field,  each->direct_mask, each->scale,
+                                         each->direct, each->accepts,     each->flags >> FLAG_bus & 1};
     else
       out.doubtful |= GCN_BIT(i);
   }
@@ -33,7 +34,8 @@ static recipe recipe_of(const gcn_shape *shape) {
 // The pieces of a field are neighbours.
 static void put_unpacker(const gcn_shape *shape, const recipe *of) {
   const gcn_piece *first = pieces_of(shape);
-  put("static uint32_t unpack%u(uint64_t w0, uint64_t w1, uint64_t w2, uint32_t *restrict f, const gcn_direct *d) {\n"
+  put("static uint32_t unpack%u(uint64_t w0, uint64_t w1, uint64_t w2, uint32_t *restrict f, const "
+      "gcn_direct *d) {\n"
       "(void)w0, (void)w1, (void)w2, (void)f, (void)d;\n",
       shape->coder);
   for (const gcn_piece *each = first; each < first + shape->piece_count; each++)
@@ -44,8 +46,8 @@ static void put_unpacker(const gcn_shape *shape, const recipe *of) {
   for (unsigned i = 0; i < GCN_MAX_OPERANDS; i++) {
     const struct look_up *each = &of->look_ups[i];
     if (each->direct)
-      put("\n+ gcn_look_up(&d[%u + ((f[%u] & %u) << %u)], %u, %u, %u)", each->direct, each->field, each->mask, each->scale,
-          each->accepts, each->on_bus, i);
+      put("\n+ gcn_look_up(&d[%u + ((f[%u] & %u) << %u)], %u, %u, %u)", each->direct, each->field, each->mask,
+          each->scale, each->accepts, each->on_bus, i);
   }
   put(";\n}\n");
 }

@@ -52,7 +52,7 @@ static void check_overlap(const context *mode, const placed_variant *special, co
 
 // The variants that bytes with these known bits can be, the most special first.
 static gcn_choice decode_choice(const context *mode, const placed_variant *const *among, size_t count,
-                             uint32_t word, uint32_t known) {
+                                uint32_t word, uint32_t known) {
   const placed_variant *found[MAX_CHAIN];
   uint32_t chain[MAX_CHAIN + 1];
   size_t length = 0;

@@ -65,8 +65,9 @@ static void put_shape(const gcn_shape *s) {
       s->fixed[0], s->fixed[1], s->idle[0], s->idle[1], s->idle[2], s->opcode, s->pieces, s->operands,
       s->rules, s->silent, s->checked);
   for (size_t i = 0; i < GCN_TRAIT_COUNT; i++) put("%u,", s->traits[i]);
-  put("},%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,{0}},\n", s->format, s->form, s->encoding, s->coder, s->piece_count,
-      s->operand_count, s->field_count, s->size, s->suffix, s->prints_suffix, s->has_plain_literal, s->has_fixed_field);
+  put("},%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,{0}},\n", s->format, s->form, s->encoding, s->coder,
+      s->piece_count, s->operand_count, s->field_count, s->size, s->suffix, s->prints_suffix,
+      s->has_plain_literal, s->has_fixed_field);
 }
 
 static void put_names(void) {
@@ -116,7 +117,8 @@ void write_output(const char *path) {
   POOL(uint32_t, chains, put("%u,\n", *item));
   POOL(uint32_t, cells, put("%u,\n", *item));
   POOL(gcn_window, windows, put("{%u,%u,%u},\n", item->choices, item->mask, item->low));
-  POOL(gcn_choice, choices, put("{%u,%u,%u,%u},\n", item->chain, item->last, item->shared, item->shared_bits));
+  POOL(gcn_choice, choices,
+       put("{%u,%u,%u,%u},\n", item->chain, item->last, item->shared, item->shared_bits));
   POOL(gcn_scalar, scalars, put("{%u,%u},\n", item->classes, item->name));
   POOL(gcn_direct, directs,
        put("{\"%s\",%u,%u,%u},\n", item->text, item->classes, item->on_bus, item->length));

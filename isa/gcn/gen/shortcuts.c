@@ -70,7 +70,8 @@ static bool is_always_valid(const gcn_operand *operand) {
   case SYNTAX_branch:
   case SYNTAX_omod: return true;
   case SYNTAX_reg:
-    return operand->direct && operand->width == 1 && operand->bias >= CODE_VGPR && operand->accepts & CLASS(vgpr);
+    return operand->direct && operand->width == 1 && operand->bias >= CODE_VGPR &&
+           operand->accepts & CLASS(vgpr);
   case SYNTAX_number: return !(operand->flags & (FLAG(non_negative) | FLAG(wide)));
   case SYNTAX_bits: return !(operand->flags & FLAG(hidden));
   default: return false;
@@ -84,8 +85,9 @@ static bool is_silent_at_zero(const gcn_operand *operand) {
 }
 
 static bool may_read_unusual_literal(const gcn_operand *operand) {
-  bool may_read = operand->syntax == SYNTAX_constant ||
-                  (operand->syntax == SYNTAX_reg && (operand->bias < CODE_VGPR || operand->flags & FLAG(scalar_bit)));
+  bool may_read =
+      operand->syntax == SYNTAX_constant ||
+      (operand->syntax == SYNTAX_reg && (operand->bias < CODE_VGPR || operand->flags & FLAG(scalar_bit)));
   return may_read && operand->constants != CONSTANTS_b32;
 }
 
