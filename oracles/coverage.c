@@ -143,7 +143,8 @@ static uint32_t possible_classes(wf_coverage *coverage, const wf_unit *plain, si
   for (uint64_t i = 0; i <= MOST_TRIED && i <= field.mask; i++) {
     bool is_plain_scalar = i > 8 && i<96, is_plain_vector = i> 264 && i < MOST_TRIED - 130;
     if ((is_plain_scalar || is_plain_vector) && i % 32) continue;
-    wf_unit changed = *plain;
+    wf_unit changed;
+    wf_copy(&changed, plain);
     uint64_t value = field.mask > MOST_TRIED && i >= MOST_TRIED - 1 ? field.mask - i % 2 : i;
     if (wf_field_set(&changed, place - 1, value) == WF_VALID)
       *known |= classes_at(&changed, wf_pair_number(plain), place);
