@@ -12,8 +12,10 @@
 #include "oracles/inputs.h"
 
 #define TURN_SECONDS 0.3
-#define FIRST_QUOTA 2048 // bytes of input
-#define FIXED_QUOTA 32768
+#define FIRST_QUOTA 8192 // bytes of input: the shipped seeds of a GPU, and then some mutants
+#define FIRST_SWEPT 2048 // cases
+#define LEAST_QUOTA 512
+#define REPEATABLE_QUOTA 32768 // to which turns grow in a run that must not depend on the clock
 #define ECHOES_PER_TURN 16
 #define FIRST_EPOCH_SECONDS \
   120 // after each epoch the corpus is minimised, and the engines start anew from it
@@ -108,8 +110,9 @@ static void end_turn(campaign *of, size_t source) {
   of->spent[source] += (of->plan->is_repeatable ? 1 : seconds) / shares[source];
   seconds -= of->session->naming_seconds; // which a smaller batch would only add to
   of->session->naming_seconds = 0;
-  if (!of->plan->is_repeatable && seconds > 4 * TURN_SECONDS && *quota > FIRST_QUOTA / 4) *quota /= 2;
-  if (!of->plan->is_repeatable && seconds < TURN_SECONDS) *quota = 4 * *quota < most ? 4 * *quota : most;
+  if (of->plan->is_repeatable) seconds = 0, most = source == SWEEP ? WF_BATCH : REPEATABLE_QUOTA;
+  if (seconds > 4 * TURN_SECONDS && *quota > LEAST_QUOTA) *quota /= 2;
+  if (seconds < TURN_SECONDS) *quota = 4 * *quota < most ? 4 * *quota : most;
   if (wf_job_checkpoint(of->job, of->share) && of->has_engines && !of->plan->is_repeatable)
     for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) wf_runner_harvest(&of->runners[verb]);
   if (of->has_engines &&
@@ -177,12 +180,12 @@ static void sweep(campaign *of) {
 }
 
 static void begin(campaign *of, wf_job *job, const wf_campaign *plan, bool has_engines) {
-  size_t quota = plan->is_repeatable ? FIXED_QUOTA : FIRST_QUOTA;
+
   *of = (campaign){job,
                    job->session,
                    plan,
                    has_engines,
-                   .quotas = {quota, quota, plan->is_repeatable ? WF_BATCH : FIRST_QUOTA},
+                   .quotas = {FIRST_QUOTA, FIRST_QUOTA, FIRST_SWEPT},
                    .deadline = INFINITY};
   wf_judge *judge = &of->session->judge;
   for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) {
