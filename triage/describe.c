@@ -29,7 +29,12 @@ static uint64_t hash_symptom(const wf_specimen *of, uint64_t anywhere) {
 
 static uint64_t hash_text_case(const wf_specimen *of) {
   wf_buffer oddity = {0};
-  if (of->one.verb == WF_ASM) wf_describe_text(of, &oddity);
+  bool is_number = of->one.verb == WF_ASM && wf_describe_text(of, &oddity);
+  if (is_number &&
+      of->judgement.verdict == WF_VERDICT_REJECTS) { // assemblers differ endlessly in those that they take
+    oddity.size = 0;
+    wf_buffer_text(&oddity, " a number");
+  }
   wf_specimen unled = *of;
   unled.lead = 0;
   if (oddity.size && of->judgement.verdict > WF_VERDICT_HANG) unled.judgement.cause.size = 0;
@@ -113,6 +118,22 @@ static bool prints_unread_half(const wf_specimen *of) {
   return false;
 }
 
+static size_t count_hexadecimals(wf_span text) {
+  size_t count = 0;
+  for (const char *at = NULL; (at = wf_span_find(text, "0x")); count++)
+    text = wf_span_after(text, (size_t)(at - text.data) + 2);
+  return count;
+}
+
+// It prints an inline constant as a number in hexadecimal, in a form that has no room for a literal.
+static bool prints_inline_as_literal(const wf_specimen *of) {
+  const wf_judgement *judgement = &of->judgement;
+  wf_operand operand;
+  return judgement->verdict == WF_VERDICT_UNASSEMBLABLE && wf_sole_operand(of, &operand) &&
+         is_inline(&operand) &&
+         count_hexadecimals(judgement->answer.text) > count_hexadecimals(judgement->expected.text);
+}
+
 static uint64_t hash_constant(const wf_specimen *of, const char *kind) {
   return wf_hash_text(kind, hash_state(of, mix(of->one.verb, of->judgement.verdict)));
 }
@@ -125,6 +146,7 @@ static uint64_t general_name(const wf_specimen *of) {
   if (wf_rule_says_it(of) || of->defect == WF_DEFECT_TUPLE) return hash_state(of, hash_symptom(of, 0));
   if (takes_nothing(of)) return wf_hash_text("nothing", hash_symptom(of, 0));
   if (prints_unread_half(of)) return hash_constant(of, "half a literal");
+  if (prints_inline_as_literal(of)) return hash_constant(of, "inline");
   if (accompanied_constant(of)) return hash_constant(of, accompanied_constant(of));
   bool is_small_literal =
       of->edit_count == 1 && of->edits->kind == WF_EDIT_LITERAL && of->edits->bits <= UINT8_MAX;
@@ -202,7 +224,7 @@ const char *wf_title(const wf_specimen *of, const wf_reach *reach, wf_names *gui
     wf_buffer_escaped(&title, refuses ? wf_span_of("it refuses a valid instruction") : judgement->sentence);
   if (of->by_fields) put_conditions(of, &title, guilty);
   wf_buffer oddity = {0};
-  if (!of->by_fields && of->one.verb == WF_ASM) wf_describe_text(of, &oddity);
+  if (!of->by_fields && of->one.verb == WF_ASM) (void)wf_describe_text(of, &oddity);
   if (oddity.size) wf_buffer_text(&title, ", with");
   wf_buffer_escaped(&title, wf_buffer_span(&oddity));
   for (size_t i = 0; defect != WF_DEFECT_FORMAT && i < wf_field_count(&unit); i++) {

@@ -175,6 +175,17 @@ void wf_shrink_text(wf_bench *bench, wf_specimen *specimens, size_t count) {
   free(all);
 }
 
+// Whether an operand is a number, under whatever signs, bars, brackets and source modifiers.
+static bool is_number_operand(wf_span piece) {
+  static const char *const openings[] = {"-", "+", "~", "|", "(", "[", " ", ".", "neg", "abs", "sext"};
+  for (size_t i = 0; i < WF_COUNT(openings);)
+    if (wf_span_starts(piece, openings[i]))
+      piece = wf_span_after(piece, strlen(openings[i])), i = 0;
+    else
+      i++;
+  return piece.size && isdigit(*wf_bytes_of(piece));
+}
+
 // Adds one of the classes of spelling that an assembler is likely to have separate code for.
 static void put_class(wf_span piece, wf_buffer *out) {
   const char *colon = wf_span_find(piece, ":"), *bracket = wf_span_find(piece, "[");
@@ -203,26 +214,27 @@ static void put_class(wf_span piece, wf_buffer *out) {
     wf_buffer_text(out, is_number ? " a number" : " a register");
 }
 
-void wf_describe_text(const wf_specimen *of, wf_buffer *out) {
+bool wf_describe_text(const wf_specimen *of, wf_buffer *out) {
   char room[WF_MAX_TEXT];
   wf_unit unit;
   bool is_valid = wf_case_unit(&of->one, &unit) == WF_VALID;
   pieces own = split(of->one.input),
          model = split(is_valid ? (wf_span){room, wf_print(&unit, room)} : find_model(of, room));
   if (!is_valid && (of->judgement.verdict == WF_VERDICT_ACCEPTS || !model.count))
-    return; // the refusal says it better
+    return false; // the refusal says it better
   if (own.count && !wf_span_equal(own.items[0], model.items[0])) {
     wf_span word = wf_without_suffix(own.items[0]), usual = wf_without_suffix(model.items[0]);
     wf_buffer_text(out, wf_span_equal(word, usual) ? " the suffix"
                         : word.size == usual.size && !strncasecmp(word.data, usual.data, word.size)
                             ? " upper case"
                             : " an alias");
-    return;
+    return false;
   }
   for (size_t i = 1; i < own.count; i++)
     if (!has_piece(&model, own.items[i])) {
       put_class(own.items[i], out);
-      return;
+      return is_number_operand(own.items[i]);
     }
   wf_buffer_text(out, own.count < model.count ? " something left out" : " the order or the spacing");
+  return false;
 }

@@ -74,8 +74,9 @@ void wf_choose_lead(wf_specimen *of, uint64_t among);
 void wf_shrink_fields(wf_bench *bench, wf_specimen *all, size_t count);
 void wf_shrink_text(wf_bench *bench, wf_specimen *all, size_t count); // of those that are not by_fields
 
-// Adds what is odd about a statement, without its particulars.
-void wf_describe_text(const wf_specimen *of, wf_buffer *out);
+// Adds what is odd about a statement, without its particulars. Returns whether that is how an operand's
+// number is written.
+bool wf_describe_text(const wf_specimen *of, wf_buffer *out);
 
 // ---- root.c ----
 

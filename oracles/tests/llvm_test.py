@@ -79,6 +79,13 @@ class Subject(Test):
         (finding,) = self.findings()
         self.assertIn("these bytes are not VOP3P", finding["title"])
 
+    def test_one_way_to_misprint_or_refuse_a_constant_is_one_finding(self):
+        for verb, inputs in (("dis", ["040004d2f4184204", "f9104c7df5888606"]), ("dis", ["08190848ffffff7f", "ff10447c00000200"]),
+                             ("asm", ["s_branch -[1]", "v_cmpx_nle_f16_e32 abs(2), v4"])):
+            cases = self.write("cases.tsv", "".join(f"{verb}\tgfx900\t-\t{each}\n" for each in inputs))
+            self.wavefuzz("replay", "--subject", "llvm:22", "--out", inputs[0], cases, status=1)
+            self.assertEqual([each["count"] for each in self.findings(inputs[0])], [2], inputs)
+
     def test_a_departure_is_known_in_any_spelling(self):
         lines = [f"v_dual_subrev_f32 v4, v8, v34 :: v_dual_mul_f32 v19, v23, {register}" for register in ("v34", "v[34]")]
         self.wavefuzz("replay", "--subject", "llvm:22", "--out", "out", self.write("cases.tsv", "".join(f"asm\tgfx1200\t-\t{line}\n" for line in lines)), status=1)
