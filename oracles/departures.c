@@ -38,7 +38,7 @@ static void load(void) {
     next->gpus = column(&line);
     next->mnemonics = column(&line);
     char *pattern = (char *)column(&line);
-    if (!*pattern || regcomp(&next->pattern, pattern, REG_EXTENDED | REG_NOSUB))
+    if (!*pattern || regcomp(&next->pattern, pattern, REG_EXTENDED | REG_NOSUB | REG_ICASE))
       wf_die(WF_EXIT_CANNOT_RUN, "%s: the row '%s' has no valid pattern", path, name);
     free(pattern);
   }

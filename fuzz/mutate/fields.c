@@ -77,9 +77,9 @@ static bool take_turn(wf_random *random, wf_unit *unit, size_t index, bool is_pl
 }
 
 // A modifier is often left alone, since many of them together hide each other.
-void wf_scramble_unit(wf_random *random, wf_unit *unit) {
+void wf_scramble_unit(wf_random *random, wf_unit *unit, bool in_turn) {
   size_t odds = 1 + wf_below(random, 4), count = wf_field_count(unit), first = wf_below(random, count);
-  bool in_turn = !wf_one_in(random, 4);
+  
   for (size_t step = 0; step < wf_field_count(unit); step++) {
     size_t i = step < count ? (first + step) % count : step; // a literal that has appeared comes last
     wf_operand operand;
@@ -109,7 +109,7 @@ static bool change_parts(wf_random *random, wf_unit *unit) {
     return wf_drop(unit, wf_below(random, count));
   wf_unit other;
   wf_pick_example(random, &unit->target, NULL, NULL, &other);
-  wf_scramble_unit(random, &other);
+  wf_scramble_unit(random, &other, false);
   return wf_join(unit, &other, wf_one_in(random, 2));
 }
 
@@ -135,7 +135,7 @@ static void write_nonsense(wf_random *random, const wf_unit *unit, uint8_t out[W
 }
 
 size_t wf_write_bytes(wf_random *random, const wf_unit *unit, uint8_t out[WF_MAX_BYTES]) {
-  size_t size = wf_encode(unit, out), count = wf_field_count(unit), choice = wf_below(random, 32);
+  size_t size = wf_encode(unit, out), count = wf_field_count(unit), choice = wf_below(random, 16);
   uint8_t mask[WF_MAX_BYTES];
   if (choice == 0) { // an opcode that may be unassigned
     wf_opcode_bits(unit, mask);

@@ -34,13 +34,14 @@ static size_t write_case(wf_random *random, wf_packed *old, const wf_target *tar
   if (keeps && old->kind == WF_PACKED_TEXT && wf_one_in(random, 2) && wf_packed_next(old) &&
       old->size < WF_MAX_TEXT)
     return wf_vary_text(random, target, memcpy(out, old->input, old->size), old->size);
-  if (keeps && take_old(old, target, &unit)) {
+  bool is_old = keeps && take_old(old, target, &unit), in_turn = !is_old && wf_below(random, 3);
+  if (!is_old) wf_pick_example(random, target, NULL, NULL, &unit);
+  if (is_old || (!in_turn && wf_one_in(random, 2)))
     wf_vary_unit(random, &unit);
-  } else {
-    wf_pick_example(random, target, NULL, NULL, &unit);
-    (wf_one_in(random, 4) ? wf_vary_unit : wf_scramble_unit)(random, &unit);
-  }
-  if (old->kind == WF_PACKED_BYTES) return wf_write_bytes(random, &unit, (uint8_t *)out);
+  else
+    wf_scramble_unit(random, &unit, in_turn);
+  if (old->kind == WF_PACKED_BYTES)
+    return in_turn ? wf_encode(&unit, (uint8_t *)out) : wf_write_bytes(random, &unit, (uint8_t *)out);
   size_t length = wf_print(&unit, out);
   return wf_one_in(random, 2) ? length : wf_vary_text(random, target, out, length);
 }

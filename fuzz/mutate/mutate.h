@@ -57,9 +57,10 @@ void wf_pick_example(wf_random *random, const wf_target *target, const char *mne
 
 // ---- fields.c ----
 
-// Changes a unit, which stays valid or illegal.
+// Each changes a unit, which stays valid or illegal. Values that are taken `in_turn` do not come again soon, so
+// such a unit should be written as it is.
 void wf_vary_unit(wf_random *random, wf_unit *unit);
-void wf_scramble_unit(wf_random *random, wf_unit *unit);
+void wf_scramble_unit(wf_random *random, wf_unit *unit, bool in_turn);
 
 // Writes the unit's bytes, now and then with a change that may make them no instruction. Returns their size.
 size_t wf_write_bytes(wf_random *random, const wf_unit *unit, uint8_t out[WF_MAX_BYTES]);

@@ -174,7 +174,7 @@ static void add_modifier(statement *of) {
   } else { // the last piece of another instruction is nearly always a well-formed modifier
     wf_unit other;
     wf_pick_example(of->random, of->target, NULL, NULL, &other);
-    wf_scramble_unit(of->random, &other);
+    wf_scramble_unit(of->random, &other, false);
     (void)wf_print(&other, room);
     (void)snprintf(with, sizeof with, "%.100s", strrchr(room, ' ') ? strrchr(room, ' ') : "");
   }

@@ -41,5 +41,5 @@ if __name__ == "__main__":
         runs = [times_to_find(search, seconds, seed) for seed in range(1, seeds + 1)]
         times = [[run.get(name, seconds) for name in KINDS] for run in runs]
         missed = ", ".join(name for name in KINDS if any(name not in run for run in runs))
-        print(f"| {search} | {sum(map(len, runs))} of {seeds * len(KINDS)} | {statistics.median(sum(times, [])):.2f} s | {statistics.mean(sum(times, [])):.1f} s"
+        print(f"| {search} | {sum(map(len, runs))} of {seeds * len(KINDS)} | {statistics.median(sum(times, [])):.3f} s | {statistics.mean(sum(times, [])):.1f} s"
               f" | {statistics.median(map(max, times)):.1f} s | {missed} |", flush=True)
