@@ -10,6 +10,7 @@ trap 'rm -rf "$build"' EXIT
 # A job ends with _exit, which would lose its counts.
 cmake -S "$root" -B "$build" -G Ninja -DWF_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='--coverage -Og -D_exit=exit' >&2
 cmake --build "$build" --target wavefuzz core_test laws_test judge_test planted >&2
+rm -r "$build/faulty"
 ln -s "$root"/build/wavefuzz-*{-libfuzzer,-afl,.so} "$root/build/faulty" "$build"
 ctest --test-dir "$build" --parallel "$(nproc)" -R '^(core|laws|judge|generator|files|cli|r600|recording|llvm)_test$' >&2
 "$build/wavefuzz" fuzz --time 30 --out "$build/out" >&2

@@ -37,8 +37,11 @@ def times_to_find(search, seconds, seed):
 if __name__ == "__main__":
     seconds, seeds = map(int, [*sys.argv[1:3], *["60", "5"][len(sys.argv) - 1:]])
     print(f"{len(KINDS)} faults, {seeds} seeds, {seconds} s\n| Search | Found | Median | Mean | Last, in the median run | Missed |\n|---|---|---|---|---|---|")
-    for search in sys.argv[3:] or SEARCHES:
-        runs = [times_to_find(search, seconds, seed) for seed in range(1, seeds + 1)]
+    results = {search: [] for search in sys.argv[3:] or SEARCHES}
+    for seed in range(1, seeds + 1):  # a machine's speed drifts, so the searches take turns
+        for search, runs in results.items():
+            runs.append(times_to_find(search, seconds, seed))
+    for search, runs in results.items():
         times = [[run.get(name, seconds) for name in KINDS] for run in runs]
         missed = ", ".join(name for name in KINDS if any(name not in run for run in runs))
         print(f"| {search} | {sum(map(len, runs))} of {seeds * len(KINDS)} | {statistics.median(sum(times, [])):.3f} s | {statistics.mean(sum(times, [])):.1f} s"
