@@ -79,7 +79,7 @@ static bool take_turn(wf_random *random, wf_unit *unit, size_t index, bool is_pl
 // A modifier is often left alone, since many of them together hide each other.
 void wf_scramble_unit(wf_random *random, wf_unit *unit, bool in_turn) {
   size_t odds = 1 + wf_below(random, 4), count = wf_field_count(unit), first = wf_below(random, count);
-  
+
   for (size_t step = 0; step < wf_field_count(unit); step++) {
     size_t i = step < count ? (first + step) % count : step; // a literal that has appeared comes last
     wf_operand operand;

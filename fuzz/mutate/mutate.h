@@ -57,8 +57,8 @@ void wf_pick_example(wf_random *random, const wf_target *target, const char *mne
 
 // ---- fields.c ----
 
-// Each changes a unit, which stays valid or illegal. Values that are taken `in_turn` do not come again soon, so
-// such a unit should be written as it is.
+// Each changes a unit, which stays valid or illegal. Values that are taken `in_turn` do not come again soon,
+// so such a unit should be written as it is.
 void wf_vary_unit(wf_random *random, wf_unit *unit);
 void wf_scramble_unit(wf_random *random, wf_unit *unit, bool in_turn);
 
