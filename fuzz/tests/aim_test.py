@@ -51,9 +51,10 @@ class Aim(Test):
         return f"plugin:{engine}.so"
 
     def test_an_instrumented_plugin_guides_its_engine(self):
+        """After it has died on one opcode the harness spares it that one, so there is a second to go on with."""
         for engine in ENGINES:
             with self.subTest(engine):
-                printed = self.wavefuzz("fuzz", "--subject", self.maze(engine), "--cpu", "gfx900", "--only", "s_mov_b32", "--search", "aimed", "--cases", 300, "--seed", 1,
+                printed = self.wavefuzz("fuzz", "--subject", self.maze(engine), "--cpu", "gfx900", "--only", "s_mov_b32,s_not_b32", "--search", "aimed", "--cases", 600, "--seed", 1,
                                         "--jobs", 1, "--out", engine, status=1).stdout
                 self.assertIn("guided by the plug-in's coverage", printed)
                 corpus = [path.read_bytes() for path in (self.dir / engine).glob("corpus/bytes/*")]
