@@ -81,9 +81,9 @@ typedef struct {
   size_t size; // in bytes
   union {
     struct wf_gcn_state {
-      const void *variant;
-      uint64_t literal;
+      const void *variant, *shape;
       uint64_t ignored[WF_GCN_WORDS];
+      uint64_t literal;
       uint64_t inexpressible[WF_GCN_WORDS];
       uint8_t literal_size;
       uint8_t rule;

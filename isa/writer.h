@@ -1,5 +1,5 @@
 // Writing text without printf. Each function returns the end of what it wrote; the caller provides room,
-// with three bytes to spare after a decimal number.
+// with seven bytes to spare after a number.
 #ifndef WF_WRITER_H
 #define WF_WRITER_H
 
@@ -71,7 +71,9 @@ static inline char *wf_put_word(char *at, uint32_t value) {
 }
 
 static inline char *wf_put_hex(char *at, uint64_t value) {
-  return wf_put_digits(PUT(at, "0x"), value, (size_t)(67 - __builtin_clzll(value | 1)) / 4);
+  size_t count = (size_t)(67 - __builtin_clzll(value | 1)) / 4;
+  if (count > 8) return wf_put_digits(PUT(at, "0x"), value, count);
+  return wf_put_word(PUT(at, "0x"), (uint32_t)value << 4 * (8 - count)) - (8 - count);
 }
 
 // Adds what fits to the message.

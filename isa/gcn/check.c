@@ -27,11 +27,8 @@ bool wf_gcn_check_register(wf_unit *unit, const gcn_operand *operand, unsigned c
   return class != 0;
 }
 
-static bool check_reg(wf_unit *unit, const gcn_operand *operand) {
-  if (operand->direct && operand->accepts & CLASS(literal) && direct_code(unit, operand) == CODE_LITERAL) {
-    need_literal(unit, operand, 4);
-    return true;
-  }
+// Out of line, it costs the other kinds of operand no registers.
+__attribute__((noinline)) static bool check_reg(wf_unit *unit, const gcn_operand *operand) {
   unsigned width = width_of(unit, operand);
   if (!width) {
     wf_gcn_mark(unit, operand->field, value_of(unit, operand), unit->gcn.ignored);
@@ -43,6 +40,8 @@ static bool check_reg(wf_unit *unit, const gcn_operand *operand) {
     wf_gcn_mark(unit, operand->field, 128, unit->gcn.inexpressible);
   if (HAS(operand, inexpressible) && (!operand->initial || code == operand->initial))
     wf_gcn_mark(unit, operand->field, UINT32_MAX, unit->gcn.inexpressible);
+  uint32_t marks = direct_at(mode_of(unit), code, width)->marks;
+  if (!(marks & (GCN_UNKNOWN | GCN_LITERAL)) && marks & operand->accepts && !HAS(operand, even)) return true;
   return wf_gcn_check_register(unit, operand, code, width);
 }
 

@@ -7,25 +7,26 @@
 
 bool wf_gcn_check_operand(wf_unit *unit, const gcn_operand *operand);
 
-// Checks each of the `doubtful` operands alone and finds the size of the literal, and adds those that may use
-// the constant bus to `bus_reads`. Returns false if one names nothing.
-static inline bool check_operands(wf_unit *unit, const gcn_shape *shape, uint32_t doubtful,
-                                  unsigned bus_reads) {
-  const gcn_direct *directs = directs_of(unit);
+// Checks each of these operands alone and finds the size of the literal. `marks` is the sum of those of the
+// operands that need no check. Returns false if one names nothing.
+static inline bool check_operands(wf_unit *unit, const gcn_shape *shape, uint32_t operands, uint32_t marks) {
+
   const gcn_operand *first = &wf_gcn_operands[shape->operands];
-  for (uint32_t rest = doubtful; rest; rest &= rest - 1) {
+  for (uint32_t rest = operands; rest; rest &= rest - 1) {
     const gcn_operand *operand = first + __builtin_ctz(rest);
-    const gcn_direct *known = direct_of(directs, unit, operand);
-    if (known->classes & operand->accepts) {
-      bus_reads += operand->flags >> FLAG_bus & known->on_bus;
-      continue;
+    uint32_t own = operand->direct
+                       ? direct_of(directs_of(unit), unit, operand)->marks & gcn_marks_for(operand)
+                       : GCN_UNKNOWN;
+    if (own & (GCN_REFUSALS | GCN_LITERAL)) {
+      own = HAS(operand, bus) || operand->syntax == SYNTAX_constant ? GCN_ON_BUS : 0;
+      if (!wf_gcn_check_operand(unit, operand)) {
+        unit->gcn.culprit = (uint8_t)(operand - first);
+        return false;
+      }
     }
-    bus_reads += HAS(operand, bus) || operand->syntax == SYNTAX_constant;
-    if (wf_gcn_check_operand(unit, operand)) continue;
-    unit->gcn.culprit = (uint8_t)(operand - first);
-    return false;
+    marks += own;
   }
-  unit->gcn.bus_reads = (uint8_t)bus_reads;
+  unit->gcn.bus_reads = (uint8_t)(marks % GCN_LITERAL / GCN_ON_BUS);
   unit->size = (size_t)shape->size + unit->gcn.literal_size;
   return true;
 }

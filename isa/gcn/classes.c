@@ -44,7 +44,7 @@ size_t wf_gcn_points(const wf_unit *unit, wf_point *out) {
     for (; piece < end && piece->field == field; piece++) mask |= piece->mask << piece->shift;
     out[count] = (wf_point){pair, count,
                             registers[field] ? (uint8_t)(registers[field] - 1)
-                                             : wf_value_class(unit->gcn.field[field], mask)};
+                                             : wf_value_class(field_of(unit, field), mask)};
   }
   return count;
 }

@@ -41,67 +41,92 @@ static uint64_t known_bits(size_t size, size_t index) {
   return size >= 8 * index + 8 ? UINT64_MAX : size <= 8 * index ? 0 : (UINT64_C(1) << 8 * (size % 8)) - 1;
 }
 
-static inline bool matches(const gcn_variant *variant, const uint64_t *words, size_t size) {
-  if ((words[0] ^ variant->bits[0]) & variant->fixed & known_bits(size, 0)) return false;
-  uint64_t fixed = wf_gcn_shapes[variant->shape].fixed[1];
-  return !fixed || !((words[1] ^ variant->bits[1]) & fixed & known_bits(size, 1));
+// `known` has the bits of the first two words that the input reaches.
+static inline bool matches(const gcn_variant *variant, const uint64_t *words, const uint64_t *known) {
+  return !((words[0] ^ variant->bits[0]) & variant->fixed & known[0]) &&
+         !((words[1] ^ variant->bits[1]) & wf_gcn_shapes[variant->shape].fixed[1] & known[1]);
 }
 
 __attribute__((always_inline)) static inline const gcn_variant *
 find_variant(const gcn_mode *mode, const uint64_t *words, size_t size) {
+  const uint64_t known[] = {known_bits(size, 0), known_bits(size, 1)};
   const gcn_window *window = &wf_gcn_windows[mode->windows + ((uint32_t)words[0] >> GCN_KEY_LOW)];
   const gcn_choice *choice = &wf_gcn_choices[window->choices + (words[0] >> window->low & window->mask)];
-  if ((words[0] & choice->shared) != choice->shared_bits)
-    return choice->last && matches(&wf_gcn_variants[choice->last], words, size)
+  if (((uint32_t)words[0] & choice->shared) != choice->shared_bits)
+    return choice->last && matches(&wf_gcn_variants[choice->last], words, known)
                ? &wf_gcn_variants[choice->last]
                : NULL;
   for (const uint32_t *chain = &wf_gcn_chains[choice->chain]; *chain; chain++) {
     const gcn_variant *variant = &wf_gcn_variants[*chain];
     const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
-    if (matches(variant, words, size) && (shape->size <= size || !shape->traits[TRAIT_prefix] || !chain[1]))
+    if (matches(variant, words, known) && (shape->size <= size || !shape->traits[TRAIT_prefix] || !chain[1]))
       return variant;
   }
   return NULL;
 }
 
-// Returns false if an operand names nothing.
-__attribute__((always_inline)) static inline bool unpack(const wf_target *target, const gcn_variant *variant,
-                                                         const uint64_t *words, wf_unit *out) {
+// Returns the sum of the marks of the direct operands.
+__attribute__((always_inline)) static inline uint32_t
+unpack(const wf_target *target, const gcn_variant *variant, const uint64_t *words, wf_unit *out) {
   const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
-  wf_gcn_begin(out, target, variant);
+  const gcn_direct *directs = &wf_gcn_directs[((const gcn_mode *)target->tables)->directs];
+  const size_t first_zero = offsetof(struct wf_gcn_state, literal);
+  out->target = *target;
+  out->size = shape->size;
+  out->gcn.variant = variant;
+  out->gcn.shape = shape;
   for (size_t i = 0; i < WF_GCN_WORDS; i++)
     out->gcn.ignored[i] = (words[i] ^ (i < 2 ? variant->bits[i] : 0)) & shape->idle[i];
-  uint32_t seen =
-      wf_gcn_coders[shape->coder].unpack(words[0], words[1], words[2], out->gcn.field, directs_of(out));
-  return check_operands(out, shape, seen & low_bits(GCN_MAX_OPERANDS), seen >> GCN_MAX_OPERANDS);
+  memset((char *)&out->gcn + first_zero, 0, GCN_STATE_SIZE(GCN_FIXED_SEATS) - first_zero);
+  return wf_gcn_coders[variant->coder].unpack(words[0], words[1], words[2], out->gcn.field, directs);
 }
 
-static inline void read_literal(const uint64_t *words, wf_unit *out) {
-  for (size_t i = 0; i < out->gcn.literal_size; i += 4)
-    out->gcn.literal |= dword_at(words, shape_of(out)->size + i) << 8 * i;
+// Returns false if an operand names nothing.
+static inline bool check_unpacked(wf_unit *unit, const gcn_shape *shape, uint32_t marks) {
+  bool has_literal = marks % GCN_UNUSUAL >= GCN_LITERAL,
+       starts_over = marks & GCN_REFUSALS || (has_literal && shape->doubtful); // the first fault is to blame
+  if (has_literal && !starts_over) unit->gcn.literal_size = 4;
+  return check_operands(unit, shape, starts_over ? shape->checked : shape->doubtful, starts_over ? 0 : marks);
 }
 
-// For a unit with an operand that names nothing. Inlined, this would make a loop of the decoder.
-__attribute__((noinline)) static wf_outcome decode_prefix_alone(const uint8_t *bytes, wf_unit *unit) {
+// For a unit with an operand that names nothing.
+static wf_outcome decode_prefix_alone(const uint8_t *bytes, wf_unit *unit) {
   wf_target target = unit->target;
   bool is_fused = TRAIT(unit, prefix) && shape_of(unit)->size > PREFIX_SIZE;
   return is_fused ? wf_gcn_decode(&target, bytes, PREFIX_SIZE, unit) : WF_UNDEFINED;
 }
 
-wf_outcome wf_gcn_decode(const wf_target *target, const uint8_t *bytes, size_t size, wf_unit *out) {
-  if (size < 4) return WF_TRUNCATED;
+// The steps that most instructions do without. Out of line, it costs them no registers.
+__attribute__((noinline)) static wf_outcome finish(wf_unit *unit, const uint8_t *bytes, size_t size,
+                                                   uint32_t marks) {
+  const gcn_shape *shape = shape_of(unit);
+  if (!check_unpacked(unit, shape, marks)) return decode_prefix_alone(bytes, unit);
+  if (unit->size > size) return WF_TRUNCATED;
+  if (unit->gcn.literal_size)
+    unit->gcn.literal =
+        unit->gcn.literal_size == 8 ? load_bytes(bytes + shape->size, 8) : load_bytes(bytes + shape->size, 4);
+  return check_whole(unit, shape);
+}
+
+__attribute__((always_inline)) static inline wf_outcome decode(const wf_target *target, const uint8_t *bytes,
+                                                               size_t size, wf_unit *out) {
   uint64_t words[WF_GCN_WORDS];
   load(bytes, size, words);
   const gcn_variant *variant = find_variant(target->tables, words, size);
   if (!variant) return WF_UNDEFINED;
-  const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
-  if (shape->size > size) return WF_TRUNCATED;
+  if (wf_gcn_shapes[variant->shape].size > size) return WF_TRUNCATED;
+  uint32_t marks = unpack(target, variant, words, out);
+  return marks & ~GCN_ON_BUS ? finish(out, bytes, size, marks) : WF_VALID;
+}
 
-  if (!unpack(target, variant, words, out)) return decode_prefix_alone(bytes, out);
+__attribute__((noinline)) static wf_outcome decode_near_the_end(const wf_target *target, const uint8_t *bytes,
+                                                                size_t size, wf_unit *out) {
+  return size < 4 ? WF_TRUNCATED : decode(target, bytes, size, out);
+}
 
-  if (out->size > size) return WF_TRUNCATED;
-  read_literal(words, out);
-  return check_whole(out, shape);
+wf_outcome wf_gcn_decode(const wf_target *target, const uint8_t *bytes, size_t size, wf_unit *out) {
+  if (size < WF_GCN_BYTES) return decode_near_the_end(target, bytes, size, out);
+  return decode(target, bytes, size, out);
 }
 
 // Of the variants whose fixed bits all fit but for the opcode, the one with the most; otherwise one of the
@@ -136,10 +161,12 @@ wf_defect wf_gcn_decode_nearest(const wf_target *target, const uint8_t *bytes, s
   const gcn_variant *exact = find_variant(target->tables, words, size),
                     *variant = exact ? exact : nearest_variant(target->tables, words);
   if (!variant) return WF_DEFECT_FORMAT;
-  bool is_tuple =
-      !unpack(target, variant, words, out) && breaks_tuple(out, &operands_of(out)[out->gcn.culprit]);
-  out->size = (size_t)shape_of(out)->size + out->gcn.literal_size;
-  read_literal(words, out);
+  const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
+  bool is_tuple = !check_unpacked(out, shape, unpack(target, variant, words, out)) &&
+                  breaks_tuple(out, &operands_of(out)[out->gcn.culprit]);
+  out->size = (size_t)shape->size + out->gcn.literal_size;
+  for (size_t i = 0; i < out->gcn.literal_size; i += 4)
+    out->gcn.literal |= dword_at(words, shape->size + i) << 8 * i;
   out->gcn.rule = RULE_none;
   return outcome == WF_TRUNCATED ? WF_DEFECT_CUT
          : !exact                ? WF_DEFECT_OPCODE
@@ -151,8 +178,7 @@ static uint64_t place(const gcn_piece *piece, uint32_t value) {
   return (uint64_t)(value >> piece->shift & piece->mask) << piece->low;
 }
 
-void wf_gcn_mark(const wf_unit *unit, gcn_field field, uint32_t bits, uint64_t words[WF_GCN_WORDS]) {
-  if (!bits) return;
+void wf_gcn_mark_some(const wf_unit *unit, gcn_field field, uint32_t bits, uint64_t words[WF_GCN_WORDS]) {
   EACH_PIECE(piece, shape_of(unit))
   if (piece->field == field) words[piece->word] |= place(piece, bits);
 }
@@ -166,7 +192,7 @@ void wf_gcn_pack(const wf_unit *unit, uint64_t words[WF_GCN_WORDS]) {
   const gcn_shape *shape = shape_of(unit);
   for (size_t i = 0; i < WF_GCN_WORDS; i++)
     words[i] = (i < 2 ? variant_of(unit)->bits[i] : 0) ^ (unit->gcn.ignored[i] & shape->idle[i]);
-  wf_gcn_coders[shape->coder].pack(unit->gcn.field, words);
+  wf_gcn_coders[variant_of(unit)->coder].pack(unit->gcn.field, words);
   wf_gcn_mark_literal(unit, unit->gcn.literal, words);
 }
 

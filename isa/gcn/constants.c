@@ -55,11 +55,13 @@ static bool narrow(uint64_t bits, unsigned exponent_bits, unsigned fraction_bits
   return magnitude < infinity && (magnitude >> fraction_bits || !rest);
 }
 
-static unsigned inline_code(const wf_unit *unit, const number_type *type, uint64_t value) {
+unsigned wf_gcn_inline_code(const wf_unit *unit, const gcn_operand *operand, uint64_t value) {
+  const number_type *type = &types[operand->constants];
   if (value <= 64) return CODE_ZERO + (unsigned)value;
   uint64_t below = all_bits(type->size) - value;
   if (below < 16) return CODE_MINUS_ONE + (unsigned)below;
-  for (unsigned i = 0; i < FLOAT_CONSTANTS - !FEATURE(unit, inverse_2pi); i++)
+  if (value == type->floats[FLOAT_CONSTANTS - 1]) return FEATURE(unit, inverse_2pi) ? CODE_INVERSE_2PI : 0;
+  for (unsigned i = 0; !(value & 0x7f) && i < FLOAT_CONSTANTS - 1; i++) // the others are powers of two
     if (type->floats[i] == value) return CODE_HALF + i;
   return 0;
 }
@@ -91,14 +93,14 @@ static const char *convert_narrow(const gcn_operand *operand, gcn_number number,
 // A 32-bit literal is the high half of a double, and the low half of an integer.
 static const char *convert_wide(const wf_unit *unit, const gcn_operand *operand, gcn_number number,
                                 unsigned *code, uint64_t *literal) {
-  const number_type *type = &types[operand->constants];
   bool is_double = operand->constants == CONSTANTS_f64, always = operand->syntax == SYNTAX_constant;
   bool only_long = always || TRAIT(unit, long_constant),
        can_be_long = always || operand->accepts & CLASS(literal64);
   if (!number.is_float && (number.neg || number.abs))
     return "neg and abs of an integer need the e64 form here";
   uint64_t value = fold(&number, number.bits, 64);
-  if (number.forcing == SHORTEST && !always && (*code = inline_code(unit, type, value))) return NULL;
+  if (number.forcing == SHORTEST && !always && (*code = wf_gcn_inline_code(unit, operand, value)))
+    return NULL;
   if (!number.is_float && number.modified)
     return "a 64-bit literal with neg or abs must be written as a float";
   if (number.is_float && !is_double) return "a float for a 64-bit integer must be an inline constant";
@@ -115,7 +117,8 @@ static const char *convert_wide(const wf_unit *unit, const gcn_operand *operand,
   bool high_only = is_double && FEATURE(unit, long_literals) && !(value & UINT32_MAX);
   if (!number.is_float && !is_short && !can_be_long && !high_only) return "this does not fit in 32 bits";
   if (is_double && is_short) value <<= 32;
-  if (number.forcing == SHORTEST && !always && (*code = inline_code(unit, type, value))) return NULL;
+  if (number.forcing == SHORTEST && !always && (*code = wf_gcn_inline_code(unit, operand, value)))
+    return NULL;
   bool is_long = can_be_long && (only_long || (is_double ? value & UINT32_MAX : value >> 31));
   *code = is_long ? CODE_LITERAL64 : CODE_LITERAL;
   *literal = is_long ? value : is_double ? value >> 32 : value & UINT32_MAX;
@@ -128,8 +131,9 @@ const char *wf_gcn_convert(const wf_unit *unit, const gcn_operand *operand, gcn_
   if (type->size == 64) return convert_wide(unit, operand, number, code, literal);
   const char *why = convert_narrow(operand, number, literal);
   if (why) return why;
-  *code = number.forcing == SHORTEST && operand->syntax != SYNTAX_constant ? inline_code(unit, type, *literal)
-                                                                           : 0;
+  *code = number.forcing == SHORTEST && operand->syntax != SYNTAX_constant
+              ? wf_gcn_inline_code(unit, operand, *literal)
+              : 0;
   if (!*code) *code = CODE_LITERAL;
   return NULL;
 }

@@ -21,7 +21,7 @@ static void choose_register(wf_unit *unit, const gcn_operand *operand, unsigned 
   } else {
     while (code < CODE_VGPR && !(wf_gcn_class(mode_of(unit), code, width) & operand->accepts)) code++;
   }
-  for (unsigned i = 1; i < operand->count; i++) unit->gcn.field[operand->field + i] = 64 + 4 * i;
+  for (unsigned i = 1; i < operand->count; i++) set_field(unit, operand->field + i, 64 + 4 * i);
   set_value(unit, operand, (code - operand->bias) >> operand->scale);
 }
 
@@ -49,9 +49,9 @@ static bool make_example(const wf_target *target, const gcn_variant *variant, wf
   choose_values(&draft);
   // Only images need more than one attempt: a dmask, a dim and an a16 that suit the opcode and the form.
   for (uint32_t attempt = 0; attempt < 32; attempt++) {
-    FIELD(&draft, dmask) = attempt % 2 ? 3 : 1;
-    FIELD(&draft, dim) = attempt / 2 % 8;
-    FIELD(&draft, a16) = attempt / 16;
+    set_field(&draft, F_dmask, attempt % 2 ? 3 : 1);
+    set_field(&draft, F_dim, attempt / 2 % 8);
+    set_field(&draft, F_a16, attempt / 16);
     uint64_t words[WF_GCN_WORDS];
     wf_gcn_pack(&draft, words);
     for (size_t i = 0; i < 2; i++)
@@ -83,7 +83,7 @@ void wf_gcn_each_word(const wf_target *target, void (*visit)(void *context, cons
   wf_unit unit;
   unit.target = *target;
   for (const uint32_t *chain = &wf_gcn_chains[mode->all]; *chain; chain++) {
-    unit.gcn.variant = &wf_gcn_variants[*chain];
+    unit.gcn.shape = &wf_gcn_shapes[wf_gcn_variants[*chain].shape];
     EACH_OPERAND(operand, &unit)
     wanted[operand->name] |= !HAS(operand, positional) && operand->field != F_none;
   }

@@ -64,13 +64,8 @@ static bool all_can_spell(const wf_unit *unit, uint64_t literal) {
 
 void wf_gcn_check_literal(wf_unit *unit) {
   uint64_t literal = unit->gcn.literal;
-  bool whole = unit->gcn.literal_size == 8, plain = !whole;
-  EACH_OPERAND(operand, unit) {
-    if (!reads_literal(unit, operand)) continue;
-    whole |= needs_high_half(unit, operand);
-    plain &= operand->constants == CONSTANTS_b32;
-  }
-  if (plain) return; // any 32 bits can be written
+  bool whole = unit->gcn.literal_size == 8;
+  EACH_OPERAND(operand, unit) whole |= reads_literal(unit, operand) && needs_high_half(unit, operand);
   if (!whole) wf_gcn_mark_literal(unit, literal & HIGH_HALF, unit->gcn.ignored);
   if (whole && !all_can_spell(unit, literal)) wf_gcn_mark_literal(unit, UINT64_MAX, unit->gcn.inexpressible);
 }
@@ -86,6 +81,9 @@ static char *put_double(char *at, uint64_t bits) {
 
 char *wf_gcn_put_literal(char *at, const wf_unit *unit, const gcn_operand *operand) {
   uint64_t literal = unit->gcn.literal;
+  if (operand->constants == CONSTANTS_b32 && unit->gcn.literal_size == 4 &&
+      !wf_gcn_inline_code(unit, operand, literal))
+    return wf_put_hex(at, literal);
   if (is_halfword(operand) && literal & HIGH_HALF && !wf_gcn_inexpressible_bits(unit, NULL) &&
       !all_can_spell(unit, literal))
     literal &= ~HIGH_HALF;

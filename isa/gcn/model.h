@@ -166,12 +166,18 @@ typedef enum { GCN_SUFFIXES(GCN_ENUM_SUFFIX) GCN_SUFFIX_COUNT } gcn_suffix;
 
 // clang-format on
 
-_Static_assert(GCN_FIELD_COUNT <= WF_GCN_FIELDS, "wf_unit has no room for the fields");
+// A unit holds only the fields of its shape, each in a seat. Those up to `none` always have the seat of their
+// own number. The seat of `none` stays 0, and stands for every field that the shape lacks.
+#define GCN_FIXED_SEATS (F_none + 1)
+#define GCN_SEATS 39
+
+_Static_assert(GCN_SEATS <= WF_GCN_FIELDS, "wf_unit has no room for the fields");
 _Static_assert(GCN_FLAG_COUNT <= 32, "gcn_operand has no room for the flags");
 
 #define GCN_BIT(n) (UINT32_C(1) << (n))
 #define GCN_SOURCE_FIELDS (F_acc + 1)
 #define GCN_MAX_OPERANDS 24
+#define GCN_QUAD_PERMS 256 // the values of dpp_ctrl that are lists of lanes; the others have names
 
 // The flags with which more than its own field says what a register is.
 #define GCN_INDIRECT                                                                                    \
@@ -234,8 +240,11 @@ typedef struct {
   uint16_t bias;    // added to the field to give an operand code; taken from it to give a number
   gcn_name name;
   gcn_name map; // bits: for each element the bit that it sets, `_` if it is dropped, `x` if it must be 0
-  uint8_t syntax, field, constants, sizer, set;
-  uint8_t by;                   // the field that the sizer reads
+  uint8_t syntax, field, seat, constants, sizer;
+  union {
+    uint8_t set; // of its names
+    uint8_t by;  // the field that the sizer reads
+  };
   uint8_t width;                // in dwords
   uint8_t source;               // its bit in neg, abs and the like
   uint8_t scale;                // log2
@@ -244,64 +253,80 @@ typedef struct {
   uint16_t direct, direct_mask; // for a direct one, the gcn_direct of the value 0, and the bits of its field
 } gcn_operand;
 
-// Most operands are direct: a register or a constant of one small width, which its field alone describes.
-// Each mode has a table of what their codes are. Its first entry is empty, and serves every other operand.
+// Most operands are direct: their field alone describes them. They are named values, and the registers and
+// constants of one small width. Each mode has a table of what their values are. Its first entry serves every
+// other operand, and says nothing.
 typedef struct {
-  char text[12];
-  uint16_t classes; // 0 if the code needs a closer look
-  uint8_t on_bus;   // 1 if it may take a place on the constant bus
-  uint8_t length;   // of the text; 0 if that is not known beforehand
+  char text[11];
+  uint8_t length; // of the text; 0 if that is not known beforehand
+  uint32_t marks; // a gcn_class bit or GCN_UNKNOWN, and the two marks after that
 } gcn_direct;
 
+// The marks of a unit's operands are added up, so each has room to be counted.
+#define GCN_UNKNOWN 0x8000U     // the value needs a closer look
+#define GCN_REFUSALS 0x1fffffU  // in a sum: the classes that an operand does not accept
+#define GCN_ON_BUS 0x200000U    // it may take a place on the constant bus
+#define GCN_LITERAL 0x04000000U // it is a literal of 32 bits
+#define GCN_UNUSUAL 0x80000000U // in a sum: the shape has more to check than its direct operands
+
+_Static_assert(GCN_BIT(GCN_CLASS_COUNT) <= GCN_UNKNOWN, "gcn_direct has no room for the classes");
+
 #define GCN_DIRECT_WIDTHS 8
-#define GCN_DIRECTS (1 + GCN_DIRECT_WIDTHS * CODE_AGPR)
 
 static inline unsigned gcn_direct_index(unsigned code, unsigned width) {
   return 1 + (width - 1) * CODE_AGPR + code;
 }
 
-// What the pieces of a shape do, as code. `unpack` also looks up the direct operands: it returns a bit for
-// each operand that needs a closer look, and above those bits, how many of the others may use the constant
-// bus. `pack` leaves the other bits of the words as they are.
-typedef struct {
-  uint32_t (*unpack)(uint64_t first, uint64_t second, uint64_t third, uint32_t *fields,
-                     const gcn_direct *directs);
-  void (*pack)(const uint32_t *fields, uint64_t *words);
-} gcn_coder;
-
-// The share of operand number `index` in what `unpack` returns, with no branch.
-static inline uint32_t gcn_look_up(const gcn_direct *known, uint32_t accepts, uint32_t on_bus,
-                                   unsigned index) {
-  uint32_t is_plain = (known->classes & accepts) != 0;
-  return (is_plain ^ 1) << index | (is_plain & on_bus & known->on_bus) << GCN_MAX_OPERANDS;
+// The marks that count for an operand.
+static inline uint32_t gcn_marks_for(const gcn_operand *operand) {
+  return GCN_UNKNOWN | (uint16_t)~operand->accepts | GCN_LITERAL |
+         (operand->flags >> FLAG_bus & 1) * GCN_ON_BUS;
 }
+
+// What the pieces of a shape do, as code. `unpack` fills every seat but the fixed ones that have no piece,
+// and returns the sum of the marks of the direct operands. `pack` leaves the other bits of the words alone.
+typedef struct {
+  uint32_t (*unpack)(uint64_t first, uint64_t second, uint64_t third, uint32_t *seats,
+                     const gcn_direct *directs);
+  void (*pack)(const uint32_t *seats, uint64_t *words);
+} gcn_coder;
 
 // All that the instructions with one signature and one form have in common.
 typedef struct {
   uint64_t fixed[2];           // the bits that identify a variant
   uint64_t idle[WF_GCN_WORDS]; // the bits that are neither fixed nor in a piece
-  uint64_t opcode;             // the fixed bits of the first two words that tell opcodes apart
-  uint32_t pieces, operands;   // the first of each
-  uint32_t rules;              // of gcn_rule
+  uint16_t operands, pieces;   // the first of each
   uint32_t silent;             // a bit for each operand that has no text while its field is 0
-  uint32_t checked;            // and for each that is not valid at every value
+  uint32_t doubtful;           // for each that is neither direct nor valid at every value
+  uint8_t size;                // in bytes, without a literal
+  uint8_t operand_count, piece_count, field_count, seat_count;
+  uint8_t plain_count; // how many of the first operands are direct registers with commas between them
+  uint8_t suffix, prints_suffix;
+  uint32_t checked; // a bit for each operand that is not valid at every value
+  uint32_t rules;   // of gcn_rule
+  uint16_t seats;   // in wf_gcn_seats
+  gcn_name format;
+  uint64_t opcode; // the fixed bits of the first two words that tell opcodes apart
+
   uint16_t traits[GCN_TRAIT_COUNT];
-  gcn_name format, form, encoding;
-  uint16_t coder; // in wf_gcn_coders
-  uint8_t piece_count, operand_count, field_count;
-  uint8_t size; // in bytes, without a literal
-  uint8_t suffix;
-  uint8_t prints_suffix;
+  gcn_name form, encoding;
   uint8_t has_plain_literal; // only 32-bit operands can read it, so any value can be written
   uint8_t has_fixed_field;   // a piece lies on bits that identify the variant
-  uint8_t padding[2];
 } gcn_shape;
+
+_Static_assert(sizeof(gcn_shape) == 128,
+               "the generator compares shapes by their bytes, so none may be padding");
+
+typedef struct {
+  uint8_t of[GCN_FIELD_COUNT];
+} gcn_seats;
 
 // One opcode in one form.
 typedef struct {
   uint64_t bits[2]; // the fixed and idle bits; the pieces are 0
   uint64_t fixed;   // the shape's first, here too so that a search need not fetch the shape
-  uint32_t shape;
+  uint16_t shape;
+  uint16_t coder; // the shape's, in wf_gcn_coders
   gcn_name mnemonic, second;
 } gcn_variant;
 
@@ -336,8 +361,9 @@ typedef struct {
   uint32_t meanings;    // the same for the mnemonic that each name stands for, or 0
   uint32_t all;         // the chain of every variant
   uint32_t variant_count;
-  uint32_t scalars; // the first of 256 for one dword and 256 for two, in wf_gcn_scalars
-  uint32_t directs; // the first of GCN_DIRECTS, in wf_gcn_directs
+  uint32_t scalars;     // the first of 256 for one dword and 256 for two, in wf_gcn_scalars
+  uint32_t directs;     // the first, in wf_gcn_directs
+  uint32_t value_names; // the first, in wf_gcn_value_names
   uint32_t features;
   uint32_t isa_bit;
   uint8_t last_sgpr, first_ttmp;
@@ -357,8 +383,8 @@ typedef struct {
   uint32_t alias;
 } gcn_symbol;
 
-// Symbols are in the order of the table. Small values also have an index: wf_gcn_cells[by_value + value]
-// starts a chain of symbol numbers.
+// Symbols are in the order of the table. Each mode also has the names of the small values, from `by_value`
+// on.
 typedef struct {
   uint32_t first, count;
   uint32_t by_value, value_count;
@@ -370,6 +396,7 @@ extern const gcn_name_entry wf_gcn_names[];
 extern const gcn_name wf_gcn_mnemonic_slots[GCN_HASH_SLOTS];
 extern const uint32_t wf_gcn_mnemonic_count;
 extern const gcn_piece wf_gcn_pieces[];
+extern const gcn_seats wf_gcn_seats[];
 extern const gcn_coder wf_gcn_coders[];
 extern const gcn_operand wf_gcn_operands[];
 extern const gcn_shape wf_gcn_shapes[];
@@ -385,6 +412,7 @@ extern const gcn_mode wf_gcn_modes[];
 extern const gcn_gpu wf_gcn_gpus[];
 extern const uint32_t wf_gcn_gpu_count;
 extern const gcn_symbol wf_gcn_symbols[];
+extern const gcn_name wf_gcn_value_names[];
 extern const gcn_symbol_set wf_gcn_sets[GCN_SET_COUNT];
 #pragma GCC visibility pop
 

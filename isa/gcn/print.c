@@ -12,21 +12,24 @@ static const struct {
 } suffixes[] = {GCN_SUFFIXES(X)};
 #undef X
 
-size_t wf_gcn_print(const wf_unit *unit, char *out) {
-  const gcn_shape *shape = shape_of(unit);
-  char *at = put_name(out, variant_of(unit)->mnemonic);
-  bool needs_long_form = FIELD(unit, op_sel) || FIELD(unit, src0) >= CODE_VGPR + 128;
-  if (shape->prints_suffix && !(shape->traits[TRAIT_quiet_suffix] && needs_long_form)) {
-    memcpy(at, suffixes[shape->suffix].text, sizeof suffixes->text);
-    at += suffixes[shape->suffix].length;
-  }
+static char *put_mnemonic(char *at, const wf_unit *unit, const gcn_shape *shape) {
+  at = put_name(at, variant_of(unit)->mnemonic);
+  if (shape->traits[TRAIT_quiet_suffix] && (FIELD(unit, op_sel) || FIELD(unit, src0) >= CODE_VGPR + 128))
+    return at;
+  memcpy(at, suffixes[shape->suffix].text, sizeof suffixes->text);
+  return at + suffixes[shape->suffix].length * shape->prints_suffix;
+}
+
+// Writes the operands from number `done` on. Out of line, it costs the plain ones no registers.
+__attribute__((noinline)) static char *put_rest(char *at, const wf_unit *unit, const gcn_shape *shape,
+                                                size_t done) {
   const gcn_direct *directs = directs_of(unit);
-  uint32_t modified = FIELD(unit, neg) | FIELD(unit, abs) | FIELD(unit, sext), silent = shape->silent;
-  bool first = true;
-  EACH_OPERAND(operand, unit) {
-    bool is_unset = silent & 1 && !unit->gcn.field[operand->field];
-    silent >>= 1;
-    if (is_unset) continue;
+  const gcn_operand *operands = &wf_gcn_operands[shape->operands];
+  uint32_t modified = FIELD(unit, neg) | FIELD(unit, abs) | FIELD(unit, sext), silent = shape->silent >> done;
+  bool first = !done;
+  for (const gcn_operand *operand = operands + done, *last = operands + shape->operand_count; operand < last;
+       operand++, silent >>= 1) {
+    if (silent & 1 && !unit->gcn.field[operand->seat]) continue;
     const gcn_direct *known = direct_of(directs, unit, operand);
     bool has_comma = !first && HAS(operand, positional) && !HAS(operand, no_comma);
     *at = ',';
@@ -38,6 +41,26 @@ size_t wf_gcn_print(const wf_unit *unit, char *out) {
     at = end;
     first = operand->syntax == SYNTAX_second;
   }
+  return at;
+}
+
+size_t wf_gcn_print(const wf_unit *unit, char *out) {
+  const gcn_shape *shape = shape_of(unit);
+  const gcn_direct *directs = directs_of(unit);
+  const gcn_operand *operands = &wf_gcn_operands[shape->operands];
+  char *at = put_mnemonic(out, unit, shape);
+  size_t done = 0, plain = FIELD(unit, neg) | FIELD(unit, abs) | FIELD(unit, sext) ? 0 : shape->plain_count;
+  for (; done < plain; done++) {
+    const gcn_direct *known = direct_of(directs, unit, &operands[done]);
+    size_t length = known->length;
+    if (!length) break;
+    *at = ',';
+    at = (char *)memcpy(PUT(at + (done > 0), " "), known, sizeof *known) + length;
+  }
+  while (done < shape->operand_count && shape->silent >> done & 1 && !unit->gcn.field[operands[done].seat] &&
+         done)
+    done++;
+  if (done < shape->operand_count) at = put_rest(at, unit, shape, done);
   *at = 0;
   return (size_t)(at - out);
 }

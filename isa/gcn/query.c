@@ -25,18 +25,20 @@ bool wf_gcn_fuses(const wf_unit *unit) { return TRAIT(unit, prefix); }
 
 bool wf_gcn_branch_distance(const wf_unit *unit, int64_t *out) {
   size_t count = shape_of(unit)->operand_count;
+  if (!count || operands_of(unit)[count - 1].syntax != SYNTAX_branch) return false;
   *out = 4 + 4 * (int64_t)(int16_t)FIELD(unit, simm16);
-  return count && operands_of(unit)[count - 1].syntax == SYNTAX_branch;
+  return true;
 }
 
 void wf_gcn_copy(wf_unit *to, const wf_unit *from) {
-  memmove(to, from, offsetof(wf_unit, gcn) + sizeof from->gcn);
+  memmove(to, from, offsetof(wf_unit, gcn) + GCN_STATE_SIZE(GCN_SEATS));
 }
 
 bool wf_gcn_equal(const wf_unit *a, const wf_unit *b) {
-  return a->gcn.variant == b->gcn.variant && a->size == b->size && a->gcn.literal == b->gcn.literal &&
-         !memcmp(a->gcn.ignored, b->gcn.ignored, sizeof a->gcn.ignored) &&
-         !memcmp(a->gcn.field, b->gcn.field, sizeof a->gcn.field);
+  uint64_t differences = (a->size ^ b->size) | (a->gcn.literal ^ b->gcn.literal);
+  for (size_t i = 0; i < WF_GCN_WORDS; i++) differences |= a->gcn.ignored[i] ^ b->gcn.ignored[i];
+  return a->gcn.variant == b->gcn.variant && !differences &&
+         !memcmp(a->gcn.field, b->gcn.field, shape_of(a)->seat_count * sizeof *a->gcn.field);
 }
 
 static bool any_bits(const uint64_t words[WF_GCN_WORDS], uint8_t *mask) {
@@ -78,7 +80,7 @@ void wf_gcn_field_peek(const wf_unit *unit, size_t index, wf_field *out) {
     out->mask = unit->gcn.literal_size == 8 ? UINT64_MAX : UINT32_MAX;
     return;
   }
-  out->name = field_names[field], out->value = unit->gcn.field[field], out->mask = mask;
+  out->name = field_names[field], out->value = field_of(unit, field), out->mask = mask;
   EACH_OPERAND(operand, unit) {
     if (operand->field != field) continue;
     out->optional &= !HAS(operand, positional);
@@ -109,7 +111,7 @@ wf_outcome wf_gcn_field_set(wf_unit *unit, size_t index, uint64_t value) {
   gcn_field field = F_none;
   uint32_t mask = 0;
   if (wf_gcn_find_field(unit, index, &field, &mask))
-    changed.gcn.field[field] = (uint32_t)value;
+    set_field(&changed, field, (uint32_t)value);
   else
     changed.gcn.literal = value;
   uint8_t bytes[WF_GCN_BYTES];
@@ -140,7 +142,7 @@ static char *put_field_value(char *at, const wf_unit *unit, gcn_field field) {
     if (operand->field != field || operand->syntax != SYNTAX_reg || !width_of(unit, operand)) continue;
     return wf_gcn_put_operand(at, unit, operand);
   }
-  return wf_put_decimal(at, unit->gcn.field[field]);
+  return wf_put_decimal(at, field_of(unit, field));
 }
 
 size_t wf_gcn_print_fields(const wf_unit *unit, char *out) {

@@ -78,18 +78,13 @@ static bool read_numbered(gcn_parser *parser, register_file file, size_t prefix,
   return is_tuple_width(out->width) || wf_lex_fail_at(lexer, word, "no operand has this many registers");
 }
 
-gcn_parsed wf_gcn_read_numbered(gcn_parser *parser, gcn_register *out) {
-  size_t prefix = 0;
-  register_file file = parser->lexer.kind == TOKEN_WORD ? file_at(&parser->lexer, &prefix) : FILE_NONE;
-  *out = (gcn_register){0};
-  return file ? parsed_if(read_numbered(parser, file, prefix, out)) : ABSENT;
-}
-
 static bool read_single(gcn_parser *parser, gcn_register *out) {
   wf_lexer *lexer = &parser->lexer;
-  gcn_parsed numbered = wf_gcn_read_numbered(parser, out);
-  if (numbered != ABSENT) return numbered == PARSED;
+  *out = (gcn_register){0};
   if (lexer->kind != TOKEN_WORD) return wf_lex_fail(lexer, "expected a register");
+  size_t prefix = 0;
+  register_file file = file_at(lexer, &prefix);
+  if (file) return read_numbered(parser, file, prefix, out);
   const gcn_symbol *symbol = special_at(lexer, mode_of(parser->unit)->isa_bit, &out->width);
   if (!symbol)
     return wf_lex_fail(lexer,
@@ -125,10 +120,7 @@ bool wf_gcn_read_register(gcn_parser *parser, gcn_register *out) {
   return wf_lex_expect(lexer, ']');
 }
 
-char *wf_gcn_put_register(char *at, const gcn_mode *mode, unsigned code, unsigned width) {
-  bool is_direct = code < CODE_AGPR && width <= GCN_DIRECT_WIDTHS;
-  const gcn_direct *known = &wf_gcn_directs[mode->directs + (is_direct ? gcn_direct_index(code, width) : 0)];
-  if (known->length) return (char *)memcpy(at, known, sizeof *known) + known->length;
+char *wf_gcn_spell_register(char *at, const gcn_mode *mode, unsigned code, unsigned width) {
   if (code >= CODE_VGPR) {
     *at++ = code >= CODE_AGPR ? 'a' : 'v';
     code %= 256;

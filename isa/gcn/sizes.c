@@ -18,7 +18,7 @@ unsigned wf_gcn_sized_width(const wf_unit *unit, const gcn_operand *operand) {
     return code_of(unit, operand) % 2 && code_of(unit, operand) <= CODE_LAST_TTMP ? 1 : 2;
   case SIZER_matrix_format: {
     // The width is given for elements of eight bits; formats 2 and 3 have six, and format 4 has four.
-    uint32_t format = unit->gcn.field[operand->by];
+    uint32_t format = field_of(unit, operand->by);
     return operand->width * (format == 2 || format == 3 ? 6U : format == 4 ? 4U : 8U) / 8;
   }
   default: return operand->width;
@@ -40,21 +40,17 @@ unsigned wf_gcn_longest_address(const wf_unit *unit) {
   return TRAIT(unit, sampler) ? address_dwords(unit, 2, false, false) : 4;
 }
 
-size_t wf_gcn_address_parts(const wf_unit *unit, const gcn_operand *operand,
-                            uint8_t widths[GCN_MAX_ADDRESSES]) {
-  unsigned ray = FIELD(unit, a16) ? TRAIT(unit, packed_ray) : TRAIT(unit, ray);
-  unsigned total =
-      ray ? 0 : address_dwords(unit, FIELD(unit, dim), FIELD(unit, a16), TRAIT(unit, packed_gradients));
-  size_t count = 0;
-  for (unsigned place = 10000; ray && place; place /= 10) {
-    if (ray < place) continue;
-    widths[count] = (uint8_t)(ray / place % 10);
-    total += widths[count++];
+gcn_parts wf_gcn_address_parts(const wf_unit *unit, const gcn_operand *operand) {
+  bool a16 = FIELD(unit, a16), partial = FEATURE(unit, partial_addresses);
+  unsigned ray = a16 ? TRAIT(unit, packed_ray) : TRAIT(unit, ray);
+  unsigned total = ray ? 0 : address_dwords(unit, FIELD(unit, dim), a16, TRAIT(unit, packed_gradients));
+  gcn_parts parts = {0};
+  for (unsigned rest = ray; rest; rest /= 10, parts.count++) {
+    parts.widths = parts.widths << 4 | rest % 10;
+    total += rest % 10;
   }
-  bool partial = FEATURE(unit, partial_addresses);
-  if (ray && partial && operand->count > 1) return count;
-  count = operand->count == 1 || (partial && total > operand->count) ? operand->count : total;
-  memset(widths, 1, count);
-  widths[count - 1] = (uint8_t)(total - count + 1);
-  return count;
+  if (ray && partial && operand->count > 1) return parts;
+  size_t singles = (operand->count == 1 || (partial && total > operand->count) ? operand->count : total) - 1;
+  uint64_t ones = UINT64_MAX / 15 & ~(UINT64_MAX << 4 * singles);
+  return (gcn_parts){ones | (uint64_t)(total - singles) << 4 * singles, singles + 1};
 }

@@ -91,9 +91,6 @@ typedef struct {
 bool wf_gcn_at_register(const wf_lexer *lexer);
 bool wf_gcn_read_register(gcn_parser *parser, gcn_register *out);
 
-// The same as those two in one step, for the likes of v1 and s[2:3]. It is ABSENT for anything else.
-gcn_parsed wf_gcn_read_numbered(gcn_parser *parser, gcn_register *out);
-
 // Up to three digits with no leading zero, which would make them octal. Returns their end, or NULL.
 static inline const char *scan_index(const char *at, const char *end, unsigned *out) {
   const char *start = at;
@@ -120,7 +117,14 @@ static inline const char *wf_gcn_scan_plain(const wf_lexer *lexer, const gcn_mod
   return last <= (is_vector ? 255U : mode->last_sgpr) ? at : NULL;
 }
 
-char *wf_gcn_put_register(char *at, const gcn_mode *mode, unsigned code, unsigned width);
+char *wf_gcn_spell_register(char *at, const gcn_mode *mode, unsigned code, unsigned width);
+
+// The same, and quicker for most.
+static inline char *wf_gcn_put_register(char *at, const gcn_mode *mode, unsigned code, unsigned width) {
+  const gcn_direct *known = direct_at(mode, code, width);
+  if (!known->length) return wf_gcn_spell_register(at, mode, code, width);
+  return (char *)memcpy(at, known, sizeof *known) + known->length;
+}
 
 // ---- syntax_operands.c ----
 
@@ -150,6 +154,8 @@ typedef struct {
 const char *wf_gcn_convert(const wf_unit *unit, const gcn_operand *operand, gcn_number number, unsigned *code,
                            uint64_t *literal);
 
+// The code of the inline constant that has these bits, or 0.
+unsigned wf_gcn_inline_code(const wf_unit *unit, const gcn_operand *operand, uint64_t value);
 char *wf_gcn_put_inline(char *at, const gcn_operand *operand, unsigned code);
 
 // ---- literals.c ----

@@ -29,12 +29,13 @@ static gcn_parsed read_lane_list(gcn_parser *parser, const gcn_operand *operand,
 }
 
 bool wf_gcn_check_dpp_ctrl(wf_unit *unit, const gcn_operand *operand) {
-  return value_of(unit, operand) < 256 || wf_gcn_name_of(unit, operand->set, value_of(unit, operand));
+  return value_of(unit, operand) < GCN_QUAD_PERMS ||
+         wf_gcn_name_of(unit, operand->set, value_of(unit, operand));
 }
 
 char *wf_gcn_print_dpp_ctrl(char *at, const wf_unit *unit, const gcn_operand *operand) {
   uint32_t value = value_of(unit, operand);
-  if (value >= 256) return put_name(at, wf_gcn_name_of(unit, operand->set, value));
+  if (value >= GCN_QUAD_PERMS) return put_name(at, wf_gcn_name_of(unit, operand->set, value));
   return PUT(put_lanes(PUT(at, "quad_perm:["), value, 4, 2), "]");
 }
 

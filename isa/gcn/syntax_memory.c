@@ -128,32 +128,32 @@ gcn_parsed wf_gcn_parse_old_format(gcn_parser *parser, const gcn_operand *operan
 
 // ---- The address of an image: one tuple, or [v1, v7, v[2:3]] ----
 
-static size_t encoded_parts(const wf_unit *unit, const gcn_operand *operand, uint8_t *widths) {
-  size_t count = wf_gcn_address_parts(unit, operand, widths);
-  return count < operand->count ? count : operand->count;
+static gcn_parts encoded_parts(const wf_unit *unit, const gcn_operand *operand) {
+  gcn_parts parts = wf_gcn_address_parts(unit, operand);
+  if (parts.count > operand->count) parts.count = operand->count;
+  return parts;
 }
 
+// Any one VGPR will do.
 bool wf_gcn_check_address(wf_unit *unit, const gcn_operand *operand) {
-  uint8_t widths[GCN_MAX_ADDRESSES];
-  size_t count = encoded_parts(unit, operand, widths);
-  for (size_t i = 0; i < operand->count; i++) {
-    uint32_t value = unit->gcn.field[F_vaddr + i];
-    if (i >= count)
-      wf_gcn_mark(unit, (gcn_field)(F_vaddr + i), value, unit->gcn.ignored);
-    else if (!wf_gcn_check_register(unit, operand, CODE_VGPR + value, widths[i]))
+  gcn_parts parts = encoded_parts(unit, operand);
+  const uint32_t *values = &unit->gcn.field[operand->seat];
+  for (size_t i = 0; i < parts.count; i++)
+    if (part_width(parts, i) > 1 &&
+        !wf_gcn_check_register(unit, operand, CODE_VGPR + values[i], part_width(parts, i)))
       return false;
-  }
+  for (size_t i = parts.count; i < operand->count; i++)
+    wf_gcn_mark(unit, (gcn_field)(operand->field + i), values[i], unit->gcn.ignored);
   return true;
 }
 
 char *wf_gcn_print_address(char *at, const wf_unit *unit, const gcn_operand *operand) {
-  uint8_t widths[GCN_MAX_ADDRESSES];
-  size_t count = encoded_parts(unit, operand, widths);
-  if (count > 1) at = PUT(at, "[");
-  for (size_t i = 0; i < count; i++)
-    at = wf_gcn_put_register(i ? PUT(at, ", ") : at, mode_of(unit), CODE_VGPR + unit->gcn.field[F_vaddr + i],
-                             widths[i]);
-  return count > 1 ? PUT(at, "]") : at;
+  gcn_parts parts = encoded_parts(unit, operand);
+  if (parts.count > 1) at = PUT(at, "[");
+  for (size_t i = 0; i < parts.count; i++)
+    at = wf_gcn_put_register(i ? PUT(at, ", ") : at, mode_of(unit),
+                             CODE_VGPR + unit->gcn.field[operand->seat + i], part_width(parts, i));
+  return parts.count > 1 ? PUT(at, "]") : at;
 }
 
 gcn_parsed wf_gcn_parse_address(gcn_parser *parser, const gcn_operand *operand) {
@@ -167,18 +167,19 @@ gcn_parsed wf_gcn_parse_address(gcn_parser *parser, const gcn_operand *operand) 
       return refuse(parser, at, "expected a VGPR");
     if (parser->address_count == operand->count)
       return refuse(parser, at, "there are too many addresses for this GPU");
-    parser->unit->gcn.field[F_vaddr + parser->address_count] = reg.code - CODE_VGPR;
+    parser->unit->gcn.field[operand->seat + parser->address_count] = reg.code - CODE_VGPR;
     parser->addresses[parser->address_count++] = (uint8_t)reg.width;
   } while (list && wf_lex_skip(lexer, ','));
   return parsed_if(!list || wf_lex_expect(lexer, ']'));
 }
 
 bool wf_gcn_addresses_fit(const gcn_parser *parser, const gcn_operand *operand) {
-  uint8_t widths[GCN_MAX_ADDRESSES];
-  size_t count = wf_gcn_address_parts(parser->unit, operand, widths);
+  gcn_parts parts = wf_gcn_address_parts(parser->unit, operand);
   // Old code rounds a tuple of five to seven up to eight.
-  if (operand->count == 1 && parser->addresses[0] == 8 && widths[0] >= 5 && widths[0] <= 7) return true;
-  return count == parser->address_count && !memcmp(widths, parser->addresses, count);
+  if (operand->count == 1 && parser->addresses[0] == 8 && parts.widths >= 5 && parts.widths <= 7) return true;
+  for (size_t i = 0; i < parser->address_count; i++)
+    if (parser->addresses[i] != part_width(parts, i)) return false;
+  return parts.count == parser->address_count;
 }
 
 // ---- The sources of an export. With compr, each of the first two registers fills two places. ----
@@ -200,17 +201,18 @@ bool wf_gcn_check_export(wf_unit *unit, const gcn_operand *operand) {
 
 char *wf_gcn_print_export(char *at, const wf_unit *unit, const gcn_operand *operand) {
   if (!source_bit(unit, F_en, operand)) return PUT(at, "off");
-  return wf_gcn_put_register(at, mode_of(unit), CODE_VGPR + unit->gcn.field[export_field(unit, operand)], 1);
+  return wf_gcn_put_register(at, mode_of(unit), CODE_VGPR + field_of(unit, export_field(unit, operand)), 1);
 }
 
 gcn_parsed wf_gcn_parse_export(gcn_parser *parser, const gcn_operand *operand) {
   if (wf_gcn_parse_off(parser, operand) == PARSED) return PARSED;
-  FIELD(parser->unit, en) |= GCN_BIT(operand->source);
+  set_field(parser->unit, F_en, FIELD(parser->unit, en) | GCN_BIT(operand->source));
   return wf_gcn_parse_reg(parser, operand);
 }
 
 void wf_gcn_compress_export(wf_unit *unit) {
-  FIELD(unit, vsrc1) = FIELD(unit, vsrc2);
-  FIELD(unit, vsrc2) = FIELD(unit, vsrc3) = 0;
-  FIELD(unit, en) = (FIELD(unit, en) & 5) * 3;
+  set_field(unit, F_vsrc1, FIELD(unit, vsrc2));
+  set_field(unit, F_vsrc2, 0);
+  set_field(unit, F_vsrc3, 0);
+  set_field(unit, F_en, (FIELD(unit, en) & 5) * 3);
 }

@@ -146,7 +146,7 @@ static const char *place_element(gcn_parser *parser, const gcn_operand *operand,
   if (element == '_') return NULL;
   unsigned bit = (unsigned)(element - '0');
   if (operand->field >= GCN_SOURCE_FIELDS)
-    parser->unit->gcn.field[operand->field] |= (uint32_t)value << bit;
+    parser->unit->gcn.field[operand->seat] |= (uint32_t)value << bit;
   else if (!wf_gcn_decide(parser, operand->field, bit, value))
     return "op_sel contradicts the .l or .h of a register";
   return NULL;

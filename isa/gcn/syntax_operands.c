@@ -238,9 +238,10 @@ static const char *place_modifiers(gcn_parser *parser, const gcn_operand *operan
   if (from->neg && !HAS(operand, neg)) return "this operand cannot be negated";
   if (from->abs && !HAS(operand, abs)) return "this operand does not take abs";
   if (from->sext && !HAS(operand, sext)) return "this operand does not take sext";
-  FIELD(parser->unit, neg) |= (uint32_t)from->neg << operand->source;
-  FIELD(parser->unit, abs) |= (uint32_t)from->abs << operand->source;
-  FIELD(parser->unit, sext) |= (uint32_t)from->sext << operand->source;
+  uint32_t *fields = parser->unit->gcn.field;
+  fields[F_neg] |= (uint32_t)from->neg << operand->source;
+  fields[F_abs] |= (uint32_t)from->abs << operand->source;
+  fields[F_sext] |= (uint32_t)from->sext << operand->source;
   return NULL;
 }
 
@@ -253,7 +254,7 @@ static bool place_direct(gcn_parser *parser, const gcn_operand *operand) {
   if (!end || reg.width != operand->width) return false;
   unsigned offset = reg.code - operand->bias;
   if (offset & ~((unsigned)operand->direct_mask << operand->scale) ||
-      !(directs_of(unit)[operand->direct + offset].classes & operand->accepts))
+      !(directs_of(unit)[operand->direct + offset].marks & operand->accepts))
     return false;
   parser->widths[operand - operands_of(unit)] = operand->width;
   set_value(unit, operand, offset >> operand->scale);
@@ -274,13 +275,8 @@ __attribute__((noinline)) static gcn_parsed parse_any(gcn_parser *parser, const 
   parser->took_vcc |= HAS(operand, optional);
   if (HAS(operand, may_be_off) && wf_gcn_parse_off(parser, operand) == PARSED) return PARSED;
   if (lexer->kind == TOKEN_END) return ABSENT;
-  const char *start = lexer->start;
-  gcn_register reg;
-  gcn_parsed numbered = wf_gcn_read_numbered(parser, &reg);
-  if (numbered == FAILED) return FAILED;
-
-  source from = {.start = start, .is_register = true, .reg = reg};
-  if (numbered == ABSENT && !read_source(parser, operand, &from)) return FAILED;
+  source from;
+  if (!read_source(parser, operand, &from)) return FAILED;
   unsigned code = from.reg.code, width = from.reg.width ? from.reg.width : operand->width;
   const char *why = from.is_register ? NULL : place_number(parser, operand, &from, &code);
   if (why) return refuse(parser, from.start, why);

@@ -10,16 +10,14 @@
 #define CLASS(name) GCN_BIT(CLASS_##name)
 #define FEATURE(unit, name) ((mode_of(unit)->features & GCN_BIT(FEATURE_##name)) != 0)
 #define TRAIT(unit, name) (shape_of(unit)->traits[TRAIT_##name])
-#define FIELD(unit, name) ((unit)->gcn.field[F_##name])
+#define FIELD(unit, name) field_of(unit, F_##name)
 #define EACH_OPERAND(each, unit)                                                                        \
   for (const gcn_operand *each = operands_of(unit), *each##_end = each + shape_of(unit)->operand_count; \
        each < each##_end; each++)
 
 static inline const gcn_mode *mode_of(const wf_unit *unit) { return unit->target.tables; }
 static inline const gcn_variant *variant_of(const wf_unit *unit) { return unit->gcn.variant; }
-static inline const gcn_shape *shape_of(const wf_unit *unit) {
-  return &wf_gcn_shapes[variant_of(unit)->shape];
-}
+static inline const gcn_shape *shape_of(const wf_unit *unit) { return unit->gcn.shape; }
 static inline const gcn_operand *operands_of(const wf_unit *unit) {
   return &wf_gcn_operands[shape_of(unit)->operands];
 }
@@ -35,28 +33,44 @@ static inline char *put_name(char *at, gcn_name name) {
 
 static inline uint32_t low_bits(unsigned count) { return (uint32_t)((UINT64_C(1) << count) - 1); }
 
+static inline unsigned seat_of(const wf_unit *unit, unsigned field) {
+  return field < GCN_FIXED_SEATS ? field : wf_gcn_seats[shape_of(unit)->seats].of[field];
+}
+
+static inline uint32_t field_of(const wf_unit *unit, unsigned field) {
+  return unit->gcn.field[seat_of(unit, field)];
+}
+
+// A field that the shape lacks stays 0.
+static inline void set_field(wf_unit *unit, unsigned field, uint32_t value) {
+  unsigned seat = seat_of(unit, field);
+  if (seat != F_none) unit->gcn.field[seat] = value;
+}
+
 static inline uint32_t value_of(const wf_unit *unit, const gcn_operand *operand) {
-  return unit->gcn.field[operand->field] >> operand->low & low_bits(operand->bits);
+  return unit->gcn.field[operand->seat] >> operand->low & low_bits(operand->bits);
 }
 
 static inline void set_value(wf_unit *unit, const gcn_operand *operand, uint32_t value) {
-  uint32_t *field = &unit->gcn.field[operand->field], mask = low_bits(operand->bits) << operand->low;
+  uint32_t *field = &unit->gcn.field[operand->seat], mask = low_bits(operand->bits) << operand->low;
   *field = (*field & ~mask) | (value << operand->low & mask);
 }
 
 static inline bool source_bit(const wf_unit *unit, gcn_field field, const gcn_operand *operand) {
-  return unit->gcn.field[field] >> operand->source & 1;
-}
-
-static inline unsigned direct_code(const wf_unit *unit, const gcn_operand *operand) {
-  return ((unit->gcn.field[operand->field] & operand->direct_mask) << operand->scale) + operand->bias;
+  return field_of(unit, field) >> operand->source & 1;
 }
 
 // What is known beforehand of the operand's value. For an operand that is not direct, that is nothing.
 static inline const gcn_direct *direct_of(const gcn_direct *table, const wf_unit *unit,
                                           const gcn_operand *operand) {
   return &table[operand->direct +
-                ((unit->gcn.field[operand->field] & operand->direct_mask) << operand->scale)];
+                ((unit->gcn.field[operand->seat] & operand->direct_mask) << operand->scale)];
+}
+
+// The same for `width` registers from `code`.
+static inline const gcn_direct *direct_at(const gcn_mode *mode, unsigned code, unsigned width) {
+  bool is_direct = code < CODE_AGPR && width <= GCN_DIRECT_WIDTHS;
+  return &wf_gcn_directs[mode->directs + (is_direct ? gcn_direct_index(code, width) : 0)];
 }
 
 // The operand code of a register operand, and whether it is the high half of a VGPR.
@@ -100,19 +114,27 @@ static inline void break_rule(wf_unit *unit, gcn_rule rule, const gcn_operand *o
 
 // ---- coding.c ----
 
+// The bytes of a unit's state up to the end of this many seats.
+#define GCN_STATE_SIZE(seats) (offsetof(struct wf_gcn_state, field) + (seats) * sizeof(uint32_t))
+
 // Starts a unit of this variant with every field 0.
 static inline void wf_gcn_begin(wf_unit *unit, const wf_target *target, const gcn_variant *variant) {
   unit->target = *target;
-  memset(&unit->gcn, 0, sizeof unit->gcn);
+  memset(&unit->gcn, 0, GCN_STATE_SIZE(GCN_SEATS));
   unit->gcn.variant = variant;
-  unit->size = wf_gcn_shapes[variant->shape].size;
+  unit->gcn.shape = &wf_gcn_shapes[variant->shape];
+  unit->size = shape_of(unit)->size;
 }
 
 void wf_gcn_pack(const wf_unit *unit, uint64_t words[WF_GCN_WORDS]);
 void wf_gcn_store(const uint64_t words[WF_GCN_WORDS], uint8_t *out);
 
 // Sets the bits of `words` that hold these bits of a field, or of the literal.
-void wf_gcn_mark(const wf_unit *unit, gcn_field field, uint32_t bits, uint64_t words[WF_GCN_WORDS]);
+void wf_gcn_mark_some(const wf_unit *unit, gcn_field field, uint32_t bits, uint64_t words[WF_GCN_WORDS]);
+static inline void wf_gcn_mark(const wf_unit *unit, gcn_field field, uint32_t bits,
+                               uint64_t words[WF_GCN_WORDS]) {
+  if (bits) wf_gcn_mark_some(unit, field, bits, words);
+}
 void wf_gcn_mark_literal(const wf_unit *unit, uint64_t bits, uint64_t words[WF_GCN_WORDS]);
 
 // ---- check.c ----
@@ -141,10 +163,15 @@ static inline unsigned width_of(const wf_unit *unit, const gcn_operand *operand)
   return operand->sizer == SIZER_fixed ? operand->width : wf_gcn_sized_width(unit, operand);
 }
 
-// The widths of the registers that an image's address is written as. There may be more than the
-// encoding has fields for.
-size_t wf_gcn_address_parts(const wf_unit *unit, const gcn_operand *operand,
-                            uint8_t widths[GCN_MAX_ADDRESSES]);
+// The registers that an image's address is written as. There may be more than the encoding has fields for.
+typedef struct {
+  uint64_t widths; // a hexadecimal digit for each, the first lowest
+  size_t count;
+} gcn_parts;
+
+static inline unsigned part_width(gcn_parts parts, size_t index) { return parts.widths >> 4 * index & 15; }
+
+gcn_parts wf_gcn_address_parts(const wf_unit *unit, const gcn_operand *operand);
 
 unsigned wf_gcn_longest_address(const wf_unit *unit);
 
@@ -155,7 +182,10 @@ bool wf_gcn_find_mode(const wf_gpu *gpu, bool wave64, bool true16, wf_target *ou
 // ---- symbols.c ----
 
 // The name of a value on this target, or 0.
-gcn_name wf_gcn_name_of(const wf_unit *unit, gcn_set set, uint32_t value);
+static inline gcn_name wf_gcn_name_of(const wf_unit *unit, gcn_set set, uint32_t value) {
+  const gcn_symbol_set *of = &wf_gcn_sets[set];
+  return value < of->value_count ? wf_gcn_value_names[mode_of(unit)->value_names + of->by_value + value] : 0;
+}
 
 // The symbol with this name on one of `isas`, or NULL.
 const gcn_symbol *wf_gcn_find_symbol(uint32_t isas, gcn_set set, const char *name, size_t length);

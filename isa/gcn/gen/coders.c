@@ -5,78 +5,105 @@
 
 #include "isa/gcn/gen/gen.h"
 
-static const gcn_piece *pieces_of(const gcn_shape *shape) {
-  return (const gcn_piece *)(void *)made.pieces.items + shape->pieces;
-}
+#define BUS_RULES (GCN_BIT(RULE_constant_bus) | GCN_BIT(RULE_narrow_bus))
 
-// All that an unpacker depends on, with no padding.
+// All that a packer depends on: the pieces, each with a seat in place of its field.
 typedef struct {
-  uint32_t pieces, piece_count, doubtful;
+  uint32_t count;
+  gcn_piece pieces[2 * GCN_SEATS];
+} seating;
+
+// All that an unpacker depends on. Neither has padding.
+typedef struct {
+  uint32_t seating, seat_count, marks;
   struct look_up {
-    uint32_t field, mask, scale, direct, accepts, on_bus;
+    uint32_t seat, mask, scale, direct, marks;
   } look_ups[GCN_MAX_OPERANDS];
 } recipe;
 
-static recipe recipe_of(const gcn_shape *shape) {
-  recipe out = {.pieces = shape->pieces, .piece_count = shape->piece_count};
-  for (uint32_t rest = shape->checked; rest; rest &= rest - 1) {
-    unsigned i = (unsigned)__builtin_ctz(rest);
-    const gcn_operand *each = (const gcn_operand *)(void *)made.operands.items + shape->operands + i;
-    if (each->direct)
-      out.look_ups[i] = (struct look_up){each->field,  each->direct_mask, each->scale,
-                                         each->direct, each->accepts,     each->flags >> FLAG_bus & 1};
-    else
-      out.doubtful |= GCN_BIT(i);
+static seating seating_of(const gcn_shape *shape) {
+  seating out = {.count = shape->piece_count};
+  if (out.count > COUNT(out.pieces))
+    fail(NULL, "a form of %s has too many pieces", made.names[shape->format]);
+  for (size_t i = 0; i < out.count; i++) {
+    out.pieces[i] = ((const gcn_piece *)(void *)made.pieces.items)[shape->pieces + i];
+    out.pieces[i].field = ((const gcn_seats *)(void *)made.seats.items)[shape->seats].of[out.pieces[i].field];
   }
   return out;
 }
 
-// The pieces of a field are neighbours.
-static void put_unpacker(const gcn_shape *shape, const recipe *of) {
-  const gcn_piece *first = pieces_of(shape);
+// One read of the constant bus breaks none of its rules.
+static recipe recipe_of(const gcn_shape *shape, uint32_t seating_number) {
+  bool is_unusual = shape->doubtful || shape->rules & ~BUS_RULES || shape->traits[TRAIT_x_short];
+  recipe out = {seating_number, shape->seat_count, is_unusual ? GCN_UNUSUAL : 0, {{0}}};
+  for (uint32_t rest = shape->checked & ~shape->doubtful, count = 0; rest; rest &= rest - 1) {
+    const gcn_operand *each =
+        (const gcn_operand *)(void *)made.operands.items + shape->operands + __builtin_ctz(rest);
+    out.look_ups[count++] =
+        (struct look_up){each->seat, each->direct_mask, each->scale, each->direct, gcn_marks_for(each)};
+  }
+  return out;
+}
+
+static void put_unpacker(const seating *fields, const recipe *of, uint32_t number) {
   put("static uint32_t unpack%u(uint64_t w0, uint64_t w1, uint64_t w2, uint32_t *restrict f, const "
       "gcn_direct *d) {\n"
       "(void)w0, (void)w1, (void)w2, (void)f, (void)d;\n",
-      shape->coder);
-  for (const gcn_piece *each = first; each < first + shape->piece_count; each++)
-    put("f[%u] %s= ((uint32_t)(w%u >> %u) & %#xU) << %u;\n", each->field,
-        each > first && each[-1].field == each->field ? "|" : "", each->word, each->low, each->mask,
-        each->shift);
-  put("return %#xU", of->doubtful);
-  for (unsigned i = 0; i < GCN_MAX_OPERANDS; i++) {
-    const struct look_up *each = &of->look_ups[i];
-    if (each->direct)
-      put("\n+ gcn_look_up(&d[%u + ((f[%u] & %u) << %u)], %u, %u, %u)", each->direct, each->field, each->mask,
-          each->scale, each->accepts, each->on_bus, i);
+      number);
+  for (unsigned seat = 0; seat < of->seat_count; seat++) {
+    bool is_due = seat >= GCN_FIXED_SEATS;
+    for (const gcn_piece *each = fields->pieces; each < fields->pieces + fields->count; each++)
+      is_due |= each->field == seat;
+    if (!is_due) continue;
+    put("f[%u] = 0", seat);
+    for (const gcn_piece *each = fields->pieces; each < fields->pieces + fields->count; each++)
+      if (each->field == seat)
+        put(" | ((uint32_t)(w%u >> %u) & %#xU) << %u", each->word, each->low, each->mask, each->shift);
+    put(";\n");
   }
+  put("return %#xU", of->marks);
+  for (const struct look_up *each = of->look_ups; each < of->look_ups + GCN_MAX_OPERANDS && each->direct;
+       each++)
+    put("\n+ (d[%u + ((size_t)(f[%u] & %u) << %u)].marks & %#xU)", each->direct, each->seat, each->mask,
+        each->scale, each->marks);
   put(";\n}\n");
 }
 
-static void put_packer(const gcn_shape *shape, uint32_t number) {
-  const gcn_piece *first = pieces_of(shape);
-  put("static void pack%u(const uint32_t *f, uint64_t *w) {\n(void)f, (void)w;\n", number);
-  for (const gcn_piece *each = first; each < first + shape->piece_count; each++)
-    put("w[%u] = (w[%u] & ~UINT64_C(%#" PRIx64 ")) | (uint64_t)(f[%u] >> %u & %#xU) << %u;\n", each->word,
-        each->word, (uint64_t)each->mask << each->low, each->field, each->shift, each->mask, each->low);
+static void put_packer(const seating *fields, uint32_t number) {
+  put("static void pack%u(const uint32_t *restrict f, uint64_t *w) {\n(void)f, (void)w;\n", number);
+  for (unsigned word = 0; word < WF_GCN_WORDS; word++) {
+    uint64_t all = 0;
+    for (const gcn_piece *each = fields->pieces; each < fields->pieces + fields->count; each++)
+      if (each->word == word) all |= (uint64_t)each->mask << each->low;
+    if (!all) continue;
+    put("w[%u] = (w[%u] & ~UINT64_C(%#" PRIx64 "))", word, word, all);
+    for (const gcn_piece *each = fields->pieces; each < fields->pieces + fields->count; each++)
+      if (each->word == word)
+        put(" | (uint64_t)(f[%u] >> %u & %#xU) << %u", each->field, each->shift, each->mask, each->low);
+    put(";\n");
+  }
   put("}\n");
 }
 
 void put_coders(void) {
-  gcn_shape *shapes = (void *)made.shapes.items;
-  pool recipes = {.item_size = sizeof(recipe)}, lists = {.item_size = 2 * sizeof(uint32_t)};
-  uint32_t *packers = allocate(made.shapes.count, sizeof *packers);
-  for (gcn_shape *shape = shapes; shape < shapes + made.shapes.count; shape++) {
-    size_t unpacker_count = recipes.count, packer_count = lists.count;
-    recipe own = recipe_of(shape);
-    shape->coder = (uint16_t)pool_add(&recipes, &own, 1);
-    packers[shape->coder] = pool_add(&lists, (uint32_t[]){shape->pieces, shape->piece_count}, 1);
-    if (recipes.count > unpacker_count) put_unpacker(shape, &own);
-    if (lists.count > packer_count) put_packer(shape, packers[shape->coder]);
+  const gcn_shape *shapes = (void *)made.shapes.items;
+  pool recipes = {.item_size = sizeof(recipe)}, seatings = {.item_size = sizeof(seating)};
+  uint16_t *coders = allocate(made.shapes.count, sizeof *coders);
+  for (size_t i = 0; i < made.shapes.count; i++) {
+    size_t unpacker_count = recipes.count, packer_count = seatings.count;
+    seating fields = seating_of(&shapes[i]);
+    recipe own = recipe_of(&shapes[i], pool_add(&seatings, &fields, 1));
+    coders[i] = pool_add_near(&recipes, &own, 1);
+    if (recipes.count > unpacker_count) put_unpacker(&fields, &own, coders[i]);
+    if (seatings.count > packer_count) put_packer(&fields, own.seating);
   }
   put("const gcn_coder wf_gcn_coders[] = {\n");
-  for (size_t i = 0; i < recipes.count; i++) put("{unpack%zu,pack%u},\n", i, packers[i]);
+  for (size_t i = 0; i < recipes.count; i++)
+    put("{unpack%zu,pack%u},\n", i, ((const recipe *)(void *)recipes.items)[i].seating);
   put("};\n");
-  free(packers);
+  gcn_variant *variants = (void *)made.variants.items;
+  for (size_t i = 1; i < made.variants.count; i++) variants[i].coder = coders[variants[i].shape];
+  free(coders);
   pool_free(&recipes);
-  pool_free(&lists);
+  pool_free(&seatings);
 }

@@ -49,7 +49,7 @@ typedef struct {
   uint64_t bits[WF_GCN_WORDS], idle_values[WF_GCN_WORDS];
   gcn_field opcode_fields[2];
   uint32_t opcode_offsets[2];
-  uint32_t shape_number;
+  uint16_t shape_number;
 } pattern;
 
 static table form_lines;
@@ -217,8 +217,28 @@ static size_t cut_pieces(const pattern *of, gcn_field field, gcn_piece *out, uin
   return count;
 }
 
+static void give_seat(pattern *of, const form *as, uint8_t *seats, size_t field) {
+  if (field < GCN_FIXED_SEATS || seats[field] != F_none) return;
+  if (of->shape.seat_count == GCN_SEATS) fail(as->source, "the form has more fields than GCN_SEATS");
+  seats[field] = of->shape.seat_count++;
+}
+
+// The fields of one operand sit side by side.
+static void seat_fields(pattern *of, const form *as) {
+  uint8_t seats[GCN_FIELD_COUNT];
+  for (size_t field = 0; field < GCN_FIELD_COUNT; field++)
+    seats[field] = (uint8_t)(field < GCN_FIXED_SEATS ? field : F_none);
+  of->shape.seat_count = GCN_FIXED_SEATS;
+  for (gcn_operand *each = of->operands; each < of->operands + of->shape.operand_count; each++) {
+    for (size_t i = 0; !i || i < each->count; i++) give_seat(of, as, seats, each->field + i);
+    each->seat = seats[each->field];
+  }
+  of->shape.seats = pool_add_near(&made.seats, seats, 1);
+}
+
 static void finish_shape(pattern *of, const form *as) {
   gcn_shape *shape = &of->shape;
+  seat_fields(of, as);
   gcn_piece pieces[8 * WF_GCN_BYTES];
   uint64_t used[WF_GCN_WORDS] = {0}, scratch[WF_GCN_WORDS] = {0};
   // Fields go in the order of the text, and those with a bit for each source after them.
@@ -247,9 +267,9 @@ static void finish_shape(pattern *of, const form *as) {
   const char *layout = as->source->words[3], *extension = strchr(layout, '+');
   shape->encoding = intern(
       as->source, extension ? copy_text(extension + 1, strcspn(extension + 1, "_0123456789")) : layout);
-  shape->pieces = pool_add(&made.pieces, pieces, shape->piece_count);
-  shape->operands = pool_add(&made.operands, of->operands, shape->operand_count);
-  of->shape_number = pool_add(&made.shapes, shape, 1);
+  shape->pieces = pool_add_near(&made.pieces, pieces, shape->piece_count);
+  shape->operands = pool_add_near(&made.operands, of->operands, shape->operand_count);
+  of->shape_number = pool_add_near(&made.shapes, shape, 1);
 }
 
 static size_t half_count(const form *as) { return as->group_count == 2 ? 2 : 1; }

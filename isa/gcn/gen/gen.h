@@ -16,6 +16,7 @@ typedef struct {
 } pool;
 
 uint32_t pool_add(pool *to, const void *items, size_t count);
+uint16_t pool_add_near(pool *to, const void *items, size_t count); // fails if the run starts too far in
 void pool_free(pool *of);
 
 // ---- conditions.c: ISAs, modes and conditions ----
@@ -112,23 +113,23 @@ void index_mode(const context *mode, const placed_variant *variants, size_t coun
 // ---- symbols.c ----
 
 void read_symbols(const char *folder);
+void name_values(gcn_mode *mode);
 void describe_scalars(const context *mode, gcn_mode *out);
 
 // ---- shortcuts.c ----
 
-void describe_directs(gcn_mode *mode); // after its scalars
-
-// Completes the operands, shapes and variants, after which none can be added.
+// Completes the operands, shapes, variants and modes, after which none can be added.
 void add_shortcuts(void);
 
 // ---- coders.c ----
 
-void put_coders(void); // and gives each shape the number of its own
+void put_coders(void); // and gives each variant the number of its own
 
 // ---- output.c ----
 
 typedef struct {
-  pool pieces, operands, shapes, variants, chains, cells, windows, choices, scalars, directs;
+  pool pieces, seats, operands, shapes, variants, chains, cells, windows, choices, scalars, directs,
+      value_names;
   gcn_mode *modes;
   size_t mode_count;
   gcn_symbol *symbols;

@@ -11,8 +11,9 @@ static void add_mode(const context *mode) {
   size_t count = expand_mode(mode, &variants);
   index_mode(mode, variants, count, &next);
   free(variants);
+  name_values(&next);
   describe_scalars(mode, &next);
-  describe_directs(&next);
+
   made.modes = grow(made.modes, made.mode_count, sizeof next);
   made.modes[made.mode_count++] = next;
 }

@@ -7,6 +7,8 @@
 
 output made = {
     .pieces.item_size = sizeof(gcn_piece),
+    .seats.item_size = sizeof(gcn_seats),
+    .value_names.item_size = sizeof(gcn_name),
     .operands.item_size = sizeof(gcn_operand),
     .shapes.item_size = sizeof(gcn_shape),
     .variants.item_size = sizeof(gcn_variant),
@@ -47,7 +49,7 @@ void put(const char *format, ...) {
 // Writes an array, with `one` as the body of a loop over `item`.
 #define ARRAY(type, name, items, count, one)                              \
   do {                                                                    \
-    put("const " #type " wf_gcn_" #name "[] = {\n");                      \
+    put("_Alignas(64) const " #type " wf_gcn_" #name "[] = {\n");         \
     const type *first = (const void *)(items);                            \
     for (const type *item = first; item < first + (count); item++) (one); \
     put("};\n");                                                          \
@@ -55,19 +57,25 @@ void put(const char *format, ...) {
 #define POOL(type, name, one) ARRAY(type, name, made.name.items, made.name.count, one)
 
 static void put_operand(const gcn_operand *o) {
-  put("{%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u},\n", o->flags, o->initial, o->accepts,
-      o->bias, o->name, o->map, o->syntax, o->field, o->constants, o->sizer, o->set, o->by, o->width,
+  put("{%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,{%u},%u,%u,%u,%u,%u,%u,%u,%u},\n", o->flags, o->initial, o->accepts,
+      o->bias, o->name, o->map, o->syntax, o->field, o->seat, o->constants, o->sizer, o->set, o->width,
       o->source, o->scale, o->low, o->bits, o->count, o->direct, o->direct_mask);
 }
 
 static void put_shape(const gcn_shape *s) {
-  put("{{%#" PRIx64 ",%#" PRIx64 "},{%#" PRIx64 ",%#" PRIx64 ",%#" PRIx64 "},%#" PRIx64 ",%u,%u,%u,%u,%u,{",
-      s->fixed[0], s->fixed[1], s->idle[0], s->idle[1], s->idle[2], s->opcode, s->pieces, s->operands,
-      s->rules, s->silent, s->checked);
+  put("{{%#" PRIx64 ",%#" PRIx64 "},{%#" PRIx64 ",%#" PRIx64 ",%#" PRIx64 "},%u,%u,%u,%u,", s->fixed[0],
+      s->fixed[1], s->idle[0], s->idle[1], s->idle[2], s->operands, s->pieces, s->silent, s->doubtful);
+  put("%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%#" PRIx64 ",{", s->size, s->operand_count, s->piece_count,
+      s->field_count, s->seat_count, s->plain_count, s->suffix, s->prints_suffix, s->checked, s->rules,
+      s->seats, s->format, s->opcode);
   for (size_t i = 0; i < GCN_TRAIT_COUNT; i++) put("%u,", s->traits[i]);
-  put("},%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,{0}},\n", s->format, s->form, s->encoding, s->coder,
-      s->piece_count, s->operand_count, s->field_count, s->size, s->suffix, s->prints_suffix,
-      s->has_plain_literal, s->has_fixed_field);
+  put("},%u,%u,%u,%u},\n", s->form, s->encoding, s->has_plain_literal, s->has_fixed_field);
+}
+
+static void put_seats(const gcn_seats *seats) {
+  put("{{");
+  for (size_t i = 0; i < GCN_FIELD_COUNT; i++) put("%u,", seats->of[i]);
+  put("}},\n");
 }
 
 static void put_names(void) {
@@ -109,23 +117,24 @@ void write_output(const char *path) {
   put_coders();
   POOL(gcn_piece, pieces,
        put("{%u,%u,%u,%u,%u},\n", item->field, item->word, item->low, item->shift, item->mask));
+  POOL(gcn_seats, seats, put_seats(item));
+  POOL(gcn_name, value_names, put("%u,\n", *item));
   POOL(gcn_operand, operands, put_operand(item));
   POOL(gcn_shape, shapes, put_shape(item));
   POOL(gcn_variant, variants,
-       put("{{%#" PRIx64 ",%#" PRIx64 "},%#" PRIx64 ",%u,%u,%u},\n", item->bits[0], item->bits[1],
-           item->fixed, item->shape, item->mnemonic, item->second));
+       put("{{%#" PRIx64 ",%#" PRIx64 "},%#" PRIx64 ",%u,%u,%u,%u},\n", item->bits[0], item->bits[1],
+           item->fixed, item->shape, item->coder, item->mnemonic, item->second));
   POOL(uint32_t, chains, put("%u,\n", *item));
   POOL(uint32_t, cells, put("%u,\n", *item));
   POOL(gcn_window, windows, put("{%u,%u,%u},\n", item->choices, item->mask, item->low));
   POOL(gcn_choice, choices,
        put("{%u,%u,%u,%u},\n", item->chain, item->last, item->shared, item->shared_bits));
   POOL(gcn_scalar, scalars, put("{%u,%u},\n", item->classes, item->name));
-  POOL(gcn_direct, directs,
-       put("{\"%s\",%u,%u,%u},\n", item->text, item->classes, item->on_bus, item->length));
+  POOL(gcn_direct, directs, put("{\"%s\",%u,%u},\n", item->text, item->length, item->marks));
   ARRAY(gcn_mode, modes, made.modes, made.mode_count,
-        put("{%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%d,%d},\n", item->windows, item->by_mnemonic, item->meanings,
-            item->all, item->variant_count, item->scalars, item->directs, item->features, item->isa_bit,
-            item->last_sgpr, item->first_ttmp, item->wave64, item->true16));
+        put("{%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%d,%d},\n", item->windows, item->by_mnemonic,
+            item->meanings, item->all, item->variant_count, item->scalars, item->directs, item->value_names,
+            item->features, item->isa_bit, item->last_sgpr, item->first_ttmp, item->wave64, item->true16));
   ARRAY(gcn_symbol, symbols, made.symbols, made.symbol_count,
         put("{%u,%u,%u,%u},\n", item->isas, item->value, item->name, item->alias));
   ARRAY(gcn_symbol_set, sets, made.sets, GCN_SET_COUNT,

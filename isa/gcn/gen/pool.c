@@ -52,6 +52,12 @@ uint32_t pool_add(pool *to, const void *items, size_t count) {
   return to->runs[place].first;
 }
 
+uint16_t pool_add_near(pool *to, const void *items, size_t count) {
+  uint32_t first = pool_add(to, items, count);
+  if (first > UINT16_MAX) fail(NULL, "the tables have outgrown an index of 16 bits");
+  return (uint16_t)first;
+}
+
 void pool_free(pool *of) {
   free(of->items);
   free(of->runs);

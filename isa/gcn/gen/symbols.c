@@ -43,25 +43,32 @@ static void add_line(const line *at) {
   free(list);
 }
 
+static uint32_t indexed_count;
+
 static void index_values(gcn_symbol_set *set) {
-  uint32_t cells[INDEXED_VALUES], *chain = allocate(set->count + 1, sizeof *chain);
-  for (uint32_t value = 0; value < INDEXED_VALUES; value++) {
-    size_t length = 0;
-    for (uint32_t i = set->first; i < set->first + set->count; i++)
-      if (made.symbols[i].value == value && !made.symbols[i].alias) chain[length++] = i;
-    chain[length] = 0;
-    cells[value] = pool_add(&made.chains, chain, length + 1);
-    if (length) set->value_count = value + 1;
-  }
-  set->by_value = pool_add(&made.cells, cells, set->value_count);
-  free(chain);
+  for (const gcn_symbol *each = made.symbols + set->first; each < made.symbols + set->first + set->count;
+       each++)
+    if (each->value < INDEXED_VALUES && each->value >= set->value_count) set->value_count = each->value + 1U;
+  set->by_value = indexed_count;
+  indexed_count += set->value_count;
+}
+
+void name_values(gcn_mode *mode) {
+  gcn_name *names = allocate(indexed_count, sizeof *names);
+  for (const gcn_symbol_set *set = made.sets; set < made.sets + GCN_SET_COUNT; set++)
+    for (const gcn_symbol *each = made.symbols + set->first; each < made.symbols + set->first + set->count;
+         each++)
+      if (each->value < set->value_count && !each->alias && each->isas & mode->isa_bit &&
+          !names[set->by_value + each->value])
+        names[set->by_value + each->value] = each->name;
+  mode->value_names = pool_add(&made.value_names, names, indexed_count);
+  free(names);
 }
 
 void read_symbols(const char *folder) {
   table lines = read_table(folder, "symbols.tbl");
   compile_conditions(&lines);
-  made.symbols = allocate(1, sizeof *made.symbols); // number 0 ends a chain
-  made.symbol_count = 1;
+
   for (size_t set = 0; set < GCN_SET_COUNT; set++) {
     made.sets[set].first = (uint32_t)made.symbol_count;
     for (const line *at = lines.lines; at < lines.lines + lines.count; at++) {
