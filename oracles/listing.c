@@ -10,60 +10,57 @@
 #define WORD 4
 #define COMMENT_COLUMN 60
 #define LINE_ROOM 2048
+#define BLOCK (1 << 15) // of text, between writes
 
-enum { STARTS = 1, IS_TARGET = 2, IS_BRANCH = 4 }; // for each byte of a section
+// Two bits for each byte of a section.
+typedef enum { STARTS = 1, IS_TARGET = 2 } mark;
 
-// Steps through a section. No instruction runs across a symbol.
+static void set_mark(uint8_t *marks, size_t offset, mark bit) {
+  marks[offset / 4] |= (uint8_t)(bit << 2 * (offset % 4));
+}
+static bool has_mark(const uint8_t *marks, size_t offset, mark bit) {
+  return marks[offset / 4] >> 2 * (offset % 4) & bit;
+}
+
+// Steps through the bytes from one symbol to the next, since no instruction runs across a symbol.
 typedef struct {
-  const wf_listing *listing;
   const wf_section *section;
-  wf_target target;
-  size_t offset, size;           // of the current item
-  size_t symbol, symbols_passed; // those at the offset
-  bool is_instruction;
+  const wf_target *target;
+  wf_unit *unit;
+  size_t offset, size; // of the current item
+  size_t end;
   bool is_padding; // words of zeros, where those are no valid instruction
   wf_outcome outcome;
-  wf_unit unit;
 } walk;
 
-static inline bool step(walk *at) {
-  const wf_section *section = at->section;
+__attribute__((always_inline)) static inline bool step(walk *at) {
   at->offset += at->size;
-  if (at->offset >= section->bytes.size) return false;
-  at->symbol = at->symbols_passed;
-  for (; at->symbols_passed < section->symbol_count &&
-         section->symbols[at->symbols_passed].offset <= at->offset;
-       at->symbols_passed++)
-    if (at->listing->follows_waves)
-      at->target = wf_with_wave_size(&at->target, section->symbols[at->symbols_passed].wave_size);
-  size_t room = (at->symbols_passed < section->symbol_count ? section->symbols[at->symbols_passed].offset
-                                                            : section->bytes.size) -
-                at->offset;
-  at->outcome = wf_decode(&at->target, wf_bytes_of(section->bytes) + at->offset, room, &at->unit);
-  at->is_instruction = at->outcome <= WF_ILLEGAL;
-  at->size = at->is_instruction ? at->unit.size : room < WORD ? room : WORD;
-  size_t zeros = 0;
-  while (at->outcome != WF_VALID && zeros < room && !section->bytes.data[at->offset + zeros]) zeros++;
+  if (at->offset >= at->end) return false;
+  const uint8_t *bytes = wf_bytes_of(at->section->bytes) + at->offset;
+  size_t room = at->end - at->offset, zeros = 0;
+  at->outcome = wf_decode(at->target, bytes, room, at->unit);
+  at->size = at->outcome <= WF_ILLEGAL ? at->unit->size : room < WORD ? room : WORD;
+  while (at->outcome != WF_VALID && zeros < room && !bytes[zeros]) zeros++;
   at->is_padding = zeros / WORD > 1;
   if (at->is_padding) at->size = zeros - zeros % WORD;
   return true;
 }
 
-static bool branch_target(const walk *at, size_t *out) {
+static inline bool branch_target(const walk *at, size_t *out) {
   int64_t distance = 0;
-  if (at->outcome != WF_VALID || !wf_branch_distance(&at->unit, &distance)) return false;
+  if (at->outcome != WF_VALID || !wf_branch_distance(at->unit, &distance)) return false;
   *out = at->offset + (size_t)distance;
   return *out < at->section->bytes.size;
 }
 
 static bool assembles_back(const walk *at, wf_span text) {
-  if (at->outcome != WF_VALID || wf_inexpressible_bits(&at->unit, NULL) ||
-      wf_find_departure(at->target.gpu, text, true))
+  if (at->outcome != WF_VALID || wf_inexpressible_bits(at->unit, NULL) ||
+      wf_find_departure(at->target->gpu, text, true))
     return false;
-  if (!wf_ignored_bits(&at->unit, NULL)) return true;
+  if (!wf_ignored_bits(at->unit, NULL)) return true;
   wf_unit again;
   uint8_t bytes[WF_MAX_BYTES];
-  return wf_parse(&at->target, text.data, text.size, NULL, &again, NULL) == WF_ASSEMBLED &&
+  return wf_parse(at->target, text.data, text.size, NULL, &again, NULL) == WF_ASSEMBLED &&
          wf_encode(&again, bytes) == at->size &&
          !memcmp(bytes, at->section->bytes.data + at->offset, at->size);
 }
@@ -82,39 +79,46 @@ static inline char *put_items(char *to, const walk *at, const char *prefix, cons
   return to;
 }
 
-static char *put_label(char *to, const walk *at, size_t offset) {
-  return wf_put_hex(PUT(wf_put_decimal(PUT(to, ".L"), at->listing->section_count), "_"),
-                    at->section->address + offset);
+static char *put_label(char *to, const wf_listing *listing, const wf_section *section, size_t offset) {
+  return wf_put_hex(PUT(wf_put_decimal(PUT(to, ".L"), listing->section_count), "_"),
+                    section->address + offset);
 }
 
-static char *put_statement(char *to, const walk *at, const uint8_t *marks, wf_span text, bool as_text) {
-  if (!as_text) return put_items(at->size % WORD ? PUT(to, ".byte ") : PUT(to, ".long "), at, "0x", ", ");
-  size_t target = 0;
-  if (!marks || !(marks[at->offset] & IS_BRANCH) || !branch_target(at, &target) || !(marks[target] & STARTS))
-    return wf_put(to, text.data, text.size);
-  while (text.data[text.size - 1] != ' ') text.size--;
-  return put_label(wf_put(to, text.data, text.size), at, target);
+static inline char *put_place(char *to, char *start, const walk *at) {
+  memset(to, ' ', COMMENT_COLUMN);
+  to = to < start + COMMENT_COLUMN - 1 ? start + COMMENT_COLUMN - 1 : to;
+  uint64_t address = at->section->address + at->offset;
+  to = address >> 32 ? wf_put_digits(PUT(to, " // "), address >> 32, 4) : PUT(to, " // 0000");
+  return put_items(PUT(wf_put_word(to, (uint32_t)address), ": "), at, "", " ");
 }
 
-static char *put_line(char *to, const walk *at, const uint8_t *marks) {
-  const wf_listing *listing = at->listing;
-  char room[WF_MAX_TEXT], *start = listing->bare ? to : PUT(to, "\t");
+// The text of an instruction, if there is one, has been written from `start` to `end`.
+static char *put_as_data(char *start, const char *end, const wf_listing *listing, const walk *at) {
+  char text[LINE_ROOM];
+  size_t length = (size_t)(wf_put(text, start, (size_t)(end - start)) - text);
+  char *to = put_items(at->size % WORD ? PUT(start, ".byte ") : PUT(start, ".long "), at, "0x", ", ");
+  if (!listing->bare) to = put_place(to, start, at);
+  return length ? wf_put(PUT(to, " ; "), text, length) : to;
+}
+
+// `to` has room for WF_MAX_TEXT and a line.
+static inline char *put_line(char *to, const wf_listing *listing, const walk *at, const uint8_t *marks) {
+  char *start = listing->bare ? to : PUT(to, "\t");
   if (at->is_padding) return PUT(wf_put_decimal(PUT(start, ".zero "), at->size), "\n");
-  wf_span text = {room, !at->is_instruction ? 0
-                        : listing->fields   ? wf_print_fields(&at->unit, room)
-                                            : wf_print(&at->unit, room)};
-  bool as_text = at->is_instruction && (!listing->exact || assembles_back(at, text));
-  to = put_statement(start, at, marks, text, as_text);
-  if (!listing->bare) {
-    memset(to, ' ', COMMENT_COLUMN);
-    if (to < start + COMMENT_COLUMN - 1) to = start + COMMENT_COLUMN - 1;
-    uint64_t address = at->section->address + at->offset;
-    to = wf_put_word(wf_put_digits(PUT(to, " // "), address >> 32, 4), (uint32_t)address);
-    to = put_items(PUT(to, ": "), at, "", " ");
+  size_t length = at->outcome > WF_ILLEGAL ? 0
+                  : listing->fields        ? wf_print_fields(at->unit, start)
+                                           : wf_print(at->unit, start);
+  size_t target = 0;
+  to = start + length;
+  if (!length || (listing->exact && !assembles_back(at, (wf_span){start, length}))) {
+    to = put_as_data(start, to, listing, at);
+  } else {
+    if (marks && branch_target(at, &target) && has_mark(marks, target, STARTS))
+      to = put_label((char *)memrchr(start, ' ', length) + 1, listing, at->section, target);
+    if (!listing->bare) to = put_place(to, start, at);
   }
-  if (at->is_instruction && !as_text) to = wf_put(PUT(to, " ; "), text.data, text.size);
   if (at->outcome == WF_ILLEGAL && !listing->fields)
-    to = wf_put_text(PUT(to, " ; illegal: "), wf_rule_text(&at->unit));
+    to = wf_put_text(PUT(to, " ; illegal: "), wf_rule_text(at->unit));
   return PUT(to, "\n");
 }
 
@@ -155,37 +159,47 @@ static void flush(wf_listing *listing) {
   listing->text.size = 0;
 }
 
-// An R600 program does not run across a symbol either.
-static void list_programs(wf_listing *listing, const wf_section *section) {
-  for (size_t i = 0, start = 0; i <= section->symbol_count; i++) {
-    size_t end = i < section->symbol_count ? section->symbols[i].offset : section->bytes.size;
-    wf_list_programs(listing, (wf_span){section->bytes.data + start, end - start}, section->address + start);
-    if (i < section->symbol_count) put_symbol(listing, section->symbols[i].name);
-    start = end;
+static void mark_code(walk at, uint8_t *marks) {
+  for (size_t target = 0; step(&at);) {
+    set_mark(marks, at.offset, STARTS);
+    if (branch_target(&at, &target)) set_mark(marks, target, IS_TARGET);
   }
 }
 
+static void list_code(wf_listing *listing, walk at, const uint8_t *marks) {
+  for (bool goes_on = true; goes_on;) {
+    if (listing->text.size > BLOCK) flush(listing);
+    char *to = wf_buffer_extend(&listing->text, BLOCK + LINE_ROOM + WF_MAX_TEXT);
+    for (const char *full = to + BLOCK; to < full && (goes_on = step(&at));
+         to = put_line(to, listing, &at, marks))
+      if (marks && has_mark(marks, at.offset, IS_TARGET))
+        to = PUT(put_label(to, listing, at.section, at.offset), ":\n");
+    listing->text.size = (size_t)(to - listing->text.data);
+  }
+}
+
+// The first pass finds the labels, and the second writes.
 void wf_list_section(wf_listing *listing, const wf_section *section) {
-  if (wf_is_r600(listing->target.gpu)) {
-    list_programs(listing, section);
-    listing->section_count++;
-    return;
-  }
-  const walk start = {.listing = listing, .section = section, .target = listing->target};
-  uint8_t *marks = listing->bare || listing->fields ? NULL : wf_allocate(section->bytes.size, 1);
-  for (walk at = start; marks && step(&at);) {
-    size_t target = 0;
-    marks[at.offset] |= STARTS;
-    if (!branch_target(&at, &target)) continue;
-    marks[at.offset] |= IS_BRANCH;
-    marks[target] |= IS_TARGET;
-  }
-  for (walk at = start; step(&at);) {
-    for (size_t i = at.symbol; i < at.symbols_passed; i++) put_symbol(listing, section->symbols[i].name);
-    char *end = wf_buffer_extend(&listing->text, LINE_ROOM);
-    if (marks && marks[at.offset] & IS_TARGET) end = PUT(put_label(end, &at, at.offset), ":\n");
-    listing->text.size = (size_t)(put_line(end, &at, marks) - listing->text.data);
-    if (listing->text.size > 1 << 16) flush(listing);
+  bool is_r600 = wf_is_r600(listing->target.gpu);
+  uint8_t *marks =
+      is_r600 || listing->bare || listing->fields ? NULL : wf_allocate(section->bytes.size / 4 + 1, 1);
+  for (int pass = marks ? 1 : 2; pass <= 2; pass++) {
+    wf_target target = listing->target;
+    wf_unit unit;
+    for (size_t i = 0, start = 0; i <= section->symbol_count; i++) {
+      const wf_symbol *next = i < section->symbol_count ? &section->symbols[i] : NULL;
+      walk at = {section, &target, &unit, start, .end = next ? next->offset : section->bytes.size};
+      if (is_r600)
+        wf_list_programs(listing, (wf_span){section->bytes.data + start, at.end - start},
+                         section->address + start);
+      else if (pass == 1)
+        mark_code(at, marks);
+      else
+        list_code(listing, at, marks);
+      if (next && pass == 2) put_symbol(listing, next->name);
+      if (next && !is_r600 && listing->follows_waves) target = wf_with_wave_size(&target, next->wave_size);
+      start = at.end;
+    }
   }
   listing->section_count++;
   free(marks);

@@ -120,8 +120,8 @@ static const gcn_operand *read_unordered(gcn_parser *parser, const gcn_operand *
   return operand;
 }
 
-static bool read_operands(gcn_parser *parser) {
-  const gcn_operand *first = operands_of(parser->unit), *operand = first,
+static bool read_operands(gcn_parser *parser, const char *at) {
+  const gcn_operand *first = operands_of(parser->unit), *operand = wf_gcn_read_plain(parser, first, at),
                     *end = first + shape_of(parser->unit)->operand_count;
   uint32_t silent = shape_of(parser->unit)->silent;
   while (operand < end) {
@@ -136,7 +136,7 @@ static bool read_operands(gcn_parser *parser) {
     }
     gcn_parsed result = read_operand(parser, operand);
     if (result == FAILED || (result == ABSENT && !leave_out(parser, operand))) return false;
-    operand++;
+    if (++operand < end && operand->direct) operand = wf_gcn_read_plain(parser, operand, parser->lexer.start);
   }
   wf_lexer *lexer = &parser->lexer;
   if (lexer->kind == TOKEN_END) return true;
@@ -187,16 +187,15 @@ static bool keeps_form(gcn_parser *parser) {
 
 static bool finish(gcn_parser *parser) {
   wf_unit *unit = parser->unit;
-  for (uint32_t rest = shape_of(unit)->checked; rest; rest &= rest - 1) {
-    const gcn_operand *operand = operands_of(unit) + __builtin_ctz(rest);
-    if (!operand->direct && !fits_modifiers(parser, operand)) return false;
-  }
+  for (uint32_t rest = shape_of(unit)->doubtful; rest; rest &= rest - 1)
+    if (!fits_modifiers(parser, operands_of(unit) + __builtin_ctz(rest))) return false;
   if (!keeps_form(parser)) return false;
   if (FIELD(unit, compr)) wf_gcn_compress_export(unit);
-  const char *why = !check_operands(unit, shape_of(unit), shape_of(unit)->checked, 0)
-                        ? "this names nothing on this GPU"
-                    : check_whole(unit, shape_of(unit)) != WF_VALID ? wf_gcn_rule_text(unit)
-                                                                    : NULL;
+  const char *why =
+      !check_operands(unit, shape_of(unit), shape_of(unit)->checked & ~parser->plain, parser->marks)
+          ? "this names nothing on this GPU"
+      : check_whole(unit, shape_of(unit)) != WF_VALID ? wf_gcn_rule_text(unit)
+                                                      : NULL;
   return !why || wf_lex_fail_at(&parser->lexer, parser->places[unit->gcn.culprit], why);
 }
 
@@ -232,19 +231,22 @@ static wf_assembly try_variants(const wf_target *target, const wf_lexer *stateme
   if (mnemonic && !best->reached)
     *best = (best_failure){{statement->start, {"this instruction has no such form on this GPU", "", ""}},
                            statement->start};
-  wf_lexer operands = *statement;
-  wf_lex_next(&operands);
+  gcn_parser parser;
+  parser.lexer = (wf_lexer){.end = statement->end, .scope = statement->scope};
+  parser.unit = out;
   for (const uint32_t *chain = &wf_gcn_chains[wf_gcn_cells[mode->by_mnemonic + mnemonic]]; *chain; chain++) {
     const gcn_variant *variant = &wf_gcn_variants[*chain];
     if (suffix != GCN_SUFFIX_COUNT && suffix != wf_gcn_shapes[variant->shape].suffix) continue;
     // A vcc that may be left out can also be the next operand, so both readings are tried.
     for (bool skips_vcc = false, again = true; again; skips_vcc = true) {
       wf_gcn_begin(out, target, variant);
-      gcn_parser parser = {.lexer = operands, .unit = out, .skips_vcc = skips_vcc};
-      bool whole = read_operands(&parser);
+      memset(&parser.plain, 0, sizeof parser - offsetof(gcn_parser, plain));
+      parser.lexer.fault = (wf_fault){statement->start, {"", "", ""}};
+      parser.skips_vcc = skips_vcc;
+      bool whole = read_operands(&parser, statement->start + statement->length);
       if (whole && finish(&parser)) return parser.needs_relocation ? WF_NEEDS_RELOCATION : WF_ASSEMBLED;
-      const char *reached = whole ? operands.end : parser.lexer.fault.at;
-      if (reached > best->reached || (whole && best->fault.at == operands.end))
+      const char *reached = whole ? statement->end : parser.lexer.fault.at;
+      if (reached > best->reached || (whole && best->fault.at == statement->end))
         *best = (best_failure){parser.lexer.fault, reached};
       again = parser.took_vcc;
     }

@@ -10,6 +10,7 @@ typedef struct {
   wf_lexer lexer;
   wf_unit *unit;
   const char *places[GCN_MAX_OPERANDS]; // where each operand is in the text, or would be
+  uint32_t plain, marks;                // a bit for each operand that needs no more checks, and their marks
   uint8_t widths[GCN_MAX_OPERANDS];     // as written, to hold against later modifiers; for a hint, its symbol
   uint8_t addresses[GCN_MAX_ADDRESSES], address_count;
   uint8_t given[GCN_SOURCE_FIELDS]; // the bits that the text has already decided
@@ -91,32 +92,6 @@ typedef struct {
 bool wf_gcn_at_register(const wf_lexer *lexer);
 bool wf_gcn_read_register(gcn_parser *parser, gcn_register *out);
 
-// Up to three digits with no leading zero, which would make them octal. Returns their end, or NULL.
-static inline const char *scan_index(const char *at, const char *end, unsigned *out) {
-  const char *start = at;
-  for (*out = 0; at < end && at < start + 3 && *at >= '0' && *at <= '9'; at++)
-    *out = 10 * *out + (unsigned)(*at - '0');
-  return at == start || (*start == '0' && at > start + 1) ? NULL : at;
-}
-
-// Returns the end of a VGPR or SGPR that is written just as v1 and s[2:3] are, or NULL. It moves no lexer.
-static inline const char *wf_gcn_scan_plain(const wf_lexer *lexer, const gcn_mode *mode, gcn_register *out) {
-  const char *at = lexer->start, *end = lexer->end;
-  if (lexer->kind != TOKEN_WORD || (*at != 'v' && *at != 's')) return NULL;
-  unsigned first = 0, last = 0;
-  if (lexer->length > 1) {
-    if ((at = scan_index(at + 1, end, &first)) != lexer->start + lexer->length) return NULL;
-    last = first;
-  } else if (end - at < 2 || at[1] != '[' || !(at = scan_index(at + 2, end, &first)) || at == end ||
-             *at != ':' || !(at = scan_index(at + 1, end, &last)) || at == end || *at++ != ']' ||
-             last <= first) {
-    return NULL;
-  }
-  bool is_vector = *lexer->start == 'v';
-  *out = (gcn_register){first + (is_vector ? CODE_VGPR : 0), last - first + 1, 0};
-  return last <= (is_vector ? 255U : mode->last_sgpr) ? at : NULL;
-}
-
 char *wf_gcn_spell_register(char *at, const gcn_mode *mode, unsigned code, unsigned width);
 
 // The same, and quicker for most.
@@ -125,6 +100,12 @@ static inline char *wf_gcn_put_register(char *at, const gcn_mode *mode, unsigned
   if (!known->length) return wf_gcn_spell_register(at, mode, code, width);
   return (char *)memcpy(at, known, sizeof *known) + known->length;
 }
+
+// ---- plain_operands.c ----
+
+// Reads from `at` for as many operands as are direct and are written just as the printer writes them, each
+// with its comma. Leaves the lexer after those, and returns the next operand.
+const gcn_operand *wf_gcn_read_plain(gcn_parser *parser, const gcn_operand *operand, const char *at);
 
 // ---- syntax_operands.c ----
 

@@ -245,29 +245,11 @@ static const char *place_modifiers(gcn_parser *parser, const gcn_operand *operan
   return NULL;
 }
 
-// Returns false, and leaves the reason to be found, unless this is a plain register that a direct operand
-// takes.
-static bool place_direct(gcn_parser *parser, const gcn_operand *operand) {
-  wf_unit *unit = parser->unit;
-  gcn_register reg;
-  const char *end = operand->direct ? wf_gcn_scan_plain(&parser->lexer, mode_of(unit), &reg) : NULL;
-  if (!end || reg.width != operand->width) return false;
-  unsigned offset = reg.code - operand->bias;
-  if (offset & ~((unsigned)operand->direct_mask << operand->scale) ||
-      !(directs_of(unit)[operand->direct + offset].marks & operand->accepts))
-    return false;
-  parser->widths[operand - operands_of(unit)] = operand->width;
-  set_value(unit, operand, offset >> operand->scale);
-  wf_lex_from(&parser->lexer, end);
-  return true;
-}
-
 static bool at_vcc(const wf_lexer *lexer) {
   return WF_LEX_IS(lexer, "vcc") || WF_LEX_IS(lexer, "vcc_lo") || lexer->kind == '[';
 }
 
-// It stays out of line, so that plain registers do not pay for its stack.
-__attribute__((noinline)) static gcn_parsed parse_any(gcn_parser *parser, const gcn_operand *operand) {
+gcn_parsed wf_gcn_parse_reg(gcn_parser *parser, const gcn_operand *operand) {
   wf_lexer *lexer = &parser->lexer;
   wf_unit *unit = parser->unit;
   if (HAS(operand, hidden) || (HAS(operand, optional) && (parser->skips_vcc || !at_vcc(lexer))))
@@ -290,12 +272,6 @@ __attribute__((noinline)) static gcn_parsed parse_any(gcn_parser *parser, const 
       (why = place_modifiers(parser, operand, &from)))
     return refuse(parser, from.start, why);
   return PARSED;
-}
-
-gcn_parsed wf_gcn_parse_reg(gcn_parser *parser, const gcn_operand *operand) {
-  return !HAS(operand, hidden) && !HAS(operand, optional) && place_direct(parser, operand)
-             ? PARSED
-             : parse_any(parser, operand);
 }
 
 char *wf_gcn_print_constant(char *at, const wf_unit *unit, const gcn_operand *operand) {

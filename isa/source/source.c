@@ -58,13 +58,14 @@ static bool statement(assembler *state, const wf_source_options *listening, wf_s
   wf_error *error = &at->error;
   wf_lexer *lexer = &state->lexer;
   bool good = true;
-  while (good && (lexer->kind == TOKEN_WORD || lexer->kind == TOKEN_STRING) && wf_lex_peek(lexer) == ':' &&
-         !is_separator(lexer))
+  char next = 0;
+  while (good && (lexer->kind == TOKEN_WORD || lexer->kind == TOKEN_STRING) &&
+         (next = wf_lex_peek(lexer)) == ':' && !is_separator(lexer))
     good = wf_source_define_label(state);
   if (good && (lexer->kind == TOKEN_END || lexer->kind == '#')) return true;
   bool is_directive = good && lexer->kind == TOKEN_WORD && *lexer->start == '.';
   if (is_directive && !wf_source_end_programs(state, listening, at)) return false;
-  if (good && lexer->kind == TOKEN_WORD && wf_lex_peek(lexer) == '=')
+  if (good && lexer->kind == TOKEN_WORD && next == '=')
     good = wf_source_assign(state, '=');
   else if (is_directive)
     good = wf_source_directive(state);
