@@ -13,6 +13,7 @@
 #define BLOCKS (1U << (32 - BLOCK_BITS)) // of one target
 #define STEP_BITS 16                     // between looks at the clock
 #define LATER_WORDS 5
+#define TRIALS_AHEAD 16
 
 // The words after the first. As a second word this is v1, v2 and v4 in VOP3; as an extension, a valid DPP or
 // SDWA word.
@@ -37,16 +38,21 @@ static void send(const wf_machine *machine, const trial *words, wf_case_sink sin
             NULL);
 }
 
+// Bytes that have just been written are slow to read in other pieces, so the trials are made some steps
+// ahead.
 size_t wf_check_words(const wf_machine *machine, uint32_t first, uint32_t count, wf_case_sink broken) {
-  trial words = filled();
+  trial ring[TRIALS_AHEAD];
+  for (uint32_t i = 0; i < TRIALS_AHEAD; i++) ring[i] = filled(), set_word(&ring[i], 0, first + i);
   wf_unit unit;
   size_t lawful = count;
   for (uint32_t i = 0; i < count; i++) {
-    set_word(&words, 0, first + i);
-    wf_outcome outcome = wf_decode(&machine->target, words.bytes, sizeof words.bytes, &unit);
-    if (outcome > WF_ILLEGAL || !wf_check_coding(&unit, outcome, words.bytes, sizeof words.bytes)) continue;
-    send(machine, &words, broken);
-    lawful--;
+    trial *words = &ring[i % TRIALS_AHEAD];
+    wf_outcome outcome = wf_decode(&machine->target, words->bytes, sizeof words->bytes, &unit);
+    if (outcome <= WF_ILLEGAL && wf_check_coding(&unit, outcome, words->bytes, sizeof words->bytes)) {
+      send(machine, words, broken);
+      lawful--;
+    }
+    set_word(words, 0, first + i + TRIALS_AHEAD);
   }
   return lawful;
 }

@@ -18,7 +18,9 @@ target_compile_options(wavefuzz-tables PRIVATE -O1) # more only makes the build 
 file(GLOB sources CONFIGURE_DEPENDS *.c gcn/*.c r600/*.c source/*.c)
 add_library(wavefuzz-isa STATIC ${sources} $<TARGET_OBJECTS:wavefuzz-tables>)
 target_compile_options(wavefuzz-isa PRIVATE ${WF_WARNINGS} -fno-semantic-interposition)
-# On x86, gcc clears a unit with `rep stos`, which takes longer to start than libc's memset takes to finish.
+# A wide load of words that were just stored one by one has to wait for them. And on x86, gcc clears a unit with
+# `rep stos`, which takes longer to start than libc's memset takes to finish.
+target_compile_options(wavefuzz-isa PRIVATE -fno-tree-slp-vectorize)
 include(CheckCCompilerFlag)
 check_c_compiler_flag(-mstringop-strategy=libcall WF_HAS_STRINGOP_STRATEGY)
 if(WF_HAS_STRINGOP_STRATEGY)

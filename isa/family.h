@@ -3,7 +3,7 @@
 #ifndef WF_FAMILY_H
 #define WF_FAMILY_H
 
-#include "isa/isa.h"
+#include "isa/lexer.h"
 
 // clang-format off
 // The result, the name, the parameters, the arguments, and the target.
@@ -54,6 +54,10 @@ void wf_gcn_field_peek(const wf_unit *unit, size_t index, wf_field *out);
 bool wf_gcn_fuses(const wf_unit *unit);
 bool wf_gcn_branch_distance(const wf_unit *unit, int64_t *out);
 const char *wf_gcn_second_mnemonic(const wf_unit *unit);
+
+// wf_parse, for a caller that has read the first token of `text`.
+wf_assembly wf_gcn_parse_from(const wf_target *target, const wf_lexer *statement, const char *text,
+                              wf_unit *out, wf_error *error);
 
 // Each value of a small field is a class. A wider one has 0, 1, all ones, and its lower and upper half.
 static inline uint8_t wf_value_class(uint32_t value, uint32_t mask) {

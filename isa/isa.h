@@ -82,6 +82,7 @@ typedef struct {
   union {
     struct wf_gcn_state {
       const void *variant, *shape;
+      uint64_t address_parts;
       uint64_t ignored[WF_GCN_WORDS];
       uint64_t literal;
       uint64_t inexpressible[WF_GCN_WORDS];

@@ -72,7 +72,7 @@ static inline char *wf_put_word(char *at, uint32_t value) {
 
 static inline char *wf_put_hex(char *at, uint64_t value) {
   size_t count = (size_t)(67 - __builtin_clzll(value | 1)) / 4;
-  if (count > 8) return wf_put_digits(PUT(at, "0x"), value, count);
+  if (count == 1 || count > 8) return wf_put_digits(PUT(at, "0x"), value, count);
   return wf_put_word(PUT(at, "0x"), (uint32_t)value << 4 * (8 - count)) - (8 - count);
 }
 

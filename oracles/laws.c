@@ -9,6 +9,17 @@ static uint8_t copy[WF_MAX_BYTES], encoded[WF_MAX_BYTES], longer[WF_MAX_BYTES + 
 static char printed[WF_MAX_TEXT];
 static wf_unit again;
 
+// Units are whole words. For so few, a call of memcmp takes longer than the comparison.
+static bool same_words(const uint8_t *a, const uint8_t *b, size_t size) {
+  uint32_t differences = size % WORD;
+  for (size_t i = 0; i + WORD <= size; i += WORD) {
+    uint32_t first = 0, second = 0;
+    memcpy(&first, a + i, WORD), memcpy(&second, b + i, WORD);
+    differences |= first ^ second;
+  }
+  return !differences;
+}
+
 // Decodes from the very end of an array, where a sanitizer sees any read past `size`.
 static wf_outcome decode_exactly(const wf_target *target, const uint8_t *bytes, size_t size, wf_unit *out) {
   return wf_decode(target, memcpy(copy + sizeof copy - size, bytes, size), size, out);
@@ -16,7 +27,7 @@ static wf_outcome decode_exactly(const wf_target *target, const uint8_t *bytes, 
 
 // The second decoding has no bytes after the end, and so shows that those changed nothing.
 const char *wf_check_coding(const wf_unit *unit, wf_outcome outcome, const uint8_t *bytes, size_t size) {
-  if (unit->size > size || wf_encode(unit, encoded) != unit->size || memcmp(encoded, bytes, unit->size) != 0)
+  if (unit->size > size || wf_encode(unit, encoded) != unit->size || !same_words(encoded, bytes, unit->size))
     return "Bytes";
   if (decode_exactly(&unit->target, encoded, unit->size, &again) != outcome || !wf_equal(unit, &again))
     return "Idempotence";

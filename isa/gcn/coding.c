@@ -41,44 +41,57 @@ static uint64_t known_bits(size_t size, size_t index) {
   return size >= 8 * index + 8 ? UINT64_MAX : size <= 8 * index ? 0 : (UINT64_C(1) << 8 * (size % 8)) - 1;
 }
 
-// `known` has the bits of the first two words that the input reaches.
-static inline bool matches(const gcn_variant *variant, const uint64_t *words, const uint64_t *known) {
-  return !((words[0] ^ variant->bits[0]) & variant->fixed & known[0]) &&
-         !((words[1] ^ variant->bits[1]) & wf_gcn_shapes[variant->shape].fixed[1] & known[1]);
+static inline bool starts_like(const gcn_variant *variant, const uint64_t *words, size_t size) {
+  return !((words[0] ^ variant->bits[0]) & variant->fixed & known_bits(size, 0));
 }
 
-__attribute__((always_inline)) static inline const gcn_variant *
-find_variant(const gcn_mode *mode, const uint64_t *words, size_t size) {
-  const uint64_t known[] = {known_bits(size, 0), known_bits(size, 1)};
+static inline bool matches(const gcn_variant *variant, const uint64_t *words, size_t size) {
+  return starts_like(variant, words, size) &&
+         !((words[1] ^ variant->bits[1]) & wf_gcn_shapes[variant->shape].fixed[1] & known_bits(size, 1));
+}
+
+typedef struct {
+  const gcn_variant *variant; // NULL if there is none
+  size_t size, coder;
+} finding;
+
+static inline finding found(const gcn_variant *variant) {
+  return (finding){variant, wf_gcn_shapes[variant->shape].size, variant->coder};
+}
+
+__attribute__((always_inline)) static inline finding find_variant(const gcn_mode *mode, const uint64_t *words,
+                                                                  size_t size) {
+
   const gcn_window *window = &wf_gcn_windows[mode->windows + ((uint32_t)words[0] >> GCN_KEY_LOW)];
   const gcn_choice *choice = &wf_gcn_choices[window->choices + (words[0] >> window->low & window->mask)];
   if (((uint32_t)words[0] & choice->shared) != choice->shared_bits)
-    return choice->last && matches(&wf_gcn_variants[choice->last], words, known)
-               ? &wf_gcn_variants[choice->last]
-               : NULL;
+    return choice->last && starts_like(&wf_gcn_variants[choice->last], words, size)
+               ? (finding){&wf_gcn_variants[choice->last], choice->size, choice->coder}
+               : (finding){0};
   for (const uint32_t *chain = &wf_gcn_chains[choice->chain]; *chain; chain++) {
     const gcn_variant *variant = &wf_gcn_variants[*chain];
     const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
-    if (matches(variant, words, known) && (shape->size <= size || !shape->traits[TRAIT_prefix] || !chain[1]))
-      return variant;
+    if (matches(variant, words, size) && (shape->size <= size || !shape->traits[TRAIT_prefix] || !chain[1]))
+      return found(variant);
   }
-  return NULL;
+  return (finding){0};
 }
 
 // Returns the sum of the marks of the direct operands.
-__attribute__((always_inline)) static inline uint32_t
-unpack(const wf_target *target, const gcn_variant *variant, const uint64_t *words, wf_unit *out) {
+__attribute__((always_inline)) static inline uint32_t unpack(const wf_target *target, finding as,
+                                                             const uint64_t *words, wf_unit *out) {
+  const gcn_variant *variant = as.variant;
   const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
   const gcn_direct *directs = &wf_gcn_directs[((const gcn_mode *)target->tables)->directs];
   const size_t first_zero = offsetof(struct wf_gcn_state, literal);
   out->target = *target;
-  out->size = shape->size;
+  out->size = as.size;
   out->gcn.variant = variant;
   out->gcn.shape = shape;
   for (size_t i = 0; i < WF_GCN_WORDS; i++)
     out->gcn.ignored[i] = (words[i] ^ (i < 2 ? variant->bits[i] : 0)) & shape->idle[i];
   memset((char *)&out->gcn + first_zero, 0, GCN_STATE_SIZE(GCN_FIXED_SEATS) - first_zero);
-  return wf_gcn_coders[variant->coder].unpack(words[0], words[1], words[2], out->gcn.field, directs);
+  return wf_gcn_coders[as.coder].unpack(words[0], words[1], words[2], out->gcn.field, directs);
 }
 
 // Returns false if an operand names nothing.
@@ -112,10 +125,10 @@ __attribute__((always_inline)) static inline wf_outcome decode(const wf_target *
                                                                size_t size, wf_unit *out) {
   uint64_t words[WF_GCN_WORDS];
   load(bytes, size, words);
-  const gcn_variant *variant = find_variant(target->tables, words, size);
-  if (!variant) return WF_UNDEFINED;
-  if (wf_gcn_shapes[variant->shape].size > size) return WF_TRUNCATED;
-  uint32_t marks = unpack(target, variant, words, out);
+  finding as = find_variant(target->tables, words, size);
+  if (!as.variant) return WF_UNDEFINED;
+  if (as.size > size) return WF_TRUNCATED;
+  uint32_t marks = unpack(target, as, words, out);
   return marks & ~GCN_ON_BUS ? finish(out, bytes, size, marks) : WF_VALID;
 }
 
@@ -158,11 +171,11 @@ wf_defect wf_gcn_decode_nearest(const wf_target *target, const uint8_t *bytes, s
   if (size < 4) return WF_DEFECT_FORMAT;
   uint64_t words[WF_GCN_WORDS];
   load(bytes, size, words);
-  const gcn_variant *exact = find_variant(target->tables, words, size),
+  const gcn_variant *exact = find_variant(target->tables, words, size).variant,
                     *variant = exact ? exact : nearest_variant(target->tables, words);
   if (!variant) return WF_DEFECT_FORMAT;
   const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
-  bool is_tuple = !check_unpacked(out, shape, unpack(target, variant, words, out)) &&
+  bool is_tuple = !check_unpacked(out, shape, unpack(target, found(variant), words, out)) &&
                   breaks_tuple(out, &operands_of(out)[out->gcn.culprit]);
   out->size = (size_t)shape->size + out->gcn.literal_size;
   for (size_t i = 0; i < out->gcn.literal_size; i += 4)

@@ -340,10 +340,12 @@ typedef struct {
   uint16_t low;
 } gcn_window;
 
-// The last variant of the chain is the only one left unless the first word has the bits that all the others
-// share, and it is the usual one.
+// The last variant of the chain is the usual one. Unless the first word has the bits that all the others
+// share, it is the only one left, and has no fixed bits past the first 64. Its size and coder are here
+// too, so that nothing waits for its shape.
 typedef struct {
-  uint32_t chain, last;
+  uint32_t chain : 24, size : 8;
+  uint32_t last : 20, coder : 12;
   uint32_t shared, shared_bits;
 } gcn_choice;
 

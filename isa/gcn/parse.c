@@ -190,7 +190,7 @@ static bool finish(gcn_parser *parser) {
   for (uint32_t rest = shape_of(unit)->doubtful; rest; rest &= rest - 1)
     if (!fits_modifiers(parser, operands_of(unit) + __builtin_ctz(rest))) return false;
   if (!keeps_form(parser)) return false;
-  if (FIELD(unit, compr)) wf_gcn_compress_export(unit);
+  if (shape_of(unit)->doubtful && FIELD(unit, compr)) wf_gcn_compress_export(unit);
   const char *why =
       !check_operands(unit, shape_of(unit), shape_of(unit)->checked & ~parser->plain, parser->marks)
           ? "this names nothing on this GPU"
@@ -265,18 +265,23 @@ static wf_assembly try_whole_registers(const wf_target *target, const wf_lexer *
   return wf_gcn_decode(target, bytes, wf_gcn_encode(out, bytes), out) == WF_VALID ? result : WF_REFUSED;
 }
 
+wf_assembly wf_gcn_parse_from(const wf_target *target, const wf_lexer *statement, const char *text,
+                              wf_unit *out, wf_error *error) {
+  best_failure best = {0};
+  wf_assembly result = try_variants(target, statement, out, &best);
+  if (result == WF_REFUSED && target->true16) result = try_whole_registers(target, statement, out, &best);
+  if (result == WF_ASSEMBLED || !error) return result;
+  if (result == WF_NEEDS_RELOCATION)
+    best.fault = (wf_fault){statement->start, {"a symbol here needs a relocation", "", ""}};
+  else if (!best.reached)
+    best.fault = unknown_mnemonic(target->tables, statement);
+  wf_fault_to_error(&best.fault, text, error);
+  return result;
+}
+
 wf_assembly wf_gcn_parse(const wf_target *target, const char *text, size_t length, const wf_scope *scope,
                          wf_unit *out, wf_error *error) {
   wf_lexer statement;
   wf_lex_start(&statement, text, length, scope);
-  best_failure best = {0};
-  wf_assembly result = try_variants(target, &statement, out, &best);
-  if (result == WF_REFUSED && target->true16) result = try_whole_registers(target, &statement, out, &best);
-  if (result == WF_ASSEMBLED || !error) return result;
-  if (result == WF_NEEDS_RELOCATION)
-    best.fault = (wf_fault){statement.start, {"a symbol here needs a relocation", "", ""}};
-  else if (!best.reached)
-    best.fault = unknown_mnemonic(target->tables, &statement);
-  wf_fault_to_error(&best.fault, text, error);
-  return result;
+  return wf_gcn_parse_from(target, &statement, text, out, error);
 }

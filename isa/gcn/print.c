@@ -30,14 +30,15 @@ __attribute__((noinline)) static char *put_rest(char *at, const wf_unit *unit, c
   for (const gcn_operand *operand = operands + done, *last = operands + shape->operand_count; operand < last;
        operand++, silent >>= 1) {
     if (silent & 1 && !unit->gcn.field[operand->seat]) continue;
-    const gcn_direct *known = direct_of(directs, unit, operand);
-    bool has_comma = !first && HAS(operand, positional) && !HAS(operand, no_comma);
+    bool has_comma = !first && HAS(operand, positional) && !HAS(operand, no_comma),
+         is_bare =
+             operand->syntax == SYNTAX_reg && !HAS(operand, hidden) && !(modified >> operand->source & 1);
+    const gcn_direct *known = is_bare ? direct_of(directs, unit, operand) : NULL;
     *at = ',';
-    char *start = PUT(at + has_comma, " "), *end = start + known->length;
-    if (known->length && !HAS(operand, hidden) && !(modified >> operand->source & 1))
-      memcpy(start, known, sizeof *known); // a fixed size is much quicker to copy
-    else if ((end = printers[operand->syntax](start, unit, operand)) == start)
-      continue;
+    char *start = PUT(at + has_comma, " "), *end = known && known->length
+                                                       ? put_direct(start, known)
+                                                       : printers[operand->syntax](start, unit, operand);
+    if (end == start) continue;
     at = end;
     first = operand->syntax == SYNTAX_second;
   }
@@ -52,14 +53,11 @@ size_t wf_gcn_print(const wf_unit *unit, char *out) {
   size_t done = 0, plain = FIELD(unit, neg) | FIELD(unit, abs) | FIELD(unit, sext) ? 0 : shape->plain_count;
   for (; done < plain; done++) {
     const gcn_direct *known = direct_of(directs, unit, &operands[done]);
-    size_t length = known->length;
-    if (!length) break;
+    if (!known->length) break;
     *at = ',';
-    at = (char *)memcpy(PUT(at + (done > 0), " "), known, sizeof *known) + length;
+    at = put_direct(PUT(at + (done > 0), " "), known);
   }
-  while (done < shape->operand_count && shape->silent >> done & 1 && !unit->gcn.field[operands[done].seat] &&
-         done)
-    done++;
+  while (done && shape->silent >> done & 1 && !unit->gcn.field[operands[done].seat]) done++;
   if (done < shape->operand_count) at = put_rest(at, unit, shape, done);
   *at = 0;
   return (size_t)(at - out);

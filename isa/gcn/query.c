@@ -35,10 +35,12 @@ void wf_gcn_copy(wf_unit *to, const wf_unit *from) {
 }
 
 bool wf_gcn_equal(const wf_unit *a, const wf_unit *b) {
+  if (a->gcn.variant != b->gcn.variant) return false;
   uint64_t differences = (a->size ^ b->size) | (a->gcn.literal ^ b->gcn.literal);
   for (size_t i = 0; i < WF_GCN_WORDS; i++) differences |= a->gcn.ignored[i] ^ b->gcn.ignored[i];
-  return a->gcn.variant == b->gcn.variant && !differences &&
-         !memcmp(a->gcn.field, b->gcn.field, shape_of(a)->seat_count * sizeof *a->gcn.field);
+  for (size_t i = 0, count = shape_of(a)->seat_count; i < count; i++)
+    differences |= a->gcn.field[i] ^ b->gcn.field[i];
+  return !differences;
 }
 
 static bool any_bits(const uint64_t words[WF_GCN_WORDS], uint8_t *mask) {

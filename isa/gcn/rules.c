@@ -86,9 +86,9 @@ static bool accumulator_overlap(const wf_unit *unit) {
 // A list of addresses is as long as the nsa field says, and no longer than any real image needs.
 static bool image_address(const wf_unit *unit) {
   const gcn_operand *operand = operand_in(unit, F_vaddr);
-  gcn_parts parts = wf_gcn_address_parts(unit, operand);
-  size_t count = parts.count;
-  unsigned total = part_width(parts, count - 1) + (unsigned)count - 1, longest = wf_gcn_longest_address(unit);
+  size_t count = part_count(unit->gcn.address_parts);
+  unsigned total = part_width(unit->gcn.address_parts, count - 1) + (unsigned)count - 1,
+           longest = wf_gcn_longest_address(unit);
   bool rounds_up = count == 1 && (total == 4 || (total == 8 && longest > 4)); // as old code does with a tuple
   if (!TRAIT(unit, ray) && total > longest && !rounds_up) return false;
   return !TRAIT(unit, address_list) || (count <= operand->count && count + 4 > operand->count);

@@ -8,10 +8,11 @@ static unsigned image_data(const wf_unit *unit, unsigned components) {
 }
 
 unsigned wf_gcn_sized_width(const wf_unit *unit, const gcn_operand *operand) {
+  static const uint8_t bit_counts[] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
   switch ((gcn_sizer)operand->sizer) {
   case SIZER_with_status: return operand->width + FIELD(unit, tfe);
   case SIZER_buffer_address: return FIELD(unit, addr64) ? 2 : FIELD(unit, offen) + FIELD(unit, idxen);
-  case SIZER_image_data: return image_data(unit, (unsigned)__builtin_popcount(FIELD(unit, dmask)));
+  case SIZER_image_data: return image_data(unit, bit_counts[FIELD(unit, dmask)]);
   case SIZER_gather_data: return image_data(unit, 4);
   case SIZER_any_address: return (unsigned)__builtin_ctz(operand->initial);
   case SIZER_either_wave:
@@ -40,17 +41,17 @@ unsigned wf_gcn_longest_address(const wf_unit *unit) {
   return TRAIT(unit, sampler) ? address_dwords(unit, 2, false, false) : 4;
 }
 
-gcn_parts wf_gcn_address_parts(const wf_unit *unit, const gcn_operand *operand) {
+uint64_t wf_gcn_address_parts(const wf_unit *unit, const gcn_operand *operand) {
   bool a16 = FIELD(unit, a16), partial = FEATURE(unit, partial_addresses);
   unsigned ray = a16 ? TRAIT(unit, packed_ray) : TRAIT(unit, ray);
   unsigned total = ray ? 0 : address_dwords(unit, FIELD(unit, dim), a16, TRAIT(unit, packed_gradients));
-  gcn_parts parts = {0};
-  for (unsigned rest = ray; rest; rest /= 10, parts.count++) {
-    parts.widths = parts.widths << 4 | rest % 10;
+  uint64_t parts = 0;
+  for (unsigned rest = ray; rest; rest /= 10) {
+    parts = parts << 4 | rest % 10;
     total += rest % 10;
   }
   if (ray && partial && operand->count > 1) return parts;
   size_t singles = (operand->count == 1 || (partial && total > operand->count) ? operand->count : total) - 1;
   uint64_t ones = UINT64_MAX / 15 & ~(UINT64_MAX << 4 * singles);
-  return (gcn_parts){ones | (uint64_t)(total - singles) << 4 * singles, singles + 1};
+  return ones | (uint64_t)(total - singles) << 4 * singles;
 }

@@ -97,8 +97,7 @@ char *wf_gcn_spell_register(char *at, const gcn_mode *mode, unsigned code, unsig
 // The same, and quicker for most.
 static inline char *wf_gcn_put_register(char *at, const gcn_mode *mode, unsigned code, unsigned width) {
   const gcn_direct *known = direct_at(mode, code, width);
-  if (!known->length) return wf_gcn_spell_register(at, mode, code, width);
-  return (char *)memcpy(at, known, sizeof *known) + known->length;
+  return known->length ? put_direct(at, known) : wf_gcn_spell_register(at, mode, code, width);
 }
 
 // ---- plain_operands.c ----

@@ -128,32 +128,34 @@ gcn_parsed wf_gcn_parse_old_format(gcn_parser *parser, const gcn_operand *operan
 
 // ---- The address of an image: one tuple, or [v1, v7, v[2:3]] ----
 
-static gcn_parts encoded_parts(const wf_unit *unit, const gcn_operand *operand) {
-  gcn_parts parts = wf_gcn_address_parts(unit, operand);
-  if (parts.count > operand->count) parts.count = operand->count;
-  return parts;
+static size_t encoded_count(const wf_unit *unit, const gcn_operand *operand) {
+  size_t count = part_count(unit->gcn.address_parts);
+  return count < operand->count ? count : operand->count;
 }
 
 // Any one VGPR will do.
 bool wf_gcn_check_address(wf_unit *unit, const gcn_operand *operand) {
-  gcn_parts parts = encoded_parts(unit, operand);
+  uint64_t parts = unit->gcn.address_parts = wf_gcn_address_parts(unit, operand);
+  size_t count = encoded_count(unit, operand);
   const uint32_t *values = &unit->gcn.field[operand->seat];
-  for (size_t i = 0; i < parts.count; i++)
+  for (size_t i = 0; i < count; i++)
     if (part_width(parts, i) > 1 &&
         !wf_gcn_check_register(unit, operand, CODE_VGPR + values[i], part_width(parts, i)))
       return false;
-  for (size_t i = parts.count; i < operand->count; i++)
+  for (size_t i = count; i < operand->count; i++)
     wf_gcn_mark(unit, (gcn_field)(operand->field + i), values[i], unit->gcn.ignored);
   return true;
 }
 
 char *wf_gcn_print_address(char *at, const wf_unit *unit, const gcn_operand *operand) {
-  gcn_parts parts = encoded_parts(unit, operand);
-  if (parts.count > 1) at = PUT(at, "[");
-  for (size_t i = 0; i < parts.count; i++)
-    at = wf_gcn_put_register(i ? PUT(at, ", ") : at, mode_of(unit),
-                             CODE_VGPR + unit->gcn.field[operand->seat + i], part_width(parts, i));
-  return parts.count > 1 ? PUT(at, "]") : at;
+  const gcn_mode *mode = mode_of(unit);
+  const uint32_t *values = &unit->gcn.field[operand->seat];
+  uint64_t parts = unit->gcn.address_parts;
+  size_t count = encoded_count(unit, operand);
+  if (count > 1) at = PUT(at, "[");
+  for (size_t i = 0; i < count; i++)
+    at = wf_gcn_put_register(i ? PUT(at, ", ") : at, mode, CODE_VGPR + values[i], part_width(parts, i));
+  return count > 1 ? PUT(at, "]") : at;
 }
 
 gcn_parsed wf_gcn_parse_address(gcn_parser *parser, const gcn_operand *operand) {
@@ -174,12 +176,12 @@ gcn_parsed wf_gcn_parse_address(gcn_parser *parser, const gcn_operand *operand) 
 }
 
 bool wf_gcn_addresses_fit(const gcn_parser *parser, const gcn_operand *operand) {
-  gcn_parts parts = wf_gcn_address_parts(parser->unit, operand);
+  uint64_t parts = wf_gcn_address_parts(parser->unit, operand);
   // Old code rounds a tuple of five to seven up to eight.
-  if (operand->count == 1 && parser->addresses[0] == 8 && parts.widths >= 5 && parts.widths <= 7) return true;
+  if (operand->count == 1 && parser->addresses[0] == 8 && parts >= 5 && parts <= 7) return true;
   for (size_t i = 0; i < parser->address_count; i++)
     if (parser->addresses[i] != part_width(parts, i)) return false;
-  return parts.count == parser->address_count;
+  return part_count(parts) == parser->address_count;
 }
 
 // ---- The sources of an export. With compr, each of the first two registers fills two places. ----

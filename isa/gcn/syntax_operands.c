@@ -36,8 +36,9 @@ char *wf_gcn_put_operand(char *at, const wf_unit *unit, const gcn_operand *opera
   return is_half ? PUT(at, ".l") : at;
 }
 
-char *wf_gcn_print_reg(char *at, const wf_unit *unit, const gcn_operand *operand) {
-  if (HAS(operand, hidden)) return at;
+// Out of line, it costs the operands that have no modifier no registers.
+__attribute__((noinline)) static char *put_modified(char *at, const wf_unit *unit,
+                                                    const gcn_operand *operand) {
   bool neg = HAS(operand, neg) && source_bit(unit, F_neg, operand);
   bool abs = HAS(operand, abs) && source_bit(unit, F_abs, operand);
   bool sext = HAS(operand, sext) && source_bit(unit, F_sext, operand);
@@ -50,6 +51,12 @@ char *wf_gcn_print_reg(char *at, const wf_unit *unit, const gcn_operand *operand
     return PUT(wf_gcn_put_operand(PUT(start, "abs("), unit, operand), ")");
   if (abs) at = PUT(at, "|");
   return spelled || sext ? PUT(at, ")") : at;
+}
+
+char *wf_gcn_print_reg(char *at, const wf_unit *unit, const gcn_operand *operand) {
+  if (HAS(operand, hidden)) return at;
+  bool has_modifier = FIELD(unit, neg) | FIELD(unit, abs) | FIELD(unit, sext);
+  return has_modifier ? put_modified(at, unit, operand) : wf_gcn_put_operand(at, unit, operand);
 }
 
 // A minus sign is a modifier before a register or abs, and otherwise part of a number.

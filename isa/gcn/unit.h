@@ -31,6 +31,11 @@ static inline char *put_name(char *at, gcn_name name) {
   return at + wf_gcn_names[name].length;
 }
 
+static inline char *put_direct(char *at, const gcn_direct *known) {
+  size_t length = known->length;
+  return (char *)memcpy(at, known, sizeof *known) + length;
+}
+
 static inline uint32_t low_bits(unsigned count) { return (uint32_t)((UINT64_C(1) << count) - 1); }
 
 static inline unsigned seat_of(const wf_unit *unit, unsigned field) {
@@ -163,15 +168,12 @@ static inline unsigned width_of(const wf_unit *unit, const gcn_operand *operand)
   return operand->sizer == SIZER_fixed ? operand->width : wf_gcn_sized_width(unit, operand);
 }
 
-// The registers that an image's address is written as. There may be more than the encoding has fields for.
-typedef struct {
-  uint64_t widths; // a hexadecimal digit for each, the first lowest
-  size_t count;
-} gcn_parts;
+// The widths of the registers that an image's address is written as: a hexadecimal digit for each, the first
+// lowest. There may be more than the encoding has fields for. The check of an address keeps them in the unit.
+uint64_t wf_gcn_address_parts(const wf_unit *unit, const gcn_operand *operand);
 
-static inline unsigned part_width(gcn_parts parts, size_t index) { return parts.widths >> 4 * index & 15; }
-
-gcn_parts wf_gcn_address_parts(const wf_unit *unit, const gcn_operand *operand);
+static inline unsigned part_width(uint64_t parts, size_t index) { return parts >> 4 * index & 15; }
+static inline size_t part_count(uint64_t parts) { return (size_t)(67 - __builtin_clzll(parts | 1)) / 4; }
 
 unsigned wf_gcn_longest_address(const wf_unit *unit);
 

@@ -1,6 +1,7 @@
 // Lines and passes. A pass is repeated while it has used a symbol before knowing its value.
 #include <stdlib.h>
 
+#include "isa/family.h"
 #include "isa/source/assembler.h"
 #include "isa/writer.h"
 
@@ -41,11 +42,7 @@ static bool instruction(assembler *state, const wf_source_options *listening, co
   const wf_lexer *lexer = &state->lexer;
   wf_unit unit;
   state->scope.address = (int64_t)state->sections[state->current].size;
-  if (wf_parse(state->target, lexer->start, (size_t)(lexer->end - lexer->start), &state->scope, &unit,
-               error) == WF_REFUSED) {
-    error->offset += (size_t)(lexer->start - line);
-    return false;
-  }
+  if (wf_gcn_parse_from(state->target, lexer, line, &unit, error) == WF_REFUSED) return false;
   uint8_t bytes[WF_MAX_BYTES];
   if (listening) listening->listener(listening->context, &unit);
   if (wf_source_emit(state, bytes, wf_encode(&unit, bytes), 1)) return true;

@@ -103,6 +103,12 @@ void put_coders(void) {
   put("};\n");
   gcn_variant *variants = (void *)made.variants.items;
   for (size_t i = 1; i < made.variants.count; i++) variants[i].coder = coders[variants[i].shape];
+  gcn_choice *choices = (void *)made.choices.items;
+  for (gcn_choice *each = choices; each < choices + made.choices.count; each++) {
+    each->size = shapes[variants[each->last].shape].size;
+    each->coder = variants[each->last].coder & 0xfffU;
+    if (each->coder != variants[each->last].coder) fail(NULL, "the tables have outgrown gcn_choice");
+  }
   free(coders);
   pool_free(&recipes);
   pool_free(&seatings);

@@ -123,7 +123,7 @@ void add_shortcuts(void);
 
 // ---- coders.c ----
 
-void put_coders(void); // and gives each variant the number of its own
+void put_coders(void); // and gives each variant and choice the number of its own
 
 // ---- output.c ----
 

@@ -69,8 +69,11 @@ static gcn_choice decode_choice(const context *mode, const placed_variant *const
     chain[i] = found[i]->variant;
   }
   chain[length] = 0;
-  gcn_choice choice = {pool_add(&made.chains, chain, length + 1), length ? chain[length - 1] : 0, 0, 1};
-  if (length < 2) return choice; // no word has those bits
+  uint32_t start = pool_add(&made.chains, chain, length + 1), last = length ? chain[length - 1] : 0;
+  gcn_choice choice = {.chain = start & 0xffffff, .last = last & 0xfffff, .shared_bits = 1};
+  if (choice.chain != start || choice.last != last) fail(NULL, "the tables have outgrown gcn_choice");
+  if (length && fixed_of(found[length - 1])[1]) choice.shared_bits = 0; // every word has those bits
+  if (length < 2 || !choice.shared_bits) return choice;
   uint32_t first = (uint32_t)variant_of(found[0])->bits[0];
   choice.shared = UINT32_MAX;
   for (size_t i = 0; i + 1 < length; i++)

@@ -128,7 +128,8 @@ void write_output(const char *path) {
   POOL(uint32_t, cells, put("%u,\n", *item));
   POOL(gcn_window, windows, put("{%u,%u,%u},\n", item->choices, item->mask, item->low));
   POOL(gcn_choice, choices,
-       put("{%u,%u,%u,%u},\n", item->chain, item->last, item->shared, item->shared_bits));
+       put("{%d,%d,%d,%d,%u,%u},\n", item->chain, item->size, item->last, item->coder, item->shared,
+           item->shared_bits));
   POOL(gcn_scalar, scalars, put("{%u,%u},\n", item->classes, item->name));
   POOL(gcn_direct, directs, put("{\"%s\",%u,%u},\n", item->text, item->length, item->marks));
   ARRAY(gcn_mode, modes, made.modes, made.mode_count,
