@@ -7,8 +7,9 @@ set(WF_SANITIZE -g -O2 -fno-omit-frame-pointer -fsanitize=address,undefined -fno
 # Compiles sources for one engine, and appends the objects to the list named by `result`.
 function(wf_instrument engine result)
   set(feedback)
-  if(engine STREQUAL libfuzzer) # tracing every comparison costs more than the dictionaries leave it to find
-    set(feedback -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp)
+  # Tracing every comparison costs more than the dictionaries leave it to find, and only that reads indirect calls.
+  if(engine STREQUAL libfuzzer)
+    set(feedback -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,indirect-calls)
   endif()
   # The sanitizers keep each path as it is given, and an installed harness must not name the checkout.
   file(RELATIVE_PATH top ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/isa)

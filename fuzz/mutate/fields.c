@@ -83,7 +83,7 @@ void wf_scramble_unit(wf_random *random, wf_unit *unit, bool in_turn) {
   for (size_t step = 0; step < wf_field_count(unit); step++) {
     size_t i = step < count ? (first + step) % count : step; // a literal that has appeared comes last
     wf_operand operand;
-    if (i >= wf_field_count(unit) || (!wf_operand_get(unit, i, &operand) && !wf_one_in(random, odds)))
+    if (i >= wf_field_count(unit) || (!wf_one_in(random, odds) && !wf_operand_get(unit, i, &operand)))
       continue;
     if (in_turn && take_turn(random, unit, i, !step)) continue;
     if (!try_field(random, unit, i, WF_VALID)) (void)try_field(random, unit, i, WF_VALID);
@@ -124,13 +124,15 @@ void wf_vary_unit(wf_random *random, wf_unit *unit) {
   wf_copy(unit, &other);
 }
 
-// Gives a field a value that names nothing, if one turns up soon, and else any.
+// In the unit's bytes, gives a field a value that names nothing, if one turns up soon, and else any.
 static void write_nonsense(wf_random *random, const wf_unit *unit, uint8_t out[WF_MAX_BYTES]) {
   wf_unit changed;
+  uint8_t intact[WF_MAX_BYTES];
+  memcpy(intact, out, unit->size);
   for (size_t i = 0; i < TRIES; i++) {
-    size_t size = wf_encode(unit, out);
-    wf_field_write(unit, wf_below(random, wf_field_count(unit)), wf_draw(random), out);
-    if (wf_decode(&unit->target, out, size, &changed) == WF_UNDEFINED) return;
+    wf_field_write(unit, wf_below(random, wf_field_count(unit)), wf_draw(random),
+                   memcpy(out, intact, unit->size));
+    if (wf_decode(&unit->target, out, unit->size, &changed) == WF_UNDEFINED) return;
   }
 }
 

@@ -54,17 +54,21 @@ bool wf_gcn_inexpressible_bits(const wf_unit *unit, uint8_t *mask) {
   return any_bits(unit->gcn.inexpressible, mask);
 }
 
-// The pieces of a field are neighbours.
-bool wf_gcn_find_field(const wf_unit *unit, size_t index, gcn_field *field, uint32_t *mask) {
+// The pieces of field number `index`, which are neighbours. The literal has none.
+static inline const gcn_piece *pieces_of(const wf_unit *unit, size_t index, const gcn_piece **end) {
   const gcn_shape *shape = shape_of(unit);
-  const gcn_piece *piece = &wf_gcn_pieces[shape->pieces], *end = piece + shape->piece_count;
-  if (index >= shape->field_count) return false;
-  if (shape->field_count == shape->piece_count)
-    piece += index;
-  else
-    for (; index; piece++) index -= piece[0].field != piece[1].field;
-  for (*field = piece->field, *mask = 0; piece < end && piece->field == *field; piece++)
-    *mask |= piece->mask << piece->shift;
+  const gcn_piece *piece = &wf_gcn_pieces[shape->pieces], *last = piece + shape->piece_count;
+  if (index >= shape->field_count) return *end = last;
+  if (shape->field_count == shape->piece_count) return *end = piece + index + 1, piece + index;
+  for (; index; piece++) index -= piece[0].field != piece[1].field;
+  for (*end = piece; *end < last && (*end)->field == piece->field;) ++*end;
+  return piece;
+}
+
+bool wf_gcn_find_field(const wf_unit *unit, size_t index, gcn_field *field, uint32_t *mask) {
+  const gcn_piece *end = NULL, *piece = pieces_of(unit, index, &end);
+  if (piece == end) return false;
+  for (*field = piece->field, *mask = 0; piece < end; piece++) *mask |= piece->mask << piece->shift;
   return true;
 }
 
@@ -90,21 +94,9 @@ void wf_gcn_field_peek(const wf_unit *unit, size_t index, wf_field *out) {
   }
 }
 
-// Sets the bits of `words` that hold these bits of field number `index`.
-static void mark_by_index(const wf_unit *unit, size_t index, uint64_t bits, uint64_t words[WF_GCN_WORDS]) {
-  gcn_field field = F_none;
-  uint32_t mask = 0;
-  if (wf_gcn_find_field(unit, index, &field, &mask))
-    wf_gcn_mark(unit, field, (uint32_t)bits, words);
-  else
-    wf_gcn_mark_literal(unit, bits, words);
-}
-
 void wf_gcn_field_get(const wf_unit *unit, size_t index, wf_field *out) {
-  uint64_t words[WF_GCN_WORDS] = {0};
   wf_gcn_field_peek(unit, index, out);
-  mark_by_index(unit, index, UINT64_MAX, words);
-  wf_gcn_store(words, out->bits);
+  wf_gcn_field_write(unit, index, UINT64_MAX, out->bits);
 }
 
 wf_outcome wf_gcn_field_set(wf_unit *unit, size_t index, uint64_t value) {
@@ -124,14 +116,14 @@ wf_outcome wf_gcn_field_set(wf_unit *unit, size_t index, uint64_t value) {
 }
 
 void wf_gcn_field_write(const wf_unit *unit, size_t index, uint64_t value, uint8_t *bytes) {
-  uint64_t all[WF_GCN_WORDS] = {0}, set[WF_GCN_WORDS] = {0};
-  mark_by_index(unit, index, UINT64_MAX, all);
-  mark_by_index(unit, index, value, set);
-  for (size_t i = 0; i < unit->size; i += 4) {
-    uint64_t word = 0;
-    memcpy(&word, bytes + i, 4);
-    word = (wf_little_endian(word) & ~(all[i / 8] >> 8 * (i % 8))) | set[i / 8] >> 8 * (i % 8);
-    memcpy(bytes + i, &(uint64_t){wf_little_endian(word)}, 4);
+  const gcn_piece *end = NULL, *piece = pieces_of(unit, index, &end);
+  if (piece == end)
+    memcpy(bytes + shape_of(unit)->size, &(uint64_t){wf_little_endian(value)}, unit->gcn.literal_size);
+  for (; piece < end; piece++) {
+    uint64_t word = 0, mask = (uint64_t)piece->mask << piece->low;
+    memcpy(&word, bytes + sizeof word * piece->word, sizeof word);
+    word = (wf_little_endian(word) & ~mask) | (value >> piece->shift << piece->low & mask);
+    memcpy(bytes + sizeof word * piece->word, &(uint64_t){wf_little_endian(word)}, sizeof word);
   }
 }
 

@@ -41,9 +41,12 @@ char *wf_gcn_print_dpp_ctrl(char *at, const wf_unit *unit, const gcn_operand *op
 
 static bool is_control_word(const wf_lexer *lexer, gcn_set set) {
   const gcn_symbol *first = &wf_gcn_symbols[wf_gcn_sets[set].first];
-  for (const gcn_symbol *each = first; each < first + wf_gcn_sets[set].count; each++) {
+  size_t length = lexer->length;
+  for (const gcn_symbol *each = first; each < first + wf_gcn_sets[set].count && length < GCN_MAX_NAME;
+       each++) {
     const char *name = name_text(each->name);
-    if (wf_lex_is(lexer, name, strcspn(name, ":"))) return true;
+    if ((name[length] == ':' || wf_gcn_names[each->name].length == length) && wf_lex_is(lexer, name, length))
+      return true;
   }
   return false;
 }
