@@ -10,6 +10,7 @@ typedef struct {
   wf_target target;
   wf_catalogue catalogue;
   uint8_t (*examples)[WF_GCN_BYTES]; // for GCN: decoding one is quicker than making it
+  size_t *deck, left;                // the examples, of which the first few are still to be dealt
 } shelf;
 
 static void *take_memory(size_t count, size_t size) {
@@ -29,7 +30,7 @@ static void add_word(void *context, const char *word) {
 
 static int compare_listed(const void *first, const void *second) {
   const struct wf_listed *a = first, *b = second;
-  int order = strcmp(a->name, b->name);
+  int order = a->name == b->name ? 0 : strcmp(a->name, b->name);
   return order ? order : (a->example > b->example) - (a->example < b->example);
 }
 
@@ -38,6 +39,7 @@ static void fill(shelf *to, const wf_target *target) {
   wf_catalogue *list = &to->catalogue;
   to->target = *target;
   to->examples = wf_is_r600(target->gpu) ? NULL : take_memory(count, WF_GCN_BYTES);
+  to->deck = take_memory(count, sizeof *to->deck);
   *list = (wf_catalogue){.by_mnemonic = take_memory(count, sizeof(struct wf_listed)),
                          .by_encoding = take_memory(count, sizeof(struct wf_listed)),
                          .words = take_memory(MOST_WORDS, sizeof(char *)),
@@ -46,6 +48,7 @@ static void fill(shelf *to, const wf_target *target) {
     wf_unit unit;
     uint8_t bytes[WF_MAX_BYTES];
     if (!wf_example(target, i, &unit)) continue;
+    to->deck[list->pair_count] = i;
     list->by_mnemonic[list->pair_count] = (struct wf_listed){wf_mnemonic(&unit), i};
     list->by_encoding[list->pair_count++] = (struct wf_listed){wf_encoding(&unit), i};
     if (to->examples) memcpy(to->examples[i], bytes, wf_encode(&unit, bytes));
@@ -55,7 +58,7 @@ static void fill(shelf *to, const wf_target *target) {
   wf_each_word(target, add_word, to);
 }
 
-static const shelf *shelf_of(const wf_target *target) {
+static shelf *shelf_of(const wf_target *target) {
   static shelf shelves[MOST_CATALOGUES];
   shelf *at = shelves;
   while (at->target.tables && at->target.tables != target->tables) at++;
@@ -84,15 +87,22 @@ static size_t count_before(const struct wf_listed *pairs, size_t count, const ch
   return first;
 }
 
+// Drawing at random would give some pairs eight times before it has given them all.
+static size_t deal(wf_random *random, shelf *from) {
+  if (!from->left) from->left = from->catalogue.pair_count;
+  size_t *drawn = &from->deck[wf_below(random, from->left)], example = *drawn;
+  *drawn = from->deck[--from->left];
+  return from->deck[from->left] = example;
+}
+
 void wf_pick_example(wf_random *random, const wf_target *target, const char *mnemonic, const char *encoding,
                      wf_unit *out) {
-  const shelf *from = shelf_of(target);
+  shelf *from = shelf_of(target);
   const struct wf_listed *pairs = mnemonic ? from->catalogue.by_mnemonic : from->catalogue.by_encoding;
   const char *name = mnemonic ? mnemonic : encoding;
   size_t count = from->catalogue.pair_count, first = name ? count_before(pairs, count, name, false) : 0,
-         end = name ? count_before(pairs, count, name, true) : count;
-  size_t example =
-      pairs[first < end ? first + wf_below(random, end - first) : wf_below(random, count)].example;
+         end = name ? count_before(pairs, count, name, true) : 0;
+  size_t example = first < end ? pairs[first + wf_below(random, end - first)].example : deal(random, from);
   if (!from->examples || wf_decode(target, from->examples[example], WF_GCN_BYTES, out) != WF_VALID)
     (void)wf_example(target, example, out);
 }

@@ -51,7 +51,8 @@ const wf_catalogue *wf_catalogue_of(const wf_target *target);
 // A count for each field of each pair of an opcode and a form, which lasts as long as the process.
 uint16_t *wf_turn_of(const wf_unit *unit, size_t field);
 
-// A plain example that has this mnemonic or this encoding, either of which may be NULL; or else any.
+// A plain example that has this mnemonic or this encoding, either of which may be NULL. Otherwise each pair
+// comes once before any comes again.
 void wf_pick_example(wf_random *random, const wf_target *target, const char *mnemonic, const char *encoding,
                      wf_unit *out);
 

@@ -8,24 +8,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define HUGE_PAGE ((uintptr_t)1 << 21)
-
-// Filling small pages one fault at a time takes longer than reading a cached file. It is only advice.
-static char *prefer_huge_pages(char *room, size_t size) {
-  size_t before = -(uintptr_t)room % HUGE_PAGE;
-  if (size >= before + HUGE_PAGE) (void)madvise(room + before, size - before, MADV_HUGEPAGE);
-  return room;
-}
 
 bool wf_read_descriptor(int descriptor, wf_buffer *out) {
   struct stat status;
   size_t expected = !fstat(descriptor, &status) && S_ISREG(status.st_mode) ? (size_t)status.st_size + 1 : 0;
   for (size_t chunk = expected ? expected : 1 << 16;; chunk = expected ? 32 : 1 << 16) {
-    ssize_t got = read(descriptor, prefer_huge_pages(wf_buffer_extend(out, chunk), chunk), chunk);
+    char *room = wf_buffer_extend(out, chunk);
+    wf_prefer_huge_pages(room, chunk);
+    ssize_t got = read(descriptor, room, chunk);
     out->size -= chunk - (got > 0 ? (size_t)got : 0);
     out->data[out->size] = 0;
     if (!got || (got < 0 && errno != EINTR)) return !got;

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "isa/writer.h"
 
@@ -29,6 +30,11 @@ void *wf_allocate(size_t count, size_t size) { return checked(calloc(count ? cou
 
 void *wf_resize(void *memory, size_t count, size_t size) {
   return checked(reallocarray(memory, count ? count : 1, size));
+}
+
+void wf_prefer_huge_pages(const void *memory, size_t size) {
+  size_t before = -(uintptr_t)memory % WF_HUGE_PAGE;
+  if (size >= before + WF_HUGE_PAGE) (void)madvise((char *)memory + before, size - before, MADV_HUGEPAGE);
 }
 
 void *wf_grow(void *items, size_t count, size_t size) {
@@ -62,7 +68,8 @@ wf_span wf_span_trim(wf_span span) {
 // Most spans are a line or so, for which memmem takes longer to prepare than this takes to search.
 const char *wf_span_find(wf_span span, const char *text) {
   size_t length = strlen(text);
-  if (!length || span.size < length) return span.size < length || !span.size ? NULL : span.data;
+  if (span.size < length) return NULL;
+  if (!length) return span.data;
   const char *end = span.data + span.size - length + 1;
   for (const char *at = span.data; (at = memchr(at, *text, (size_t)(end - at))); at++)
     if (!memcmp(at, text, length)) return at;

@@ -19,6 +19,10 @@ void *wf_allocate(size_t count, size_t size); // zeroed
 void *wf_resize(void *memory, size_t count, size_t size);
 char *wf_text(const char *format, ...) WF_PRINTF(1, 2); // the caller frees it
 
+// Advice for memory that is about to be filled: one fault for each small page takes longer than the filling.
+#define WF_HUGE_PAGE ((size_t)1 << 21)
+void wf_prefer_huge_pages(const void *memory, size_t size);
+
 // Makes room for item number `count` of an array that has only ever grown this way.
 void *wf_grow(void *items, size_t count, size_t size);
 
