@@ -69,6 +69,23 @@ void wf_opcode_bits(const wf_unit *unit, uint8_t mask[WF_MAX_BYTES]) {
   OF_FAMILY(&unit->target, opcode_bits)(unit, cleared(mask));
 }
 
+static bool is_called(const char *name, const char *word, size_t length) {
+  size_t i = 0;
+  while (i < length && name[i] && wf_small_letter(name[i]) == wf_small_letter(word[i])) i++;
+  return i == length && !name[i];
+}
+
+bool wf_next_example(const wf_target *target, const char *mnemonic, size_t length, size_t *next,
+                     wf_unit *out) {
+  for (size_t count = wf_example_count(target); *next < count;) {
+    size_t index = (*next)++;
+    if (!wf_is_r600(target->gpu) && !is_called(wf_gcn_example_mnemonic(target, index), mnemonic, length))
+      continue;
+    if (wf_example(target, index, out) && is_called(wf_mnemonic(out), mnemonic, length)) return true;
+  }
+  return false;
+}
+
 uint32_t wf_pair_limit(void) { return wf_gcn_variant_count + wf_r600_pair_count; }
 
 void wf_each_word(const wf_target *target, void (*visit)(void *context, const char *word), void *context) {

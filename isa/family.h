@@ -51,6 +51,7 @@ WF_DECLARE(void, each_word, (const wf_target *target, void (*visit)(void *contex
 bool wf_gcn_inexpressible_bits(const wf_unit *unit, uint8_t *mask);
 bool wf_gcn_same(const wf_unit *a, const wf_unit *b);
 void wf_gcn_field_peek(const wf_unit *unit, size_t index, wf_field *out);
+const char *wf_gcn_example_mnemonic(const wf_target *target, size_t index); // without making the example
 bool wf_gcn_fuses(const wf_unit *unit);
 bool wf_gcn_branch_distance(const wf_unit *unit, int64_t *out);
 const char *wf_gcn_second_mnemonic(const wf_unit *unit);

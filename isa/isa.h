@@ -249,6 +249,10 @@ size_t wf_example_count(const wf_target *target);
 bool wf_example(const wf_target *target, size_t index, wf_unit *out);
 bool wf_example_like(const wf_unit *unit, wf_unit *out); // of the unit's pair
 
+// The next example with this mnemonic, in any case. `*next` starts at 0. Returns false past the last.
+bool wf_next_example(const wf_target *target, const char *mnemonic, size_t length, size_t *next,
+                     wf_unit *out);
+
 // Numbers below wf_pair_limit() for the unit's pair, and for what pairs with the same fields and operands
 // share. They hold within one release.
 uint32_t wf_pair_number(const wf_unit *unit);

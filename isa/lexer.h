@@ -83,6 +83,8 @@ bool wf_read_bounded(wf_lexer *lexer, int64_t least, int64_t most, const char *w
 // line break and no comment or string left open. Only such text can share a batch with others.
 bool wf_is_one_statement(const char *text, size_t length);
 
+static inline char wf_small_letter(char c) { return (char)(c >= 'A' && c <= 'Z' ? c | 0x20 : c); }
+
 // The edit distance between two names, without regard to case.
 size_t wf_name_distance(const char *a, size_t a_length, const char *b, size_t b_length);
 

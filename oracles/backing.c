@@ -66,7 +66,7 @@ static const char *word_of_amd(const wf_case *one, const wf_judgement *judgement
     if (unit)
       return matches(unlisted, wf_span_of(wf_mnemonic(unit))) ? "do not list this instruction"
                                                               : "back the core's opcode and field positions";
-    if (matches(row, wf_without_suffix(wf_span_cut(&text, ' '))))
+    if (matches(row, wf_without_suffix(wf_first_word(text))))
       return "side with the subject: they list this instruction";
     wf_unit near;
     bool is_unassigned =

@@ -14,10 +14,10 @@ typedef struct {
 // Text goes by its first word, and bytes that are no instruction by the top of their first word.
 static likeness likeness_of(const wf_case *one) {
   wf_unit unit;
-  wf_span rest = wf_span_trim(one->input);
+
   const char *format = wf_verb_name(one->verb);
   wf_span opcode = one->verb == WF_ASM
-                       ? wf_span_cut(&rest, ' ')
+                       ? wf_first_word(one->input)
                        : wf_span_after(wf_span_first(one->input, 4), one->input.size < 4 ? 0 : 3);
   if (one->verb == WF_DIS && wf_decode_on(one->machine, one->input, &unit) <= WF_ILLEGAL) {
     format = wf_format(&unit);

@@ -13,7 +13,8 @@ typedef struct {
   regex_t pattern;
 } departure;
 
-#define MOST 63 // one bit each, and one to say that the others are known
+#define MOST 63      // one bit each, and one to say that the others are known
+#define LONGEST 4096 // of a statement that is matched
 #define KNOWN (UINT64_C(1) << MOST)
 
 static departure departures[MOST];
@@ -62,16 +63,29 @@ static uint64_t candidates(const wf_gpu *gpu, wf_span mnemonic) {
   return *bits;
 }
 
+// One blank between words and after a comma, and none before one.
+static void respace(wf_span text, char out[LONGEST + 3]) {
+  char *at = out;
+  bool gap = false;
+  for (size_t i = 0; i < text.size && at < out + LONGEST; i++) {
+    char c = text.data[i];
+    if (gap && (unsigned char)c > ' ' && c != ',') *at++ = ' ';
+    gap = (unsigned char)c <= ' ' || c == ',';
+    if (!gap || c == ',') *at++ = c;
+  }
+
+  *at = 0;
+}
+
 const wf_departure *wf_find_departure(const wf_gpu *gpu, wf_span text, bool printed_only) {
-  wf_span mnemonic = text = wf_span_trim(text);
-  for (mnemonic.size = 0; mnemonic.size < text.size && text.data[mnemonic.size] > ' ';) mnemonic.size++;
-  uint64_t bits = candidates(gpu, mnemonic) & ~KNOWN;
-  for (; bits; bits &= bits - 1) {
+  char line[LONGEST + 3];
+  uint64_t bits = candidates(gpu, wf_first_word(text)) & ~KNOWN;
+  for (bool is_respaced = false; bits; bits &= bits - 1) {
     const departure *each = &departures[__builtin_ctzll(bits)];
-    regmatch_t range = {0, (regoff_t)wf_span_first(text, 4096).size};
-    if ((each->about.printed || !printed_only) &&
-        !regexec(&each->pattern, text.data, 1, &range, REG_STARTEND))
-      return &each->about;
+    if (printed_only && !each->about.printed) continue;
+    if (!is_respaced) respace(wf_span_trim(text), line);
+    is_respaced = true;
+    if (!regexec(&each->pattern, line, 0, NULL, 0)) return &each->about;
   }
   return NULL;
 }

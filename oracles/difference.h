@@ -21,4 +21,9 @@ void wf_note_field(const wf_difference *to, const char *name);
 const char *wf_role(const char *field);
 uint64_t wf_role_bit(const char *field);
 
+// Whether the rule that the unit breaks is that an operand is of a kind that is not allowed there.
+static inline bool wf_has_wrong_operand(const wf_unit *unit) {
+  return wf_rule(unit) && !strcmp(wf_rule(unit), "operand_class");
+}
+
 #endif

@@ -6,9 +6,11 @@
 #include "isa/lexer.h"
 #include "oracles/base/map.h"
 
-bool wf_is_fields(wf_span text) {
-  text = wf_span_trim(text);
-  return wf_span_find(wf_span_cut(&text, ' '), "=");
+bool wf_is_fields(wf_span text) { return wf_span_find(wf_first_word(text), "="); }
+
+wf_span wf_name_given(wf_span text) {
+  wf_span word = wf_first_word(text);
+  return wf_span_starts(word, "mnemonic=") ? wf_span_after(word, strlen("mnemonic=")) : word;
 }
 
 static bool equal_folded(wf_span a, wf_span b) {
@@ -71,7 +73,7 @@ static bool value_agrees(const wf_field *field, wf_span own, wf_span given) {
 
 static wf_span value_in(wf_span fields, wf_span name) {
   while (fields.size) {
-    wf_span value = wf_span_cut(&fields, ' ');
+    wf_span value = wf_span_word(&fields);
     if (equal_folded(wf_span_cut(&value, '='), name)) return value;
   }
   return (wf_span){0};

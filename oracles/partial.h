@@ -8,6 +8,9 @@
 // Whether the text is words of the form NAME=VALUE.
 bool wf_is_fields(wf_span text);
 
+// What a decoder calls the instruction, in text or in fields that start with `mnemonic=`.
+wf_span wf_name_given(wf_span text);
+
 // A mnemonic without the suffixes of its form.
 wf_span wf_without_suffix(wf_span word);
 

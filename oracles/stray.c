@@ -12,11 +12,11 @@ static uint64_t start_bit(const uint8_t *bytes) { return UINT64_C(1) << (bytes[3
 
 static home find_home(const wf_target *target, const char *mnemonic) {
   home found = {0};
-  for (size_t i = wf_example_count(target); i--;) {
-    wf_unit unit;
+  wf_unit unit;
+  for (size_t next = 0; wf_next_example(target, mnemonic, strlen(mnemonic), &next, &unit);) {
     uint8_t bytes[WF_MAX_BYTES];
-    if (wf_example(target, i, &unit) && wf_mnemonic(&unit) == mnemonic && wf_encode(&unit, bytes))
-      found = (home){found.starts | start_bit(bytes), wf_encoding(&unit)};
+    (void)wf_encode(&unit, bytes);
+    found = (home){found.starts | start_bit(bytes), found.encoding ? found.encoding : wf_encoding(&unit)};
   }
   return found;
 }
@@ -34,8 +34,7 @@ static const home *home_of(const wf_target *target, const char *mnemonic) {
 }
 
 const char *wf_stray_encoding(const wf_target *target, wf_span bytes, wf_span text) {
-  text = wf_span_trim(text);
-  wf_span word = wf_span_cut(&text, ' ');
+  wf_span word = wf_first_word(text);
   const char *mnemonic = word.size && bytes.size >= 4 && !wf_is_r600(target->gpu)
                              ? wf_meaning(target, word.data, word.size)
                              : NULL;

@@ -19,12 +19,9 @@ typedef struct {
 
 bool wf_same_words(wf_span a, wf_span b) {
   if (wf_span_equal(a, b)) return true;
-  for (;;) {
-    a = wf_span_trim(a);
-    b = wf_span_trim(b);
-    if (!a.size || !b.size) return a.size == b.size;
-    if (!wf_span_equal(wf_span_cut(&a, ' '), wf_span_cut(&b, ' '))) return false;
-  }
+  for (wf_span word; wf_span_equal(word = wf_span_word(&a), wf_span_word(&b));)
+    if (!word.size) return true;
+  return false;
 }
 
 static bool decode(const hearing *of, wf_span bytes, wf_unit *out) {
@@ -206,9 +203,9 @@ static wf_verdict weigh_partial(hearing *of) {
   const wf_difference to = {&of->cause, &of->sentence, of->out};
   if (wf_is_fields(given->text))
     return wf_fields_agree(&unit, given->text, &to) ? WF_VERDICT_AGREE : WF_VERDICT_MEANING;
-  wf_span text = wf_span_trim(given->text), first = wf_span_cut(&text, ' '), word = wf_span_cut(&first, '\t');
+
   of->out->by_mnemonic = true;
-  return wf_mnemonic_agrees(&unit, word, &to) ? WF_VERDICT_AGREE : WF_VERDICT_MEANING;
+  return wf_mnemonic_agrees(&unit, wf_first_word(given->text), &to) ? WF_VERDICT_AGREE : WF_VERDICT_MEANING;
 }
 
 static wf_verdict weigh_texts(hearing *of, bool has_ignored_bits) {
@@ -256,7 +253,7 @@ static bool is_illegal_once_whole(const hearing *of, wf_unit *out) {
   if (input.size >= sizeof whole || wf_is_r600(of->target->gpu)) return false;
   memcpy(whole, input.data, input.size);
   return wf_decode(of->target, (uint8_t *)whole, sizeof whole, out) == WF_ILLEGAL &&
-         !strcmp(wf_rule(out), "operand_class");
+         wf_has_wrong_operand(out);
 }
 
 static wf_verdict say_accepted(hearing *of) {

@@ -54,7 +54,7 @@ static wf_span cut_token(wf_span *rest) {
 
 static wf_names tokens_of(wf_span text) {
   wf_names set = {0};
-  (void)wf_span_cut(&text, ' ');
+  (void)wf_span_word(&text);
   for (wf_span token; (token = cut_token(&text)).size;)
     (void)wf_names_add(&set, wf_intern(wf_span_first(token, 40)));
   return set;
@@ -68,8 +68,8 @@ static void put_missing(wf_buffer *out, const char *sign, const wf_names *these,
 }
 
 static void put_text_pattern(wf_buffer *out, wf_span old, wf_span new) {
-  wf_span old_rest = old, new_rest = new, old_name = wf_span_cut(&old_rest, ' '),
-          new_name = wf_span_cut(&new_rest, ' ');
+  wf_span old_rest = old, new_rest = new, old_name = wf_span_word(&old_rest),
+          new_name = wf_span_word(&new_rest);
   if (!wf_span_equal(old_name, new_name)) {
     wf_buffer_text(out, wf_span_equal(wf_without_suffix(old_name), wf_without_suffix(new_name))
                             ? "another suffix"
@@ -152,10 +152,7 @@ static const char *pattern_of(const wf_change *of, wf_defect defect, const wf_un
 }
 
 static const char *first_word(wf_span text) {
-  text = wf_span_trim(text);
-  wf_span word = wf_span_cut(&text, ' ');
-  if (wf_span_starts(word, "mnemonic=")) word = wf_span_after(word, strlen("mnemonic="));
-  return wf_intern(wf_span_first(wf_without_suffix(word), 64));
+  return wf_intern(wf_span_first(wf_without_suffix(wf_name_given(text)), 64));
 }
 
 void wf_changes_compare(wf_changes *list, const wf_case *one, const wf_answer *old, const wf_answer *new) {

@@ -12,10 +12,7 @@ typedef struct {
   const char *name;
 } comparison;
 
-static wf_span mnemonic_of(const wf_compiled *one) {
-  wf_span text = one->text;
-  return wf_without_suffix(wf_span_cut(&text, ' '));
-}
+static wf_span mnemonic_of(const wf_compiled *one) { return wf_without_suffix(wf_first_word(one->text)); }
 
 static void add(const comparison *to, wf_change next, wf_span function) {
   char *place = wf_text("%s%s%.*s", to->name, function.size ? ", function " : "", WF_SPAN_ARGS(function));

@@ -15,7 +15,7 @@
 const char *wf_opcode_of(const wf_case *one, const wf_judgement *judgement) {
   wf_unit unit;
   if (wf_unit_of(one, judgement, &unit) < WF_DEFECT_OPCODE) return wf_mnemonic(&unit);
-  wf_span text = wf_span_trim(judgement->answer.text), word = wf_without_suffix(wf_span_cut(&text, ' '));
+  wf_span word = wf_without_suffix(wf_first_word(judgement->answer.text));
   bool is_name = wf_has_instruction(&judgement->answer) && word.size && word.size < 64;
   for (size_t i = 0; i < word.size; i++)
     is_name &= word.data[i] == '_' || (word.data[i] >= '0' && word.data[i] <= '9') ||

@@ -49,13 +49,11 @@ static void offer_parts(candidates *to) {
 static void offer_forms(candidates *to) {
   const wf_specimen *of = to->specimen;
   if (of->edit_count != 1 || !role_of(of, of->edits) || !wf_has_rare_edit(of)) return;
-  for (size_t i = 0; i < wf_example_count(&of->unit.target); i++) {
-    wf_unit plain;
-    wf_edit edit;
-    if (wf_example(&of->unit.target, i, &plain) && wf_mnemonic(&plain) == wf_mnemonic(&of->unit) &&
-        wf_carry_edit(of, of->edits, &plain, &edit))
-      offer(to, &plain, &edit, role_of(of, of->edits));
-  }
+  const char *mnemonic = wf_mnemonic(&of->unit);
+  wf_unit plain;
+  wf_edit edit;
+  for (size_t next = 0; wf_next_example(&of->unit.target, mnemonic, strlen(mnemonic), &next, &plain);)
+    if (wf_carry_edit(of, of->edits, &plain, &edit)) offer(to, &plain, &edit, role_of(of, of->edits));
 }
 
 // A field that is wrong is the root only of a vaguer fault, and one that is lost also of that field being

@@ -57,11 +57,8 @@ static wf_span find_model(const wf_specimen *of, char room[WF_MAX_TEXT]) {
     return (wf_span){room, wf_print(&plain, room)};
   wf_span word = wf_without_suffix(own.items[0]);
   size_t best = 0, size = 0;
-  for (size_t i = 0; i < wf_example_count(target); i++) {
+  for (size_t next = 0; wf_next_example(target, word.data, word.size, &next, &unit);) {
     char text[WF_MAX_TEXT];
-    if (!wf_example(target, i, &unit) || strlen(wf_mnemonic(&unit)) != word.size ||
-        strncasecmp(wf_mnemonic(&unit), word.data, word.size) != 0)
-      continue;
     wf_span line = {text, wf_print(&unit, text)};
     pieces other = split(line);
     if (likeness(&own, &other) <= best) continue;

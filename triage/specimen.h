@@ -4,6 +4,7 @@
 #define WF_SPECIMEN_H
 
 #include "oracles/base/names.h"
+#include "oracles/difference.h"
 #include "oracles/filter.h"
 #include "oracles/judge.h"
 
@@ -61,7 +62,7 @@ bool wf_specimen_build(const wf_specimen *of, const wf_unit *plain, const wf_edi
 // Whether it breaks a rule that is all there is to say: many sets of fields in many formats can break one.
 // Which operands are allowed where is not one rule but many.
 static inline bool wf_rule_says_it(const wf_specimen *of) {
-  return wf_rule(&of->unit) && strcmp(wf_rule(&of->unit), "operand_class") != 0;
+  return wf_rule(&of->unit) && !wf_has_wrong_operand(&of->unit);
 }
 
 uint64_t wf_field_role(const wf_unit *unit, size_t index); // its wf_role_bit
@@ -83,7 +84,7 @@ bool wf_describe_text(const wf_specimen *of, wf_buffer *out);
 // Whether a simpler case, of another kind, shows what causes a shrunk specimen. The caller frees its edits.
 bool wf_find_root(wf_bench *bench, const wf_specimen *of, wf_specimen *out);
 
-// ---- describe.c ----
+// ---- identity.c ----
 
 // Whether its name holds for every opcode that shows it, in whatever encoding.
 bool wf_is_named_anywhere(const wf_specimen *of);

@@ -65,9 +65,16 @@ static bool make_example(const wf_target *target, const gcn_variant *variant, wf
   return false;
 }
 
+static const gcn_variant *variant_at(const wf_target *target, size_t index) {
+  return &wf_gcn_variants[wf_gcn_chains[((const gcn_mode *)target->tables)->all + index]];
+}
+
 bool wf_gcn_example(const wf_target *target, size_t index, wf_unit *out) {
-  return make_example(target,
-                      &wf_gcn_variants[wf_gcn_chains[((const gcn_mode *)target->tables)->all + index]], out);
+  return make_example(target, variant_at(target, index), out);
+}
+
+const char *wf_gcn_example_mnemonic(const wf_target *target, size_t index) {
+  return name_text(variant_at(target, index)->mnemonic);
 }
 
 bool wf_gcn_example_like(const wf_unit *unit, wf_unit *out) {

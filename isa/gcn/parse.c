@@ -15,7 +15,7 @@ static const struct {
 
 static bool equal_folded(const char *word, const char *lower, size_t length) {
   for (size_t i = 0; i < length; i++)
-    if ((word[i] >= 'A' && word[i] <= 'Z' ? word[i] | 0x20 : word[i]) != lower[i]) return false;
+    if (wf_small_letter(word[i]) != lower[i]) return false;
   return true;
 }
 

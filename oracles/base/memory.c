@@ -65,6 +65,14 @@ wf_span wf_span_trim(wf_span span) {
   return span;
 }
 
+wf_span wf_span_word(wf_span *rest) {
+  *rest = wf_span_trim(*rest);
+  wf_span word = {rest->data, 0};
+  while (word.size < rest->size && !is_space(word.data[word.size])) word.size++;
+  if (word.size) *rest = wf_span_trim(wf_span_after(*rest, word.size));
+  return word;
+}
+
 // Most spans are a line or so, for which memmem takes longer to prepare than this takes to search.
 const char *wf_span_find(wf_span span, const char *text) {
   size_t length = strlen(text);

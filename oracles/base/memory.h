@@ -62,6 +62,11 @@ static inline bool wf_span_starts(wf_span span, const char *text) {
 wf_span wf_span_cut(wf_span *rest, char separator);
 wf_span wf_span_trim(wf_span span);
 
+// Takes the first word off, with the white space on both sides of it. Tools put a tab or a blank after a
+// mnemonic.
+wf_span wf_span_word(wf_span *rest);
+static inline wf_span wf_first_word(wf_span text) { return wf_span_word(&text); }
+
 // Where `text` first is in the span, or NULL.
 const char *wf_span_find(wf_span span, const char *text);
 

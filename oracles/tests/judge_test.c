@@ -6,6 +6,7 @@
 
 #include <cmocka.h>
 
+#include "oracles/departures.h"
 #include "oracles/inputs.h"
 #include "oracles/judge.h"
 
@@ -19,6 +20,9 @@ static const struct {
     {WF_VERDICT_AGREE, "", ADD "ok\t01050a02\tv_add_f32_e32  v5, v1, v2"},
     {WF_VERDICT_AGREE, "", ADD "ok\t01050a02\t"},
     {WF_VERDICT_SPELLING, "", ADD "ok\t01050a02\tV_ADD_F32 v[5],v1,v2"},
+    {WF_VERDICT_AGREE, "", ADD "ok\t01050a02\tv_add_f32_e32\\tv5,  v1, v2"},
+    {WF_VERDICT_ACCEPTS, "these bytes are not VOP3P",
+     "dis\tgfx1200\t-\t1000a0d304100050\tok\t1000a0d304100050\tv_pk_add_f16\\tv0, v1, v2"},
     {WF_VERDICT_CRASH, "boom", ADD "crash\t-\tboom"},
     {WF_VERDICT_HANG, "", ADD "hang\t-\t"},
     {WF_VERDICT_UNSUPPORTED, "", ADD "unsupported\t-\t"},
@@ -92,6 +96,13 @@ static void a_reference_that_contradicts_itself_is_no_witness(void **state) {
   assert_int_equal(judge_rows(ADD "crash\t-\t", false, false, "").verdict, WF_VERDICT_REFERENCE_FAULT);
 }
 
+static void a_departure_holds_however_it_is_spaced(void **state) {
+  wf_target target;
+  assert_true(wf_target_open(&target, "gfx1010", NULL, NULL));
+  assert_non_null(wf_find_departure(target.gpu, wf_span_of("scratch_load_ubyte\toff\t,off\tlds"), false));
+  assert_null(wf_find_departure(target.gpu, wf_span_of("scratch_load_ubyte\tv1\t,off\tlds"), false));
+}
+
 // Cases are looked up by a hash whose seed is their target and verb.
 static void near_cases_of_near_targets_have_different_hashes(void **state) {
   wf_map seen = {0};
@@ -107,6 +118,7 @@ static void near_cases_of_near_targets_have_different_hashes(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(gives_each_verdict),
                                      cmocka_unit_test(near_cases_of_near_targets_have_different_hashes),
+                                     cmocka_unit_test(a_departure_holds_however_it_is_spaced),
                                      cmocka_unit_test(strict_makes_a_finding_of_spelling),
                                      cmocka_unit_test(a_reference_that_contradicts_itself_is_no_witness)};
   return cmocka_run_group_tests(tests, NULL, NULL);

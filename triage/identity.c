@@ -1,8 +1,5 @@
+// The hashes that a finding's id is made of.
 #include "triage/describe.h"
-
-#include <inttypes.h>
-
-#include "oracles/difference.h"
 
 static uint64_t mix(uint64_t hash, uint64_t number) {
   return wf_hash((wf_span){(char *)&number, sizeof number}, hash);
@@ -147,7 +144,8 @@ static uint64_t general_name(const wf_specimen *of) {
   if (takes_nothing(of)) return wf_hash_text("nothing", hash_symptom(of, 0));
   if (prints_unread_half(of)) return hash_constant(of, "half a literal");
   if (prints_inline_as_literal(of)) return hash_constant(of, "inline");
-  if (accompanied_constant(of)) return hash_constant(of, accompanied_constant(of));
+  const char *accompanied = accompanied_constant(of);
+  if (accompanied) return hash_constant(of, accompanied);
   bool is_small_literal =
       of->edit_count == 1 && of->edits->kind == WF_EDIT_LITERAL && of->edits->bits <= UINT8_MAX;
   return is_small_literal ? wf_hash_text("small literal", hash_state(of, hash_symptom(of, 0))) : 0;
@@ -156,7 +154,8 @@ static uint64_t general_name(const wf_specimen *of) {
 bool wf_is_named_anywhere(const wf_specimen *of) { return general_name(of); }
 
 uint64_t wf_identity(const wf_specimen *of, const wf_reach *reach) {
-  if (general_name(of)) return general_name(of);
+  uint64_t general = general_name(of);
+  if (general) return general;
   uint64_t scope = wf_hash_text(reach->mnemonic   ? reach->mnemonic
                                 : reach->encoding ? reach->encoding
                                                   : "",
@@ -167,74 +166,10 @@ uint64_t wf_identity(const wf_specimen *of, const wf_reach *reach) {
   if (sole && !of->defect && !reach->mnemonic && !reach->encoding && is_inline(&operand))
     return hash_constant(of, "inline");
   uint64_t hash =
-      mix(hash_state(of, hash_symptom(of, moving ? wf_role_bit(field_name(of, moving)) : 0)), scope);
+      mix(hash_state(of, hash_symptom(of, moving ? wf_field_role(&of->unit, moving->field) : 0)), scope);
   if (of->defect == WF_DEFECT_CUT || (wf_rule(&of->unit) && !sole) ||
       (of->defect && reach->mnemonic && !sole))
     return hash;
   if (moving || (sole && !strcmp(operand.kind, "nothing"))) hash = mix(hash, hash_operand(&operand));
   return mix(hash, hash_edits(of, moving, false));
-}
-
-static void put_edit(const wf_specimen *of, const wf_edit *edit, wf_buffer *out, wf_names *guilty) {
-  wf_field field;
-  switch (edit->kind) {
-  case WF_EDIT_FIELD:
-  case WF_EDIT_LITERAL:
-    wf_field_peek(&of->unit, edit->field, &field);
-    wf_buffer_printf(out, "%s is %#" PRIx64, field.name, field.value);
-    (void)wf_names_add(guilty, field.name);
-    break;
-  case WF_EDIT_OPCODE:
-    wf_buffer_text(out, "the opcode is unassigned");
-    (void)wf_names_add(guilty, "op");
-    break;
-  case WF_EDIT_OTHER:
-    wf_buffer_text(out, of->defect ? "fixed bits differ" : "ignored bits are set");
-    (void)wf_names_add(guilty, "other");
-    break;
-  case WF_EDIT_TAIL: wf_buffer_text(out, "more bytes follow"); break;
-  case WF_EDIT_CUT: wf_buffer_printf(out, "%" PRIu64 " bytes are missing", edit->bits); break;
-  }
-}
-
-static void put_conditions(const wf_specimen *of, wf_buffer *out, wf_names *guilty) {
-  const char *before = ", when ";
-  for (const wf_edit *edit = of->edits; edit < of->edits + of->edit_count; edit++) {
-    if (edit->kind == WF_EDIT_FIELD && of->judgement.fields & wf_role_bit(field_name(of, edit))) continue;
-    wf_buffer_text(out, before);
-    put_edit(of, edit, out, guilty);
-    before = " and ";
-  }
-  if (wf_rule(&of->unit) && !wf_span_find(wf_buffer_span(out), wf_rule_text(&of->unit)))
-    wf_buffer_printf(out, " (%s)", wf_rule_text(&of->unit));
-}
-
-const char *wf_title(const wf_specimen *of, const wf_reach *reach, wf_names *guilty) {
-  const wf_judgement *judgement = &of->judgement;
-  wf_buffer title = {0};
-  wf_unit unit;
-  wf_defect defect = wf_unit_of(&of->one, judgement, &unit);
-  if (defect != WF_DEFECT_FORMAT)
-    wf_buffer_printf(&title, "%s: ", defect == WF_DEFECT_OPCODE ? wf_encoding(&unit) : wf_mnemonic(&unit));
-  bool refuses = judgement->verdict == WF_VERDICT_REJECTS && of->by_fields && of->one.verb == WF_DIS;
-  if (judgement->verdict == WF_VERDICT_REJECTS && of->by_fields && !of->edit_count)
-    wf_buffer_printf(&title, "%s lacks this %s opcode", refuses ? "it" : "its assembler",
-                     reach->encoding ? reach->encoding : wf_encoding(&unit));
-  else
-    wf_buffer_escaped(&title, refuses ? wf_span_of("it refuses a valid instruction") : judgement->sentence);
-  if (of->by_fields) put_conditions(of, &title, guilty);
-  wf_buffer oddity = {0};
-  if (!of->by_fields && of->one.verb == WF_ASM) (void)wf_describe_text(of, &oddity);
-  if (oddity.size) wf_buffer_text(&title, ", with");
-  wf_buffer_escaped(&title, wf_buffer_span(&oddity));
-  for (size_t i = 0; defect != WF_DEFECT_FORMAT && i < wf_field_count(&unit); i++) {
-    wf_field field;
-    wf_field_peek(&unit, i, &field);
-    if (judgement->fields & wf_role_bit(field.name)) (void)wf_names_add(guilty, field.name);
-  }
-  if (judgement->becomes) (void)wf_names_add(guilty, "op");
-  const char *kept = wf_intern(wf_buffer_span(&title));
-  wf_buffer_free(&oddity);
-  wf_buffer_free(&title);
-  return kept;
 }
