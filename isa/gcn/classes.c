@@ -19,6 +19,7 @@ uint32_t wf_gcn_pair_number(const wf_unit *unit) { return (uint32_t)(variant_of(
 uint32_t wf_gcn_shape_number(const wf_unit *unit) { return variant_of(unit)->shape; }
 
 static uint8_t operand_class(const wf_unit *unit, const gcn_operand *operand) {
+  if (direct_of(directs_of(unit), unit, operand)->marks & CLASS(vgpr)) return CLASS_vgpr;
   bool high = false;
   unsigned code = code_and_half(unit, operand, &high), width = width_of(unit, operand);
   uint32_t class = wf_gcn_class(mode_of(unit), code, width ? width : 1);
@@ -33,18 +34,17 @@ size_t wf_gcn_points(const wf_unit *unit, wf_point *out) {
   uint32_t pair = wf_gcn_pair_number(unit);
   out[0] = (wf_point){pair, 0, unit->gcn.rule};
   if (unit->gcn.rule) return 1;
-  uint8_t registers[GCN_FIELD_COUNT] = {0}; // 1 + the class
+  uint8_t registers[GCN_SEATS] = {0}; // 1 + the class
   EACH_OPERAND(operand, unit)
-  if (operand->syntax == SYNTAX_reg) registers[operand->field] = (uint8_t)(1 + operand_class(unit, operand));
+  if (operand->syntax == SYNTAX_reg) registers[operand->seat] = (uint8_t)(1 + operand_class(unit, operand));
+  const uint8_t *seats = wf_gcn_seats[shape_of(unit)->seats].of;
   const gcn_piece *piece = &wf_gcn_pieces[shape_of(unit)->pieces], *end = piece + shape_of(unit)->piece_count;
   uint8_t count = 1;
   for (; piece < end && count < WF_PLACES; count++) {
     uint32_t mask = 0;
-    uint8_t field = piece->field;
+    uint8_t field = piece->field, seat = seats[field];
     for (; piece < end && piece->field == field; piece++) mask |= piece->mask << piece->shift;
-    out[count] = (wf_point){pair, count,
-                            registers[field] ? (uint8_t)(registers[field] - 1)
-                                             : wf_value_class(field_of(unit, field), mask)};
+    out[count] = (wf_point){pair, count, registers[seat] ? (uint8_t)(registers[seat] - 1) : wf_value_class(unit->gcn.field[seat], mask)};
   }
   return count;
 }

@@ -310,8 +310,9 @@ typedef struct {
 
   uint16_t traits[GCN_TRAIT_COUNT];
   gcn_name form, encoding;
-  uint8_t has_plain_literal; // only 32-bit operands can read it, so any value can be written
-  uint8_t has_fixed_field;   // a piece lies on bits that identify the variant
+  bool has_plain_literal : 1; // only 32-bit operands can read it, so any value can be written
+  bool has_fixed_field : 1;   // a piece lies on bits that identify the variant
+  bool is_branch;
 } gcn_shape;
 
 _Static_assert(sizeof(gcn_shape) == 128,

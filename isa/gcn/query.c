@@ -24,8 +24,7 @@ const char *wf_gcn_rule_name(const wf_target *target, unsigned number) {
 bool wf_gcn_fuses(const wf_unit *unit) { return TRAIT(unit, prefix); }
 
 bool wf_gcn_branch_distance(const wf_unit *unit, int64_t *out) {
-  size_t count = shape_of(unit)->operand_count;
-  if (!count || operands_of(unit)[count - 1].syntax != SYNTAX_branch) return false;
+  if (!shape_of(unit)->is_branch) return false;
   *out = 4 + 4 * (int64_t)(int16_t)FIELD(unit, simm16);
   return true;
 }

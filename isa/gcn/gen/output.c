@@ -69,7 +69,7 @@ static void put_shape(const gcn_shape *s) {
       s->field_count, s->seat_count, s->plain_count, s->suffix, s->prints_suffix, s->checked, s->rules,
       s->seats, s->format, s->opcode);
   for (size_t i = 0; i < GCN_TRAIT_COUNT; i++) put("%u,", s->traits[i]);
-  put("},%u,%u,%u,%u},\n", s->form, s->encoding, s->has_plain_literal, s->has_fixed_field);
+  put("},%u,%u,%d,%d,%d},\n", s->form, s->encoding, s->has_plain_literal, s->has_fixed_field, s->is_branch);
 }
 
 static void put_seats(const gcn_seats *seats) {

@@ -145,6 +145,7 @@ static void summarize(gcn_shape *shape) {
     if (!is_always_valid(&operands[i])) shape->checked |= GCN_BIT(i);
     if (!is_always_valid(&operands[i]) && !operands[i].direct) shape->doubtful |= GCN_BIT(i);
     if (shape->plain_count == i && is_plain(&operands[i])) shape->plain_count++;
+    shape->is_branch = operands[i].syntax == SYNTAX_branch; // by the last operand
     if (may_read_unusual_literal(&operands[i])) shape->has_plain_literal = false;
     if (is_silent_at_zero(&operands[i])) shape->silent |= GCN_BIT(i);
   }
