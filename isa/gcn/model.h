@@ -253,9 +253,9 @@ typedef struct {
   uint16_t direct, direct_mask; // for a direct one, the gcn_direct of the value 0, and the bits of its field
 } gcn_operand;
 
-// Most operands are direct: their field alone describes them. They are named values, and the registers and
-// constants of one small width. Each mode has a table of what their values are. Its first entry serves every
-// other operand, and says nothing.
+// Most operands are direct: their field describes them, with at most their bit of `scalar`. They are named
+// values, and the registers and constants of one small width. Each mode has a table of what their values are.
+// Its first entry serves every other operand, and says nothing.
 typedef struct {
   char text[11];
   uint8_t length; // of the text; 0 if that is not known beforehand

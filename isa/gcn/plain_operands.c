@@ -70,7 +70,8 @@ const gcn_operand *wf_gcn_read_plain(gcn_parser *parser, const gcn_operand *oper
   (void)scan_character(&at, end, ' ');
   for (size_t i = (size_t)(operand - operands_of(unit)), count = shape_of(unit)->operand_count; i < count;
        i++, operand++) {
-    if (!operand->direct || operand->syntax != SYNTAX_reg || HAS(operand, hidden) || HAS(operand, optional))
+    if (!operand->direct || operand->syntax != SYNTAX_reg || HAS(operand, hidden) || HAS(operand, optional) ||
+        HAS(operand, scalar_bit))
       break;
     const char *next = at;
     unsigned offset = scan_code(&next, end, mode, operand->width) - operand->bias;

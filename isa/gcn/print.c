@@ -29,7 +29,8 @@ __attribute__((noinline)) static char *put_rest(char *at, const wf_unit *unit, c
   bool first = !done;
   for (const gcn_operand *operand = operands + done, *last = operands + shape->operand_count; operand < last;
        operand++, silent >>= 1) {
-    if (silent & 1 && !unit->gcn.field[operand->seat]) continue;
+    for (; silent & 1 && !unit->gcn.field[operand->seat]; silent >>= 1) operand++;
+    if (operand == last) break;
     bool has_comma = !first && HAS(operand, positional) && !HAS(operand, no_comma),
          is_bare =
              operand->syntax == SYNTAX_reg && !HAS(operand, hidden) && !(modified >> operand->source & 1);
@@ -52,7 +53,7 @@ size_t wf_gcn_print(const wf_unit *unit, char *out) {
   char *at = put_mnemonic(out, unit, shape);
   size_t done = 0, plain = FIELD(unit, neg) | FIELD(unit, abs) | FIELD(unit, sext) ? 0 : shape->plain_count;
   for (; done < plain; done++) {
-    const gcn_direct *known = direct_of(directs, unit, &operands[done]);
+    const gcn_direct *known = plain_of(directs, unit, &operands[done]);
     if (!known->length) break;
     *at = ',';
     at = put_direct(PUT(at + (done > 0), " "), known);

@@ -13,7 +13,7 @@ static const gcn_operand *unless(bool holds, const wf_unit *unit, gcn_field fiel
 }
 
 // Scalar registers and literals reach the vector ALU over one bus. Reading a value twice costs nothing.
-static const gcn_operand *bus_limit(const wf_unit *unit, size_t limit) {
+__attribute__((noinline)) static const gcn_operand *bus_limit(const wf_unit *unit, size_t limit) {
   unsigned seen[2];
   size_t count = 0;
   EACH_OPERAND(operand, unit) {
@@ -59,7 +59,7 @@ static const gcn_operand *dual_read(const wf_unit *unit, bool y, size_t port) {
 
 // Both halves read each source at once, and each of the four VGPR banks has one port for it.
 // In the short encoding the third port tells only even from odd.
-static const gcn_operand *dual_sources(const wf_unit *unit) {
+__attribute__((noinline)) static const gcn_operand *dual_sources(const wf_unit *unit) {
   for (size_t port = 0; port < 3; port++) {
     const gcn_operand *x = dual_read(unit, false, port), *y = dual_read(unit, true, port);
     if (!x || !y || (TRAIT(unit, x_moves) && TRAIT(unit, y_moves))) continue;
@@ -85,17 +85,19 @@ static bool accumulator_overlap(const wf_unit *unit) {
 
 // A list of addresses is as long as the nsa field says, and no longer than any real image needs.
 static bool image_address(const wf_unit *unit) {
-  const gcn_operand *operand = operand_in(unit, F_vaddr);
   size_t count = part_count(unit->gcn.address_parts);
-  unsigned total = part_width(unit->gcn.address_parts, count - 1) + (unsigned)count - 1,
-           longest = wf_gcn_longest_address(unit);
-  bool rounds_up = count == 1 && (total == 4 || (total == 8 && longest > 4)); // as old code does with a tuple
-  if (!TRAIT(unit, ray) && total > longest && !rounds_up) return false;
-  return !TRAIT(unit, address_list) || (count <= operand->count && count + 4 > operand->count);
+  unsigned total = part_width(unit->gcn.address_parts, count - 1) + (unsigned)count - 1;
+  if (!TRAIT(unit, ray) && total > 1) {
+    unsigned longest = wf_gcn_longest_address(unit);
+    bool rounds_up =
+        count == 1 && (total == 4 || (total == 8 && longest > 4)); // as old code does with a tuple
+    if (total > longest && !rounds_up) return false;
+  }
+  size_t fields = TRAIT(unit, address_list) ? operand_in(unit, F_vaddr)->count : count;
+  return count <= fields && count + 4 > fields;
 }
 
 static const gcn_operand *culprit(const wf_unit *unit, gcn_rule rule) {
-  uint32_t dmask = FIELD(unit, dmask);
   switch (rule) {
   case RULE_constant_bus: return bus_limit(unit, FEATURE(unit, two_scalars) ? 2 : 1);
   case RULE_narrow_bus: return bus_limit(unit, 1);
@@ -109,9 +111,9 @@ static const gcn_operand *culprit(const wf_unit *unit, gcn_rule rule) {
   case RULE_buffer_addressing:
     return unless(!FIELD(unit, addr64) || !(FIELD(unit, offen) | FIELD(unit, idxen)), unit, F_addr64);
   case RULE_image_address: return unless(image_address(unit), unit, F_vaddr);
-  case RULE_atomic_dmask: return unless(dmask == 1 || dmask == 3, unit, F_dmask);
-  case RULE_compare_dmask: return unless(dmask == 3 || dmask == 15, unit, F_dmask);
-  case RULE_gather_dmask: return unless(dmask && !(dmask & (dmask - 1)), unit, F_dmask);
+  case RULE_atomic_dmask: return unless(FIELD(unit, dmask) == 1 || FIELD(unit, dmask) == 3, unit, F_dmask);
+  case RULE_compare_dmask: return unless(FIELD(unit, dmask) == 3 || FIELD(unit, dmask) == 15, unit, F_dmask);
+  case RULE_gather_dmask: return unless(__builtin_popcount(FIELD(unit, dmask)) == 1, unit, F_dmask);
   case RULE_msaa_dim: return unless(FIELD(unit, dim) >= 6, unit, F_dim);
   default: return NULL;
   }

@@ -133,15 +133,17 @@ static size_t encoded_count(const wf_unit *unit, const gcn_operand *operand) {
   return count < operand->count ? count : operand->count;
 }
 
-// Any one VGPR will do.
+// Any one VGPR will do, so only the wider parts are looked at.
 bool wf_gcn_check_address(wf_unit *unit, const gcn_operand *operand) {
   uint64_t parts = unit->gcn.address_parts = wf_gcn_address_parts(unit, operand);
   size_t count = encoded_count(unit, operand);
   const uint32_t *values = &unit->gcn.field[operand->seat];
-  for (size_t i = 0; i < count; i++)
-    if (part_width(parts, i) > 1 &&
-        !wf_gcn_check_register(unit, operand, CODE_VGPR + values[i], part_width(parts, i)))
+  for (uint64_t wide = parts & ~(UINT64_MAX / 15); wide;) {
+    size_t i = (size_t)__builtin_ctzll(wide) / 4;
+    if (i < count && !wf_gcn_check_register(unit, operand, CODE_VGPR + values[i], part_width(parts, i)))
       return false;
+    wide &= ~(UINT64_C(15) << 4 * i);
+  }
   for (size_t i = count; i < operand->count; i++)
     wf_gcn_mark(unit, (gcn_field)(operand->field + i), values[i], unit->gcn.ignored);
   return true;
@@ -153,9 +155,13 @@ char *wf_gcn_print_address(char *at, const wf_unit *unit, const gcn_operand *ope
   uint64_t parts = unit->gcn.address_parts;
   size_t count = encoded_count(unit, operand);
   if (count > 1) at = PUT(at, "[");
-  for (size_t i = 0; i < count; i++)
-    at = wf_gcn_put_register(i ? PUT(at, ", ") : at, mode, CODE_VGPR + values[i], part_width(parts, i));
-  return count > 1 ? PUT(at, "]") : at;
+  const gcn_direct *singles = direct_at(mode, CODE_VGPR, 1);
+  for (size_t i = 0; i < count; i++, parts >>= 4)
+    at = PUT(part_width(parts, 0) == 1
+                 ? put_direct(at, &singles[values[i]])
+                 : wf_gcn_put_register(at, mode, CODE_VGPR + values[i], part_width(parts, 0)),
+             ", ");
+  return count > 1 ? PUT(at - 2, "]") : at - 2;
 }
 
 gcn_parsed wf_gcn_parse_address(gcn_parser *parser, const gcn_operand *operand) {

@@ -65,11 +65,18 @@ static inline bool source_bit(const wf_unit *unit, gcn_field field, const gcn_op
   return field_of(unit, field) >> operand->source & 1;
 }
 
-// What is known beforehand of the operand's value. For an operand that is not direct, that is nothing.
-static inline const gcn_direct *direct_of(const gcn_direct *table, const wf_unit *unit,
-                                          const gcn_operand *operand) {
+// What is known beforehand of the value of a direct operand that has no scalar bit.
+static inline const gcn_direct *plain_of(const gcn_direct *table, const wf_unit *unit,
+                                         const gcn_operand *operand) {
   return &table[operand->direct +
                 ((unit->gcn.field[operand->seat] & operand->direct_mask) << operand->scale)];
+}
+
+// The same for any operand. For one that is not direct, that is nothing.
+static inline const gcn_direct *direct_of(const gcn_direct *table, const wf_unit *unit,
+                                          const gcn_operand *operand) {
+  bool is_scalar = HAS(operand, scalar_bit) && operand->direct && source_bit(unit, F_scalar, operand);
+  return plain_of(table, unit, operand) - (is_scalar ? CODE_VGPR : 0);
 }
 
 // The same for `width` registers from `code`.

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
   uint32_t seating, seat_count, marks;
   struct look_up {
-    uint32_t seat, mask, scale, direct, marks;
+    uint32_t seat, mask, scale, direct, marks, scalar_bit;
   } look_ups[GCN_MAX_OPERANDS];
 } recipe;
 
@@ -39,8 +39,9 @@ static recipe recipe_of(const gcn_shape *shape, uint32_t seating_number) {
   for (uint32_t rest = shape->checked & ~shape->doubtful, count = 0; rest; rest &= rest - 1) {
     const gcn_operand *each =
         (const gcn_operand *)(void *)made.operands.items + shape->operands + __builtin_ctz(rest);
-    out.look_ups[count++] =
-        (struct look_up){each->seat, each->direct_mask, each->scale, each->direct, gcn_marks_for(each)};
+    out.look_ups[count++] = (struct look_up){
+        each->seat,   each->direct_mask,   each->scale,
+        each->direct, gcn_marks_for(each), (each->flags >> FLAG_scalar_bit & 1) << each->source};
   }
   return out;
 }
@@ -64,8 +65,8 @@ static void put_unpacker(const seating *fields, const recipe *of, uint32_t numbe
   put("return %#xU", of->marks);
   for (const struct look_up *each = of->look_ups; each < of->look_ups + GCN_MAX_OPERANDS && each->direct;
        each++)
-    put("\n+ (d[%u + ((size_t)(f[%u] & %u) << %u)].marks & %#xU)", each->direct, each->seat, each->mask,
-        each->scale, each->marks);
+    put("\n+ (d[%u + ((size_t)(f[%u] & %u) << %u) - (f[F_scalar] & %u ? CODE_VGPR : 0)].marks & %#xU)",
+        each->direct, each->seat, each->mask, each->scale, each->scalar_bit, each->marks);
   put(";\n}\n");
 }
 

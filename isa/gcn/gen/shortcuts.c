@@ -88,11 +88,13 @@ static void mark_direct(gcn_operand *operand) {
     operand->direct_mask = (uint16_t)(GCN_BIT(operand->bits) - 1);
   }
   if (operand->syntax != SYNTAX_reg || operand->sizer != SIZER_fixed || operand->low ||
-      operand->flags & (GCN_INDIRECT | FLAG(inexpressible) | FLAG(even)) || !operand->width ||
-      operand->width > GCN_DIRECT_WIDTHS)
+      operand->flags & ((GCN_INDIRECT & ~FLAG(scalar_bit)) | FLAG(inexpressible) | FLAG(even)) ||
+      !operand->width || operand->width > GCN_DIRECT_WIDTHS)
     return;
   uint64_t mask = (UINT64_C(1) << operand->bits) - 1;
-  if ((mask << operand->scale) + operand->bias >= CODE_AGPR) return;
+  if ((mask << operand->scale) + operand->bias >= CODE_AGPR ||
+      (operand->flags & FLAG(scalar_bit) && operand->bias != CODE_VGPR))
+    return;
   operand->direct = (uint16_t)gcn_direct_index(operand->bias, operand->width);
   operand->direct_mask = (uint16_t)mask;
 }
@@ -108,8 +110,8 @@ static bool is_always_valid(const gcn_operand *operand) {
   case SYNTAX_branch:
   case SYNTAX_omod: return true;
   case SYNTAX_reg:
-    return operand->direct && operand->width == 1 && operand->bias >= CODE_VGPR &&
-           operand->accepts & CLASS(vgpr);
+    return operand->direct && !(operand->flags & FLAG(scalar_bit)) && operand->width == 1 &&
+           operand->bias >= CODE_VGPR && operand->accepts & CLASS(vgpr);
   case SYNTAX_symbol: return operand->flags & FLAG(open);
   case SYNTAX_number: return !(operand->flags & (FLAG(non_negative) | FLAG(wide)));
   case SYNTAX_bits: return !(operand->flags & FLAG(hidden));
@@ -134,7 +136,7 @@ static bool may_read_unusual_literal(const gcn_operand *operand) {
 
 static bool is_plain(const gcn_operand *operand) {
   return operand->syntax == SYNTAX_reg && operand->direct &&
-         !(operand->flags & (FLAG(hidden) | FLAG(no_comma)));
+         !(operand->flags & (FLAG(hidden) | FLAG(no_comma) | FLAG(scalar_bit)));
 }
 
 static void summarize(gcn_shape *shape) {
