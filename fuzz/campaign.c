@@ -180,7 +180,6 @@ static void sweep(campaign *of) {
 }
 
 static void begin(campaign *of, wf_job *job, const wf_campaign *plan, bool has_engines) {
-
   *of = (campaign){job,
                    job->session,
                    plan,

@@ -14,7 +14,6 @@ typedef struct {
 // Text goes by its first word, and bytes that are no instruction by the top of their first word.
 static likeness likeness_of(const wf_case *one) {
   wf_unit unit;
-
   const char *format = wf_verb_name(one->verb);
   wf_span opcode = one->verb == WF_ASM
                        ? wf_first_word(one->input)

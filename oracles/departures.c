@@ -73,7 +73,6 @@ static void respace(wf_span text, char out[LONGEST + 3]) {
     gap = (unsigned char)c <= ' ' || c == ',';
     if (!gap || c == ',') *at++ = c;
   }
-
   *at = 0;
 }
 

@@ -203,7 +203,6 @@ static wf_verdict weigh_partial(hearing *of) {
   const wf_difference to = {&of->cause, &of->sentence, of->out};
   if (wf_is_fields(given->text))
     return wf_fields_agree(&unit, given->text, &to) ? WF_VERDICT_AGREE : WF_VERDICT_MEANING;
-
   of->out->by_mnemonic = true;
   return wf_mnemonic_agrees(&unit, wf_first_word(given->text), &to) ? WF_VERDICT_AGREE : WF_VERDICT_MEANING;
 }

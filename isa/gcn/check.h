@@ -10,7 +10,6 @@ bool wf_gcn_check_operand(wf_unit *unit, const gcn_operand *operand);
 // Checks each of these operands alone and finds the size of the literal. `marks` is the sum of those of the
 // operands that need no check. Returns false if one names nothing.
 static inline bool check_operands(wf_unit *unit, const gcn_shape *shape, uint32_t operands, uint32_t marks) {
-
   const gcn_operand *first = &wf_gcn_operands[shape->operands];
   for (uint32_t rest = operands; rest; rest &= rest - 1) {
     const gcn_operand *operand = first + __builtin_ctz(rest);

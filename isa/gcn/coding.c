@@ -53,32 +53,31 @@ static inline bool matches(const gcn_variant *variant, const uint64_t *words, si
 typedef struct {
   const gcn_variant *variant; // NULL if there is none
   size_t size, coder;
-} finding;
+} candidate;
 
-static inline finding found(const gcn_variant *variant) {
-  return (finding){variant, wf_gcn_shapes[variant->shape].size, variant->coder};
+static inline candidate candidate_of(const gcn_variant *variant) {
+  return (candidate){variant, wf_gcn_shapes[variant->shape].size, variant->coder};
 }
 
-__attribute__((always_inline)) static inline finding find_variant(const gcn_mode *mode, const uint64_t *words,
-                                                                  size_t size) {
-
+__attribute__((always_inline)) static inline candidate find_variant(const gcn_mode *mode,
+                                                                    const uint64_t *words, size_t size) {
   const gcn_window *window = &wf_gcn_windows[mode->windows + ((uint32_t)words[0] >> GCN_KEY_LOW)];
   const gcn_choice *choice = &wf_gcn_choices[window->choices + (words[0] >> window->low & window->mask)];
   if (((uint32_t)words[0] & choice->shared) != choice->shared_bits)
     return choice->last && starts_like(&wf_gcn_variants[choice->last], words, size)
-               ? (finding){&wf_gcn_variants[choice->last], choice->size, choice->coder}
-               : (finding){0};
+               ? (candidate){&wf_gcn_variants[choice->last], choice->size, choice->coder}
+               : (candidate){0};
   for (const uint32_t *chain = &wf_gcn_chains[choice->chain]; *chain; chain++) {
     const gcn_variant *variant = &wf_gcn_variants[*chain];
     const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
     if (matches(variant, words, size) && (shape->size <= size || !shape->traits[TRAIT_prefix] || !chain[1]))
-      return found(variant);
+      return candidate_of(variant);
   }
-  return (finding){0};
+  return (candidate){0};
 }
 
 // Returns the sum of the marks of the direct operands.
-__attribute__((always_inline)) static inline uint32_t unpack(const wf_target *target, finding as,
+__attribute__((always_inline)) static inline uint32_t unpack(const wf_target *target, candidate as,
                                                              const uint64_t *words, wf_unit *out) {
   const gcn_variant *variant = as.variant;
   const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
@@ -125,7 +124,7 @@ __attribute__((always_inline)) static inline wf_outcome decode(const wf_target *
                                                                size_t size, wf_unit *out) {
   uint64_t words[WF_GCN_WORDS];
   load(bytes, size, words);
-  finding as = find_variant(target->tables, words, size);
+  candidate as = find_variant(target->tables, words, size);
   if (!as.variant) return WF_UNDEFINED;
   if (as.size > size) return WF_TRUNCATED;
   uint32_t marks = unpack(target, as, words, out);
@@ -175,7 +174,7 @@ wf_defect wf_gcn_decode_nearest(const wf_target *target, const uint8_t *bytes, s
                     *variant = exact ? exact : nearest_variant(target->tables, words);
   if (!variant) return WF_DEFECT_FORMAT;
   const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
-  bool is_tuple = !check_unpacked(out, shape, unpack(target, found(variant), words, out)) &&
+  bool is_tuple = !check_unpacked(out, shape, unpack(target, candidate_of(variant), words, out)) &&
                   breaks_tuple(out, &operands_of(out)[out->gcn.culprit]);
   out->size = (size_t)shape->size + out->gcn.literal_size;
   for (size_t i = 0; i < out->gcn.literal_size; i += 4)

@@ -259,7 +259,7 @@ typedef struct {
 typedef struct {
   char text[11];
   uint8_t length; // of the text; 0 if that is not known beforehand
-  uint32_t marks; // a gcn_class bit or GCN_UNKNOWN, and the two marks after that
+  uint32_t marks; // a gcn_class bit or GCN_UNKNOWN; GCN_ON_BUS; GCN_LITERAL
 } gcn_direct;
 
 // The marks of a unit's operands are added up, so each has room to be counted.
@@ -307,7 +307,6 @@ typedef struct {
   uint16_t seats;   // in wf_gcn_seats
   gcn_name format;
   uint64_t opcode; // the fixed bits of the first two words that tell opcodes apart
-
   uint16_t traits[GCN_TRAIT_COUNT];
   gcn_name form, encoding;
   bool has_plain_literal : 1; // only 32-bit operands can read it, so any value can be written
@@ -315,8 +314,7 @@ typedef struct {
   bool is_branch;
 } gcn_shape;
 
-_Static_assert(sizeof(gcn_shape) == 128,
-               "the generator compares shapes by their bytes, so none may be padding");
+_Static_assert(sizeof(gcn_shape) == 128, "the decoder is quickest with a shape of just two cache lines");
 
 typedef struct {
   uint8_t of[GCN_FIELD_COUNT];
@@ -386,8 +384,7 @@ typedef struct {
   uint32_t alias;
 } gcn_symbol;
 
-// Symbols are in the order of the table. Each mode also has the names of the small values, from `by_value`
-// on.
+// Symbols are in the order of the table. A mode has the names of a set's small values from `by_value` on.
 typedef struct {
   uint32_t first, count;
   uint32_t by_value, value_count;

@@ -31,14 +31,14 @@ __attribute__((noinline)) static char *put_rest(char *at, const wf_unit *unit, c
        operand++, silent >>= 1) {
     for (; silent & 1 && !unit->gcn.field[operand->seat]; silent >>= 1) operand++;
     if (operand == last) break;
-    bool has_comma = !first && HAS(operand, positional) && !HAS(operand, no_comma),
-         is_bare =
-             operand->syntax == SYNTAX_reg && !HAS(operand, hidden) && !(modified >> operand->source & 1);
+    bool has_comma = !first && HAS(operand, positional) && !HAS(operand, no_comma);
+    bool is_bare =
+        operand->syntax == SYNTAX_reg && !HAS(operand, hidden) && !(modified >> operand->source & 1);
     const gcn_direct *known = is_bare ? direct_of(directs, unit, operand) : NULL;
     *at = ',';
-    char *start = PUT(at + has_comma, " "), *end = known && known->length
-                                                       ? put_direct(start, known)
-                                                       : printers[operand->syntax](start, unit, operand);
+    char *start = PUT(at + has_comma, " ");
+    char *end =
+        known && known->length ? put_direct(start, known) : printers[operand->syntax](start, unit, operand);
     if (end == start) continue;
     at = end;
     first = operand->syntax == SYNTAX_second;

@@ -13,7 +13,7 @@ static const gcn_operand *unless(bool holds, const wf_unit *unit, gcn_field fiel
 }
 
 // Scalar registers and literals reach the vector ALU over one bus. Reading a value twice costs nothing.
-__attribute__((noinline)) static const gcn_operand *bus_limit(const wf_unit *unit, size_t limit) {
+static const gcn_operand *bus_limit(const wf_unit *unit, size_t limit) {
   unsigned seen[2];
   size_t count = 0;
   EACH_OPERAND(operand, unit) {
@@ -59,7 +59,7 @@ static const gcn_operand *dual_read(const wf_unit *unit, bool y, size_t port) {
 
 // Both halves read each source at once, and each of the four VGPR banks has one port for it.
 // In the short encoding the third port tells only even from odd.
-__attribute__((noinline)) static const gcn_operand *dual_sources(const wf_unit *unit) {
+static const gcn_operand *dual_sources(const wf_unit *unit) {
   for (size_t port = 0; port < 3; port++) {
     const gcn_operand *x = dual_read(unit, false, port), *y = dual_read(unit, true, port);
     if (!x || !y || (TRAIT(unit, x_moves) && TRAIT(unit, y_moves))) continue;
@@ -89,8 +89,8 @@ static bool image_address(const wf_unit *unit) {
   unsigned total = part_width(unit->gcn.address_parts, count - 1) + (unsigned)count - 1;
   if (!TRAIT(unit, ray) && total > 1) {
     unsigned longest = wf_gcn_longest_address(unit);
-    bool rounds_up =
-        count == 1 && (total == 4 || (total == 8 && longest > 4)); // as old code does with a tuple
+    // Old code rounds a tuple up.
+    bool rounds_up = count == 1 && (total == 4 || (total == 8 && longest > 4));
     if (total > longest && !rounds_up) return false;
   }
   size_t fields = TRAIT(unit, address_list) ? operand_in(unit, F_vaddr)->count : count;

@@ -56,8 +56,8 @@ bool wf_gcn_check_number(wf_unit *unit, const gcn_operand *operand) {
 
 char *wf_gcn_print_number(char *at, const wf_unit *unit, const gcn_operand *operand) {
   if (is_left_out(unit, operand)) return at;
-  at = put_label(at, operand);
   int64_t value = number_of(unit, operand);
+  at = put_label(at, operand);
   if (HAS(operand, inline_style) ? value < -16 || value > 64 : HAS(operand, decimal_to_10) && value > 10)
     return wf_put_hex(at, value_of(unit, operand));
   if (!HAS(operand, hex)) return wf_put_signed(at, value);

@@ -147,12 +147,27 @@ static void target_numbers_keep_their_meaning(void **state) {
   assert_false(wf_target_from_number(&found, 0x2c0));
 }
 
+static void lists_the_forms_of_a_mnemonic(void **state) {
+  static const char *const encodings[] = {"VOP2", "VOP3", "DPP", "SDWA"};
+  wf_target where = target("gfx900", "-");
+  wf_unit unit;
+  unsigned seen = 0, count = 0;
+  for (size_t next = 0; wf_next_example(&where, "V_ADD_F32 v0", 9, &next, &unit); count++) {
+    assert_string_equal(wf_mnemonic(&unit), "v_add_f32");
+    for (unsigned i = 0; i < 4; i++) seen |= (unsigned)!strcmp(wf_encoding(&unit), encodings[i]) << i;
+  }
+  assert_int_equal(count, 4);
+  assert_int_equal(seen, 15);
+  assert_false(wf_next_example(&where, "v_add_f3", 8, &(size_t){0}, &unit));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(tells_the_four_outcomes_apart),
       cmocka_unit_test(keeps_ignored_bits_and_says_which),
       cmocka_unit_test(a_high_half_is_inexpressible_without_true16),
       cmocka_unit_test(lists_and_sets_fields),
+      cmocka_unit_test(lists_the_forms_of_a_mnemonic),
       cmocka_unit_test(a_prefix_fuses_only_with_its_instruction),
       cmocka_unit_test(an_error_points_at_its_cause),
       cmocka_unit_test(finds_targets_as_people_name_them),

@@ -28,6 +28,20 @@ static void check_text(const wf_target *target, const char *text) {
   if (law) fail_msg("%s breaks %s on %s %s", text, law, target->gpu->name, wf_target_features(target));
 }
 
+// Operands that are written as the printer writes them take a short way, which a tab after each one bars.
+static void check_both_ways(const wf_target *target, const char *text) {
+  static char spaced[2 * WF_MAX_TEXT];
+  char *at = spaced;
+  for (const char *each = text; *each; *at++ = *each++)
+    if (*each == ',' || *each == ' ') *at++ = '\t';
+  *at++ = '\t';
+  wf_unit quick, general;
+  wf_assembly result = wf_parse(target, text, strlen(text), NULL, &quick, NULL);
+  if (result != wf_parse(target, spaced, (size_t)(at - spaced), NULL, &general, NULL) ||
+      (result == WF_ASSEMBLED && !wf_equal(&quick, &general)))
+    fail_msg("tabs change %s on %s %s", text, target->gpu->name, wf_target_features(target));
+}
+
 static void check_around(const wf_unit *example) {
   static const char characters[] = "0123456789-|.,:vsahl ";
   for (int change = 0; change <= CHANGES; change++) {
@@ -41,6 +55,7 @@ static void check_around(const wf_unit *example) {
       text[length - 1 - next_random() % length / 2] = characters[next_random() % (sizeof characters - 1)];
     check_bytes(&example->target, bytes);
     check_text(&example->target, text);
+    check_both_ways(&example->target, text);
   }
 }
 

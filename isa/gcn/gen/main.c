@@ -13,7 +13,6 @@ static void add_mode(const context *mode) {
   free(variants);
   name_values(&next);
   describe_scalars(mode, &next);
-
   made.modes = grow(made.modes, made.mode_count, sizeof next);
   made.modes[made.mode_count++] = next;
 }

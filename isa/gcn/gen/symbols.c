@@ -68,7 +68,6 @@ void name_values(gcn_mode *mode) {
 void read_symbols(const char *folder) {
   table lines = read_table(folder, "symbols.tbl");
   compile_conditions(&lines);
-
   for (size_t set = 0; set < GCN_SET_COUNT; set++) {
     made.sets[set].first = (uint32_t)made.symbol_count;
     for (const line *at = lines.lines; at < lines.lines + lines.count; at++) {
