@@ -217,6 +217,10 @@ static wf_entry *entry_for(const wf_baseline *baseline, const wf_finding *findin
 }
 
 void wf_baseline_apply(const wf_baseline *baseline, wf_results *results) {
+  results->entries = baseline ? baseline->count : 0;
+  results->replayed_entries = 0;
+  for (size_t i = 0; i < results->entries; i++)
+    results->replayed_entries += baseline->entries[i].state != WF_UNTRIED;
   for (size_t i = 0; i < results->findings.count; i++) {
     wf_finding *finding = &results->findings.findings[i];
     const wf_entry *entry = entry_for(baseline, finding);

@@ -177,6 +177,9 @@ static void put_step(wf_buffer *out, const char *purpose, const char *before, co
 static void put_outcome(wf_buffer *out, const wf_results *results, const char *folder) {
   const wf_findings *store = &results->findings;
   size_t open = wf_findings_count(store, WF_KNOWN), fresh = wf_findings_count(store, WF_SPREAD);
+  if (results->replayed_entries)
+    wf_buffer_printf(out, "Baseline entries replayed: %zu of %zu.\n", results->replayed_entries,
+                     results->entries);
   if (results->stale.count) {
     wf_buffer_printf(out, "%zu baseline entr%s: ", results->stale.count,
                      results->stale.count == 1 ? "y no longer reproduces" : "ies no longer reproduce");

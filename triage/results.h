@@ -38,6 +38,7 @@ typedef struct {
   wf_growth *growth;
   size_t growth_count;
   wf_names stale; // baseline entries that no longer reproduce
+  size_t entries, replayed_entries;
 } wf_results;
 
 // An id that no other run has.

@@ -55,7 +55,7 @@ class Baselines(Test):
 
     def test_a_waiver_cannot_rot_unless_it_is_flaky(self):
         path = self.accept(ONE)
-        self.wavefuzz("replay", "--subject", ONE, "--baseline", "known.txt")
+        self.assertIn("entries replayed: 1 of 1", self.wavefuzz("replay", "--subject", ONE, "--baseline", "known.txt").stdout)
         self.assertIn("no longer", self.wavefuzz("replay", "--subject", SOUND, "--baseline", "known.txt", status=1).stdout)
         path.write_text(path.read_text() + "flaky: yes\n")
         self.wavefuzz("replay", "--subject", SOUND, "--baseline", "known.txt")
