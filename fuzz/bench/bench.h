@@ -66,8 +66,8 @@ double wf_program_rate(const wf_bench *bench, const char *const *arguments, size
 
 // ---- peers.c ----
 
-// The first match of a pattern from the folder of the real llvm-mc, which the caller frees.
-char *wf_llvm_part(const wf_bench *bench, const char *pattern);
+// A program in the folder of the real llvm-mc. The caller frees its path.
+char *wf_llvm_part(const wf_bench *bench, const char *name);
 
 // The arguments that name the bench's machine to LLVM's programs. They live for ever.
 const char *wf_llvm_cpu(const wf_bench *bench);

@@ -1,25 +1,22 @@
 // LLVM with nothing of the product around it.
 #include <dlfcn.h>
-#include <glob.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "fuzz/bench/bench.h"
 #include "oracles/base/names.h"
 #include "oracles/base/process.h"
+#include "oracles/subjects/llvm.h"
 
 #define TURNS 3
 
-char *wf_llvm_part(const wf_bench *bench, const char *pattern) {
+char *wf_llvm_part(const wf_bench *bench, const char *name) {
   const char *tool = bench->llvm->tool;
   char *program = strchr(tool, '/') ? wf_text("%s", tool) : wf_find_program(tool);
   char *real = program ? realpath(program, NULL) : NULL;
   if (!real) wf_die(WF_EXIT_CANNOT_RUN, "cannot find %s", tool);
-  char *whole = wf_text("%.*s/%s", (int)(strrchr(real, '/') - real), real, pattern);
-  glob_t found = {0};
-  if (glob(whole, 0, NULL, &found)) wf_die(WF_EXIT_CANNOT_RUN, "bench needs %s", whole);
-  char *path = wf_text("%s", found.gl_pathv[0]);
-  globfree(&found);
-  free(whole);
+  char *path = wf_text("%.*s/%s", (int)(strrchr(real, '/') - real), real, name);
+  if (access(path, X_OK)) wf_die(WF_EXIT_CANNOT_RUN, "bench needs %s", path);
   free(real);
   free(program);
   return path;
@@ -69,9 +66,11 @@ void wf_beside_library(wf_bench *bench, const wf_workload *load, wf_figure figur
                        size_t (*work)(void *context), void *context) {
   static const char *const steps[] = {"LLVMInitializeAMDGPUTargetInfo", "LLVMInitializeAMDGPUTargetMC",
                                       "LLVMInitializeAMDGPUDisassembler"};
-  char *path = wf_llvm_part(bench, "../lib/libLLVM[.-]*so*");
+  char *program = wf_llvm_part(bench, "llvm-mc"), *path = wf_find_llvm_library(program);
+  if (!path) wf_die(WF_EXIT_CANNOT_RUN, "bench needs a libLLVM, and %s has none", program);
   void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
   free(path);
+  free(program);
   for (size_t i = 0; i < WF_COUNT(steps); i++) {
     void (*step)(void) = NULL;
     find(library, steps[i], &step);

@@ -1,9 +1,7 @@
-// Finding an LLVM, and telling which cases it can be asked.
+// Telling which cases an LLVM can be asked, and asking the part of it that answers them.
 #include "oracles/subjects/llvm.h"
 
-#include <glob.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "isa/lexer.h"
 #include "oracles/base/files.h"
@@ -11,8 +9,6 @@
 #include "oracles/base/process.h"
 #include "oracles/subject.h"
 
-#define NEWEST_TRIED 40
-#define OLDEST_TRIED 11
 #define FIRST_DECODED_GPU "gfx8" // asking for a decoder of gfx6 or gfx7 aborts
 
 typedef struct {
@@ -21,45 +17,6 @@ typedef struct {
   wf_map words; // the GPUs and features that it knows
   wf_isolate *decoder;
 } llvm;
-
-static char *find_version(int version) {
-  char *name = wf_text("llvm-mc-%d", version), *path = wf_find_program(name);
-  free(name);
-  return path;
-}
-
-static char *find_llvm_mc(const char *which) {
-  char *end = NULL, *path = NULL;
-  long version = strtol(which, &end, 10);
-  if (!*which) {
-    for (int each = NEWEST_TRIED; each >= OLDEST_TRIED && !path; each--) path = find_version(each);
-    if (!path) path = wf_find_program("llvm-mc");
-    if (!path) wf_die(WF_EXIT_CANNOT_RUN, "no llvm-mc is in PATH; on Debian, install llvm-22");
-  } else if (!*end) {
-    path = find_version((int)version);
-    if (!path)
-      wf_die(WF_EXIT_CANNOT_RUN, "llvm-mc-%s is not in PATH; on Debian, install llvm-%s", which, which);
-  } else {
-    path = wf_text("%s/bin/llvm-mc", which);
-    if (access(path, X_OK)) wf_die(WF_EXIT_CANNOT_RUN, "there is no program %s", path);
-  }
-  return path;
-}
-
-// The library in the lib/ beside the real llvm-mc's bin/, or NULL.
-static char *find_library(const char *program) {
-  static const char *const patterns[] = {"libLLVM.so*", "libLLVM-[0-9]*.so*"};
-  char *real = realpath(program, NULL), *library = NULL;
-  for (size_t i = 0; real && !library && i < WF_COUNT(patterns); i++) {
-    char *pattern = wf_text("%.*s/../lib/%s", (int)(strrchr(real, '/') - real), real, patterns[i]);
-    glob_t found = {0};
-    if (!glob(pattern, 0, NULL, &found)) library = wf_text("%s", found.gl_pathv[0]);
-    globfree(&found);
-    free(pattern);
-  }
-  free(real);
-  return library;
-}
 
 // An unknown -mcpu can give bytes for another GPU with no error, so the list is read first.
 static void read_abilities(llvm *self) {
@@ -170,8 +127,8 @@ static void close_llvm(wf_subject *base) {
 
 wf_subject *wf_open_llvm(const char *which, double timeout) {
   llvm *self = wf_allocate(1, sizeof *self);
-  self->program = find_llvm_mc(which);
-  self->library = find_library(self->program);
+  self->program = wf_find_llvm_mc(which);
+  self->library = wf_find_llvm_library(self->program);
   read_abilities(self);
   self->base = (wf_subject){.kind = WF_SUBJECT_LIVE,
                             .name = "llvm",

@@ -23,6 +23,14 @@ typedef struct {
 void wf_llvm_assemble(const wf_mc *with, size_t *chosen, size_t count);
 void wf_llvm_disassemble(const wf_mc *with, size_t *chosen, size_t count);
 
+// ---- llvm_find.c: the caller frees each path ----
+
+// `which` is what follows "llvm:" in a subject's name. It is an error if there is no such program.
+char *wf_find_llvm_mc(const char *which);
+
+// The libLLVM that the program loads, or else the one in the lib/ beside its real bin/, or NULL.
+char *wf_find_llvm_library(const char *program);
+
 // ---- llvm_mc.c: one run of the program for a batch ----
 
 // Each case is one line, and lines follow it that leave a mark in the output.
