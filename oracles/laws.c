@@ -63,7 +63,8 @@ const char *wf_decode_and_check(const wf_target *target, const uint8_t *bytes, s
   if ((*outcome = wf_decode(target, bytes, size, unit)) > WF_ILLEGAL) return NULL;
   const char *law = check_unit(unit, *outcome, bytes, size);
   if (law) return law;
-  if (*outcome == WF_VALID && !wf_inexpressible_bits(unit, NULL)) return reassemble(unit, &again) && wf_same(unit, &again) ? NULL : "Text";
+  if (*outcome == WF_VALID && !wf_inexpressible_bits(unit, NULL))
+    return reassemble(unit, &again) && wf_same(unit, &again) ? NULL : "Text";
   (void)wf_print(unit, printed); // no law speaks of this text, but the printer must not fail
   return NULL;
 }

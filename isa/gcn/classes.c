@@ -44,7 +44,9 @@ size_t wf_gcn_points(const wf_unit *unit, wf_point *out) {
     uint32_t mask = 0;
     uint8_t field = piece->field, seat = seats[field];
     for (; piece < end && piece->field == field; piece++) mask |= piece->mask << piece->shift;
-    out[count] = (wf_point){pair, count, registers[seat] ? (uint8_t)(registers[seat] - 1) : wf_value_class(unit->gcn.field[seat], mask)};
+    out[count] = (wf_point){pair, count,
+                            registers[seat] ? (uint8_t)(registers[seat] - 1)
+                                            : wf_value_class(unit->gcn.field[seat], mask)};
   }
   return count;
 }
