@@ -145,6 +145,21 @@ static void gather(team *of) {
   wf_results_free(&jobs);
 }
 
+// A job saves each finding in the run's folder at once, and its own results only now and then.
+static void gather_from_failed(wf_session *session) {
+  wf_results saved = {0};
+  wf_findings *store = &session->results.findings;
+  (void)wf_results_load(&saved, session->folder, true);
+  while (saved.findings.count) {
+    wf_finding *each = &saved.findings.findings[--saved.findings.count];
+    if (wf_findings_find(store, each->id, each->kind, &each->example))
+      wf_finding_free(each);
+    else
+      (void)wf_findings_add(store, *each);
+  }
+  wf_results_free(&saved);
+}
+
 static void show_progress(const team *of, double elapsed) {
   size_t cases = 0, findings = 0, done = 0;
   for (const struct wf_progress *each = of->progress; each < of->progress + of->split->jobs; each++) {
@@ -196,6 +211,7 @@ wf_exit wf_run_jobs(wf_session *session, const wf_split *split, void (*work)(wf_
   wf_exit status = wf_in_parallel(split->jobs, run_job, look_in, &state);
   if (isatty(STDERR_FILENO)) (void)fputs("\r\033[K", stderr);
   gather(&state);
+  if (status) gather_from_failed(session);
   wf_remove_tree(folder);
   wf_tally_free(&state.own);
   wf_unshare(state.progress, split->jobs * sizeof(struct wf_progress));

@@ -1,8 +1,6 @@
 // DIR/findings/ID: finding.json, and the case as a file that `replay` or `triage` reads.
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "oracles/base/files.h"
 #include "oracles/inputs.h"
@@ -78,19 +76,14 @@ static void save_parts(const char *folder, const char *path, const wf_finding *f
 
 // A new folder is filled under another name, so that it is there whole or not at all.
 void wf_save_finding(const char *folder, const wf_finding *finding, bool only_if_absent) {
-  char *path = wf_text("%s/findings/%s", folder, finding->id), *parent = wf_text("%s/findings", folder),
-       *draft = wf_text("%s/.wavefuzz-%d.part", folder, (int)getpid());
+  char *path = wf_text("%s/findings/%s", folder, finding->id), *parent = wf_text("%s/findings", folder);
   if (!wf_is_folder(path)) {
     wf_make_folder(parent);
-    wf_make_folder(draft);
-    save_parts(folder, draft, finding);
-    if (rename(draft, path) && !wf_is_folder(path))
-      wf_die(WF_EXIT_CANNOT_RUN, "cannot write %s: %s", path, strerror(errno));
-    wf_remove_tree(draft); // another job may have been first
+    save_parts(folder, wf_start_draft(folder), finding);
+    wf_finish_draft(path);
   } else if (!only_if_absent) {
     save_parts(folder, path, finding);
   }
-  free(draft);
   free(parent);
   free(path);
 }

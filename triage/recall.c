@@ -130,9 +130,9 @@ static void take_up(wf_findings *store, wf_finding old, size_t found) {
   (void)wf_findings_add(store, old);
 }
 
-void wf_session_resume(wf_session *session) {
+bool wf_session_resume(wf_session *session) {
   wf_results stored = {.coverage = session->results.coverage}, *results = &session->results;
-  (void)wf_results_load(&stored, session->folder, true);
+  bool has_results = wf_results_load(&stored, session->folder, true);
   size_t count = stored.findings.count;
   memory *all = wf_allocate(count, sizeof *all);
   for (size_t i = 0; i < count; i++) {
@@ -156,4 +156,5 @@ void wf_session_resume(wf_session *session) {
   stored.growth = NULL;
   wf_results_free(&stored);
   free(all);
+  return has_results;
 }

@@ -59,7 +59,8 @@ void wf_session_free(wf_session *session);
 // Replays the entries of the baseline, if there is one.
 void wf_session_recall_baseline(wf_session *session);
 
-// Takes up the findings and the coverage that the folder holds, and replays each finding.
-void wf_session_resume(wf_session *session);
+// Takes up the findings and the coverage that the folder holds, and replays each finding. Returns whether it
+// holds any results.
+bool wf_session_resume(wf_session *session);
 
 #endif

@@ -100,7 +100,10 @@ size_t targets_option(const arguments *given, wf_target **out);
 // Starts a session from the options that the judging commands share. `folder` stands in for --out.
 void start_session(wf_session *session, const arguments *given, const char *folder);
 
-// Saves and prints the results, and frees the session. A GPU that is `requested` must have been checked.
+// Saves and prints the results.
+void report_session(wf_session *session);
+
+// Reports and frees the session. A GPU that is `requested` must have been checked.
 wf_exit finish_session(wf_session *session, const arguments *given, const wf_target *requested, size_t count);
 
 // Prints and frees the text.

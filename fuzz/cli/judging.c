@@ -30,9 +30,7 @@ void start_session(wf_session *session, const arguments *given, const char *fold
   if (VALUE(given, LIKE)) session->namer.like = VALUE(given, LIKE);
 }
 
-// A run that has checked nothing must not look like a clean one.
-wf_exit finish_session(wf_session *session, const arguments *given, const wf_target *requested,
-                       size_t count) {
+void report_session(wf_session *session) {
   wf_session_flush(session);
   wf_session_settle(session);
   wf_results *results = &session->results;
@@ -42,7 +40,14 @@ wf_exit finish_session(wf_session *session, const arguments *given, const wf_tar
   wf_buffer text = {0};
   wf_report_terminal(results, session->folder, &text);
   print_text(&text);
-  wf_exit status = wf_findings_count(&results->findings, WF_SPREAD) ? WF_EXIT_FINDINGS : WF_EXIT_CLEAN;
+}
+
+// A run that has checked nothing must not look like a clean one.
+wf_exit finish_session(wf_session *session, const arguments *given, const wf_target *requested,
+                       size_t count) {
+  report_session(session);
+  wf_exit status =
+      wf_findings_count(&session->results.findings, WF_SPREAD) ? WF_EXIT_FINDINGS : WF_EXIT_CLEAN;
   const wf_tally *tally = wf_session_tally(session);
   for (size_t i = 0; i < count; i++)
     if (!wf_names_has(&tally->gpus, wf_gpu_name(wf_machine_of(&requested[i]))))

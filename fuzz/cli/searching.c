@@ -93,21 +93,26 @@ static wf_exit search(const arguments *given, wf_campaign *plan,
   wf_flush();
   if (!chosen) wf_die(WF_EXIT_CANNOT_RUN, "there is no target that both the subject and the reference know");
   wf_catch_interrupts();
-  wf_session_resume(&session);
+  bool resumes = wf_session_resume(&session);
   wf_session_recall_baseline(&session);
   if (!session.results.coverage && run != wf_run_exhaustive) session.results.coverage = wf_coverage_open();
   for (size_t i = 0; session.results.coverage && i < plan->engines.target_count; i++)
     wf_coverage_include(session.results.coverage, chosen[i].gpu);
   wf_baseline_apply(session.baseline, &session.results);
-  if (session.results.findings.count) wf_publish(&session.results, session.folder, false);
+  // The earlier summary lists that run's findings as all there are, which would hide this run's after a kill.
+  if (resumes || session.results.findings.count) wf_publish(&session.results, session.folder, false);
   wf_exit failure = run(&session, plan);
   if (run == wf_run_campaign) describe_search(&session, &plan->engines);
-  wf_exit status =
-      finish_session(&session, given, asked, VALUE(given, CPU) && !failure && !wf_interrupted ? count : 0);
+  if (failure) {
+    report_session(&session);
+    wf_die(failure,
+           "the first error above cut the run short; its findings are saved, but not its latest counts");
+  }
+  wf_exit status = finish_session(&session, given, asked, VALUE(given, CPU) && !wf_interrupted ? count : 0);
   free(asked);
   free(chosen);
   free(skipped);
-  return failure ? failure : status;
+  return status;
 }
 
 wf_exit run_fuzz(const arguments *given) {

@@ -1,14 +1,21 @@
 """What a run of days needs: a seed, resuming, surviving a kill or a full disk, shards and merging."""
 import json
+import os
+import pathlib
 import resource
 import signal
 import subprocess
 import time
 
-from support import PLANTED, WAVEFUZZ, Test, main, with_faults
+from support import PLANTED, WAVEFUZZ, Test, edited, main, with_faults
 
 FUZZ = "fuzz", "--subject", PLANTED, "--cpu", "gfx900"
 FAULTS = "meaning-opcode", "rejects-opcodes", "lossy-format"
+
+
+def limit_files():
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (600, 600))
 
 
 class LongRuns(Test):
@@ -42,32 +49,55 @@ class LongRuns(Test):
                 self.assertEqual(json.loads(content)["format"], 1)
         self.assertEqual(len(list((self.dir / folder).glob("findings/[0-9a-f]*"))), len(self.findings(folder)))
 
+    def kill_after_a_finding(self, delay=0, only_its_job=False):
+        """The ids that were saved before the kill, the exit status, and what the run said on standard error."""
+        with subprocess.Popen([WAVEFUZZ, *FUZZ, "--time", "60", "--out", self.dir / "out", *["--jobs", "1"] * only_its_job], text=True,
+                              stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=dict(with_faults(*FAULTS), TEST_FOLDER=self.dir)) as run:
+            while not self.findings() and run.poll() is None:
+                time.sleep(0.01)
+            time.sleep(delay)
+            saved = {each["id"] for each in self.findings()}
+            victim = int(pathlib.Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()[-1]) if only_its_job else run.pid
+            os.kill(victim, signal.SIGKILL)
+            errors = run.communicate(timeout=60)[1]
+        self.assertTrue(saved)
+        return saved, run.returncode, errors
+
+    def reported(self):
+        return {each["id"] for each in json.loads(self.wavefuzz("report", "--format", "json", "out").stdout)["findings"]}
+
     def test_a_kill_loses_no_finding_and_leaves_no_process(self):
         saved = set()
+        self.fuzz("out", faults=(), status=0)  # its summary says that there is no finding
         for delay in 0, 0.05, 0.4:
-            with subprocess.Popen([WAVEFUZZ, *FUZZ, "--time", "60", "--out", self.dir / "out"], stdout=subprocess.DEVNULL,
-                                  env=dict(with_faults(*FAULTS), TEST_FOLDER=self.dir)) as run:
-                while not self.findings() and run.poll() is None:
-                    time.sleep(0.01)
-                time.sleep(delay)
-                saved |= {each["id"] for each in self.findings()}
-                run.send_signal(signal.SIGKILL)
+            saved |= self.kill_after_a_finding(delay)[0]
             for _ in range(200):
                 time.sleep(0.05 * bool(self.processes_here()))
             self.assertEqual(self.processes_here(), [])
             self.assert_whole("out")
-            self.assertLessEqual(saved, {each["id"] for each in self.findings()})
+            self.assertLessEqual(saved, self.reported())
+        self.write("out/.wavefuzz-1.part/case.tsv", "")
         self.fuzz("out")
         self.assertEqual(self.summary()["new_findings"], len(FAULTS))
+        self.assertEqual(list(self.dir.glob("out/.*")), [])
+
+    def test_the_findings_of_a_job_that_dies_are_in_the_report(self):
+        saved, status, errors = self.kill_after_a_finding(only_its_job=True)
+        self.assertEqual(status, 3)
+        self.assertRegex(errors, r"^wavefuzz: job 0 died: Killed\nwavefuzz: .* cut the run short.*\n$")
+        self.assertLessEqual(saved, self.reported())
+        self.assertLessEqual(saved, set(self.summary()["finding_ids"]))
+
+    def test_a_finding_that_cannot_be_written_leaves_no_draft(self):
+        failed = self.wavefuzz("replay", "--subject", edited("s/s_endpgm/s_nop 0/"), "--cpu", "gfx900", "--hex", "000081bf", "--out", "out",
+                               status=3, preexec_fn=limit_files)
+        self.assertIn("finding.json: File too large", failed.stderr)
+        self.assertEqual([path.name for path in (self.dir / "out").rglob("*")], ["findings"])
 
     def test_a_write_that_fails_is_an_error_and_spoils_nothing(self):
         self.fuzz("out")
         before = [each["id"] for each in self.findings()]
-
-        def limit():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-            resource.setrlimit(resource.RLIMIT_FSIZE, (600, 600))
-        self.assertIn("File too large", self.fuzz("out", status=3, preexec_fn=limit).stderr)
+        self.assertIn("File too large", self.fuzz("out", status=3, preexec_fn=limit_files).stderr)
         self.assert_whole("out")
         self.assertEqual([each["id"] for each in self.findings()], before)
 

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <iconv.h>
 #include <stdio.h>
@@ -10,6 +11,8 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define DRAFT(process) ".wavefuzz-" process ".part"
 
 bool wf_read_descriptor(int descriptor, wf_buffer *out) {
   struct stat status;
@@ -127,7 +130,7 @@ void wf_write_file(const char *path, wf_span bytes) {
   bool in_place = !stat(path, &status) && !S_ISREG(status.st_mode); // a device or a pipe cannot be replaced
   char *real = in_place ? NULL : realpath(path, NULL);
   const char *final = real ? real : path, *slash = strrchr(final, '/');
-  char *draft = wf_text("%.*s.wavefuzz-%d.part", slash ? (int)(slash + 1 - final) : 0, final, (int)getpid());
+  char *draft = wf_text("%.*s" DRAFT("%d"), slash ? (int)(slash + 1 - final) : 0, final, (int)getpid());
   bool written =
       in_place ? write_named(path, bytes) : write_unnamed(draft, bytes) || write_named(draft, bytes);
   if (!written || (!in_place && rename(draft, final))) {
@@ -177,6 +180,40 @@ void wf_remove_tree(const char *path) {
     wf_die(WF_EXIT_CANNOT_RUN, "cannot remove %s: %s", path, strerror(errno));
 }
 
+static char *open_draft;
+
+static void drop_draft(void) {
+  if (open_draft) (void)nftw(open_draft, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+  free(open_draft);
+  open_draft = NULL;
+}
+
+const char *wf_start_draft(const char *place) {
+  static bool drops_at_exit;
+  if (!drops_at_exit) drops_at_exit = !atexit(drop_draft);
+  wf_make_folder(open_draft = wf_text("%s/" DRAFT("%d"), place, (int)getpid()));
+  return open_draft;
+}
+
+void wf_finish_draft(const char *path) {
+  int cause = rename(open_draft, path) ? errno : 0;
+  if (!wf_is_folder(path)) wf_die(WF_EXIT_CANNOT_RUN, "cannot write %s: %s", path, strerror(cause));
+  drop_draft();
+}
+
+static int is_draft(const struct dirent *entry) { return !fnmatch(DRAFT("*"), entry->d_name, 0); }
+
+// The draft of a file is left alone: it may belong to a command that takes no lock.
+static void remove_drafts(const char *folder) {
+  struct dirent **entries = NULL;
+  for (int i = scandir(folder, &entries, is_draft, NULL); i-- > 0; free(entries[i])) {
+    char *path = wf_text("%s/%s", folder, entries[i]->d_name);
+    if (wf_is_folder(path)) wf_remove_tree(path);
+    free(path);
+  }
+  free(entries);
+}
+
 static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
 
 void wf_each_file(const char *path, void (*visit)(void *context, const char *file), void *context) {
@@ -200,7 +237,9 @@ void wf_each_file(const char *path, void (*visit)(void *context, const char *fil
 void wf_lock_folder(const char *folder) {
   wf_make_folder(folder);
   int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+  if (descriptor >= 0 && !flock(descriptor, LOCK_EX | LOCK_NB))
+    remove_drafts(folder);
+  else if (errno == EWOULDBLOCK)
     wf_die(WF_EXIT_BAD_INPUT, "another run is using %s; choose another folder with --out", folder);
 }
 

@@ -20,6 +20,11 @@ void wf_write_file(const char *path, wf_span bytes);
 void wf_write_in(const char *folder, const char *name, wf_span bytes);
 bool wf_try_read_in(const char *folder, const char *name, wf_buffer *out);
 
+// A folder is written whole or not at all, too: it is filled as a hidden draft in `place`, and then given its
+// path. If another process was first, that one's folder stays. One draft is open at a time.
+const char *wf_start_draft(const char *place);
+void wf_finish_draft(const char *path);
+
 // Checked output; wf_flush must come before a successful exit.
 void wf_output(wf_span bytes);
 void wf_flush(void);
@@ -28,7 +33,8 @@ bool wf_is_folder(const char *path);
 bool wf_exists(const char *path);
 void wf_make_folder(const char *path); // with its parents
 void wf_remove_tree(const char *path);
-void wf_lock_folder(const char *folder); // makes it, and refuses one that another run has
+// Makes the folder, refuses one that another run has, and removes the drafts that a killed run has left.
+void wf_lock_folder(const char *folder);
 
 // Calls `visit` for `path` if it is a file, or for the files below it in the order of their names.
 // Names that start with a dot are passed over.
