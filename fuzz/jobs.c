@@ -20,6 +20,7 @@ static void interrupt(int number) { wf_interrupted = number; }
 void wf_catch_interrupts(void) {
   (void)signal(SIGINT, interrupt);
   (void)signal(SIGTERM, interrupt);
+  if (signal(SIGHUP, interrupt) == SIG_IGN) (void)signal(SIGHUP, SIG_IGN); // under nohup
 }
 
 wf_exit wf_in_parallel(size_t count, void (*work)(size_t index, void *context), void (*idle)(void *context),

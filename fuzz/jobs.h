@@ -9,7 +9,7 @@
 
 #define WF_MOST_JOBS 256
 
-// Set by SIGINT and SIGTERM once wf_catch_interrupts has been called.
+// Set by SIGINT, SIGTERM and SIGHUP once wf_catch_interrupts has been called.
 extern volatile sig_atomic_t wf_interrupted;
 void wf_catch_interrupts(void);
 

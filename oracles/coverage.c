@@ -134,14 +134,15 @@ static uint32_t classes_at(const wf_unit *unit, uint32_t pair, size_t place) {
 }
 
 // The classes that one field of the plain example can be given.
-static uint32_t possible_classes(wf_coverage *coverage, const wf_unit *plain, size_t place) {
-  uint64_t *known = wf_map_at(&coverage->possible, (uint64_t)wf_shape_number(plain) << 8 | place);
+static uint32_t possible_classes(wf_coverage *coverage, const wf_unit *plain, uint64_t shape, size_t place) {
+  uint64_t *known = wf_map_at(&coverage->possible, shape << 8 | place);
   if (*known) return (uint32_t)*known;
   wf_field field;
   wf_field_peek(plain, place - 1, &field);
   *known = UINT64_C(1) << 32;
   for (uint64_t i = 0; i <= MOST_TRIED && i <= field.mask; i++) {
-    bool is_plain_scalar = i > 8 && i<96, is_plain_vector = i> 264 && i < MOST_TRIED - 130;
+    bool is_plain_scalar = i > 8 && i < 96;
+    bool is_plain_vector = i > 264 && i < MOST_TRIED - 130;
     if ((is_plain_scalar || is_plain_vector) && i % 32) continue;
     wf_unit changed;
     wf_copy(&changed, plain);
@@ -164,8 +165,9 @@ static void add_row(wf_coverage *coverage, wf_format_coverage *to, const wf_unit
     const char *rule = wf_rule_name(&plain->target, (unsigned)__builtin_ctz(rules) + 1);
     if (rule) (void)wf_names_add(&to->rules, rule);
   }
-  for (size_t place = 1; place < WF_PLACES && place <= wf_field_count(plain); place++) {
-    uint32_t have = row[place], all = have | possible_classes(coverage, plain, place);
+  uint32_t shape = wf_shape_number(plain);
+  for (size_t place = 1, count = wf_field_count(plain); place < WF_PLACES && place <= count; place++) {
+    uint32_t have = row[place], all = have | possible_classes(coverage, plain, shape, place);
     to->points += (size_t)__builtin_popcount(have);
     to->all_points += (size_t)__builtin_popcount(all);
     if (have == all || !(row[0] & 1) || to->partial.count >= WF_MOST_PARTIAL) continue;

@@ -121,7 +121,9 @@ void wf_emit_broad(wf_generator *to, const wf_unit *unit) {
   if (!is_new_example(to, unit)) return;
   size_t count = wf_field_count(unit);
   uint64_t form = wf_hash_text(wf_form(unit), wf_hash_text(wf_format(unit), 0));
-  bool new_shape = is_first(to, "shape", wf_shape_number(unit)),
+  // R600 has so few pairs that each can have the cases of a shape.
+  bool new_shape =
+           is_first(to, "shape", wf_is_r600(unit->target.gpu) ? wf_pair_number(unit) : wf_shape_number(unit)),
        is_extension = !strcmp(wf_encoding(unit), "DPP") || !strcmp(wf_encoding(unit), "SDWA");
   if (!is_extension && is_first(to, wf_mnemonic(unit), unit->target.true16)) emit_each_form(to, unit);
   to->bytes_only = true;

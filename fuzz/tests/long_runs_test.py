@@ -88,6 +88,15 @@ class LongRuns(Test):
         self.assertLessEqual(saved, self.reported())
         self.assertLessEqual(saved, set(self.summary()["finding_ids"]))
 
+    def test_a_lost_terminal_ends_a_run_with_its_report_unless_it_is_under_nohup(self):
+        for before, out in ([], "ends"), (["nohup"], "goes-on"):
+            with subprocess.Popen([*before, WAVEFUZZ, *FUZZ, "--cases", "200000", "--out", self.dir / out], stdin=subprocess.DEVNULL,
+                                  stdout=subprocess.DEVNULL, env=with_faults(*FAULTS)) as run:
+                while not (self.dir / out / ".work").exists() and run.poll() is None:
+                    time.sleep(0.01)
+                run.send_signal(signal.SIGHUP)
+            self.assertEqual(self.summary(out)["cases"] >= 200000, bool(before))
+
     def test_a_finding_that_cannot_be_written_leaves_no_draft(self):
         failed = self.wavefuzz("replay", "--subject", edited("s/s_endpgm/s_nop 0/"), "--cpu", "gfx900", "--hex", "000081bf", "--out", "out",
                                status=3, preexec_fn=limit_files)

@@ -104,7 +104,19 @@ static uint32_t pair_of(const wf_unit *unit, r600_statement own) {
 uint32_t wf_r600_pair_number(const wf_unit *unit) {
   return pair_of(unit, wf_r600_statement_of(unit, wf_r600_principal(unit)));
 }
-uint32_t wf_r600_shape_number(const wf_unit *unit) { return wf_r600_pair_number(unit); }
+// Outside ALU clauses, what a field may hold depends on the program around the opcode.
+static bool are_alike(const r600_row *a, const r600_row *b) {
+  return a->format == b->format && a->format->class == R600_alu && a->unit == b->unit && !*a->tag &&
+         !*b->tag && !memcmp(&a->fields, &b->fields, sizeof a->fields);
+}
+
+// The number of the first pair that differs from this one in its opcode alone.
+uint32_t wf_r600_shape_number(const wf_unit *unit) {
+  r600_statement own = wf_r600_statement_of(unit, wf_r600_principal(unit));
+  const r600_row *first = family_of(&unit->target)->rows;
+  while (first < own.row && !are_alike(first, own.row)) first++;
+  return pair_of(unit, (r600_statement){.row = first, .bits = own.bits});
+}
 
 size_t wf_r600_points(const wf_unit *unit, wf_point *out) {
   size_t slots = unit->size / WF_R600_SLOT, first = wf_r600_principal(unit), count = 0;

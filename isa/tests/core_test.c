@@ -161,6 +161,19 @@ static void lists_the_forms_of_a_mnemonic(void **state) {
   assert_false(wf_next_example(&where, "v_add_f3", 8, &(size_t){0}, &unit));
 }
 
+static uint32_t shape_of(const char *mnemonic) {
+  wf_target where = target("cypress", NULL);
+  wf_unit unit;
+  assert_true(wf_next_example(&where, mnemonic, strlen(mnemonic), &(size_t){0}, &unit));
+  return wf_shape_number(&unit);
+}
+
+static void r600_opcodes_share_a_shape_if_they_have_the_same_sources_and_units(void **state) {
+  assert_int_equal(shape_of("ADD"), shape_of("MUL"));
+  assert_int_not_equal(shape_of("ADD"), shape_of("MOV"));
+  assert_int_not_equal(shape_of("MOV"), shape_of("SIN"));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(tells_the_four_outcomes_apart),
@@ -168,6 +181,7 @@ int main(void) {
       cmocka_unit_test(a_high_half_is_inexpressible_without_true16),
       cmocka_unit_test(lists_and_sets_fields),
       cmocka_unit_test(lists_the_forms_of_a_mnemonic),
+      cmocka_unit_test(r600_opcodes_share_a_shape_if_they_have_the_same_sources_and_units),
       cmocka_unit_test(a_prefix_fuses_only_with_its_instruction),
       cmocka_unit_test(an_error_points_at_its_cause),
       cmocka_unit_test(finds_targets_as_people_name_them),
