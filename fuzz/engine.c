@@ -1,5 +1,6 @@
 #include "fuzz/engine.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -15,6 +16,8 @@
 #define LONGEST_INPUT 1024
 #define LONGEST_GUIDED (4 + WF_GCN_BYTES) // a plug-in's branches are followed best one instruction at a time
 #define LONGEST_UNAIMED 192               // an engine alone changes few of the cases in an input
+
+#define SHOWN_LOG 1200 // bytes
 
 const char *wf_engine_name(wf_engine_kind kind) { return kind == WF_AFL ? "afl" : "libfuzzer"; }
 
@@ -93,6 +96,17 @@ static void set_up_libfuzzer(const wf_engine *engine, const char *dictionary, ui
   add_each(settings, "ASAN_OPTIONS=symbolize=0:detect_leaks=0:quarantine_size_mb=16");
 }
 
+// AFL++ splits this setting at `,`, `;` and `:`, so the library goes by the name of a descriptor, which stays
+// open.
+static char *mutator_setting(void) {
+  static int descriptor = -1;
+  char *path = wf_program_path("wavefuzz-mutator-afl.so");
+  if (descriptor < 0 && (descriptor = open(path, O_RDONLY | O_CLOEXEC)) < 0)
+    wf_die(WF_EXIT_CANNOT_RUN, "cannot read %s: %s", path, strerror(errno));
+  free(path);
+  return wf_text("AFL_CUSTOM_MUTATOR_LIBRARY=/proc/%d/fd/%d", (int)getpid(), descriptor);
+}
+
 // The settings let it run on a desktop as it is: no core pattern, governor or free core is asked for.
 // AFL++ sleeps for two seconds over a setting that it does not know, and Debian's does not know AFL_NO_COLOR.
 static void set_up_afl(const wf_engine *engine, const char *dictionary, uint32_t seed, words *arguments,
@@ -111,11 +125,8 @@ static void set_up_afl(const wf_engine *engine, const char *dictionary, uint32_t
                      "AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 AFL_NO_AFFINITY=1 "
                      "AFL_NO_UI=1 "
                      "AFL_AUTORESUME=1 AFL_FAST_CAL=1 AFL_DISABLE_TRIM=1");
-  char *mutator = wf_program_path("wavefuzz-mutator-afl.so");
-  if (search == WF_BLIND || search >= WF_AIMED)
-    add(settings, wf_text("AFL_CUSTOM_MUTATOR_LIBRARY=%s", mutator));
+  if (search == WF_BLIND || search >= WF_AIMED) add(settings, mutator_setting());
   if (search == WF_BLIND) add_each(settings, "AFL_CUSTOM_MUTATOR_ONLY=1");
-  free(mutator);
 }
 
 static void add_plan(const wf_engine_plan *plan, words *settings) {
@@ -168,9 +179,23 @@ void wf_engine_stop(wf_engine *engine) {
   engine->child = 0;
 }
 
+// AFL++ colours its log even in a file. Each escape sequence ends with its first letter.
+static void drop_colours(wf_buffer *log) {
+  size_t kept = 0;
+  bool in_escape = false;
+  for (size_t i = 0; i < log->size; i++) {
+    unsigned char c = (unsigned char)log->data[i];
+    if (!in_escape && (c >= ' ' || c == '\n')) log->data[kept++] = (char)c;
+    in_escape = in_escape ? !isalpha(c) : c == '\033';
+  }
+  log->size = kept;
+}
+
 void wf_engine_fail(const wf_engine *engine) {
   wf_buffer log = wf_read_file(wf_text("%s/log", engine->folder));
-  wf_span last = wf_span_after(wf_buffer_span(&log), log.size > 1200 ? log.size - 1200 : 0);
+  drop_colours(&log);
+  wf_span last = wf_span_trim(wf_buffer_span(&log));
+  while (last.size > SHOWN_LOG && wf_span_find(last, "\n")) (void)wf_span_cut(&last, '\n');
   wf_die(WF_EXIT_CANNOT_RUN, "%s cannot run the %s harness:\n%.*s", wf_engine_name(engine->plan->kind),
          wf_harness_name(engine->verb), WF_SPAN_ARGS(last));
 }

@@ -43,7 +43,8 @@ static const struct {
     [OPTION_SKIP] = {"--skip", "PATTERNS", "do not ask about these"},
     [OPTION_TIMEOUT] = {"--timeout", "SECONDS", "how long a subject may take for one case; 5 by default"},
     [OPTION_ENGINE] = {"--engine", "NAME", "libfuzzer, the default, or afl"},
-    [OPTION_TIME] = {"--time", "SECONDS", "how long to search; 30 by default, and 0 until Ctrl-C"},
+    [OPTION_TIME] = {"--time", "SECONDS",
+                     "how long to search, or 30m, 8h or 2d; 30 by default, and 0 until Ctrl-C"},
     [OPTION_HEX] = {"--hex", "BYTES",
                     "bytes in memory order: 05580dd7, \"05 58 0D D7\" or [0x05,0x58,0x0d,0xd7]"},
     [OPTION_WORDS] = {"--words", "WORDS", "32-bit words as llvm-objdump prints them: \"D70D5805 00020501\""},
@@ -120,10 +121,20 @@ arguments read_arguments(const command *of, int count, char **words) {
 
 double seconds_option(const arguments *given, option which, double otherwise) {
   const char *text = given->values[which];
+  static const struct {
+    char letter;
+    double seconds;
+  } units[] = {{'s', 1}, {'m', 60}, {'h', 3600}, {'d', 86400}};
+  if (!text) return otherwise;
   char *end = NULL;
-  double seconds = text ? strtod(text, &end) : otherwise;
-  if (text && (*end || !(seconds >= 0 && seconds < 1e9)))
-    wf_die(WF_EXIT_BAD_INPUT, "%s takes a number of seconds, not '%s'", options[which].name, text);
+  double seconds = strtod(text, &end);
+  bool has_number = end > text;
+  size_t unit = 0;
+  while (unit < WF_COUNT(units) && *end != units[unit].letter) unit++;
+  if (unit < WF_COUNT(units)) seconds *= units[unit].seconds, end++;
+  if (!has_number || *end || !(seconds >= 0 && seconds < 1e9))
+    wf_die(WF_EXIT_BAD_INPUT, "%s takes a number of seconds, or a time such as 30m, 8h or 2d, not '%s'",
+           options[which].name, text);
   return seconds;
 }
 

@@ -42,7 +42,7 @@ class InstallTest(ProductTest):
 
 class Program(InstallTest):
     def test_each_engine_runs_for_an_ordinary_user_without_the_checkout(self):
-        prefix = self.install()
+        prefix = self.install("moved here,to;this:place")
         (self.dir / "link").symlink_to(prefix / "bin/wavefuzz")
         for engine in "libfuzzer", "afl":
             with self.subTest(engine):

@@ -7,7 +7,7 @@ import signal
 import subprocess
 import time
 
-from support import PLANTED, WAVEFUZZ, Test, edited, main, with_faults
+from support import ENGINES, PLANTED, WAVEFUZZ, Test, edited, main, with_faults
 
 FUZZ = "fuzz", "--subject", PLANTED, "--cpu", "gfx900"
 FAULTS = "meaning-opcode", "rejects-opcodes", "lossy-format"
@@ -96,6 +96,20 @@ class LongRuns(Test):
                     time.sleep(0.01)
                 run.send_signal(signal.SIGHUP)
             self.assertEqual(self.summary(out)["cases"] >= 200000, bool(before))
+
+    def test_an_engine_that_cannot_start_says_why_in_plain_text_and_nothing_looks_checked(self):
+        for engine in ENGINES:  # AddressSanitizer needs terabytes of addresses
+            failed = self.run_program("prlimit", f"--as={16 << 30}", WAVEFUZZ, *FUZZ, "--search", "aimed", "--engine", engine, "--out", "out", status=3)
+            self.assertRegex(failed.stderr, f"^wavefuzz: {engine} cannot run the bytes harness:\n")
+            self.assertNotIn("\\x", failed.stderr)
+            self.assertEqual(failed.stdout, "Targets: gfx900\n")
+
+    def test_a_time_can_have_a_unit(self):
+        for text in "0.5s", "0.0084m", "0.00014h", "0.0000058d":
+            self.wavefuzz(*FUZZ, "--time", text, "--jobs", 1, "--out", text)
+            self.assertGreaterEqual(self.summary(text)["seconds"], 0.5)
+        for text in "h", "1w", "1hh":
+            self.assertIn("such as 30m", self.wavefuzz(*FUZZ, "--time", text, status=2).stderr)
 
     def test_a_finding_that_cannot_be_written_leaves_no_draft(self):
         failed = self.wavefuzz("replay", "--subject", edited("s/s_endpgm/s_nop 0/"), "--cpu", "gfx900", "--hex", "000081bf", "--out", "out",

@@ -13,10 +13,10 @@ class ProductTest(Test):
         super().setUp()
         self.dir.chmod(0o777)
 
-    def install(self):
+    def install(self, name="moved"):
         """Installs the product in one place and moves it to another, which it returns."""
         self.run_program("cmake", "--install", BUILD, "--prefix", self.dir / "first", umask=0o022)
-        return (self.dir / "first").rename(self.dir / "moved")
+        return (self.dir / "first").rename(self.dir / name)
 
     def run_apart(self, *command, **options):
         """Runs a command that must not touch the checkout or the build. Returns the calls that it made on files."""
