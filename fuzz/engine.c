@@ -136,6 +136,8 @@ static void add_plan(const wf_engine_plan *plan, words *settings) {
     wf_buffer_printf(&targets, "%c%u", i ? ',' : '=', wf_target_number(&plan->targets[i]));
   add(settings, targets.data);
   add(settings, wf_text(WF_SEARCH_VARIABLE "=%s", wf_search_names[plan->search]));
+  add(settings, plan->spares_core ? wf_text(WF_LAW_BYTES_VARIABLE "=%d", LONGEST_UNAIMED)
+                                  : wf_text(WF_LAW_BYTES_VARIABLE "="));
   add(settings, wf_text(WF_PLUGIN_VARIABLE "=%s", plan->plugin ? plan->plugin : ""));
   add(settings, wf_text(WF_VALID_VARIABLE "=%s", plan->filter.valid_only ? "1" : ""));
   add(settings, wf_text(WF_ONLY_VARIABLE "=%s", plan->filter.only ? plan->filter.only : ""));

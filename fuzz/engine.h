@@ -18,6 +18,7 @@ typedef struct {
   size_t target_count;
   const char *plugin; // an instrumented one, or NULL
   wf_filter filter;   // of the cases that it is given
+  bool spares_core; // another tool is the subject, so the laws are checked only for the edges that they cover
 } wf_engine_plan;
 
 typedef struct {

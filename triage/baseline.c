@@ -211,7 +211,7 @@ static wf_names beyond(const wf_baseline *baseline, const wf_finding *finding, b
 }
 
 static wf_entry *entry_for(const wf_baseline *baseline, const wf_finding *finding) {
-  for (size_t i = 0; baseline && i < baseline->count; i++)
+  for (size_t i = 0; i < baseline->count; i++)
     if (matches(&baseline->entries[i], finding)) return &baseline->entries[i];
   return NULL;
 }
@@ -223,7 +223,7 @@ void wf_baseline_apply(const wf_baseline *baseline, wf_results *results) {
     results->replayed_entries += baseline->entries[i].state != WF_UNTRIED;
   for (size_t i = 0; i < results->findings.count; i++) {
     wf_finding *finding = &results->findings.findings[i];
-    const wf_entry *entry = entry_for(baseline, finding);
+    const wf_entry *entry = baseline ? entry_for(baseline, finding) : NULL;
     if (finding->standing == WF_FIXED) continue;
     finding->standing = entry ? WF_KNOWN : WF_NEW;
     finding->reason = entry ? entry->reason : "";

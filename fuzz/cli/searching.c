@@ -88,6 +88,7 @@ static wf_exit search(const arguments *given, wf_campaign *plan,
   }
   plan->engines.targets = chosen;
   plan->engines.filter = session.filter;
+  plan->engines.spares_core = session.judge.subject->kind != WF_SUBJECT_CORE;
   name_targets("Targets: ", chosen, plan->engines.target_count);
   name_targets("Skipped, as one side does not know them: ", skipped, skipped_count);
   wf_flush();

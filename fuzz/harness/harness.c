@@ -108,7 +108,11 @@ int wf_harness_run(wf_packed_kind kind, wf_law_check *check, const uint8_t *data
   wf_unit unit;
   wf_outcome outcome = WF_UNDEFINED;
   while (!has_guest && wf_packed_peek(&packed)) {
-    const char *law = check(&packed.target, packed.input, packed.size, &unit, &outcome);
+    const char *law = NULL;
+    if (kind == WF_PACKED_BYTES && (size_t)(packed.input - data) >= settings->law_bytes)
+      outcome = wf_decode(&packed.target, packed.input, packed.size, &unit);
+    else
+      law = check(&packed.target, packed.input, packed.size, &unit, &outcome);
     if (law && !laws_aside) report(&packed, law);
     breaks_law |= law != NULL;
     if (outcome <= WF_ILLEGAL && settings->search >= WF_COVERAGE) wf_feed_back(&unit);

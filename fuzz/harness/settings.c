@@ -8,7 +8,8 @@ const char *const wf_search_names[WF_SEARCH_COUNT] = {"blind", "plain", "coverag
 const wf_settings *wf_get_settings(void) {
   static wf_settings settings;
   if (settings.target_count) return &settings;
-  const char *search = getenv(WF_SEARCH_VARIABLE);
+  const char *search = getenv(WF_SEARCH_VARIABLE), *law_bytes = getenv(WF_LAW_BYTES_VARIABLE);
+  settings.law_bytes = law_bytes && *law_bytes ? strtoul(law_bytes, NULL, 10) : SIZE_MAX;
   while (settings.search < WF_FULL_SEARCH &&
          (!search || strcmp(search, wf_search_names[settings.search]) != 0))
     settings.search++;

@@ -10,6 +10,10 @@
 #define WF_PLUGIN_VARIABLE "WAVEFUZZ_PLUGIN"   // an instrumented plug-in that is given each case too
 #define WF_LIKE_VARIABLE "WAVEFUZZ_CPU"        // the name under which the plug-in knows the one GPU
 
+// The instructions after this many bytes of an input are only decoded. All go through the laws if it is
+// empty.
+#define WF_LAW_BYTES_VARIABLE "WAVEFUZZ_LAW_BYTES"
+
 // The cases that a plug-in is given, as by --valid-only, --only and --skip. Each is empty if it is not given.
 #define WF_VALID_VARIABLE "WAVEFUZZ_VALID_ONLY"
 #define WF_ONLY_VARIABLE "WAVEFUZZ_ONLY"
@@ -32,7 +36,7 @@ extern const char *const wf_search_names[WF_SEARCH_COUNT];
 typedef struct {
   wf_search search;
   wf_target targets[WF_MOST_TARGETS];
-  size_t target_count;
+  size_t target_count, law_bytes;
   bool wanted[UINT16_MAX + 1]; // by number
 } wf_settings;
 

@@ -5,7 +5,7 @@ import shutil
 import signal
 import subprocess
 
-from support import BUILD, ENGINES, ROOT, WAVEFUZZ, Test, main
+from support import BUILD, ENGINES, PLANTED, ROOT, WAVEFUZZ, Test, main
 
 NOBODY = 65534
 
@@ -81,6 +81,15 @@ class PlantedFaults(Test):
                 self.assertGreater(finding["count"], 1, "the run went on")
                 self.reproduce(finding, faulty("encoder"))
                 self.reproduce(finding, status=0)
+
+    def test_for_another_subject_only_the_start_of_an_input_goes_through_the_laws(self):
+        self.write("input", b"B1\xc1\x02" + bytes.fromhex("000080bf" * 3 + "01050a03"))
+        for law_bytes, status in ("", 77), ("17", 77), ("16", 0):
+            self.run_program(faulty("encoder").parent / "wavefuzz-bytes-libfuzzer", "input", status=status, env={"WAVEFUZZ_LAW_BYTES": law_bytes})
+        for subject, law_bytes in ("builtin", ""), (PLANTED, "192"):
+            self.run_program("strace", "-f", "-v", "-s", 99, "-e", "trace=execve", "-o", "trace", WAVEFUZZ, "fuzz", "--subject", subject, "--against", "builtin",
+                             "--cpu", "gfx900", "--search", "aimed", "--cases", 1, "--jobs", 1)
+            self.assertIn(f'"WAVEFUZZ_LAW_BYTES={law_bytes}"', (self.dir / "trace").read_text())
 
     def test_a_fault_in_both_directions_passes_the_laws_but_not_the_recordings(self):
         self.run_program(faulty("tables"), "replay", "--against", "builtin", ROOT / "oracles/recorded/gfx900.tsv.zst")
