@@ -16,8 +16,7 @@
 #define LONGEST_INPUT 1024
 #define LONGEST_GUIDED (4 + WF_GCN_BYTES) // a plug-in's branches are followed best one instruction at a time
 #define LONGEST_UNAIMED 192               // an engine alone changes few of the cases in an input
-
-#define SHOWN_LOG 1200 // bytes
+#define SHOWN_LOG 1200                    // bytes, of an engine that fails
 
 const char *wf_engine_name(wf_engine_kind kind) { return kind == WF_AFL ? "afl" : "libfuzzer"; }
 

@@ -44,7 +44,7 @@ static const struct {
     [OPTION_TIMEOUT] = {"--timeout", "SECONDS", "how long a subject may take for one case; 5 by default"},
     [OPTION_ENGINE] = {"--engine", "NAME", "libfuzzer, the default, or afl"},
     [OPTION_TIME] = {"--time", "SECONDS",
-                     "how long to search, or 30m, 8h or 2d; 30 by default, and 0 until Ctrl-C"},
+                     "how long to search, as 90, 30m, 8h or 2d; 30 by default, and 0 until Ctrl-C"},
     [OPTION_HEX] = {"--hex", "BYTES",
                     "bytes in memory order: 05580dd7, \"05 58 0D D7\" or [0x05,0x58,0x0d,0xd7]"},
     [OPTION_WORDS] = {"--words", "WORDS", "32-bit words as llvm-objdump prints them: \"D70D5805 00020501\""},
@@ -120,11 +120,11 @@ arguments read_arguments(const command *of, int count, char **words) {
 }
 
 double seconds_option(const arguments *given, option which, double otherwise) {
-  const char *text = given->values[which];
   static const struct {
     char letter;
     double seconds;
   } units[] = {{'s', 1}, {'m', 60}, {'h', 3600}, {'d', 86400}};
+  const char *text = given->values[which];
   if (!text) return otherwise;
   char *end = NULL;
   double seconds = strtod(text, &end);

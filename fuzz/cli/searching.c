@@ -103,8 +103,10 @@ static wf_exit search(const arguments *given, wf_campaign *plan,
   // The earlier summary lists that run's findings as all there are, which would hide this run's after a kill.
   if (resumes || session.results.findings.count) wf_publish(&session.results, session.folder, false);
   wf_exit failure = run(&session, plan);
-  if (failure && !session.results.findings.count && !wf_session_tally(&session)->counters[WF_CASES])
-    exit((int)failure); // a job has said why, and there is nothing to add
+  if (failure && !session.results.findings.count && !wf_session_tally(&session)->counters[WF_CASES]) {
+    wf_publish(&session.results, session.folder, true);
+    exit((int)failure); // a job has said why, and an empty summary would only bury that
+  }
   if (run == wf_run_campaign) describe_search(&session, &plan->engines);
   if (failure) {
     report_session(&session);

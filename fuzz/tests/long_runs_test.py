@@ -89,20 +89,23 @@ class LongRuns(Test):
         self.assertLessEqual(saved, set(self.summary()["finding_ids"]))
 
     def test_a_lost_terminal_ends_a_run_with_its_report_unless_it_is_under_nohup(self):
-        for before, out in ([], "ends"), (["nohup"], "goes-on"):
-            with subprocess.Popen([*before, WAVEFUZZ, *FUZZ, "--cases", "200000", "--out", self.dir / out], stdin=subprocess.DEVNULL,
+        for before, cases in ([], 10 ** 12), (["nohup"], 200000):
+            out = self.dir / str(cases)
+            with subprocess.Popen([*before, WAVEFUZZ, *FUZZ, "--cases", str(cases), "--time", "100", "--jobs", "1", "--out", out], stdin=subprocess.DEVNULL,
                                   stdout=subprocess.DEVNULL, env=with_faults(*FAULTS)) as run:
-                while not (self.dir / out / ".work").exists() and run.poll() is None:
+                while not self.findings(out) and run.poll() is None:
                     time.sleep(0.01)
                 run.send_signal(signal.SIGHUP)
-            self.assertEqual(self.summary(out)["cases"] >= 200000, bool(before))
+            self.assertEqual(run.returncode, 1)
+            self.assertLess(self.summary(out)["seconds"], 100)
+            self.assertEqual(self.summary(out)["cases"] >= cases, bool(before))
 
     def test_an_engine_that_cannot_start_says_why_in_plain_text_and_nothing_looks_checked(self):
         for engine in ENGINES:  # AddressSanitizer needs terabytes of addresses
             failed = self.run_program("prlimit", f"--as={16 << 30}", WAVEFUZZ, *FUZZ, "--search", "aimed", "--engine", engine, "--out", "out", status=3)
             self.assertRegex(failed.stderr, f"^wavefuzz: {engine} cannot run the bytes harness:\n")
             self.assertNotIn("\\x", failed.stderr)
-            self.assertEqual(failed.stdout, "Targets: gfx900\n")
+            self.assertEqual((failed.stdout, self.summary()["cases"]), ("Targets: gfx900\n", 0))
 
     def test_a_time_can_have_a_unit(self):
         for text in "0.5s", "0.0084m", "0.00014h", "0.0000058d":

@@ -51,7 +51,8 @@ uint64_t wf_gcn_address_parts(const wf_unit *unit, const gcn_operand *operand) {
     total += rest % 10;
   }
   if (ray && partial && operand->count > 1) return parts;
-  size_t singles = (operand->count == 1 || (partial && total > operand->count) ? operand->count : total) - 1;
+  size_t count = operand->count == 1 || (partial && total > operand->count) ? operand->count : total,
+         singles = count ? count - 1 : 0;
   uint64_t ones = UINT64_MAX / 15 & ~(UINT64_MAX << 4 * singles);
   return ones | (uint64_t)(total - singles) << 4 * singles;
 }
