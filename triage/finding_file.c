@@ -1,5 +1,4 @@
 // DIR/findings/ID: finding.json, and the case as a file that `replay` or `triage` reads.
-#include <errno.h>
 #include <stdlib.h>
 
 #include "oracles/base/files.h"
@@ -74,7 +73,6 @@ static void save_parts(const char *folder, const char *path, const wf_finding *f
   wf_buffer_free(&text);
 }
 
-// A new folder is filled under another name, so that it is there whole or not at all.
 void wf_save_finding(const char *folder, const wf_finding *finding, bool only_if_absent) {
   char *path = wf_text("%s/findings/%s", folder, finding->id), *parent = wf_text("%s/findings", folder);
   if (!wf_is_folder(path)) {

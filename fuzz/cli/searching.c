@@ -105,7 +105,7 @@ static wf_exit search(const arguments *given, wf_campaign *plan,
   wf_exit failure = run(&session, plan);
   if (failure && !session.results.findings.count && !wf_session_tally(&session)->counters[WF_CASES]) {
     wf_publish(&session.results, session.folder, true);
-    exit((int)failure); // a job has said why, and an empty summary would only bury that
+    exit((int)failure); // a job has said why, and printing counts of nothing would bury that
   }
   if (run == wf_run_campaign) describe_search(&session, &plan->engines);
   if (failure) {
