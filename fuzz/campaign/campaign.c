@@ -147,7 +147,7 @@ static void run_engines(campaign *of, double due) {
 
 static void take_listed(campaign *of, const wf_case *one, wf_counter counter) {
   if (of->stop || !is_wanted(of, one)) return;
-  wf_session_hold(of->session, one);
+  (counter == WF_SWEPT ? wf_session_hold_swept : wf_session_hold)(of->session, one);
   wf_session_tally(of->session)->counters[counter]++;
   if (counter == WF_RECORDED && of->plan->engines.search >= WF_PLAIN && one->verb != WF_ENC)
     wf_sample_offer(&of->runners[one->verb].sample, one);
@@ -183,7 +183,7 @@ static void sweep(campaign *of) {
   const wf_target *targets = of->plan->engines.targets;
   size_t count = of->plan->engines.target_count;
   wf_sweep_plan plan = {WF_OPCODES,           of->plan->depth, {take_generated, of},
-                        &of->session->filter, &of->stop,       &of->work_done};
+                        &of->session->filter, &of->stop,       .work_done = &of->work_done};
   if (!of->has_engines) of->work = wf_sweep_work(targets, count, &plan);
   of->session->defers = true;
   for (; plan.first <= of->plan->depth && !of->stop; plan.first++) {

@@ -147,7 +147,7 @@ static void compare_pending(worker *of, wf_cases *list) {
 static void hold(worker *of, const wf_case *one) {
   char room[WF_MAX_TEXT];
   wf_case fields;
-  if (of->stop || !wf_filter_passes(&of->plan->filter, one)) return;
+  if (of->stop || !wf_filter_validity(&of->plan->filter, one)) return;
   if ((of->old->offers.encodes || of->new->offers.encodes) && !of->old->list && !of->new->list &&
       wf_as_fields(one, room, &fields))
     hold(of, &fields);
@@ -164,7 +164,8 @@ static void flush(worker *of) {
       if (of->pending[verb].count) compare_pending(of, &of->pending[verb]);
     wf_cases raised = of->raised;
     of->raised = (wf_cases){0};
-    for (size_t i = 0; i < raised.count; i++) hold(of, &raised.cases[i]);
+    for (size_t i = 0; i < raised.count; i++)
+      if (wf_filter_passes(&of->plan->filter, &raised.cases[i])) hold(of, &raised.cases[i]);
     wf_cases_free(&raised);
   }
 }
@@ -177,6 +178,10 @@ static void take(void *context, const wf_case *one, const wf_answer *expected) {
        target++)
     if (target->gpu == one->machine->target.gpu && target->tables == one->machine->target.tables)
       hold(of, one);
+}
+
+static void take_stored(void *context, const wf_case *one, const wf_answer *expected) {
+  if (wf_filter_passes(&((worker *)context)->plan->filter, one)) take(context, one, expected);
 }
 
 static void take_with_defaults(void *context, const wf_case *one, const wf_answer *expected) {
@@ -198,14 +203,15 @@ static void compare_abilities(worker *of, const wf_target *mode) {
 // Only what a recording holds can be compared with it.
 static void compare_gpu(worker *of, const wf_target *modes, size_t count) {
   wf_subject *stored = of->old->list ? of->old : of->new->list ? of->new : NULL;
-  if (stored) stored->list(stored, modes->gpu, (wf_case_sink){take, of});
+  if (stored) stored->list(stored, modes->gpu, (wf_case_sink){take_stored, of});
   const wf_diff *plan = of->plan;
   for (size_t i = 0; !stored && i < count && modes[i].gpu == modes->gpu; i++)
     compare_abilities(of, &modes[i]);
   if (!stored)
     wf_generate_cases(
         modes, count,
-        &(wf_sweep_plan){WF_OPCODES, plan->depth, {take, of}, &plan->filter, &of->stop, &of->work_done});
+        &(wf_sweep_plan){
+            WF_OPCODES, plan->depth, {take, of}, &plan->filter, &of->stop, .work_done = &of->work_done});
   const wf_machine *own = wf_machine_of(modes), *plain = wf_machine_named(wf_span_of(own->cpu), (wf_span){0});
   if (!stored && of->plan->with_defaults && plain != own)
     wf_generate_cases(&plain->target, 1,
@@ -213,8 +219,7 @@ static void compare_gpu(worker *of, const wf_target *modes, size_t count) {
                                        plan->depth ? WF_BRIEF : WF_OPCODES,
                                        {take_with_defaults, of},
                                        &plan->filter,
-                                       &of->stop,
-                                       NULL});
+                                       .stop = &of->stop});
   flush(of);
 }
 
@@ -246,7 +251,8 @@ static void work(size_t index, void *context) {
   worker own = {all,          plan, index, wf_reopen(plan->old), wf_reopen(plan->new), wf_open_builtin(),
                 .stop = false};
   char *old_llc = wf_find_llc(own.old), *new_llc = wf_find_llc(own.new);
-  for (size_t i = index; i < plan->given->count; i += plan->jobs) hold(&own, &plan->given->cases[i]);
+  for (size_t i = index; i < plan->given->count; i += plan->jobs)
+    if (wf_filter_passes(&plan->filter, &plan->given->cases[i])) hold(&own, &plan->given->cases[i]);
   for (size_t i = 0; i < plan->target_count && !wf_interrupted; i++) {
     all->progress->target = i;
     if (wf_starts_gpu(plan->targets, i)) compare_gpu(&own, &plan->targets[i], plan->target_count - i);

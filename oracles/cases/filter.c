@@ -1,20 +1,47 @@
 #include "oracles/cases/filter.h"
 
+#include <stdio.h>
+
 #include "oracles/cases/patterns.h"
+#include "oracles/cases/statement.h"
+
+#define LONGEST_MNEMONIC 100
 
 bool wf_filter_names(const wf_filter *filter, const wf_unit *unit) {
   return wf_patterns_allow(filter->only, filter->skip, unit);
 }
 
-bool wf_filter_passes(const wf_filter *filter, const wf_case *one) {
-  if (!wf_filters_any(filter)) return true;
-  bool must_be_valid = filter->valid_only || filter->canonical;
+bool wf_filter_validity(const wf_filter *filter, const wf_case *one) {
   wf_unit unit;
-  wf_outcome outcome = wf_case_unit(one, &unit);
-  if (outcome > WF_ILLEGAL) return !must_be_valid && !filter->only;
-  if ((must_be_valid && outcome != WF_VALID) || (filter->canonical && wf_ignored_bits(&unit, NULL)))
-    return false;
-  return wf_filter_names(filter, &unit);
+  if (!filter->valid_only && !filter->canonical) return true;
+  return wf_case_unit(one, &unit) == WF_VALID && !(filter->canonical && wf_ignored_bits(&unit, NULL));
+}
+
+// The opcode that a case is about, even if the core refuses the case. `nearest` and `word` hold the names.
+static wf_opcode_names nearest_opcode(const wf_case *one, wf_unit *nearest, char word[LONGEST_MNEMONIC]) {
+  const wf_target *target = &one->machine->target;
+  if (!one->machine->known) return (wf_opcode_names){"", ""};
+  if (one->verb == WF_DIS) {
+    wf_defect defect = wf_decode_nearest(target, wf_bytes_of(one->input), one->input.size, nearest);
+    return (wf_opcode_names){defect == WF_DEFECT_FORMAT ? "" : wf_format(nearest),
+                             defect == WF_DEFECT_FORMAT || defect == WF_DEFECT_OPCODE ? ""
+                                                                                      : wf_mnemonic(nearest)};
+  }
+  if (wf_case_unit(one, nearest) <= WF_ILLEGAL) return wf_names_of_opcode(nearest);
+  wf_span name = one->verb == WF_ENC ? wf_value_in(one->input, "mnemonic") : wf_first_word(one->input);
+  (void)snprintf(word, LONGEST_MNEMONIC, "%.*s", WF_SPAN_ARGS(wf_without_suffix(name)));
+  const char *meaning = wf_meaning(target, word, strlen(word));
+  if (meaning && wf_next_example(target, meaning, strlen(meaning), &(size_t){0}, nearest))
+    return wf_names_of_opcode(nearest);
+  return (wf_opcode_names){"", word};
+}
+
+bool wf_filter_passes(const wf_filter *filter, const wf_case *one) {
+  wf_unit nearest;
+  char word[LONGEST_MNEMONIC];
+  return wf_filter_validity(filter, one) &&
+         ((!filter->only && !filter->skip) ||
+          wf_patterns_allow_names(filter->only, filter->skip, nearest_opcode(one, &nearest, word)));
 }
 
 static bool matches_any(wf_span pattern) {
@@ -25,7 +52,9 @@ static bool matches_any(wf_span pattern) {
     for (const wf_target *mode = modes; mode < modes + count; mode++) {
       wf_unit unit;
       for (size_t i = 0; i < wf_example_count(mode); i++)
-        if (wf_example(mode, i, &unit) && wf_patterns_match(pattern.data, pattern.size, &unit)) return true;
+        if (wf_example(mode, i, &unit) &&
+            wf_patterns_match(pattern.data, pattern.size, wf_names_of_opcode(&unit)))
+          return true;
     }
   }
   return false;

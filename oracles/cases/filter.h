@@ -15,8 +15,12 @@ static inline bool wf_filters_any(const wf_filter *filter) {
   return filter->valid_only || filter->canonical || filter->only || filter->skip;
 }
 
+// For a case whose origin is not known, such as one from a file or an engine. If the core refuses the case,
+// `only` and `skip` go by the opcode that it comes nearest to.
 bool wf_filter_passes(const wf_filter *filter, const wf_case *one);
-bool wf_filter_names(const wf_filter *filter, const wf_unit *unit); // by `only` and `skip` alone
+
+bool wf_filter_validity(const wf_filter *filter, const wf_case *one); // by `valid_only` and `canonical` alone
+bool wf_filter_names(const wf_filter *filter, const wf_unit *unit);   // by `only` and `skip` alone
 
 // Returns a pattern of the list that matches no instruction of any GPU, or an empty span.
 wf_span wf_idle_pattern(const char *list);

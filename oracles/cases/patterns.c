@@ -6,7 +6,7 @@
 
 #define LONGEST_PATTERN 127
 
-bool wf_patterns_match(const char *list, size_t length, const wf_unit *unit) {
+bool wf_patterns_match(const char *list, size_t length, wf_opcode_names names) {
   char pattern[LONGEST_PATTERN + 1];
   for (size_t i = 0, used = 0; i <= length; i++) {
     if (i < length && list[i] != ',') {
@@ -14,14 +14,14 @@ bool wf_patterns_match(const char *list, size_t length, const wf_unit *unit) {
       continue;
     }
     pattern[used] = 0, used = 0;
-    if (!fnmatch(pattern, wf_format(unit), FNM_CASEFOLD) ||
-        !fnmatch(pattern, wf_mnemonic(unit), FNM_CASEFOLD))
+    if (*pattern &&
+        (!fnmatch(pattern, names.format, FNM_CASEFOLD) || !fnmatch(pattern, names.mnemonic, FNM_CASEFOLD)))
       return true;
   }
   return false;
 }
 
-bool wf_patterns_allow(const char *only, const char *skip, const wf_unit *unit) {
-  return (!only || !*only || wf_patterns_match(only, strlen(only), unit)) &&
-         !(skip && wf_patterns_match(skip, strlen(skip), unit));
+bool wf_patterns_allow_names(const char *only, const char *skip, wf_opcode_names names) {
+  return (!only || !*only || wf_patterns_match(only, strlen(only), names)) &&
+         !(skip && wf_patterns_match(skip, strlen(skip), names));
 }

@@ -36,6 +36,7 @@ static void emit_unassigned(wf_generator *to, const wf_unit *unit) {
   uint8_t mask[WF_MAX_BYTES], bytes[WF_MAX_BYTES + WF_TRAILING];
   size_t size = wf_encode_padded(unit, bytes), places[64], width = 0;
   wf_opcode_bits(unit, mask);
+  wf_enter_unassigned(to, unit);
   for (size_t bit = 0; bit < 8 * unit->size && width < 12; bit++)
     if (mask[bit / 8] >> bit % 8 & 1) places[width++] = bit;
   for (uint32_t opcode = 0; !(opcode >> width); opcode++) {
@@ -45,6 +46,7 @@ static void emit_unassigned(wf_generator *to, const wf_unit *unit) {
     wf_unit other;
     if (wf_decode(&unit->target, bytes, size, &other) == WF_UNDEFINED) wf_emit_bytes(to, bytes, size);
   }
+  wf_enter_opcode(to, unit);
 }
 
 static uint64_t other_value(const wf_field *field) { return field->value ^ (field->mask & -field->mask); }

@@ -1,22 +1,21 @@
 // Sending an instruction with a change, as bytes and as text.
 #include "oracles/sweep/generator.h"
 
-void wf_emit_text(wf_generator *to, wf_span text) {
-  to->sink.take(to->sink.context, &(wf_case){WF_ASM, to->machine, text}, NULL);
-}
+void wf_emit_text(wf_generator *to, wf_span text) { wf_send(to, WF_ASM, text, NULL); }
 
 // What decodes is sent as text too: it must assemble if it is valid, and be refused if it is illegal.
 wf_outcome wf_emit_decoded(wf_generator *to, const uint8_t *bytes, size_t size, wf_unit *out) {
-  to->sink.take(to->sink.context, &(wf_case){WF_DIS, to->machine, {(const char *)bytes, size}}, NULL);
   char text[WF_MAX_TEXT];
   wf_outcome outcome = wf_decode(&to->machine->target, bytes, size, out);
-  if (!to->bytes_only && outcome <= WF_ILLEGAL) wf_emit_text(to, (wf_span){text, wf_print(out, text)});
+  wf_send(to, WF_DIS, (wf_span){(const char *)bytes, size}, outcome <= WF_ILLEGAL ? out : NULL);
+  if (to->site.is_wanted && !to->bytes_only && outcome <= WF_ILLEGAL)
+    wf_send(to, WF_ASM, (wf_span){text, wf_print(out, text)}, out);
   return outcome;
 }
 
 void wf_emit_bytes(wf_generator *to, const uint8_t *bytes, size_t size) {
   wf_unit unit;
-  (void)wf_emit_decoded(to, bytes, size, &unit);
+  if (to->site.is_wanted) (void)wf_emit_decoded(to, bytes, size, &unit);
 }
 
 size_t wf_encode_padded(const wf_unit *unit, uint8_t out[WF_MAX_BYTES + WF_TRAILING]) {
@@ -56,6 +55,7 @@ void wf_emit_other_bits(wf_generator *to, const wf_unit *unit) {
 }
 
 void wf_emit_spliced(wf_generator *to, wf_span before, const char *middle, wf_span after) {
+  if (!to->site.is_wanted) return;
   wf_buffer text = {0};
   wf_buffer_printf(&text, "%.*s%s%.*s", WF_SPAN_ARGS(before), middle, WF_SPAN_ARGS(after));
   wf_emit_text(to, wf_buffer_span(&text));
@@ -70,6 +70,7 @@ void wf_emit_foreign(wf_generator *to, const wf_gpu *other) {
     char text[WF_MAX_TEXT];
     if (!wf_example(modes, i, &unit) || !wf_map_add(&to->seen, wf_hash_text(wf_mnemonic(&unit), 1))) continue;
     size_t length = wf_print(&unit, text);
+    wf_enter_foreign(to, &unit);
     if (wf_parse(&to->machine->target, text, length, NULL, &own, NULL) != WF_ASSEMBLED ||
         strcmp(wf_mnemonic(&own), wf_mnemonic(&unit)) != 0)
       wf_emit_text(to, (wf_span){text, length});

@@ -47,23 +47,29 @@ static bool suits(const base *from, wf_assignment other, wf_assignment value, ui
                              &changed);
 }
 
+// Returns the index of a class that makes the value count, looking from `start` on; or SIZE_MAX.
+static size_t find_suitable(const base *from, wf_assignment value, size_t start, uint8_t *bytes) {
+  for (size_t i = 0; i < from->classes.count; i++) {
+    size_t at = (start + i) % from->classes.count;
+    if (suits(from, from->classes.items[at], value, bytes)) return at;
+  }
+  return SIZE_MAX;
+}
+
 // A value that is wrong or ignored in the plain example may be right once another field changes: an address
-// that is off until `offen` is set, or a register that clashes with the bank of another. What does for one
-// opcode is remembered for its shape.
-static void emit_where_it_suits(const base *from, uint64_t shape, wf_assignment value) {
+// that is off until `offen` is set, or a register that clashes with the bank of another. The search is slow,
+// so each opcode starts from the result for the model of its shape.
+static void emit_where_it_suits(const base *from, const base *model, uint64_t shape, wf_assignment value) {
+  enum { NOT_SOUGHT, NONE, FIRST_CLASS };
   uint8_t bytes[WF_MAX_BYTES + WF_TRAILING];
   const uint64_t key[] = {value.value, value.field, value.is_code};
-  uint64_t *known =
-      wf_map_at(&from->to->seen, wf_hash((wf_span){(const char *)key, sizeof key}, shape)); // from 1
-  if (*known == UINT64_MAX) return;
-  for (size_t i = 0; i < from->classes.count; i++) {
-    size_t at = (i + (*known ? *known - 1 : 0)) % from->classes.count;
-    if (!suits(from, from->classes.items[at], value, bytes)) continue;
-    *known = at + 1;
-    wf_emit_bytes(from->to, bytes, from->size);
-    return;
+  uint64_t *known = wf_map_at(&from->to->seen, wf_hash((wf_span){(const char *)key, sizeof key}, shape));
+  if (*known == NOT_SOUGHT) {
+    size_t found = find_suitable(model, value, 0, bytes);
+    *known = found == SIZE_MAX ? NONE : FIRST_CLASS + found;
   }
-  if (!*known) *known = UINT64_MAX;
+  if (*known != NONE && find_suitable(from, value, *known - FIRST_CLASS, bytes) != SIZE_MAX)
+    wf_emit_bytes(from->to, bytes, from->size);
 }
 
 // Whether a 16-bit field is several narrow ones, as those of s_waitcnt, s_sendmsg and ds_swizzle_b32 are.
@@ -77,7 +83,8 @@ static bool has_parts(const wf_unit *unit, const wf_assignment *values, size_t c
   return false;
 }
 
-static void emit_field(const base *from, size_t field, uint64_t shape) {
+// Without a `model`, each value is sent only in the plain example.
+static void emit_field(const base *from, const base *model, size_t field, uint64_t shape) {
   wf_assignment values[WF_MOST_VALUES];
   uint8_t bytes[WF_MAX_BYTES + WF_TRAILING];
   wf_field own;
@@ -90,8 +97,8 @@ static void emit_field(const base *from, size_t field, uint64_t shape) {
     wf_assignment value = is_whole ? (wf_assignment){i, (uint16_t)field, false} : values[i];
     (void)wf_assign(from->unit, value, memcpy(bytes, from->bytes, from->size));
     wf_outcome outcome = wf_emit_decoded(from->to, bytes, from->size, &changed);
-    if (!is_whole && !wf_is_plain_variant(from->unit, outcome, &changed))
-      emit_where_it_suits(from, shape, value);
+    if (model && !is_whole && !wf_is_plain_variant(from->unit, outcome, &changed))
+      emit_where_it_suits(from, model, shape, value);
   }
 }
 
@@ -102,7 +109,7 @@ static uint64_t key_of_field(const wf_unit *unit, size_t index) {
 }
 
 // Some values bring a field that the plain example lacks, such as a literal or another address.
-static void emit_dependent_fields(const base *from, uint64_t shape) {
+static void emit_dependent_fields(const base *from) {
   wf_map own = {0}, done = {0};
   wf_unit changed;
   for (size_t i = wf_field_count(from->unit); i--;) (void)wf_map_add(&own, key_of_field(from->unit, i));
@@ -113,7 +120,7 @@ static void emit_dependent_fields(const base *from, uint64_t shape) {
       if (wf_map_get(&own, key) || !wf_map_add(&done, key + cause->field)) continue;
       base other = {from->to, &changed, .size = 0};
       other.size = wf_encode_padded(&changed, other.bytes);
-      emit_field(&other, i, shape + key + cause->field);
+      emit_field(&other, NULL, i, 0);
     }
   wf_map_free(&own), wf_map_free(&done);
 }
@@ -172,14 +179,26 @@ static bool is_in_known_frame(const base *from, size_t index) {
 }
 
 void wf_emit_full(wf_generator *to, const wf_unit *unit) {
-  base plain;
-  uint64_t shape = wf_hash_text(wf_form(unit), wf_shape_number(unit) ^ to->machine->hash);
+  uint64_t shape = wf_hash_text(wf_form(unit), wf_shape_number(unit) ^ to->machine->hash),
+           *model_index = wf_map_at(&to->seen, wf_hash_text("model", shape)); // from 1
+  bool is_model = !*model_index;
+  if (is_model) *model_index = to->example + 1;
+  // Only a model, or a statement of a program, decides anything for the sites that follow it.
+  wf_unit model_unit;
+  if ((!to->site.is_wanted && !is_model && !wf_part_count(unit)) ||
+      !wf_example(&unit->target, *model_index - 1, &model_unit))
+    return;
+  base plain, model;
   open_base(&plain, to, unit);
+  open_base(&model, to, &model_unit);
   for (size_t i = 0, count = wf_field_count(unit); i < count; i++)
-    if (!is_in_known_frame(&plain, i)) emit_field(&plain, i, shape);
-  emit_dependent_fields(&plain, shape);
-  emit_busy(&plain);
-  wf_emit_mnemonic_spellings(to, unit);
-  if (wf_is_first(to, "pairs", shape)) emit_pairs(&plain), emit_spellings(&plain);
-  free(plain.classes.items);
+    if (!is_in_known_frame(&plain, i) && to->site.is_wanted) emit_field(&plain, &model, i, shape);
+  if (to->site.is_wanted) {
+    emit_dependent_fields(&plain);
+    emit_busy(&plain);
+    wf_emit_mnemonic_spellings(to, unit);
+    if (is_model) emit_pairs(&plain);
+  }
+  if (is_model) emit_spellings(&plain);
+  free(plain.classes.items), free(model.classes.items);
 }

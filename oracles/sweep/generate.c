@@ -51,19 +51,23 @@ size_t wf_sweep_work(const wf_target *targets, size_t count, const wf_sweep_plan
 
 static bool has_stopped(const wf_sweep_plan *plan) { return plan->stop && *plan->stop; }
 
-static void emit_mode(wf_generator *to, const wf_target *mode, wf_depth depth, const wf_sweep_plan *plan) {
+static void emit_mode(wf_generator *to, const wf_target *mode) {
   static void (*const emitters[])(wf_generator *, const wf_unit *) = {emit_opcode, wf_emit_brief,
                                                                       wf_emit_broad, wf_emit_full};
+  const wf_sweep_plan *plan = to->plan;
+  const wf_depth depth = to->depth;
   wf_unit unit;
   to->machine = wf_machine_of(mode);
   for (size_t i = 0; i < wf_example_count(mode) && !has_stopped(plan); i++) {
-    if (!is_wanted(plan, mode, i, &unit)) continue;
+    if (!wf_example(mode, i, &unit)) continue;
+    to->example = i;
+    wf_enter_opcode(to, &unit);
     emitters[depth](to, &unit);
-    if (plan->work_done) *plan->work_done += work_for(&unit, depth);
+    if (plan->work_done && to->site.is_wanted) *plan->work_done += work_for(&unit, depth);
   }
   if (depth < WF_BROAD || has_stopped(plan)) return;
   wf_emit_aliases(to, mode, depth == WF_FULL);
-  wf_emit_sequences(to, plan->filter, depth == WF_FULL);
+  wf_emit_sequences(to, depth == WF_FULL);
 }
 
 // Sends the instructions that only other GPUs have: at the brief depth those of the neighbouring GPUs, and at
@@ -85,10 +89,10 @@ static void emit_foreign(wf_generator *to, const wf_gpu *gpu, wf_depth depth) {
 
 void wf_generate_cases(const wf_target *targets, size_t count, const wf_sweep_plan *plan) {
   for (wf_depth depth = plan->first; depth <= plan->last; depth++) {
-    wf_generator state = {.sink = plan->sink};
+    wf_generator state = {.plan = plan, .depth = depth};
     for (size_t mode = 0; mode < count && targets[mode].gpu == targets->gpu; mode++) {
       if (depth == WF_FULL) wf_map_free(&state.seen); // its modes share nothing
-      emit_mode(&state, &targets[mode], depth, plan);
+      emit_mode(&state, &targets[mode]);
     }
     state.machine = wf_machine_of(targets);
     if (!has_stopped(plan)) emit_foreign(&state, targets->gpu, depth);
@@ -97,7 +101,8 @@ void wf_generate_cases(const wf_target *targets, size_t count, const wf_sweep_pl
 }
 
 void wf_generate_around(const wf_machine *machine, wf_span bytes, wf_case_sink sink) {
-  wf_generator state = {sink, machine, .bytes_only = true};
+  wf_generator state = {&(wf_sweep_plan){.sink = sink}, .machine = machine, .site.is_wanted = true,
+                        .bytes_only = true};
   uint8_t own[WF_MAX_BYTES + WF_TRAILING] = {0}, changed[sizeof own];
   bytes = wf_span_first(bytes, WF_MAX_BYTES);
   size_t size = bytes.size + WF_TRAILING;

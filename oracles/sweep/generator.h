@@ -7,17 +7,41 @@
 
 #define WF_TRAILING 8 // bytes after an instruction, for a literal that a change calls for
 
+#define WF_LONGEST_SITE 160
+
 typedef struct {
-  wf_case_sink sink;
+  char name[WF_LONGEST_SITE];
+  const char *mnemonic; // NULL if the site is no opcode of this GPU
+  bool is_wanted;       // by the filter
+} wf_site;
+
+// Many cases are sent only for the first opcode of a format or a shape. So that the filter does not change
+// which opcode that is, unwanted sites are run too, and send nothing.
+typedef struct {
+  const wf_sweep_plan *plan;
+  wf_depth depth;
   const wf_machine *machine;
-  wf_map seen;     // instructions, shapes and fields that an earlier opcode or mode has covered
-  bool bytes_only; // otherwise what decodes is sent as text too
+  size_t example; // the index of the opcode and form in hand
+  wf_site site;
+  bool is_announced; // the plan's listener was last told of `site`
+  wf_map seen;       // instructions, shapes and fields that an earlier opcode or mode has covered
+  bool bytes_only;   // otherwise what decodes is sent as text too
 } wf_generator;
 
 // Whether this is the first time that the generator is asked about this topic and key.
 static inline bool wf_is_first(wf_generator *to, const char *topic, uint64_t key) {
   return wf_map_add(&to->seen, wf_hash_text(topic, key));
 }
+
+// ---- sites.c ----
+
+// Each makes a site of generate.h the current one.
+void wf_enter_opcode(wf_generator *to, const wf_unit *unit);
+void wf_enter_foreign(wf_generator *to, const wf_unit *unit);
+void wf_enter_unassigned(wf_generator *to, const wf_unit *of_format);
+
+// Sends a case of the current site, if that is wanted. `unit` is what the case decodes as, or NULL.
+void wf_send(wf_generator *to, wf_verb verb, wf_span input, const wf_unit *unit);
 
 // ---- emit.c ----
 
@@ -55,7 +79,7 @@ void wf_emit_word_spellings(wf_generator *to, const wf_unit *unit);
 // ---- sequences.c ----
 
 // An instruction of each format and form, followed by one of each other, and by each that fuses and its
-// halves; or with `by_every_opcode`, by each of the rest. The filter is about the first, and may be NULL.
-void wf_emit_sequences(wf_generator *to, const wf_filter *filter, bool by_every_opcode);
+// halves; or with `by_every_opcode`, by each of the rest. The site is that of the first.
+void wf_emit_sequences(wf_generator *to, bool by_every_opcode);
 
 #endif

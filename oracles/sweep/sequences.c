@@ -8,8 +8,8 @@
 
 typedef struct {
   uint8_t bytes[WF_GCN_BYTES];
-  size_t size;
-  bool leads, always_follows;
+  size_t size, example; // `example` is the index of the opcode and form that it comes from
+  bool leads;           // it stands for its format and form, or it fuses
 } instruction;
 
 typedef struct {
@@ -17,32 +17,31 @@ typedef struct {
   size_t count;
 } instructions;
 
-static void add(instructions *to, const uint8_t *bytes, size_t size, bool leads, bool always_follows) {
-  instruction next = {.size = size, leads, always_follows};
+static void add(instructions *to, const uint8_t *bytes, size_t size, size_t example, bool leads) {
+  instruction next = {.size = size, example, leads};
   memcpy(next.bytes, bytes, size);
   WF_PUSH(to->items, to->count, next);
 }
 
 // A fused instruction is also taken apart, and each half stands for itself.
-static instructions list_instructions(const wf_target *target, const wf_filter *filter) {
+static instructions list_instructions(const wf_target *target) {
   instructions all = {0};
-  wf_map leaders = {0}, followers = {0};
+  wf_map forms = {0};
   for (size_t i = 0; i < wf_example_count(target); i++) {
     wf_unit unit, prefix;
     uint8_t bytes[WF_MAX_BYTES];
     if (!wf_example(target, i, &unit) || wf_part_count(&unit) || unit.size > WF_GCN_BYTES) continue;
     size_t size = wf_encode(&unit, bytes);
     uint64_t form = wf_hash_text(wf_form(&unit), wf_hash_text(wf_format(&unit), size));
-    bool fuses = wf_fuses(&unit),
-         leads = (!filter || wf_filter_names(filter, &unit)) && (wf_map_add(&leaders, form) || fuses);
-    add(&all, bytes, size, leads, wf_map_add(&followers, form) || fuses);
+    bool fuses = wf_fuses(&unit), leads = wf_map_add(&forms, form) || fuses;
+    add(&all, bytes, size, i, leads);
     if (!fuses || size <= FUSING_DISTANCE ||
         wf_decode(target, bytes, FUSING_DISTANCE, &prefix) == WF_UNDEFINED)
       continue;
-    add(&all, bytes, FUSING_DISTANCE, true, true);
-    add(&all, bytes + FUSING_DISTANCE, size - FUSING_DISTANCE, true, true);
+    add(&all, bytes, FUSING_DISTANCE, i, true);
+    add(&all, bytes + FUSING_DISTANCE, size - FUSING_DISTANCE, i, true);
   }
-  wf_map_free(&leaders), wf_map_free(&followers);
+  wf_map_free(&forms);
   return all;
 }
 
@@ -52,18 +51,20 @@ static void emit_sequence(wf_generator *to, const instruction *first, size_t cop
   size_t size = 0;
   for (; copies--; size += first->size) memcpy(bytes + size, first->bytes, first->size);
   memcpy(bytes + size, second->bytes, second->size);
-  to->sink.take(to->sink.context, &(wf_case){WF_DIS, to->machine, {(char *)bytes, size + second->size}},
-                NULL);
+  wf_send(to, WF_DIS, (wf_span){(char *)bytes, size + second->size}, NULL);
 }
 
-void wf_emit_sequences(wf_generator *to, const wf_filter *filter, bool by_every_opcode) {
-  instructions all = list_instructions(&to->machine->target, filter);
-  for (const instruction *first = all.items; first < all.items + all.count; first++)
-    for (const instruction *second = all.items; first->leads && second < all.items + all.count; second++) {
-      if (second->always_follows == by_every_opcode) continue;
+void wf_emit_sequences(wf_generator *to, bool by_every_opcode) {
+  instructions all = list_instructions(&to->machine->target);
+  wf_unit unit;
+  for (const instruction *first = all.items; first < all.items + all.count; first++) {
+    if (!first->leads || !wf_example(&to->machine->target, first->example, &unit)) continue;
+    wf_enter_opcode(to, &unit);
+    for (const instruction *second = all.items; second < all.items + all.count; second++) {
+      if (second->leads == by_every_opcode) continue;
       emit_sequence(to, first, 1, second);
-      if (first->size == WORD && second->always_follows)
-        emit_sequence(to, first, FUSING_DISTANCE / WORD, second);
+      if (first->size == WORD && second->leads) emit_sequence(to, first, FUSING_DISTANCE / WORD, second);
     }
+  }
   free(all.items);
 }

@@ -19,6 +19,7 @@ typedef struct {
 
 WF_PRINTF(2, 3) static void propose(const respelling *of, const char *format, ...) {
   char line[WF_MAX_TEXT + 2 * LONGEST_WORD], middle[2 * LONGEST_WORD];
+  if (!of->to->site.is_wanted) return;
   va_list values;
   va_start(values, format);
   (void)vsnprintf(middle, sizeof middle, format, values);
@@ -69,6 +70,8 @@ static void emit_alias(void *context, const char *word) {
   for (size_t next = 0; wf_next_example(of->target, meaning, strlen(meaning), &next, &unit);) {
     wf_span text = {room, wf_print(&unit, room)}, own = wf_first_word(text);
     const char *suffix = room + wf_without_suffix(own).size, *operands = room + own.size;
+    (strcmp(of->target->gpu->isa, of->to->machine->target.gpu->isa) ? wf_enter_foreign
+                                                                    : wf_enter_opcode)(of->to, &unit);
     if (wf_is_first(of->to, word, wf_hash_text(operands, of->in_each_form ? of->to->machine->hash : 0)))
       wf_emit_spliced(of->to, wf_span_of(word), operands, (wf_span){0});
     if (!of->in_each_form) return;
@@ -162,7 +165,7 @@ static void propose_vocabulary(const respelling *of, bool is_operand) {
         wf_is_first(of->to, wf_encoding(of->unit),
                     wf_hash((wf_span){at, strcspn(at, "0123456789[(:,) ")}, place))) {
       respelling name = with_part(of, (wf_span){at, (size_t)(next - at)});
-      wf_each_word(&of->unit->target, propose_word, &name);
+      if (of->to->site.is_wanted) wf_each_word(&of->unit->target, propose_word, &name);
     }
   }
 }

@@ -232,11 +232,11 @@ void wf_session_flush(wf_session *session) {
   }
 }
 
-void wf_session_hold(wf_session *session, const wf_case *one) {
+static void hold_if(wf_session *session, const wf_case *one, bool passes_filter) {
   wf_subject *subject = session->judge.subject;
   char room[WF_MAX_TEXT];
   wf_case fields;
-  if (!wf_filter_passes(&session->filter, one)) {
+  if (!passes_filter) {
     wf_session_tally(session)->counters[WF_FILTERED]++;
     return;
   }
@@ -244,6 +244,14 @@ void wf_session_hold(wf_session *session, const wf_case *one) {
       session->sends_fields && one->verb == WF_DIS && subject->offers.encodes && one->machine->known;
   if (encodes && wf_as_fields(one, room, &fields)) wf_cases_add(&session->pending, fields);
   if (!encodes || wf_subject_has_verb(subject, one->machine, WF_DIS)) wf_cases_add(&session->pending, *one);
+}
+
+void wf_session_hold(wf_session *session, const wf_case *one) {
+  hold_if(session, one, wf_filter_passes(&session->filter, one));
+}
+
+void wf_session_hold_swept(wf_session *session, const wf_case *one) {
+  hold_if(session, one, wf_filter_validity(&session->filter, one));
 }
 
 void wf_session_add(wf_session *session, const wf_case *one) {

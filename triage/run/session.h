@@ -60,6 +60,8 @@ static inline size_t wf_session_batch(const wf_session *session) {
 // Cases are judged in batches; wf_session_flush judges those that wait.
 void wf_session_add(wf_session *session, const wf_case *one);
 void wf_session_hold(wf_session *session, const wf_case *one); // adds it, and leaves it waiting in any case
+void wf_session_hold_swept(wf_session *session,
+                           const wf_case *one); // the sweep has applied --only and --skip
 void wf_session_flush(wf_session *session);
 wf_case_sink wf_session_sink(wf_session *session);
 
