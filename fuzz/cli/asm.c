@@ -68,7 +68,9 @@ wf_exit run_asm(const arguments *given) {
               wf_assemble_source(&target, source.data, source.size, &options, &code, &size, &fault);
   char *name = wf_text("%s", strcmp(path, "-") ? path : "<stdin>");
   if (!good && wf_needs_expansion(wf_buffer_span(&source), &setting)) {
-    const char *why = wf_expand(&source, &setting);
+    wf_buffer plain = {0};
+    const char *why = wf_expand(wf_buffer_span(&source), &setting, &plain);
+    wf_buffer_free(&source), source = plain;
     if (why) wf_die(WF_EXIT_BAD_INPUT, "%s: %s", name, why);
     good = wf_assemble_source(&target, source.data, source.size, &options, &code, &size, &fault);
     char *expanded = wf_text("%s, as llvm-mc expands it", name);

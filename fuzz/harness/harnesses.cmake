@@ -51,7 +51,7 @@ function(wf_link_harness engine path)
     COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()
 
-set(code_readers archive bundle constants containers dumps elf file_kinds import offload run_lines)
+set(code_readers archive bundle constants containers dumps elf file_kinds import offload run_lines source_lines)
 list(TRANSFORM code_readers REPLACE .+ oracles/code/\\0.c)
 set(programs)
 foreach(engine libfuzzer afl)

@@ -9,6 +9,7 @@
 #include "oracles/code/dumps.h"
 #include "oracles/code/expand.h"
 #include "oracles/code/file_kinds.h"
+#include "oracles/code/source_lines.h"
 
 #define WORD 4
 
@@ -83,20 +84,6 @@ static wf_run_lines find_runs(wf_span text, const wf_machine *wanted) {
   return runs;
 }
 
-// The statement of a line, without its labels and its comment.
-static wf_span statement_of(wf_span line) {
-  wf_lexer lexer;
-  wf_lex_start(&lexer, line.data, line.size, NULL);
-  while (lexer.kind == TOKEN_WORD && wf_lex_peek(&lexer) == ':') {
-    wf_lex_next(&lexer);
-    wf_lex_next(&lexer);
-  }
-  wf_span statement = {lexer.start, 0};
-  for (; lexer.kind != TOKEN_END && lexer.kind != '#'; wf_lex_next(&lexer))
-    statement.size = (size_t)(lexer.start + lexer.length - statement.data);
-  return statement;
-}
-
 typedef struct {
   wf_constants_table constants;
   wf_map macros; // by the hash of a name
@@ -135,35 +122,18 @@ static void import_for_each_run(wf_importer *to, source_state *state, const wf_r
   if (why < WF_OMISSIONS) to->left_out[why]++;
 }
 
-static bool opens_metadata(wf_span word) {
-  return wf_span_is(word, ".amdgpu_metadata") || wf_span_is(word, ".amdgpu_pal_metadata") ||
-         wf_span_is(word, ".amd_amdgpu_hsa_metadata") || wf_span_is(word, ".amd_kernel_code_t");
-}
-
-// Takes what lies between /* and */ off a line, where that comment spans lines.
-static wf_span outside_comments(wf_span line, bool *in_comment) {
-  const char *end = *in_comment ? wf_span_find(line, "*/") : NULL;
-  if (*in_comment && !end) return wf_span_first(line, 0);
-  if (end) line = wf_span_after(line, (size_t)(end - line.data) + strlen("*/"));
-  wf_span statement = statement_of(line);
-  const char *start = wf_span_find(statement, "/*");
-  *in_comment = start && !wf_span_find(wf_span_after(line, (size_t)(start - line.data)), "*/");
-  return *in_comment ? wf_span_first(line, (size_t)(start - line.data)) : line;
-}
-
 static void import_source(wf_importer *to, wf_span rest, const wf_run_lines *runs, bool counts_lines) {
   source_state state = {0};
   wf_span part = {0};
   for (bool in_metadata = false, in_macro = false, in_comment = false; rest.size;) {
     wf_span line = wf_span_cut(&rest, '\n'), words = line, first = wf_span_word(&words);
-    wf_span statement = to->place.statement =
-        statement_of(in_metadata ? line : outside_comments(line, &in_comment));
     to->place.line += counts_lines;
-    in_metadata = in_metadata ? !wf_span_starts(first, ".end_am") : opens_metadata(first);
+    if (wf_is_metadata(line, &in_metadata)) continue;
+    wf_span statement = to->place.statement = wf_statement_of(wf_outside_comments(line, &in_comment));
     in_macro = in_macro ? !wf_span_starts(first, ".endm") : wf_span_is(first, ".macro");
     if (wf_span_is(first, ".macro"))
       (void)wf_map_add(&state.macros, wf_hash(wf_first_word(wf_span_cut(&words, ',')), 0));
-    if (wf_starts_part(line, &part) || in_metadata || !statement.size ||
+    if (wf_starts_part(line, &part) || !statement.size ||
         (!in_macro && wf_note_assignment(&state.constants, statement)) || *statement.data == '.')
       continue;
     if (in_macro)
@@ -181,7 +151,7 @@ static void import_source(wf_importer *to, wf_span rest, const wf_run_lines *run
 static bool is_source(wf_span text, const wf_machine *machine) {
   bool are_all_alike = true;
   while (text.size && machine->known) {
-    wf_span statement = statement_of(wf_span_cut(&text, '\n')),
+    wf_span statement = wf_statement_of(wf_span_cut(&text, '\n')),
             word = wf_without_suffix(wf_first_word(statement));
     if (!word.size || *word.data == '.') continue;
     if (wf_meaning(&machine->target, word.data, word.size)) return true;
@@ -196,11 +166,12 @@ static const char *import_text(wf_importer *to, wf_buffer *text) {
   wf_run_lines runs = find_runs(given, to->machine);
   const wf_source_setting setting = {runs.count ? runs.items->machine : NULL, to->path, to->symbols};
   const char *why = NULL;
+  wf_buffer plain = {0};
   to->place.is_lit_test = runs.is_lit_test;
   bool is_expanded = !runs.is_lit_test && runs.count && runs.items->machine->known && to->path &&
                      wf_needs_expansion(given, &setting);
   if (is_expanded)
-    why = wf_expand(text, &setting);
+    why = wf_expand(given, &setting, &plain);
   else if (!runs.is_lit_test && ((wf_has_objdump_heading(given) && wf_read_objdump(given, visitor)) ||
                                  wf_read_arrays(given, visitor)))
     runs.count = 0, why = to->machine ? NULL : wf_import_no_gpu;
@@ -208,7 +179,9 @@ static const char *import_text(wf_importer *to, wf_buffer *text) {
     why = to->machine ? "it is a lit test, but not of llvm-mc for an AMD GPU" : wf_import_no_gpu;
   else if (!runs.is_lit_test && !is_source(given, runs.items->machine))
     why = "it is text, but no line of it is an instruction";
-  if (!why && runs.count) import_source(to, wf_buffer_span(text), &runs, !is_expanded);
+  if (!why && runs.count)
+    import_source(to, is_expanded ? wf_buffer_span(&plain) : given, &runs, !is_expanded);
+  wf_buffer_free(&plain);
   free(runs.items);
   return why;
 }

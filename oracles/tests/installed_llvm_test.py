@@ -74,9 +74,52 @@ class Expansion(Test):
 
     def test_import_gives_plain_statements_and_counts_the_rest(self):
         done = self.wavefuzz("import", "--cpu", "gfx900", "--defsym", "wide=1", self.source, "-o", "-")
-        self.assertEqual([line.split("\t")[3].split()[0] for line in done.stdout.splitlines()[1:]], ["s_mov_b32", "v_mov_b32_e32", "v_add_u16_e32", "s_endpgm"])
-        self.assertIn("v_mov_b32_e32 v5, 4", done.stdout)
+        self.assertEqual([line.split("\t")[3].split()[0] for line in done.stdout.splitlines()[1:]], ["s_mov_b32", "v_mov_b32", "v_add_u16", "s_endpgm"])
+        self.assertIn("v_mov_b32 v5, 4", done.stdout)
         self.assertIn("Left out 1 line with a label", done.stderr)
+
+    def with_each_llvm_mc(self):
+        """Environments whose PATH has one of the installed llvm-mc, and no other."""
+        for number, program in enumerate(glob.glob("/usr/bin/llvm-mc-[0-9]*") or [shutil.which(LLVM_MC)]):
+            folder = self.dir / f"path{number}"
+            if not folder.exists():
+                folder.mkdir()
+                (folder / "llvm-mc").symlink_to(program)
+            yield {"PATH": str(folder)}
+
+    def check_expansion(self, cpu, source, plain):
+        expected = self.wavefuzz("asm", "--cpu", cpu, input=plain, env={"PATH": ""}).stdout
+        for env in self.with_each_llvm_mc():
+            self.assertEqual(self.wavefuzz("asm", "--cpu", cpu, self.write("kernel/m.s", source), env=env).stdout, expected, env)
+
+    def test_llvm_mc_need_not_know_the_gpu(self):
+        for cpu, own in ("gfx942", "global_load_dword v0, v[0:1], off sc0 nt"), ("gfx1170", "v_dot2_f32_bf16 v0, v1, v2, v3"), ("gfx1310", "s_wait_loadcnt 1"):
+            plain = f"s_and_b32 s0, s1, s2\nV_ADD_F32 v0, v1, v2\n{own}\n"
+            self.check_expansion(cpu, f".rept 1\n{plain}.endr\n", plain)
+            for env in self.with_each_llvm_mc():
+                rows = self.wavefuzz("import", "--cpu", cpu, "-o", "-", "kernel/m.s", env=env).stdout.splitlines()[1:]
+                self.assertEqual([row.split("\t")[3] for row in rows], plain.splitlines())
+
+    def test_conditions_see_the_version_of_the_gpu(self):
+        self.check_expansion("gfx942", ".if .amdgcn.gfx_generation_minor == 4 && .option.machine_version_major == 9\ns_nop 1\n.endif\n", "s_nop 1\n")
+
+    def test_macros_may_join_mnemonics_and_replace_them(self):
+        self.write("kernel/own.inc", ".macro v_nop\ns_nop 5\n.endm\n")
+        self.check_expansion("gfx1030", '.include "own.inc"\n.irp op, min, max\nv_\\op\\()_u32_e64 v0,\tv1, v2\n.endr\nv_nop\n',
+                             "v_min_u32_e64 v0, v1, v2\nv_max_u32_e64 v0, v1, v2\ns_nop 5\n")
+
+    def test_numeric_labels_are_found_in_any_operand(self):
+        self.check_expansion("gfx942", "1: s_branch 1f\n2: s_add_u32 s0, s0, 1f-1b\n1: s_cbranch_scc0 2b\n", "a: s_branch c\nb: s_add_u32 s0, s0, c-a\nc: s_cbranch_scc0 b\n")
+        self.wavefuzz("asm", "--cpu", "gfx942", input="1: s_branch 1f\n", status=2)
+
+    def test_a_file_may_name_its_own_target(self):
+        for cpu, target in ("gfx942", "amdhsa--gfx942:sramecc+:xnack-"), ("gfx1100", "amdpal--gfx1100"):
+            self.check_expansion(cpu, f'.amdgcn_target "amdgcn-amd-{target}"\n.rept 2\ns_nop 1\n.endr\n', "s_nop 1\ns_nop 1\n")
+
+    def test_what_only_llvm_mc_could_encode_is_refused(self):
+        for env in self.with_each_llvm_mc():
+            self.wavefuzz("asm", "--cpu", "gfx1310", input=".rept 1\nv_mac_f16 v0, v1, v2\n.endr\n", env=env, status=2)
+        self.assertIn("not an operand", self.wavefuzz("asm", "--cpu", "gfx900", input=".macro m\ns_nop \\@\n.endm\nm\n", status=2).stderr)
 
     def test_an_error_names_its_cause(self):
         self.assertRegex(self.wavefuzz("asm", "--cpu", "gfx900", self.source, status=2).stderr, "cannot expand it: .*:6:.*error")
