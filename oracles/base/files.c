@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -90,22 +91,33 @@ void wf_normalize_text(wf_buffer *text) {
   text->data[text->size = to] = 0;
 }
 
-static bool write_named(const char *path, wf_span bytes) {
+// The length of a path up to and with its last slash.
+static int folder_length(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? (int)(slash + 1 - path) : 0;
+}
+
+// `replaced` is the file whose permissions the new one takes, or NULL.
+static bool fill(int descriptor, wf_span bytes, const struct stat *replaced) {
+  return (!replaced || !fchmod(descriptor, replaced->st_mode & ACCESSPERMS) || errno == EPERM ||
+          errno == ENOTSUP) && // as on a file system that has no permissions
+         wf_write_descriptor(descriptor, bytes);
+}
+
+static bool write_named(const char *path, wf_span bytes, const struct stat *replaced) {
   int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  return descriptor >= 0 && wf_write_descriptor(descriptor, bytes) && !close(descriptor);
+  return descriptor >= 0 && fill(descriptor, bytes, replaced) && !close(descriptor);
 }
 
 // The file gets its name only once it is whole, so not even SIGKILL leaves part of one. Not every file
 // system can do this.
-static bool write_unnamed(const char *path, wf_span bytes) {
-  const char *slash = strrchr(path, '/');
-  char *folder = wf_text("%.*s.", slash ? (int)(slash + 1 - path) : 0, path), name[40];
+static bool write_unnamed(const char *path, wf_span bytes, const struct stat *replaced) {
+  char *folder = wf_text("%.*s.", folder_length(path), path), name[40];
   int descriptor = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
   free(folder);
   if (descriptor < 0) return false;
   (void)snprintf(name, sizeof name, "/proc/self/fd/%d", descriptor);
-  bool good =
-      wf_write_descriptor(descriptor, bytes) && !linkat(AT_FDCWD, name, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
+  bool good = fill(descriptor, bytes, replaced) && !linkat(AT_FDCWD, name, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
   return !close(descriptor) && good;
 }
 
@@ -123,25 +135,40 @@ bool wf_try_read_in(const char *folder, const char *name, wf_buffer *out) {
   return good;
 }
 
+// The file that a path leads to through symbolic links, even if it does not exist yet. The caller frees it.
+static char *follow_links(const char *path) {
+  char *final = wf_text("%s", path), target[PATH_MAX];
+  ssize_t length = 0;
+  for (int links = 0; (length = readlink(final, target, sizeof target)) > 0; links++) {
+    if (links == MAXSYMLINKS) wf_die(WF_EXIT_CANNOT_RUN, "cannot write %s: %s", path, strerror(ELOOP));
+    char *next = wf_text("%.*s%.*s", *target == '/' ? 0 : folder_length(final), final, (int)length, target);
+    free(final), final = next;
+  }
+  return final;
+}
+
 void wf_write_file(const char *path, wf_span bytes) {
   if (!strcmp(path, "-")) {
     wf_output(bytes);
     return;
   }
   struct stat status;
-  bool in_place = !stat(path, &status) && !S_ISREG(status.st_mode); // a device or a pipe cannot be replaced
-  char *real = in_place ? NULL : realpath(path, NULL);
-  const char *final = real ? real : path, *slash = strrchr(final, '/');
-  char *draft = wf_text("%.*s" DRAFT("%d"), slash ? (int)(slash + 1 - final) : 0, final, (int)getpid());
-  bool written =
-      in_place ? write_named(path, bytes) : write_unnamed(draft, bytes) || write_named(draft, bytes);
-  if (!written || (!in_place && rename(draft, final))) {
+  const struct stat *replaced = stat(path, &status) ? NULL : &status;
+  if (replaced && !S_ISREG(status.st_mode)) { // a device or a pipe cannot be replaced
+    if (!write_named(path, bytes, NULL))
+      wf_die(WF_EXIT_CANNOT_RUN, "cannot write %s: %s", path, strerror(errno));
+    return;
+  }
+  char *final = follow_links(path),
+       *draft = wf_text("%.*s" DRAFT("%d"), folder_length(final), final, (int)getpid());
+  if (!(write_unnamed(draft, bytes, replaced) || write_named(draft, bytes, replaced)) ||
+      rename(draft, final)) {
     int cause = errno;
     (void)unlink(draft);
     wf_die(WF_EXIT_CANNOT_RUN, "cannot write %s: %s", path, strerror(cause));
   }
   free(draft);
-  free(real);
+  free(final);
 }
 
 static void check_output(bool good) {

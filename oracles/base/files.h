@@ -13,7 +13,8 @@ bool wf_write_descriptor(int descriptor, wf_span bytes);
 // Makes UTF-8 of UTF-16, drops a byte order mark, and turns CRLF and CR into LF.
 void wf_normalize_text(wf_buffer *text);
 
-// Writes the file whole or not at all. `-` is standard output.
+// Writes the file whole or not at all. A file that exists keeps its permissions, and a symbolic link stays
+// one. `-` is standard output.
 void wf_write_file(const char *path, wf_span bytes);
 
 // The same for a file in a folder. Reading returns false if there is none.

@@ -104,6 +104,14 @@ class Readers(Test):
         self.write("lit/c.s", "// RUN: clang -mcpu=gfx1100 %s\ns_nop 2\n")
         self.assertEqual(self.imported("--cpu", "gfx900", "lit"), [["asm", "gfx942", "-", "s_nop 1"], ["dis", "gfx1200", "+wavefrontsize64", "870084be"]])
 
+    def test_a_file_that_is_written_again_keeps_its_mode_and_its_links(self):
+        self.write("kept/old", "").chmod(0o640)
+        for name in "old", "new":
+            (self.dir / f"kept/to-{name}").symlink_to(name)
+            self.wavefuzz("asm", "--cpu", "gfx900", "-o", f"kept/to-{name}", input="\n".join(LINES))
+            self.assertEqual(((self.dir / f"kept/to-{name}").is_symlink(), (self.dir / f"kept/{name}").read_bytes()), (True, CODE))
+        self.assertEqual((self.dir / "kept/old").stat().st_mode & 0o777, 0o640)
+
     def test_the_readers_survive_a_short_fuzzing(self):
         for name, content in (CONTAINERS | DUMPS | {"k.s": ".set n, 4\ns_mov_b32 s[n], n\n"}).items():
             self.write(f"corpus/{name}", content)
