@@ -121,6 +121,8 @@ static void end_turn(campaign *of, size_t source) {
   if (of->plan->is_repeatable) seconds = 0, most = source == SWEEP ? WF_BATCH : REPEATABLE_QUOTA;
   if (seconds > 4 * TURN_SECONDS && *quota > LEAST_QUOTA) *quota /= 2;
   if (seconds < TURN_SECONDS) *quota = 4 * *quota < most ? 4 * *quota : most;
+  of->session->judge.subject->breaker.allowance = of->session->judge.reference->breaker.allowance =
+      1 + (wf_seconds() - of->started) / 4;
   if (has_used_share(of, BREADTH_SHARE)) wf_session_catch_up(of->session);
   work_off_backlog(of);
   if (wf_job_checkpoint(of->job, of->work ? (double)of->work_done / (double)of->work : 0) &&
@@ -230,7 +232,8 @@ static void begin(campaign *of, wf_job *job, const wf_campaign *plan, bool has_e
   for (size_t i = 0; i < plan->engines.target_count; i++)
     of->machines[i] = wf_machine_of(&plan->engines.targets[i]);
   judge->checks_laws = judge->subject->kind == WF_SUBJECT_CORE;
-  judge->subject->breaker.started = judge->reference->breaker.started = of->turn_started = wf_seconds();
+  judge->subject->breaker.allowance = judge->reference->breaker.allowance = 1;
+  of->turn_started = wf_seconds();
 }
 
 static void end(campaign *of) {

@@ -84,7 +84,7 @@ static void raise_case(void *context, const wf_case *one, const wf_answer *expec
   wf_cases_add(context, *one);
 }
 
-static bool was_asked(const wf_answer *answer) { return !wf_span_is(answer->text, WF_STOPPED); }
+static bool was_asked(const wf_answer *answer) { return answer->status != WF_STATUS_STOPPED; }
 
 // Judges both answers to each case in which they differ.
 static void note_changes(worker *of, wf_cases *list, const wf_answer *old, const wf_answer *new) {

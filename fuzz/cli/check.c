@@ -76,11 +76,11 @@ static void judge_kind(checkup *of, kind which) {
   wf_judgement *judgements = wf_allocate(list->count, sizeof *judgements);
   wf_arena arena = {0};
   score *own = &of->scores[which];
-  wf_breaker breaker = {.started = wf_seconds(), .allowance = ALLOWANCE};
+  wf_breaker breaker = {.allowance = ALLOWANCE};
   wf_judge limited = of->session.judge;
   limited.limits.breaker = &breaker;
   wf_judge_cases(&limited, list->cases, list->count, WF_REASSEMBLE_ALL, NULL, judgements, &arena);
-  wf_map_free(&breaker.deaths);
+  wf_breaker_free(&breaker);
   for (size_t i = 0; i < list->count; i++) {
     const wf_judgement *each = &judgements[i];
     wf_session_count(&of->session, &list->cases[i], each);

@@ -7,8 +7,8 @@
 #include "oracles/base/map.h"
 
 static const char *const verbs[WF_VERB_COUNT] = {"dis", "asm", "enc"};
-static const char *const statuses[] = {"ok",    "reject", "unsupported", "illegal",
-                                       "crash", "hang",   "unsupported"};
+static const char *const statuses[] = {"ok",   "reject",      "unsupported", "illegal",    "crash",
+                                       "hang", "unsupported", "unsupported", "unsupported"};
 
 const char *wf_verb_name(wf_verb verb) { return verbs[verb]; }
 

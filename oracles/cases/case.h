@@ -47,7 +47,10 @@ typedef enum {
   WF_STATUS_ILLEGAL,
   WF_STATUS_CRASH,
   WF_STATUS_HANG,
-  WF_STATUS_UNRECORDED, // written as `unsupported`
+  // The subject was not asked. Each of these is written as `unsupported`.
+  WF_STATUS_UNRECORDED,
+  WF_STATUS_SPARED,  // by its breaker
+  WF_STATUS_STOPPED, // the run had ended
 } wf_status;
 
 typedef struct {
@@ -65,7 +68,12 @@ static inline bool wf_has_instruction(const wf_answer *answer) {
 }
 
 static inline bool wf_has_opinion(const wf_answer *answer) {
-  return answer->status != WF_STATUS_UNSUPPORTED && answer->status != WF_STATUS_UNRECORDED;
+  return answer->status != WF_STATUS_UNSUPPORTED && answer->status < WF_STATUS_UNRECORDED;
+}
+
+// Whether a live subject was kept from answering.
+static inline bool wf_was_withheld(const wf_answer *answer) {
+  return answer->status == WF_STATUS_SPARED || answer->status == WF_STATUS_STOPPED;
 }
 
 static inline bool wf_has_died(const wf_answer *answer) {

@@ -513,7 +513,8 @@ static wf_verdict decide(decision *of, wf_arena *arena) {
   if (given->status == WF_STATUS_CRASH) return note_death(of, WF_VERDICT_CRASH, given->text);
   if (given->status == WF_STATUS_HANG) return WF_VERDICT_HANG;
   if (wf_lacks_reference(evidence) && wf_has_opinion(given)) return decide_alone(of);
-  if (given->status == WF_STATUS_UNSUPPORTED || expected->status == WF_STATUS_UNSUPPORTED)
+  if (given->status == WF_STATUS_UNSUPPORTED || expected->status == WF_STATUS_UNSUPPORTED ||
+      wf_was_withheld(given) || wf_was_withheld(expected))
     return WF_VERDICT_UNSUPPORTED;
   if (given->status == WF_STATUS_UNRECORDED || expected->status == WF_STATUS_UNRECORDED)
     return WF_VERDICT_UNRECORDED;

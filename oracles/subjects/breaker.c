@@ -2,51 +2,71 @@
 
 #include "oracles/base/process.h"
 
-#define SHARE 0.25
-#define FREE_SECONDS 1
-#define OPCODES_OF_A_BAD_FORMAT 3
+#define SITES_OF_A_BAD_FORMAT 3
 
 typedef struct {
-  uint64_t format, opcode;
-} likeness;
+  uint64_t format, site;
+} place;
 
-// Text goes by its first word, and bytes that are no instruction by the top of their first word.
-static likeness likeness_of(const wf_case *one) {
+static bool find_unit(const wf_case *one, wf_unit *out) {
+  if (one->verb == WF_ASM || !one->machine->known) return false;
+  if (one->verb == WF_ENC) return wf_case_unit(one, out) <= WF_ILLEGAL;
+  return wf_decode_nearest(&one->machine->target, wf_bytes_of(one->input), one->input.size, out) <
+         WF_DEFECT_OPCODE;
+}
+
+// Bytes with no opcode go by the upper half of their first word.
+static place place_of(const wf_case *one) {
   wf_unit unit;
-  const char *format = wf_verb_name(one->verb);
-  wf_span opcode = one->verb != WF_DIS
-                       ? wf_first_word(one->input)
-                       : wf_span_after(wf_span_first(one->input, 4), one->input.size < 4 ? 0 : 3);
-  if (one->verb != WF_ASM && wf_case_unit(one, &unit) <= WF_ILLEGAL) {
-    format = wf_format(&unit);
-    opcode = wf_span_of(wf_mnemonic(&unit));
+  uint64_t verb = wf_hash_text(wf_gpu_name(one->machine), one->verb);
+  if (find_unit(one, &unit)) {
+    uint64_t format = wf_hash_text(wf_format(&unit), verb);
+    return (place){format, wf_hash_text(wf_form(&unit), wf_hash_text(wf_mnemonic(&unit), format))};
   }
-  uint64_t hash = wf_hash_text(format, one->verb);
-  return (likeness){hash, wf_hash(opcode, hash)};
+  wf_span start = one->verb != WF_DIS
+                      ? wf_first_word(one->input)
+                      : wf_span_after(wf_span_first(one->input, 4), one->input.size < 4 ? 0 : 2);
+  return (place){verb, wf_hash(start, verb)};
 }
 
-void wf_breaker_note(wf_breaker *breaker, const wf_case *one, double seconds) {
-  if (breaker->started <= 0) return;
-  likeness like = likeness_of(one);
+uint64_t wf_site_hash(const wf_case *one) { return place_of(one).site; }
+
+void wf_breaker_note(wf_breaker *breaker, const wf_case *one, const wf_answer *answer, double seconds) {
+  if (!wf_breaker_is_on(breaker) || !wf_has_died(answer)) return;
+  place where = place_of(one);
   breaker->lost += seconds;
-  if (wf_map_add(&breaker->deaths, like.opcode)) ++*wf_map_at(&breaker->deaths, like.format);
+  if (wf_map_add(&breaker->deaths, where.site)) ++*wf_map_at(&breaker->deaths, where.format);
+  if (answer->status != WF_STATUS_HANG) return;
+  breaker->lost_to_hangs += seconds;
+  ++*wf_map_at(&breaker->hangs, where.site);
 }
 
-size_t wf_breaker_sift(wf_breaker *breaker, const wf_case *cases, size_t *chosen, size_t count,
+static bool is_spared(const wf_breaker *breaker, const wf_case *one) {
+  bool counts_hangs = breaker->most_hangs && breaker->hangs.count,
+       is_overdrawn = breaker->allowance > 0 && breaker->lost >= breaker->allowance;
+  if (!counts_hangs && !is_overdrawn) return false;
+  place where = place_of(one);
+  if (counts_hangs && wf_map_get(&breaker->hangs, where.site) >= breaker->most_hangs) return true;
+  return is_overdrawn && (wf_map_get(&breaker->deaths, where.site) ||
+                          wf_map_get(&breaker->deaths, where.format) >= SITES_OF_A_BAD_FORMAT);
+}
+
+size_t wf_breaker_sift(const wf_breaker *breaker, const wf_case *cases, size_t *chosen, size_t count,
                        wf_answer *answers) {
-  for (size_t i = wf_is_stopping() ? count : 0; i--; count--)
-    answers[chosen[i]] = (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of(WF_STOPPED)};
-  double allowed =
-      breaker->allowance > 0 ? breaker->allowance : FREE_SECONDS + SHARE * (wf_seconds() - breaker->started);
-  if (breaker->started <= 0 || breaker->lost < allowed) return count;
   size_t left = 0;
+  bool is_stopping = wf_is_stopping();
   for (size_t i = 0; i < count; i++) {
-    likeness like = likeness_of(&cases[chosen[i]]);
-    if (wf_map_get(&breaker->deaths, like.opcode) ||
-        wf_map_get(&breaker->deaths, like.format) >= OPCODES_OF_A_BAD_FORMAT)
-      answers[chosen[i]] = (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of(WF_SPARED)};
+    if (is_stopping)
+      answers[chosen[i]] = (wf_answer){WF_STATUS_STOPPED, {0}, wf_span_of("the run has ended")};
+    else if (is_spared(breaker, &cases[chosen[i]]))
+      answers[chosen[i]] = (wf_answer){WF_STATUS_SPARED, {0}, wf_span_of("cases like it crash or hang")};
     else
       chosen[left++] = chosen[i];
   }
   return left;
+}
+
+void wf_breaker_free(wf_breaker *breaker) {
+  wf_map_free(&breaker->hangs);
+  wf_map_free(&breaker->deaths);
 }

@@ -1,27 +1,37 @@
-// Keeps a known crash or hang from eating a run. While such cases have cost a subject more than a share of
-// the time so far, it is spared the cases that resemble them.
+// Keeps crashes and hangs from eating a run, by sparing a subject the cases that are likely to end it again.
 #ifndef WF_BREAKER_H
 #define WF_BREAKER_H
 
 #include "oracles/base/map.h"
 #include "oracles/cases/case.h"
 
-// It does nothing until `started` is set, to the time now.
+// All zeros spares nothing.
 typedef struct {
-  double started, lost; // in seconds
-  wf_map deaths;        // by opcode; by format, the number of opcodes
-  double allowance;     // if it is not 0, the seconds that such cases may cost, in place of a share
+  // If this is not 0, a site that has hung so many times is spared. That does not depend on the clock, so the
+  // sweep can use it.
+  unsigned most_hangs;
+  // If this is not 0 and `lost` has passed it, each site that has died is spared, and so is each format with
+  // several such sites. This is for cases of which nobody claims that they were all asked.
+  double allowance;
+  double lost, lost_to_hangs; // in seconds
+  wf_map hangs, deaths;       // by site; `deaths` also has the number of such sites by format
 } wf_breaker;
 
-// Records that the case ended the subject, and how many seconds that cost.
-void wf_breaker_note(wf_breaker *breaker, const wf_case *one, double seconds);
+static inline bool wf_breaker_is_on(const wf_breaker *breaker) {
+  return breaker->most_hangs || breaker->allowance > 0;
+}
 
-#define WF_SPARED "it resembles a known crash or hang" // the text of such an answer
-#define WF_STOPPED "the run has ended"
+// A hash of the case's GPU, verb, opcode and form. For a statement, the first word stands for the last two.
+uint64_t wf_site_hash(const wf_case *one);
 
-// Takes the cases to be spared out of `chosen`, answers them `unsupported`, and returns how many are left.
-// Once the run is stopping, that is all of them.
-size_t wf_breaker_sift(wf_breaker *breaker, const wf_case *cases, size_t *chosen, size_t count,
+// Records that the case has crashed or hung the subject, and how many seconds that cost.
+void wf_breaker_note(wf_breaker *breaker, const wf_case *one, const wf_answer *answer, double seconds);
+
+// Takes the cases to be spared out of `chosen`, gives them WF_STATUS_SPARED, and returns how many are left.
+// Once the run is stopping, it takes them all, with WF_STATUS_STOPPED.
+size_t wf_breaker_sift(const wf_breaker *breaker, const wf_case *cases, size_t *chosen, size_t count,
                        wf_answer *answers);
+
+void wf_breaker_free(wf_breaker *breaker);
 
 #endif

@@ -261,7 +261,7 @@ void wf_isolate_ask(wf_isolate *isolate, wf_limits limits, const wf_case *cases,
     size_t used = memory->count = fill_round(memory, cases, chosen, &count, answers);
     memory->done = 0;
     memory->has_lost_worker = false;
-    memory->pauses = breaker->started > 0;
+    memory->pauses = wf_breaker_is_on(breaker);
     double start = wf_seconds();
     if (!run_round(isolate)) wf_die(WF_EXIT_CANNOT_RUN, "the subject died while setting itself up");
     size_t done = memory->done < used ? memory->done : used;
@@ -270,7 +270,7 @@ void wf_isolate_ask(wf_isolate *isolate, wf_limits limits, const wf_case *cases,
       const wf_answer *answer = &answers[chosen[i]];
       answers[chosen[i]] = wf_slot_answer(&memory->slots[i], &cases[chosen[i]], arena);
       if (!wf_has_died(answer) || !memory->has_lost_worker) continue;
-      wf_breaker_note(breaker, &cases[chosen[i]], seconds);
+      wf_breaker_note(breaker, &cases[chosen[i]], answer, seconds);
       seconds = 0;
     }
     chosen += done;

@@ -158,7 +158,7 @@ static const char *read_reply(wf_span line, const wf_case *question, wf_answer *
 
 // `waiting` is how many requests the subject may work on before this reply.
 static wf_status await_reply(piped *self, double timeout, size_t waiting, wf_span *line) {
-  return wf_is_stopping() ? fail(self, WF_STATUS_UNSUPPORTED, WF_STOPPED, (wf_span){0})
+  return wf_is_stopping() ? fail(self, WF_STATUS_STOPPED, "the run has ended", (wf_span){0})
                           : await_line(self, timeout * (1 + (double)waiting / BATCH_OF_ONE_TIMEOUT), line);
 }
 
@@ -227,7 +227,8 @@ static void ask(wf_subject *base, wf_limits limits, const wf_case *cases, size_t
       if (suspects && !(suspects -= done))
         answers[first] = failure; // no case fails it alone, but it did fail
     } else if (asked == 1) {
-      wf_breaker_note(limits.breaker, &cases[chosen[next++]], wf_seconds() - start);
+      wf_breaker_note(limits.breaker, &cases[chosen[next]], &answers[chosen[next]], wf_seconds() - start);
+      next++;
       suspects = 0;
     } else {
       suspects = asked - done;

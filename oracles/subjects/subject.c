@@ -53,7 +53,7 @@ static void note_any(void *context, const wf_case *one, const wf_answer *expecte
 }
 
 void wf_subject_close(wf_subject *subject) {
-  wf_map_free(&subject->breaker.deaths);
+  wf_breaker_free(&subject->breaker);
   wf_map_free(&subject->probed);
   wf_names_free(&subject->styles);
   subject->close(subject);

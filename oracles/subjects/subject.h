@@ -41,6 +41,7 @@ struct wf_subject {
   double timeout;        // seconds for one case, as the user gave it
   wf_breaker breaker;    // of the whole run
   wf_offers offers;
+  struct wf_subject_coverage *coverage; // of its own code; NULL for a black box
 
   // What probes have shown, so that each is made once: its verbs, its syntax, and how it writes each field.
   wf_map probed;

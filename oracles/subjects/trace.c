@@ -14,7 +14,7 @@ static void ask_and_trace(wf_subject *self, wf_limits limits, const wf_case *cas
   wf_buffer rows = {0};
   self->ask_untraced(self, limits, cases, count, answers, arena);
   for (size_t i = 0; i < count; i++) {
-    if (wf_span_is(answers[i].text, WF_SPARED) || wf_span_is(answers[i].text, WF_STOPPED)) continue;
+    if (wf_was_withheld(&answers[i])) continue;
     if (wf_has_died(&answers[i]) || !wf_has_opinion(&answers[i]))
       wf_buffer_printf(&rows, "# %s: ", wf_status_name(answers[i].status));
     wf_write_case(&rows, &cases[i]);

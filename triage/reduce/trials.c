@@ -46,15 +46,14 @@ static wf_reassembly policy_for(const wf_symptom *wanted) {
 static void judge(wf_trials *trials, const wf_symptom *wanted, const wf_case *cases, size_t count,
                   wf_judgement *out, wf_arena *arena) {
   wf_judge limited = *trials->judge;
-  wf_breaker breaker = {.started = wf_seconds(),
-                        .allowance = wf_is_costly(wanted) ? INFINITY : SECONDS_FOR_OTHER_DEATHS};
+  wf_breaker breaker = {.allowance = wf_is_costly(wanted) ? 0 : SECONDS_FOR_OTHER_DEATHS};
   limited.limits.breaker = &breaker;
   if (wanted->kind == WF_VERDICT_HANG) {
     double usual = limited.limits.timeout > 0 ? limited.limits.timeout : limited.subject->timeout;
     limited.limits.timeout = fmin(usual, fmax(HANG_SECONDS_LEAST, HANG_SHARE * limited.subject->timeout));
   }
   wf_judge_cases(&limited, cases, count, policy_for(wanted), NULL, out, arena);
-  wf_map_free(&breaker.deaths);
+  wf_breaker_free(&breaker);
 }
 
 bool wf_must_sample(const wf_trials *trials, wf_verb verb, const wf_symptom *symptom) {
@@ -91,7 +90,7 @@ void wf_try(wf_trials *trials, const wf_symptom *wanted, wf_trial *const *list, 
   if (used) judge(trials, wanted, cases, used, results, &arena);
   for (size_t i = 0; i < used; i++) {
     asked[i]->judgement = keep(trials, &results[i]);
-    bool was_asked = !wf_span_is(results[i].answer.text, WF_SPARED) && !wf_is_stopping();
+    bool was_asked = !wf_was_withheld(&results[i].answer) && !wf_is_stopping();
     if (was_asked)
       *wf_map_at(&trials->judgements, key_of(wanted, &cases[i])) = (uintptr_t)asked[i]->judgement;
     if (results[i].is_finding && trials->on_failure) trials->on_failure(trials->context, asked[i]);

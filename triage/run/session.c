@@ -180,7 +180,7 @@ void wf_session_catch_up(wf_session *session) {
 // again.
 static bool is_asked_again(wf_session *session, const wf_case *one, const wf_judgement *judgement,
                            wf_arena *arena) {
-  if (!session->asks_all || !wf_span_is(judgement->answer.text, WF_SPARED)) return false;
+  if (!session->asks_all || judgement->answer.status != WF_STATUS_SPARED) return false;
   wf_properties own = wf_properties_of(one, arena);
   if (wf_is_known_fatal(&session->reducer.known, &own)) return false;
   wf_cases_add(&session->raised, *one);
@@ -203,12 +203,12 @@ static void judge_batch(wf_session *session, const wf_case *cases, size_t count)
     const wf_judgement *each = &judgements[i];
     note_coverage(session, &cases[i], each, fresh ? fresh[i] : session->results.answered != NULL);
     if (each->verdict == WF_VERDICT_UNSUPPORTED &&
-        (wf_span_is(each->answer.text, WF_STOPPED) || is_asked_again(session, &cases[i], each, &batch.arena)))
+        (each->answer.status == WF_STATUS_STOPPED || is_asked_again(session, &cases[i], each, &batch.arena)))
       continue;
     wf_session_count(session, &cases[i], each);
     wf_session_tally(session)->counters[WF_SPARED_CASES] +=
         each->verdict == WF_VERDICT_UNSUPPORTED &&
-        (wf_span_is(each->answer.text, WF_SPARED) || wf_span_is(each->expected.text, WF_SPARED));
+        (each->answer.status == WF_STATUS_SPARED || each->expected.status == WF_STATUS_SPARED);
     vary_own_text(session, &cases[i], each);
     if (session->explores && (cases[i].machine->ahead || each->verdict == WF_VERDICT_ACCEPTS))
       wf_explore(&session->explorer, &cases[i], &each->answer, (wf_case_sink){raise_case, &session->raised});

@@ -118,7 +118,7 @@ void wf_mc_run(const wf_mc *with, const wf_mc_job *job, size_t *chosen, size_t c
     bool whole = has_ended_well(&run) && read_answers(with, job, &run, chosen, count);
     if (!whole && count == 1 && !has_ended_well(&run)) {
       with->answers[*chosen] = describe_failure(&run, with->arena);
-      wf_breaker_note(breaker, &with->cases[*chosen], wf_seconds() - start);
+      wf_breaker_note(breaker, &with->cases[*chosen], &with->answers[*chosen], wf_seconds() - start);
     }
     wf_run_free(&run);
     if (whole || count == 1) return;
