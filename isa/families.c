@@ -1,5 +1,5 @@
 // The properties of each family of GPUs.
-#include "isa/isa.h"
+#include "isa/family.h"
 
 #define CODES(list) \
   { list, sizeof(list) / sizeof *(list) }
@@ -38,3 +38,5 @@ static const wf_family r600 = {.name = "R600",
                                .likely_codes = CODES(r600_likely)};
 
 const wf_family *wf_family_of(const wf_gpu *gpu) { return wf_is_r600(gpu) ? &r600 : &gcn; }
+
+size_t wf_lookahead(const wf_target *target) { return wf_is_r600(target->gpu) ? WF_MAX_BYTES : WF_GCN_BYTES; }

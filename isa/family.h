@@ -5,6 +5,9 @@
 
 #include "isa/text/lexer.h"
 
+// The VLIW GPUs before GCN, for which a unit is a whole program.
+static inline bool wf_is_r600(const wf_gpu *gpu) { return gpu->number < 0x20; }
+
 // clang-format off
 // The result, the name, the parameters, the arguments, and the target.
 #define WF_FAMILY_FUNCTIONS(X) \

@@ -31,9 +31,6 @@ typedef struct {
   uint16_t number;  // EF_AMDGPU_MACH
 } wf_gpu;
 
-// The VLIW GPUs before GCN, for which a unit is a whole program.
-static inline bool wf_is_r600(const wf_gpu *gpu) { return gpu->number < 0x20; }
-
 // A list of operand codes, as wf_operand has them.
 typedef struct {
   const uint16_t *items;
@@ -67,9 +64,7 @@ typedef struct {
 #define WF_GCN_BYTES 24 // of the longest GCN instruction
 
 // The most bytes that decoding one unit can read.
-static inline size_t wf_lookahead(const wf_target *target) {
-  return wf_is_r600(target->gpu) ? WF_MAX_BYTES : WF_GCN_BYTES;
-}
+size_t wf_lookahead(const wf_target *target);
 
 size_t wf_gpu_count(void);
 const wf_gpu *wf_gpu_at(size_t index);

@@ -38,7 +38,6 @@ static const struct {
                       "how far the sweep goes: opcodes, brief, broad or full; full by default, but brief for "
                       "record and broad for bench"},
     [OPTION_EXHAUSTIVE] = {"--exhaustive", NULL, "try all 2^32 first words instead"},
-    [OPTION_FULL] = {"--full", NULL, "the same as --depth full: millions of cases for each GPU"},
     [OPTION_JOBS] = {"--jobs", "N", "how many cores to use; by default all, up to 4"},
     [OPTION_SHARD] = {"--shard", "K/N", "do part K of N, counted from 0, for `merge` to join"},
     [OPTION_MATTR] = {"--mattr", "F", "features in LLVM's spelling, such as +wavefrontsize64,-real-true16"},

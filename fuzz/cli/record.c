@@ -85,10 +85,9 @@ wf_exit run_record(const arguments *given) {
     if (!wf_starts_gpu(targets, i)) continue;
     if (wf_subject_knows(subject,
                          wf_machine_named(wf_span_of(wf_machine_of(&targets[i])->cpu), wf_span_of("-"))))
-      wf_generate_cases(&targets[i], count - i,
-                        &(wf_sweep_plan){WF_OPCODES,
-                                         depth_option(given, VALUE(given, FULL) ? WF_FULL : WF_BRIEF),
-                                         .sink = {select_case, &chosen}});
+      wf_generate_cases(
+          &targets[i], count - i,
+          &(wf_sweep_plan){WF_OPCODES, depth_option(given, WF_BRIEF), .sink = {select_case, &chosen}});
     else if (!compile_programs(subject, &targets[i], &programs, compiled) && VALUE(given, CPU))
       wf_die(WF_EXIT_CANNOT_RUN, "%s does not know %s", subject->spec, targets[i].gpu->name);
   }

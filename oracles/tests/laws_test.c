@@ -73,13 +73,14 @@ static void the_laws_hold_around_every_example(void **state) {
           made++;
           previous = wf_mnemonic(&example);
           check_around(&example);
-        } else if (!wf_is_r600(mode->gpu) && strncmp(previous, "image_", strlen("image_")) != 0) {
+        } else if (!wf_family_of(mode->gpu)->has_programs &&
+                   strncmp(previous, "image_", strlen("image_")) != 0) {
           // Only an image's further forms can lack one, if they have more addresses than its opcode takes.
           fail_msg("the form after %s has no example on %s", previous, mode->gpu->name);
         }
       }
       // R600 has a place for a second example with literals, which only ALU instructions fill.
-      assert_in_range(made, wf_example_count(mode) * (wf_is_r600(mode->gpu) ? 75 : 90) / 100,
+      assert_in_range(made, wf_example_count(mode) * (wf_family_of(mode->gpu)->has_programs ? 75 : 90) / 100,
                       wf_example_count(mode));
     }
   }
