@@ -1,8 +1,8 @@
 #include <stdio.h>
 
 #include "fuzz/cli/cli.h"
-#include "triage/reduce/family.h"
-#include "triage/run/baseline_update.h"
+#include "triage/describe/family.h"
+#include "triage/gate/baseline_update.h"
 
 wf_exit run_baseline(const arguments *given) {
   if (given->path_count < 2)

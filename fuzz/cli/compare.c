@@ -3,7 +3,7 @@
 
 #include "fuzz/cli/cli.h"
 #include "oracles/base/files.h"
-#include "triage/reduce/family.h"
+#include "triage/describe/family.h"
 #include "triage/report/votes.h"
 #include "triage/run/comparison.h"
 

@@ -5,7 +5,7 @@
 #include "fuzz/cli/cli.h"
 #include "oracles/base/files.h"
 #include "oracles/subjects/llvm/printing.h"
-#include "triage/reduce/family.h"
+#include "triage/describe/family.h"
 #include "triage/report/report.h"
 #include "triage/store/folder.h"
 

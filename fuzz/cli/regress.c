@@ -3,7 +3,7 @@
 #include "fuzz/cli/cli.h"
 #include "oracles/base/files.h"
 #include "oracles/cases/inputs.h"
-#include "triage/reduce/family.h"
+#include "triage/describe/family.h"
 
 static void note_case(void *seen, const wf_case *one, const wf_answer *expected) {
   (void)expected;

@@ -1,7 +1,7 @@
 #include "triage/report/report.h"
 #include "fuzz/cli/cli.h"
 #include "oracles/base/files.h"
-#include "triage/reduce/family.h"
+#include "triage/describe/family.h"
 #include "triage/report/lit.h"
 
 // Keeps the findings whose ids follow the folder, if any do.

@@ -1,7 +1,7 @@
 // Reads the output folders that report, merge, baseline and regress are given.
 #include "fuzz/cli/cli.h"
 #include "oracles/base/files.h"
-#include "triage/run/baseline_update.h"
+#include "triage/gate/baseline_update.h"
 
 void load_results(wf_results *results, const char *folder) {
   if (!wf_results_load(results, folder, false))

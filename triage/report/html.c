@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "oracles/base/files.h"
-#include "triage/reduce/family.h"
-#include "triage/reduce/properties.h"
+#include "triage/describe/family.h"
 #include "triage/report/report.h"
+#include "triage/shrink/properties.h"
 #include "triage/store/json.h"
 
 #define SLOT "{\"data\": \"goes here\"}" // in the template

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "oracles/base/process.h"
-#include "triage/reduce/samples.h"
+#include "triage/describe/samples.h"
 #include "triage/run/stored_cases.h"
 
 #define FIRST_SAMPLES 16 // that are asked together; four times as many each time

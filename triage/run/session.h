@@ -3,8 +3,8 @@
 #define WF_SESSION_H
 
 #include "oracles/sweep/explore.h"
-#include "triage/reduce/acceptance.h"
-#include "triage/reduce/reducer.h"
+#include "triage/describe/reducer.h"
+#include "triage/gate/acceptance.h"
 
 typedef struct {
   wf_judge judge;

@@ -6,7 +6,7 @@
 #include <cmocka.h>
 
 #include "oracles/cases/statement.h"
-#include "triage/reduce/reducer.h"
+#include "triage/describe/reducer.h"
 
 // The decoder prints `wrong` in place of `right`, in the instructions that start with `scope`.
 // With `needs_equal_sources`, it does so only where the last two operands are the same.

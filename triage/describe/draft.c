@@ -1,0 +1,93 @@
+#include "triage/describe/draft.h"
+
+#include "oracles/judge/backing.h"
+#include "triage/describe/title.h"
+
+#define LONGEST_SIMILAR 200
+
+// No witnesses are cited where the subject contradicts itself.
+static const char *backing_of(const wf_trial *example, wf_verdict kind, wf_subject **recorded) {
+  const wf_case *one = &example->properties.one;
+  if (!one->machine->known || one->machine->ahead || kind <= WF_VERDICT_HANG ||
+      kind == WF_VERDICT_UNASSEMBLABLE || kind == WF_VERDICT_ROUNDTRIP)
+    return "";
+  if (!*recorded) *recorded = wf_open_recorded("");
+  wf_buffer text = {0};
+  wf_describe_backing(*recorded, one, example->judgement, &text);
+  const char *kept = wf_intern(wf_buffer_span(&text));
+  wf_buffer_free(&text);
+  return kept;
+}
+
+static void add_sites(wf_finding *to, const wf_names *sites, wf_names *opcodes) {
+  wf_names_add_all(&to->sites, sites);
+  for (size_t i = 0; i < sites->count; i++) (void)wf_names_add(opcodes, wf_site_opcode(sites->items[i]));
+}
+
+static bool is_field(const char *name) {
+  return *name && !wf_is_spelling(name) && !wf_span_starts(wf_span_of(name), "word") &&
+         strcmp(name, WF_MISSING) != 0 && strcmp(name, WF_FOLLOWING) != 0 && strcmp(name, WF_SIZE) != 0;
+}
+
+// The fields that are wrong, and those that the fault depends on.
+static void add_fields_involved(const wf_signature *signature, wf_names *out) {
+  const wf_symptom *symptom = &signature->symptom;
+  if (is_field(symptom->field)) (void)wf_names_add(out, symptom->field);
+  if (symptom->wrong == WF_SWAPPED && *symptom->text) (void)wf_names_add(out, symptom->text);
+  if (!strcmp(signature->state, "unassigned")) (void)wf_names_add(out, WF_OPCODE_NUMBER);
+  const char *culprit = strrchr(signature->state, ' ');
+  if (culprit && !wf_span_starts(wf_span_of(signature->state), "refused"))
+    (void)wf_names_add(out, culprit + 1);
+  for (size_t i = 0; i < signature->count; i++)
+    if (is_field(signature->conditions[i].name)) (void)wf_names_add(out, signature->conditions[i].name);
+}
+
+// The options that change how the subject's replies are read, which a reproducing command must repeat.
+static const char *options_of(const wf_judge *judge) {
+  wf_buffer text = {0};
+  if (judge->subject->offers.has_dialect) wf_buffer_text(&text, " --dialect");
+  if (judge->requires_fields) wf_buffer_text(&text, " --require-fields");
+  if (judge->aliases.path)
+    wf_buffer_text(&text, " --aliases "), wf_buffer_quoted(&text, wf_span_of(judge->aliases.path));
+  const char *kept = wf_intern(wf_span_trim(wf_buffer_span(&text)));
+  wf_buffer_free(&text);
+  return kept;
+}
+
+wf_finding wf_draft_finding(const wf_judge *judge, const wf_trial *example, const wf_reach *reach,
+                            const char *like, wf_subject **recorded) {
+  const wf_subject *subject = judge->subject;
+  const wf_case *one = &example->properties.one;
+  const char *signature = wf_signature_text(&reach->signature, one->machine);
+  wf_finding finding = wf_finding_blank(wf_hash_text(signature, 0));
+  wf_finding_set_example(&finding, one, example->judgement);
+  finding.kind = reach->signature.symptom.kind;
+  finding.impact = wf_shown(&reach->signature.symptom, example)->impact;
+  finding.signature = signature;
+  finding.departure = example->judgement->departure ? example->judgement->departure : "";
+  finding.setting = (wf_setting){subject->spec,
+                                 wf_intern(wf_span_of(subject->name)),
+                                 wf_intern(wf_span_of(subject->version)),
+                                 wf_intern(wf_span_of(subject->tool ? subject->tool : "")),
+                                 judge->reference->spec,
+                                 one->machine->ahead ? like : "",
+                                 judge->strict,
+                                 options_of(judge)};
+  finding.title = wf_title(reach, example);
+  add_fields_involved(&reach->signature, &finding.guilty);
+  (void)wf_names_add(&finding.gpus, wf_gpu_name(one->machine));
+  (void)wf_names_add(&finding.modes, wf_mode_name(one->machine));
+  add_sites(&finding, &reach->sites, &finding.opcodes);
+  add_sites(&finding, &reach->assumed, &finding.assumed);
+  if (one->verb != WF_DIS || wf_has_instruction(&finding.answer)) {
+    wf_buffer text = {0};
+    wf_buffer_escaped(&text,
+                      wf_span_first(one->verb != WF_DIS ? one->input : finding.answer.text, LONGEST_SIMILAR));
+    if (text.size) (void)wf_names_add(&finding.similar, wf_intern(wf_buffer_span(&text)));
+    wf_buffer_free(&text);
+  }
+  finding.sampled = !*reach->signature.state;
+  if (judge->reference->kind == WF_SUBJECT_CORE && subject->kind != WF_SUBJECT_CORE && !finding.sampled)
+    finding.backing = backing_of(example, finding.kind, recorded);
+  return finding;
+}

@@ -1,0 +1,144 @@
+#include "triage/describe/family.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "triage/describe/signature.h"
+
+typedef struct {
+  wf_finding *finding;
+  wf_signature signature;
+  bool has_signature;
+  uint64_t trigger; // the kinds of value that it needs, whichever operands hold them; 0 if it needs none
+} member;
+
+// What a condition asks for, whichever operand holds it. All words in capitals count as one spelling.
+static uint64_t kind_of_value(const member *of, const wf_condition *condition) {
+  const char *shape = strchr(condition->name, '\'');
+  if (condition->test == WF_SAME_VALUE) return wf_hash_text("equal operands", 0);
+  if (shape) return wf_hash_text(isupper((unsigned char)shape[1]) ? "capitals" : shape, 0);
+  return condition->is_operand && condition->test == WF_IN_RANGES
+             ? wf_class_of_operand(of->finding->example.machine, condition->ranges->first)
+             : wf_hash_text(condition->name, 0);
+}
+
+static uint64_t trigger_of(const member *of) {
+  uint64_t sum = 0;
+  for (size_t i = 0; i < of->signature.count; i++) sum += kind_of_value(of, &of->signature.conditions[i]);
+  return sum;
+}
+
+static size_t shared_names(const wf_names *a, const wf_names *b) {
+  size_t count = 0;
+  for (size_t i = 0; i < a->count; i++) count += wf_names_has(b, a->items[i]);
+  return count;
+}
+
+// The state without the field to blame.
+static wf_span reason_of(const wf_signature *signature) {
+  wf_span state = wf_span_of(signature->state), rest = state, first = wf_span_word(&rest);
+  bool has_name = wf_span_is(first, "illegal") || wf_span_is(first, "refused");
+  return has_name ? wf_span_first(state, first.size + 1 + wf_first_word(rest).size) : first;
+}
+
+static bool has_same_way(const wf_symptom *a, const wf_symptom *b) {
+  if (a->wrong != b->wrong || a->wrong == WF_AS_VERDICT_SAYS || a->wrong == WF_DIES) return false;
+  if (a->wrong == WF_WRONG_LENGTH)
+    return a->amount == b->amount || a->amount - a->right == b->amount - b->right;
+  if (a->wrong == WF_WRONG_VALUE && a->relation == WF_LEFT_OUT) return !strcmp(a->field, b->field);
+  return a->relation == b->relation && a->amount == b->amount && !strcmp(a->text, b->text);
+}
+
+static bool is_misnumbering(const member *of) { return wf_is_shift(&of->signature.symptom); }
+
+// With a table that is shifted, the subject also refuses the opcodes that have moved, and takes unassigned
+// ones for them.
+static bool is_explained_by_number(const member *head, const member *other) {
+  const wf_finding *a = head->finding, *b = other->finding;
+  wf_unit first, second;
+  bool is_in_table = wf_nearest_unit(&a->example, &first) != WF_DEFECT_FORMAT &&
+                     wf_nearest_unit(&b->example, &second) != WF_DEFECT_FORMAT &&
+                     wf_format(&first) == wf_format(&second);
+  if (is_misnumbering(other))
+    return is_in_table && head->signature.symptom.amount == other->signature.symptom.amount;
+  if (b->kind == WF_VERDICT_ACCEPTS || other->signature.count) return false;
+  wf_span name = wf_without_suffix(wf_name_given(a->answer.text));
+  for (size_t i = 0; i < b->opcodes.count; i++)
+    if (wf_equal_folded(name, wf_span_of(b->opcodes.items[i]))) return true;
+  return is_in_table && a->kind != WF_VERDICT_ACCEPTS;
+}
+
+// `head` is at least as broad as `other`.
+static bool are_related(const member *head, const member *other) {
+  const wf_finding *a = head->finding, *b = other->finding;
+  const wf_symptom *first = &head->signature.symptom, *second = &other->signature.symptom;
+  if (!head->has_signature || !other->has_signature || (a->standing == WF_FIXED) != (b->standing == WF_FIXED))
+    return false;
+  if (*a->departure && *b->departure) return !strcmp(a->departure, b->departure);
+  if (first->wrong == WF_DIES && second->wrong == WF_DIES &&
+      wf_span_starts(wf_span_of(first->text), WF_STACK_PREFIX))
+    return !strcmp(first->text, second->text);
+  if (head->signature.verb != other->signature.verb) return false;
+  if (!*head->signature.state || !*other->signature.state)
+    return first->wrong == second->wrong && first->wrong == WF_CUTS_NUMBER;
+  if (is_misnumbering(head) && is_explained_by_number(head, other)) return true;
+  bool is_valid = !strcmp(head->signature.state, "valid");
+  if (!is_valid && a->kind == b->kind &&
+      wf_span_equal(reason_of(&head->signature), reason_of(&other->signature)))
+    return true;
+  if (is_valid != !strcmp(other->signature.state, "valid") && a->kind != b->kind) return false;
+  bool is_within = 2 * shared_names(&b->opcodes, &a->opcodes) > b->opcodes.count;
+  bool has_same_trigger = head->trigger == other->trigger;
+  if (has_same_trigger &&
+      (has_same_way(first, second) ||
+       (head->trigger && (is_within || (a->kind == b->kind && first->wrong == second->wrong)))))
+    return true;
+  if (!is_within) return false;
+  // Another opcode, form or length, or a swap, takes other fields along.
+  bool drags = !head->trigger && first->wrong >= WF_WRONG_LENGTH && first->wrong <= WF_SWAPPED;
+  return drags || has_same_trigger || has_same_way(first, second) || shared_names(&a->guilty, &b->guilty);
+}
+
+// The length of the spellings that a signature needs. `lit(1)` heads a family better than `lit((2-1))`.
+static size_t spelling_length(const wf_signature *signature) {
+  size_t length = 0;
+  for (size_t i = 0; i < signature->count; i++) {
+    const char *shape = strchr(signature->conditions[i].name, '\'');
+    length += shape ? strlen(shape) : 0;
+  }
+  return length;
+}
+
+static int compare_breadth(const void *a, const void *b) {
+  const member *first = a, *second = b;
+  if (is_misnumbering(first) != is_misnumbering(second)) return is_misnumbering(first) ? -1 : 1;
+  if (first->signature.count != second->signature.count)
+    return first->signature.count < second->signature.count ? -1 : 1;
+  if (spelling_length(&first->signature) != spelling_length(&second->signature))
+    return spelling_length(&first->signature) < spelling_length(&second->signature) ? -1 : 1;
+  if (first->finding->sites.count != second->finding->sites.count)
+    return first->finding->sites.count > second->finding->sites.count ? -1 : 1;
+  return strcmp(first->finding->id, second->finding->id);
+}
+
+void wf_sort_into_families(wf_findings *store) {
+  member *all = wf_allocate(store->count, sizeof *all);
+  for (size_t i = 0; i < store->count; i++) {
+    all[i].finding = &store->findings[i];
+    all[i].has_signature =
+        wf_signature_read(all[i].finding->signature, all[i].finding->example.machine, &all[i].signature);
+    all[i].trigger = trigger_of(&all[i]);
+  }
+  qsort(all, store->count, sizeof *all, compare_breadth);
+  size_t heads = 0; // they are moved to the front
+  for (size_t i = 0; i < store->count; i++) {
+    size_t head = 0;
+    while (head < heads && !are_related(&all[head], &all[i])) head++;
+    member own = all[i];
+    memcpy(own.finding->family, head < heads ? all[head].finding->id : own.finding->id, WF_ID_SIZE);
+    if (head == heads) all[i] = all[heads], all[heads++] = own;
+  }
+  for (size_t i = 0; i < store->count; i++) wf_signature_free(&all[i].signature);
+  free(all);
+  wf_findings_sort(store);
+}

@@ -1,0 +1,10 @@
+// The sentence that tells people what a finding is.
+#ifndef WF_TITLE_H
+#define WF_TITLE_H
+
+#include "triage/describe/spread.h"
+
+// Such as "assembler drops sc1 in global_atomic_*". It is plain ASCII, and lives for ever.
+const char *wf_title(const wf_reach *reach, const wf_trial *example);
+
+#endif

@@ -1,0 +1,65 @@
+// Trials are the cases that reduction makes up. Many are wanted more than once, so their judgements are kept.
+#ifndef WF_TRIALS_H
+#define WF_TRIALS_H
+
+#include "oracles/cases/filter.h"
+#include "oracles/judge/judge.h"
+#include "triage/shrink/recipe.h"
+#include "triage/shrink/symptom.h"
+
+typedef struct {
+  wf_properties properties;
+  const wf_judgement *judgement; // NULL until it is asked. Only that of a finding has its answers
+} wf_trial;
+
+typedef struct {
+  wf_judge *judge;
+  const wf_filter *filter;
+  // Whether a case is known to crash or hang the subject, and so is not worth asking. May be NULL.
+  bool (*is_fatal)(void *context, const wf_properties *of);
+  // Gets each trial that is newly asked and is a finding. May be NULL.
+  void (*on_failure)(void *context, const wf_trial *trial);
+  void *context;
+
+  bool asks_fatal;  // `is_fatal` is wrong about the case in hand, and so is not heeded
+  wf_arena scratch; // for the trials of one fault
+  wf_arena kept;    // for the judgements
+  wf_map judgements;
+  size_t failures;
+  size_t asked; // in all
+} wf_trials;
+
+// Judges each trial that has no judgement yet, in the way that suits the symptom which is looked for. One
+// that is not asked, because of the filter or for any other reason, is `unsupported`.
+void wf_try(wf_trials *trials, const wf_symptom *wanted, wf_trial *const *list, size_t count);
+void wf_try_all(wf_trials *trials, const wf_symptom *wanted, wf_trial *array, size_t count);
+
+// Whether each trial that shows the symptom costs a restart or a timeout, so that only a sample can be asked.
+bool wf_must_sample(const wf_trials *trials, wf_verb verb, const wf_symptom *symptom);
+
+// Frees the scratch arena; and the judgements too, if they are many or `all` is set.
+void wf_trials_release(wf_trials *trials, bool all);
+
+// The difference of a trial that has the symptom, or NULL.
+const wf_difference *wf_shown(const wf_symptom *symptom, const wf_trial *trial);
+
+typedef enum {
+  WF_UNASKED,
+  WF_SHOWS,
+  WF_CLEARS, // the symptom could have shown, and has not
+  WF_MOOT,   // it says nothing: it was not answered, another fault hides this one, or this one would change
+             // nothing
+} wf_result;
+
+// `has_odd_bits` is that of the case which is known to show the symptom.
+wf_result wf_result_of(const wf_symptom *symptom, const wf_trial *trial, bool has_odd_bits);
+
+// A case that shows one fault.
+typedef struct {
+  wf_trial trial;
+  wf_symptom symptom;
+  bool has_recipe; // otherwise no edits of a plain example give a case that shows it
+  wf_recipe recipe;
+} wf_example_case;
+
+#endif
