@@ -56,7 +56,7 @@ static bool has_ended(void *context, double seconds, int *status) {
   return true;
 }
 
-// See preload/quick_errors.h.
+// See preload/streams.h.
 static void drop_zeros(wf_buffer *text) {
   size_t kept = 0;
   for (size_t at = 0; at < text->size;) {
@@ -77,6 +77,7 @@ wf_run wf_run_forked(wf_fork_server *server, const char *const *arguments, const
   if (!server->process) start(server, arguments, settings);
   wf_run run = wf_watch_run(server->streams, seconds, has_ended, server);
   if (run.timed_out) run.status = end_process(server);
+  drop_zeros(&run.output);
   drop_zeros(&run.errors);
   return run;
 }

@@ -23,6 +23,30 @@ class Subject(Test):
         self.assertEqual([reply[0] for reply in replies], ["unsupported"] * 9 + ["ok"])
         self.assertEqual(replies[-1][1], "050080bf")
 
+    def behind(self, script):
+        self.write("wrapped/bin/llvm-mc", script).chmod(0o755)
+        return "llvm:./wrapped"
+
+    def test_a_crash_behind_a_bash_script_is_a_crash(self):
+        subject = self.behind('#!/bin/bash\nexec llvm-mc-22 "$@"\n')
+        replies = self.ask(subject, [("dis", "gfx900", "-", each) for each in ("08190848ff000000", "000081bf")])
+        self.assertEqual([reply[0] for reply in replies], ["crash", "ok"])
+
+    def test_a_run_that_ends_without_an_answer_has_crashed_whatever_its_status(self):
+        for status in 0, 1:
+            subject = self.behind(f'#!/bin/sh\ntext=$(cat)\ncase $text in *v_nop*) exit {status}; esac\necho "$text" | llvm-mc-22 "$@"\n')
+            replies = self.ask(subject, [("asm", "gfx900", "-", line) for line in ("s_nop 1", "v_nop", "s_nope")])
+            self.assertEqual([reply[0] for reply in replies], ["ok", "crash", "reject"])
+
+    def test_a_statement_that_reads_past_its_line_is_asked_as_the_last_one(self):
+        lines = "s_nop 1", r"image_load v0, [16\x8a", "s_nop 2"
+        replies = self.wavefuzz("serve", "--subject", "llvm:22", "--timeout", "1", input="".join(f"asm\tgfx1030\t-\t{line}\n" for line in lines))
+        self.assertEqual([reply.split("\t")[0] for reply in replies.stdout.splitlines()[1:]], ["ok", "hang", "ok"])
+
+    def test_the_encoder_is_given_what_the_decoder_makes_of_invalid_bytes(self):
+        replies = self.ask("llvm:22", [("dis", "gfx950", "-", each) for each in ("0000c1d300001500", "f8a4087e", "000081bf")])
+        self.assertEqual([reply[0] for reply in replies], ["ok", "crash", "ok"])
+
     def test_what_llvm_does_not_know_is_unsupported(self):
         requests = [("asm", "gfx9999", "-", "s_nop 0"), ("asm", "gfx900", "+nothing", "s_nop 0"), ("dis", "tahiti", "-", "000080bf")]
         self.assertEqual([reply[0] for reply in self.ask("llvm:22", requests)], ["unsupported"] * 3)

@@ -9,10 +9,9 @@ static void write_line(wf_buffer *source, const wf_case *one) { wf_buffer_add(so
 
 static wf_answer read_answer(const wf_case *one, wf_span printed, size_t column, wf_span message,
                              wf_arena *arena) {
-  (void)one;
-  if (column) return (wf_answer){WF_STATUS_REJECT, {0}, wf_arena_copy(arena, message)};
+  if (column || !one->input.size) return (wf_answer){WF_STATUS_REJECT, {0}, wf_arena_copy(arena, message)};
   const char *comment = wf_span_find(printed, ENCODING);
-  if (!comment) return (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of("llvm-mc gave no answer")};
+  if (!comment) return (wf_answer){WF_STATUS_CRASH, {0}, wf_span_of("it gives neither bytes nor an error")};
   const char *start = comment;
   while (start > printed.data && start[-1] != '\n') start--;
   wf_span rest = wf_span_after(printed, (size_t)(comment - printed.data) + strlen(ENCODING)),
@@ -35,7 +34,8 @@ static wf_mc_job assembling(const wf_machine *machine) {
                      .tracer = ".warning",
                      .diagnostic = ": error: ",
                      .read = read_answer,
-                     .echo = "\t.byte\t7\n"};
+                     .echo = "\t.byte\t7\n",
+                     .is_source = true};
 }
 
 void wf_llvm_assemble(const wf_mc *with, size_t *chosen, size_t count) {
@@ -57,14 +57,7 @@ void wf_llvm_show_encoding(const wf_mc *with, size_t *chosen, size_t count) {
   wf_buffer marker = wf_llvm_byte_marker(first->machine);
   wf_mc_job job = assembling(first->machine);
   job.read = read_with_column;
-  if (first->verb == WF_DIS)
-    job = (wf_mc_job){.options = {"-disassemble", "-show-encoding"},
-                      .write = wf_llvm_write_bytes,
-                      .marker = marker.data,
-                      .tracer = "[0xff]",
-                      .diagnostic = ": warning: ",
-                      .read = read_answer,
-                      .echo = ENCODING WF_LLVM_MARKER_BYTES};
+  if (first->verb == WF_DIS) job = wf_llvm_decoding(marker.data, read_answer);
   wf_mc_run(with, &job, chosen, count);
   wf_buffer_free(&marker);
 }

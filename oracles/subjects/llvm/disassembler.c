@@ -8,8 +8,9 @@
 
 #define WORD 4
 #define COLUMNS_PER_BYTE 5
+#define MARKER_BYTES "[0xbc,0x7a,0x80,0xbf]\n" // the same s_nop on every GPU
 
-void wf_llvm_write_bytes(wf_buffer *source, const wf_case *one) {
+static void write_bytes(wf_buffer *source, const wf_case *one) {
   for (size_t i = 0; i < one->input.size; i++)
     wf_buffer_printf(source, "%c0x%02x", i ? ',' : '[', wf_bytes_of(one->input)[i]);
   if (one->input.size) wf_buffer_text(source, "]");
@@ -18,9 +19,19 @@ void wf_llvm_write_bytes(wf_buffer *source, const wf_case *one) {
 wf_buffer wf_llvm_byte_marker(const wf_machine *machine) {
   uint8_t reset[WF_MAX_BYTES];
   wf_buffer marker = {0};
-  wf_llvm_write_bytes(&marker, &(wf_case){.input = {(char *)reset, wf_llvm_reset_bytes(machine, reset)}});
-  wf_buffer_text(&marker, "\n" WF_LLVM_MARKER_BYTES);
+  write_bytes(&marker, &(wf_case){.input = {(char *)reset, wf_llvm_reset_bytes(machine, reset)}});
+  wf_buffer_text(&marker, "\n" MARKER_BYTES);
   return marker;
+}
+
+wf_mc_job wf_llvm_decoding(const char *marker, wf_mc_reader *read) {
+  return (wf_mc_job){.options = {"-disassemble", "-show-encoding"},
+                     .write = write_bytes,
+                     .marker = marker,
+                     .tracer = "[0xff]",
+                     .diagnostic = ": warning: ",
+                     .read = read,
+                     .echo = "; encoding: " MARKER_BYTES};
 }
 
 // Several instructions give `unrecorded`.
@@ -30,7 +41,7 @@ static wf_answer read_answer(const wf_case *one, wf_span printed, size_t column,
   uint8_t reset[WF_MAX_BYTES];
   size_t count = 0, resets = wf_llvm_reset_bytes(one->machine, reset) > 0;
   wf_span first = {0};
-  while (printed.size) {
+  while (wf_span_find(printed, "\n")) { // the last line is the start of the marker's
     wf_span line = wf_span_cut(&printed, '\n'), text = wf_span_trim(wf_span_cut(&line, ';'));
     if (text.size && *text.data != '.' && !count++) first = text;
   }
@@ -65,13 +76,7 @@ void wf_llvm_disassemble(const wf_mc *with, size_t *chosen, size_t count) {
     one->input = wf_span_first(one->input, is_near ? unit.size : WORD);
   }
   wf_buffer marker = wf_llvm_byte_marker(tries[*chosen].machine);
-  const wf_mc_job job = {{"-disassemble", "-show-encoding=false"},
-                         wf_llvm_write_bytes,
-                         marker.data,
-                         "[0xff]",
-                         ": warning: ",
-                         read_answer,
-                         "\ts_nop 0x7abc\n"};
+  const wf_mc_job job = wf_llvm_decoding(marker.data, read_answer);
   for (bool first = true; count; first = false) {
     wf_mc_run(&(wf_mc){with->limits, with->program, with->server, tries, with->answers, with->arena}, &job,
               memcpy(asked, chosen, count * sizeof *asked), count);
@@ -88,4 +93,30 @@ void wf_llvm_disassemble(const wf_mc *with, size_t *chosen, size_t count) {
   wf_buffer_free(&marker);
   free(asked);
   free(tries);
+}
+
+// Valid bytes meet the encoder anyway, when their text is assembled again.
+static bool needs_encoding(const wf_case *one, const wf_answer *answer) {
+  wf_unit unit;
+  return answer->status == WF_STATUS_OK && wf_decode_on(one->machine, answer->bytes, &unit) != WF_VALID;
+}
+
+void wf_llvm_encode_decoded(const wf_mc *with, const size_t *chosen, size_t count) {
+  wf_case *decoded = NULL;
+  size_t *origins = NULL, total = 0, origin_count = 0;
+  for (size_t i = 0; i < count; i++) {
+    const wf_case *one = &with->cases[chosen[i]];
+    if (!needs_encoding(one, &with->answers[chosen[i]])) continue;
+    WF_PUSH(decoded, total, ((wf_case){WF_DIS, one->machine, with->answers[chosen[i]].bytes}));
+    WF_PUSH(origins, origin_count, chosen[i]);
+  }
+  wf_mc encoding = *with;
+  encoding.cases = decoded;
+  encoding.answers = wf_allocate(total, sizeof *encoding.answers);
+  size_t *all = wf_allocate(total, sizeof *all);
+  for (size_t i = 0; i < total; i++) all[i] = i;
+  if (total) wf_llvm_show_encoding(&encoding, all, total);
+  for (size_t i = 0; i < total; i++)
+    if (wf_has_died(&encoding.answers[i])) with->answers[origins[i]] = encoding.answers[i];
+  free(all), free(encoding.answers), free(origins), free(decoded);
 }

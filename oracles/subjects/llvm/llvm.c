@@ -83,6 +83,13 @@ static bool load_library(llvm *self) {
   return self->decoder;
 }
 
+static void decode_by_library(llvm *self, const wf_mc *with, const size_t *chosen, size_t count) {
+  size_t *scratch = memcpy(wf_allocate(count, sizeof *scratch), chosen, count * sizeof *scratch);
+  wf_isolate_ask(self->decoder, with->limits, with->cases, scratch, count, with->answers, with->arena);
+  wf_llvm_encode_decoded(with, chosen, count);
+  free(scratch);
+}
+
 // With `as_printed`, the answers are those that wf_llvm_print describes.
 static void answer_all(llvm *self, wf_limits limits, const wf_case *given, size_t count, wf_answer *answers,
                        wf_arena *arena, bool as_printed) {
@@ -96,18 +103,18 @@ static void answer_all(llvm *self, wf_limits limits, const wf_case *given, size_
     answers[i] = why ? (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of(why)}
                      : (wf_answer){.status = WF_STATUS_UNRECORDED};
   }
-  // All that is for the library goes together, and what is for llvm-mc goes by machine.
+  // A run of llvm-mc has one verb and one machine.
   for (size_t first = 0; first < count; first++) {
     if (answers[first].status != WF_STATUS_UNRECORDED) continue;
     bool by_library = cases[first].verb == WF_DIS && !as_printed && load_library(self);
     size_t used = 0;
     for (size_t i = first; i < count; i++)
       if (answers[i].status == WF_STATUS_UNRECORDED && cases[i].verb == cases[first].verb &&
-          (by_library || cases[i].machine == cases[first].machine))
+          cases[i].machine == cases[first].machine)
         chosen[used++] = i;
     const wf_mc with = {limits, self->program, &self->server, cases, answers, arena};
     if (by_library)
-      wf_isolate_ask(self->decoder, limits, cases, chosen, used, answers, arena);
+      decode_by_library(self, &with, chosen, used);
     else if (as_printed)
       wf_llvm_show_encoding(&with, chosen, used);
     else

@@ -26,6 +26,10 @@ void wf_llvm_assemble(const wf_mc *with, size_t *chosen, size_t count);
 void wf_llvm_disassemble(const wf_mc *with, size_t *chosen, size_t count);
 void wf_llvm_show_encoding(const wf_mc *with, size_t *chosen, size_t count); // all have one verb
 
+// libLLVM's C API has no encoder. This gives llvm-mc the instructions that the library has found in invalid
+// bytes, to decode and encode again, and replaces an answer only with a crash or a hang.
+void wf_llvm_encode_decoded(const wf_mc *with, const size_t *chosen, size_t count);
+
 // ---- find.c: the caller frees each path ----
 
 // `which` is what follows "llvm:" in a subject's name. It is an error if there is no such program.
@@ -39,23 +43,26 @@ char *wf_find_llvm_library(const char *program);
 
 // ---- mc.c: one run of the program for a batch ----
 
+// Makes an answer of all that a case printed, and of its first diagnostic. `column` is 0 if there is none.
+typedef wf_answer wf_mc_reader(const wf_case *one, wf_span printed, size_t column, wf_span message,
+                               wf_arena *arena);
+
 // Each case is one line, and lines follow it that leave a mark in the output.
 typedef struct {
   const char *options[2]; // always two, since the runs of a fork server have one number of arguments
   void (*write)(wf_buffer *source, const wf_case *one);
-  const char *marker; // lines that end each case
-  const char *tracer; // a line that gives a warning, which unlike the output is not lost in a crash
-  // Takes all that a case printed, and its first diagnostic of this kind, from the column on.
-  const char *diagnostic;
-  wf_answer (*read)(const wf_case *one, wf_span printed, size_t column, wf_span message, wf_arena *arena);
+  const char *marker;     // lines that end each case
+  const char *tracer;     // a line that gives a warning, which unlike the output is not lost in a crash
+  const char *diagnostic; // the kind that a refusal has
+  wf_mc_reader *read;
   const char *echo; // what the marker's last line prints
+  bool is_source;   // the cases are statements, and the parser may read past the end of one
 } wf_mc_job;
 
 void wf_mc_run(const wf_mc *with, const wf_mc_job *job, size_t *chosen, size_t count);
 
-// The disassembler's input for a case, and the lines that end each case, with an instruction of these bytes.
-#define WF_LLVM_MARKER_BYTES "[0xbc,0x7a,0x80,0xbf]\n" // the same s_nop on every GPU
-void wf_llvm_write_bytes(wf_buffer *source, const wf_case *one);
+// The job of `-disassemble -show-encoding`, and the marker that it needs for a machine.
+wf_mc_job wf_llvm_decoding(const char *marker, wf_mc_reader *read);
 wf_buffer wf_llvm_byte_marker(const wf_machine *machine);
 
 // Gives the bytes of WF_LLVM_RESET, or returns 0 on a GPU without it.
