@@ -106,7 +106,7 @@ wf_workload wf_kernel_workload(const wf_bench *bench, char *const *files, size_t
     wf_buffer file = wf_read_file(files[i]);
     const char *why =
         wf_is_container(wf_buffer_span(&file))
-            ? wf_each_code_object(wf_buffer_span(&file), (wf_object_visitor){offer_object, &found})
+            ? wf_each_code_object(wf_buffer_span(&file), (wf_object_visitor){offer_object, &found, NULL})
             : "this is no code object, bundle or host library";
     if (why) wf_die(WF_EXIT_BAD_INPUT, "%s: %s", files[i], why);
     wf_buffer_free(&file);

@@ -8,6 +8,7 @@
 #include "oracles/code/containers.h"
 #include "oracles/code/expand.h"
 #include "oracles/code/file_kinds.h"
+#include "oracles/code/source_lines.h"
 
 #define CONTEXT 200 // bytes of a long line that are shown on each side of a fault
 
@@ -49,6 +50,21 @@ static wf_target target_for(const wf_machine *machine, wf_span source, bool has_
   return target;
 }
 
+// Blanks the entries of a text bundle that are not for this GPU, so that lines keep their numbers.
+static void keep_entries_for(const wf_gpu *gpu, wf_buffer *source, const char *path) {
+  wf_span rest = wf_buffer_span(source);
+  if (!wf_span_starts(wf_span_trim(rest), WF_TEXT_BUNDLE_MARK)) return;
+  bool has_entry = false;
+  while (rest.size) {
+    wf_source_part entry = wf_next_source_part(&rest, false);
+    bool is_wanted = entry.machine && entry.machine->known && entry.machine->target.gpu == gpu && !has_entry;
+    has_entry |= is_wanted;
+    for (char *at = (char *)entry.text.data; !is_wanted && at < entry.text.data + entry.text.size; at++)
+      if (*at != '\n') *at = ' ';
+  }
+  if (!has_entry) wf_die(WF_EXIT_BAD_INPUT, "%s is a bundle of source with no entry for %s", path, gpu->name);
+}
+
 wf_exit run_asm(const arguments *given) {
   const wf_machine *machine = machine_option(given);
   if (!machine) wf_die(WF_EXIT_BAD_INPUT, "asm needs --cpu");
@@ -58,6 +74,7 @@ wf_exit run_asm(const arguments *given) {
   const char *foreign = wf_is_container(wf_buffer_span(&source)) ? "it is machine code, which `dis` reads"
                                                                  : wf_foreign_kind(wf_buffer_span(&source));
   if (foreign) wf_die(WF_EXIT_BAD_INPUT, "%s: %s", path, foreign);
+  keep_entries_for(machine->target.gpu, &source, path);
   wf_source_options options = {.listener = VALUE(given, OUTPUT) ? NULL : show_encoding};
   wf_source_error fault = {0};
   uint8_t *code = NULL;

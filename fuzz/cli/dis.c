@@ -1,3 +1,4 @@
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "fuzz/cli/cli.h"
@@ -12,6 +13,7 @@ typedef struct {
   const arguments *given;
   const wf_machine *machine; // NULL until the GPU is known
   wf_listing listing;
+  wf_names left_out;
   wf_map ids;
   wf_buffer id_list;
   const wf_gpu *first_gpu;
@@ -91,7 +93,10 @@ static void list_object(void *context, const wf_code_object *object) {
   if (!matches(of, object)) return;
   if (of->listing.follows_waves)
     of->listing.target = wf_with_wave_size(&of->machine->target, object->wave_size);
-  if (of->matches > 1) wf_list_comment(&of->listing, "code object for ", object->id);
+  if (!object->section_count)
+    wf_list_comment(&of->listing, "no executable section in a code object for ", object->id);
+  else if (of->matches > 1)
+    wf_list_comment(&of->listing, "code object for ", object->id);
   for (size_t i = 0; i < object->section_count; i++) {
     if (of->matches > 1)
       wf_list_comment(&of->listing, "section ", object->sections[i].name);
@@ -101,18 +106,24 @@ static void list_object(void *context, const wf_code_object *object) {
   }
 }
 
+static void say_left_out(const job *of) {
+  wf_buffer text = {0};
+  wf_put_left_out(&text, &of->left_out);
+  if (text.size) (void)fputs(text.data, stderr);
+  wf_buffer_free(&text);
+}
+
 static void visit(job *of, const char *path, wf_span file, void (*action)(void *, const wf_code_object *)) {
-  const wf_object_visitor visitor = {action, of};
-  const char *why =
-      wf_is_container(file) ? wf_each_code_object(file, visitor)
-      : wf_read_objdump(file, visitor) || wf_read_arrays(file, visitor)
-          ? NULL
-          : "it is text, with no array of bytes and no listing in it; `asm` and `import` read source" AS_RAW;
-  if (why) wf_die(WF_EXIT_BAD_INPUT, "%s: %s", path, why);
+  const wf_object_visitor visitor = {action, of, &of->left_out};
+  const char *why = wf_is_container(file) ? wf_each_code_object(file, visitor) : wf_read_dump(file, visitor);
+  if (why)
+    say_left_out(of), wf_die(WF_EXIT_BAD_INPUT, "%s: %s%s", path, why,
+                             why == wf_no_dump ? "; `asm` and `import` read source" AS_RAW : "");
 }
 
 static void list_container(job *of, const char *path, wf_span file) {
   visit(of, path, file, survey);
+  say_left_out(of);
   if (of->machine && !of->matches) {
     of->overrides = true;
     visit(of, path, file, survey);
@@ -139,6 +150,7 @@ static void list_container(job *of, const char *path, wf_span file) {
   visit(of, path, file, list_object);
   wf_buffer_free(&of->id_list);
   wf_map_free(&of->ids);
+  wf_names_free(&of->left_out);
 }
 
 static void list_bytes(job *of, wf_span bytes) {
@@ -170,6 +182,7 @@ wf_exit run_dis(const arguments *given) {
   wf_span file = wf_buffer_span(&bytes);
   bool has_kind = given->path_count && !VALUE(given, RAW), is_container = has_kind && wf_is_container(file);
   const char *foreign = has_kind && !is_container ? wf_foreign_kind(file) : NULL;
+  if (has_kind && !is_container && !foreign) foreign = wf_why_not_raw_code(file);
   if (foreign) wf_die(WF_EXIT_BAD_INPUT, "%s: %s" AS_RAW, given->paths[0], foreign);
   bool is_text = has_kind && !is_container && wf_is_plainly_text(file);
   if (is_text) wf_normalize_text(&bytes);

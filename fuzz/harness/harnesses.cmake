@@ -51,7 +51,8 @@ function(wf_link_harness engine path)
     COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()
 
-set(code_readers archive bundle constants containers dumps elf file_kinds import offload run_lines source_lines)
+set(code_readers archive bundle compression constants containers dumped_arrays dumped_listings dumps elf elf_file file_kinds import
+                 offload pal_metadata run_lines source_lines)
 list(TRANSFORM code_readers REPLACE .+ oracles/code/\\0.c)
 set(programs)
 foreach(engine libfuzzer afl)

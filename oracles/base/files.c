@@ -17,10 +17,22 @@
 
 #define DRAFT(process) ".wavefuzz-" process ".part"
 
+// Only reading tells the size of a pipe or a device, so their limit is one that is reached in a moment.
+#define MOST_FILE_BYTES ((size_t)4 << 30)
+#define MOST_STREAM_BYTES ((size_t)256 << 20)
+
+static _Noreturn void fail_to_read(const char *path) {
+  wf_die(WF_EXIT_BAD_INPUT, "cannot read %s: %s", path,
+         errno == EFBIG ? "the limit is 4 GiB for a file, and 256 MiB for a pipe or a device"
+                        : strerror(errno));
+}
+
 bool wf_read_descriptor(int descriptor, wf_buffer *out) {
   struct stat status;
   size_t expected = !fstat(descriptor, &status) && S_ISREG(status.st_mode) ? (size_t)status.st_size + 1 : 0;
+  size_t most = out->size + (expected ? MOST_FILE_BYTES : MOST_STREAM_BYTES);
   for (size_t chunk = expected ? expected : 1 << 16;; chunk = expected ? 32 : 1 << 16) {
+    if (expected > MOST_FILE_BYTES + 1 || out->size > most) return errno = EFBIG, false;
     char *room = wf_buffer_extend(out, chunk);
     wf_prefer_huge_pages(room, chunk);
     ssize_t got = read(descriptor, room, chunk);
@@ -53,8 +65,7 @@ bool wf_try_read_file(const char *path, wf_buffer *out) {
 
 wf_buffer wf_read_file(const char *path) {
   wf_buffer content = {0};
-  if (!wf_try_read_file(path, &content))
-    wf_die(WF_EXIT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+  if (!wf_try_read_file(path, &content)) fail_to_read(path);
   return content;
 }
 
@@ -130,7 +141,7 @@ void wf_write_in(const char *folder, const char *name, wf_span bytes) {
 bool wf_try_read_in(const char *folder, const char *name, wf_buffer *out) {
   char *path = wf_text("%s/%s", folder, name);
   bool good = wf_try_read_file(path, out);
-  if (!good && errno != ENOENT) wf_die(WF_EXIT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+  if (!good && errno != ENOENT) fail_to_read(path);
   free(path);
   return good;
 }

@@ -4,7 +4,8 @@
 
 #include "oracles/base/memory.h"
 
-// `-` is standard input.
+// `-` is standard input. A file of more than 4 GiB, or more than 256 MiB from a pipe or a device, fails with
+// EFBIG.
 wf_buffer wf_read_file(const char *path);
 bool wf_try_read_file(const char *path, wf_buffer *out);
 bool wf_read_descriptor(int descriptor, wf_buffer *out);

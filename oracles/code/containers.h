@@ -3,7 +3,7 @@
 #define WF_CONTAINERS_H
 
 #include "isa/isa.h"
-#include "oracles/base/memory.h"
+#include "oracles/base/names.h"
 
 typedef struct {
   const char *name;
@@ -45,7 +45,11 @@ typedef struct {
 typedef struct {
   void (*visit)(void *context, const wf_code_object *object);
   void *context;
+  wf_names *left_out; // gets a phrase for each part of the file that may be code but is not read; may be NULL
 } wf_object_visitor;
+
+void wf_leave_out(wf_object_visitor visitor, const char *format, ...) WF_PRINTF(2, 3);
+void wf_put_left_out(wf_buffer *out, const wf_names *left_out); // a line for each
 
 // Whether the file starts as one of those kinds does.
 bool wf_is_container(wf_span file);

@@ -266,7 +266,7 @@ static const char *put_header(wf_buffer *out, wf_span block, const wf_source_set
   wf_buffer object = {0};
   header_reader reader = {out, NULL};
   const char *why = wf_llvm_assemble_file(block, setting, WF_LLVM_OBJECT, &object);
-  if (!why) why = wf_each_code_object(wf_buffer_span(&object), (wf_object_visitor){put_code, &reader});
+  if (!why) why = wf_each_code_object(wf_buffer_span(&object), (wf_object_visitor){put_code, &reader, NULL});
   if (!why && reader.gpu != setting->machine->target.gpu)
     why = kept_text(wf_text(HEADER_START " needs an llvm-mc that knows %s", wf_gpu_name(setting->machine)));
   wf_buffer_free(&object);

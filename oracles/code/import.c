@@ -58,37 +58,18 @@ static void import_object(void *context, const wf_code_object *object) {
 
 // ---- Source ----
 
-// The machine that a source file names in .amdgcn_target, or NULL.
-static const wf_machine *declared_machine(wf_span text) {
-  const char *directive = wf_span_find(text, ".amdgcn_target");
-  wf_span rest = wf_span_after(text, directive ? (size_t)(directive - text.data) : text.size),
-          line = wf_span_cut(&rest, '\n');
-  const char *cpu = wf_span_find(line, "-gfx");
-  if (!cpu) return NULL;
-  wf_span name = wf_span_after(line, (size_t)(cpu + 1 - line.data));
-  bool wave64 = wf_span_find(text, ".amdhsa_wavefront_size32 0");
-  return wf_machine_named(wf_span_cut(&name, '"'), wf_span_of(wave64 ? "+wavefrontsize64" : "-"));
-}
-
-// Source that is no lit test is read as if a RUN line assembled it. A test of another tool may be for any
-// GPU.
-static wf_run_lines find_runs(wf_span text, const wf_machine *wanted) {
-  const wf_machine *declared = declared_machine(text);
-  wf_run_lines runs = wf_read_run_lines(text, declared ? NULL : wanted);
-  wf_run_line whole = {WF_ASM,
-                       declared           ? declared
-                       : runs.is_lit_test ? NULL
-                                          : wanted,
-                       .is_assumed = !declared, .checks_output = true};
-  if (!runs.count && whole.machine) WF_PUSH(runs.items, runs.count, whole);
-  return runs;
-}
-
 typedef struct {
   wf_constants_table constants;
   wf_map macros; // by the hash of a name
   wf_buffer room;
 } source_state;
+
+// Such as the heading `Pixel Shader:`.
+static bool is_prose(const wf_machine *machine, wf_span statement) {
+  wf_span word = wf_first_word(statement);
+  return machine->known && wf_family_of(machine->target.gpu)->has_llvm_mc && !wf_looks_like_mnemonic(word) &&
+         !wf_meaning(&machine->target, word.data, word.size);
+}
 
 // Returns WF_OMISSIONS if the line gives cases.
 static wf_omission import_line(wf_importer *to, source_state *state, wf_run_line how, wf_span statement) {
@@ -99,7 +80,9 @@ static wf_omission import_line(wf_importer *to, source_state *state, wf_run_line
     return WF_OMISSIONS;
   }
   if (wf_map_get(&state->macros, wf_hash(wf_first_word(statement), 0))) return WF_IN_MACRO;
-  if (!wf_is_one_statement(statement.data, statement.size)) return WF_NO_STATEMENT;
+  if (!wf_is_one_statement(statement.data, statement.size) ||
+      (!to->place.is_lit_test && is_prose(how.machine, statement)))
+    return WF_NO_STATEMENT;
   wf_resolution resolution =
       how.machine->known ? wf_resolve(&state->constants, &how.machine->target, statement, &state->room)
                          : WF_HAS_NO_SYMBOL;
@@ -155,51 +138,135 @@ static bool is_source(wf_span text, const wf_machine *machine) {
             word = wf_without_suffix(wf_first_word(statement));
     if (!word.size || *word.data == '.') continue;
     if (wf_meaning(&machine->target, word.data, word.size)) return true;
-    are_all_alike &= wf_span_find(word, "_") != NULL;
+    are_all_alike &= wf_looks_like_mnemonic(word);
   }
   return are_all_alike;
 }
 
-static const char *import_text(wf_importer *to, wf_buffer *text) {
-  const wf_object_visitor visitor = {import_object, to};
-  wf_span given = wf_buffer_span(text);
-  wf_run_lines runs = find_runs(given, to->machine);
-  const wf_source_setting setting = {runs.count ? runs.items->machine : NULL, to->path, to->symbols};
-  const char *why = NULL;
+static bool is_other_gpu(const wf_importer *to, const wf_machine *machine) {
+  return to->machine && strcmp(wf_gpu_name(machine), wf_gpu_name(to->machine)) != 0;
+}
+
+// Source that is no lit test is read as if a RUN line assembled it.
+static void import_for_machine(wf_importer *to, wf_source_part part, bool counts_lines) {
+  wf_run_line whole = {WF_ASM, part.machine ? part.machine : to->machine, .is_assumed = !part.machine,
+                       .checks_output = true};
+  import_source(to, part.text, &(wf_run_lines){.items = &whole, .count = 1}, counts_lines);
+}
+
+// Conditions may choose among several .amdgcn_target, so the entry is expanded before it is cut at those.
+static const char *import_entry(wf_importer *to, wf_source_part entry) {
+  const wf_source_setting setting = {entry.machine ? entry.machine : to->machine, to->path, to->symbols};
+  if (!setting.machine) return wf_import_no_gpu;
   wf_buffer plain = {0};
-  to->place.is_lit_test = runs.is_lit_test;
-  bool is_expanded = !runs.is_lit_test && runs.count && runs.items->machine->known && to->path &&
-                     wf_needs_expansion(given, &setting);
-  if (is_expanded)
-    why = wf_expand(given, &setting, &plain);
-  else if (!runs.is_lit_test && ((wf_has_objdump_heading(given) && wf_read_objdump(given, visitor)) ||
-                                 wf_read_arrays(given, visitor)))
-    runs.count = 0, why = to->machine ? NULL : wf_import_no_gpu;
-  else if (!runs.count)
-    why = to->machine ? "it is a lit test, but not of llvm-mc for an AMD GPU" : wf_import_no_gpu;
-  else if (!runs.is_lit_test && !is_source(given, runs.items->machine))
-    why = "it is text, but no line of it is an instruction";
-  if (!why && runs.count)
-    import_source(to, is_expanded ? wf_buffer_span(&plain) : given, &runs, !is_expanded);
+  bool is_expanded = setting.machine->known && to->path && wf_needs_expansion(entry.text, &setting);
+  const char *why = is_expanded ? wf_expand(entry.text, &setting, &plain)
+                    : entry.machine || is_source(entry.text, setting.machine)
+                        ? NULL
+                        : "it is text, but no line of it is an instruction";
+  if (is_expanded) to->place.line = 0;
+  for (wf_span rest = is_expanded ? wf_buffer_span(&plain) : entry.text; rest.size && !why;) {
+    wf_source_part part = wf_next_source_part(&rest, true);
+    // Expanding drops the metadata, which may have told the wave size.
+    if (is_expanded && entry.machine && part.machine && !strcmp(part.machine->cpu, entry.machine->cpu))
+      part.machine = entry.machine;
+    if (part.machine || to->machine)
+      import_for_machine(to, part, !is_expanded);
+    else
+      why = wf_import_no_gpu;
+  }
   wf_buffer_free(&plain);
-  free(runs.items);
   return why;
+}
+
+// As with any container, --cpu picks among the entries of a bundle.
+static const char *import_entries(wf_importer *to, wf_span text) {
+  const char *why = NULL;
+  for (wf_span rest = text; rest.size && !why;) {
+    wf_source_part entry = wf_next_source_part(&rest, false);
+    bool is_bundled = entry.text.size < text.size;
+    bool is_skipped = entry.is_for_host || (is_bundled && !entry.machine && !wf_span_trim(entry.text).size);
+    if (!is_skipped && is_bundled && entry.machine && is_other_gpu(to, entry.machine))
+      to->left_out[WF_OTHER_OBJECTS]++, is_skipped = true;
+    for (wf_span lines = entry.text; is_skipped && lines.size; (void)wf_span_cut(&lines, '\n'))
+      to->place.line++;
+    if (!is_skipped) why = import_entry(to, entry);
+  }
+  return why;
+}
+
+// A test of another tool may be for any GPU, unless it names one in .amdgcn_target.
+static const char *import_lit_test(wf_importer *to, wf_span text, const wf_run_lines *runs) {
+  to->left_out[WF_UNREAD_RUN_LINES] += runs->unread;
+  if (runs->count) return import_source(to, text, runs, true), NULL;
+  wf_source_part part = wf_next_source_part(&text, true);
+  if (!part.machine)
+    return runs->unread  ? "its RUN lines have a substitution that the file does not define"
+           : to->machine ? "it is a lit test, but not of llvm-mc for an AMD GPU"
+                         : wf_import_no_gpu;
+  for (; part.text.size; part = wf_next_source_part(&text, true))
+    if (part.machine) import_for_machine(to, part, true);
+  return NULL;
+}
+
+// Source may have comments like those of a listing, as the output of `dis --exact` has.
+static bool has_directives(wf_span text) {
+  static const char *const directives[] = {".text", ".section", ".set",  ".macro",
+                                           ".rept", ".include", ".globl"};
+  while (text.size) {
+    wf_span word = wf_first_word(wf_span_cut(&text, '\n'));
+    for (size_t i = 0; wf_span_starts(word, ".") && i < WF_COUNT(directives); i++)
+      if (wf_span_is(word, directives[i])) return true;
+  }
+  return false;
+}
+
+typedef struct {
+  wf_importer *importer;
+  bool lacks_gpu;
+} dump_reader;
+
+static void import_dumped_object(void *context, const wf_code_object *object) {
+  dump_reader *reader = context;
+  reader->lacks_gpu |= !object->gpu && !reader->importer->machine;
+  if (object->gpu || reader->importer->machine) import_object(reader->importer, object);
+}
+
+static const char *import_text(wf_importer *to, wf_span text) {
+  bool is_declared = wf_span_find(text, ".amdgcn_target") &&
+                     wf_next_source_part(&(wf_span){text.data, text.size}, true).machine;
+  wf_run_lines runs = wf_read_run_lines(text, is_declared ? NULL : to->machine);
+  dump_reader reader = {to, false};
+  to->place.is_lit_test = runs.is_lit_test;
+  const char *why =
+      runs.is_lit_test ? import_lit_test(to, text, &runs)
+      : has_directives(text)
+          ? wf_no_dump
+          : wf_read_dump(text, (wf_object_visitor){import_dumped_object, &reader, to->unread_parts});
+  free(runs.items);
+  return why == wf_no_dump ? import_entries(to, text) : reader.lacks_gpu ? wf_import_no_gpu : why;
+}
+
+static const char *import_raw(wf_importer *to, wf_span file) {
+  const char *why = wf_why_not_raw_code(file);
+  if (why) return why;
+  if (wf_is_incompressible(file)) return "it is compressed or random data, and no code";
+  if (to->machine) import_code(to, to->machine, file, false);
+  return to->machine ? NULL : wf_import_no_gpu;
 }
 
 const char *wf_import(wf_importer *importer, wf_span file) {
   importer->place = (wf_import_place){0};
   importer->is_intact = !wf_is_container(file);
-  if (!importer->is_intact) return wf_each_code_object(file, (wf_object_visitor){import_object, importer});
+  if (!importer->is_intact)
+    return wf_each_code_object(file, (wf_object_visitor){import_object, importer, importer->unread_parts});
   const char *why = wf_foreign_kind(file);
   if (why) return why;
-  if (!wf_is_text(file)) {
-    if (importer->machine) import_code(importer, importer->machine, file, false);
-    return importer->machine ? NULL : wf_import_no_gpu;
-  }
+  if (!wf_is_text(file)) return import_raw(importer, file);
   wf_buffer text = {0};
   wf_buffer_add(&text, file);
   wf_normalize_text(&text);
-  why = import_text(importer, &text);
+  why = import_text(importer, wf_buffer_span(&text));
   wf_buffer_free(&text);
   return why;
 }
@@ -209,6 +276,7 @@ void wf_put_omissions(wf_buffer *out, const size_t counts[WF_OMISSIONS]) {
       [WF_NEEDS_ADDRESS] = {"line", "with a label, or a symbol that is no constant"},
       [WF_IN_MACRO] = {"line", "in or of a macro, which is not expanded in a lit test"},
       [WF_NO_STATEMENT] = {"line", "with neither one statement nor a list of bytes"},
+      [WF_UNREAD_RUN_LINES] = {"RUN line", "with a substitution that its file does not define"},
       [WF_UNDEFINED_WORDS] = {"word", "of code with no instruction, such as data or padding"},
       [WF_OTHER_OBJECTS] = {"code object", "for another GPU than that of --cpu, or for an unknown one"}};
   for (wf_omission why = 0; why < WF_OMISSIONS; why++)

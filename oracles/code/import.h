@@ -19,6 +19,7 @@ typedef enum {
   WF_NEEDS_ADDRESS, // lines
   WF_IN_MACRO,
   WF_NO_STATEMENT,
+  WF_UNREAD_RUN_LINES,
   WF_UNDEFINED_WORDS, // words of code
   WF_OTHER_OBJECTS,   // code objects
   WF_OMISSIONS
@@ -31,6 +32,7 @@ typedef struct {
   const char *path;        // for the files that it includes; with NULL, llvm-mc is never run
   const wf_names *symbols; // for llvm-mc to define, each as NAME=VALUE; may be NULL
   wf_case_sink sink;
+  wf_names *unread_parts; // gets a phrase for each embedded file or array that is left out; may be NULL
 
   wf_import_place place; // of the case that the sink is getting
   size_t left_out[WF_OMISSIONS];

@@ -16,6 +16,10 @@ wf_container_reader wf_read_elf, wf_read_archive, wf_read_bundle, wf_read_compre
 // Reads containers of any kind that follow each other, with zeros between them.
 const char *wf_read_containers(wf_span file, wf_object_visitor visitor, unsigned depth);
 
+// Reads something that a container at this depth holds. If it is no container itself, as bitcode is not, the
+// visitor is told that it is left out.
+const char *wf_read_member(wf_span member, wf_object_visitor visitor, unsigned depth);
+
 // Takes a little-endian number off the span. Returns false if that is too short.
 static inline bool wf_take_number(wf_span *rest, size_t size, uint64_t *out) {
   *out = 0;

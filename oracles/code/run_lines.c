@@ -5,6 +5,9 @@
 #include "oracles/base/names.h"
 #include "oracles/subjects/llvm/triples.h"
 
+#define MOST_SUBSTITUTIONS 64
+#define LONGEST_PIPELINE (1 << 16)
+
 bool wf_starts_part(wf_span line, wf_span *name) {
   wf_span mark = wf_span_word(&line);
   bool starts = wf_span_is(mark, "//---") || wf_span_is(mark, "#---") || wf_span_is(mark, ";---");
@@ -113,27 +116,81 @@ static void read_pipeline(wf_run_lines *to, wf_span pipeline, const wf_machine *
   wf_buffer_free(&mc.features);
 }
 
+// What DEFINE: and REDEFINE: have given to names such as %{mc}.
+typedef struct {
+  struct substitution {
+    const char *name, *value;
+  } items[MOST_SUBSTITUTIONS];
+  size_t count;
+} substitutions;
+
+// `definition` is `%{NAME} = VALUE`.
+static void define(substitutions *to, wf_span definition) {
+  const char *name = wf_intern(wf_span_trim(wf_span_cut(&definition, '=')));
+  size_t index = 0;
+  while (index < to->count && to->items[index].name != name) index++;
+  if (index == MOST_SUBSTITUTIONS || !wf_span_starts(wf_span_of(name), "%{")) return;
+  to->items[index] = (struct substitution){name, wf_intern(wf_span_trim(definition))};
+  to->count += index == to->count;
+}
+
+// As in lit, the newest is applied first, so that it can use the older ones.
+static void substitute(const substitutions *known, wf_buffer *pipeline) {
+  for (size_t i = known->count; i--;) {
+    wf_buffer result = {0};
+    wf_span rest = wf_buffer_span(pipeline);
+    for (const char *use;
+         result.size < LONGEST_PIPELINE && (use = wf_span_find(rest, known->items[i].name));) {
+      wf_buffer_printf(&result, "%.*s%s", (int)(use - rest.data), rest.data, known->items[i].value);
+      rest = wf_span_after(rest, (size_t)(use - rest.data) + strlen(known->items[i].name));
+    }
+    wf_buffer_add(&result, rest);
+    wf_buffer_free(pipeline), *pipeline = result;
+    if (result.size >= LONGEST_PIPELINE) break;
+  }
+}
+
+// A name that the test does not define, or a program that lit's configuration names, may hide llvm-mc or its
+// options.
+static bool has_unknown_substitution(wf_span pipeline) {
+  wf_span words = pipeline, program = wf_span_word(&words);
+  if (wf_span_is(program, "not")) program = wf_span_word(&words);
+  return wf_span_find(wf_span_cut(&pipeline, '|'), "%{") ||
+         (wf_span_starts(program, "%") && wf_span_find(program, "mc"));
+}
+
 static wf_run_lines read_all(wf_span text, const wf_machine *assumed) {
   wf_run_lines runs = {0};
-  wf_buffer pipeline = {0};
+  wf_buffer joined = {0};
+  substitutions known = {0};
   bool is_to_fail = wf_span_find(text, "XFAIL: *");
-  for (const char *mark; (mark = wf_span_find(text, "RUN:"));) {
-    text = wf_span_after(text, (size_t)(mark - text.data) + strlen("RUN:"));
-    wf_span line = wf_span_trim(wf_span_cut(&text, '\n'));
+  for (wf_span rest = wf_span_find(text, "RUN:") ? text : (wf_span){0}; rest.size;) {
+    wf_span line = wf_span_cut(&rest, '\n');
+    const char *run = wf_span_find(line, "RUN:"), *mark = run ? run : wf_span_find(line, "DEFINE:");
+    if (!mark) continue;
+    line = wf_span_after(line, (size_t)(mark - line.data));
+    (void)wf_span_cut(&line, ':');
+    line = wf_span_trim(line);
     bool continues = line.size && line.data[line.size - 1] == '\\';
-    wf_buffer_printf(&pipeline, " %.*s", WF_SPAN_ARGS(wf_span_first(line, line.size - continues)));
+    wf_buffer_printf(&joined, " %.*s", WF_SPAN_ARGS(wf_span_first(line, line.size - continues)));
     runs.is_lit_test = true;
     if (continues) continue;
-    read_pipeline(&runs, wf_buffer_span(&pipeline), assumed, is_to_fail);
-    pipeline.size = 0;
+    if (run) substitute(&known, &joined);
+    if (!run)
+      define(&known, wf_buffer_span(&joined));
+    else if (has_unknown_substitution(wf_buffer_span(&joined)))
+      runs.unread++;
+    else
+      read_pipeline(&runs, wf_buffer_span(&joined), assumed, is_to_fail);
+    joined.size = 0;
   }
-  wf_buffer_free(&pipeline);
+  wf_buffer_free(&joined);
   return runs;
 }
 
 wf_run_lines wf_read_run_lines(wf_span text, const wf_machine *assumed) {
   wf_run_lines runs = read_all(text, NULL);
-  if (runs.count || !assumed) return runs;
+  if (runs.count || runs.unread || !assumed) return runs;
   free(runs.items);
   return read_all(text, assumed);
 }

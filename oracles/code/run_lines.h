@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
   wf_run_line *items; // the caller frees them
   size_t count;
+  size_t unread;    // RUN lines with a substitution that the file does not define
   bool is_lit_test; // there is some RUN line, even if of another tool or another architecture
 } wf_run_lines;
 

@@ -2,10 +2,30 @@
 #ifndef WF_SOURCE_LINES_H
 #define WF_SOURCE_LINES_H
 
-#include "oracles/base/memory.h"
+#include "oracles/cases/case.h"
 
 // The statement of a line, without its labels and its comment.
 wf_span wf_statement_of(wf_span line);
+
+// Whether a word has the form of a mnemonic, which need not be one that the core knows.
+bool wf_looks_like_mnemonic(wf_span word);
+
+// The machine that the line names, if it is an .amdgcn_target directive; otherwise NULL.
+const wf_machine *wf_declared_machine(wf_span line);
+
+#define WF_TEXT_BUNDLE_MARK "# __CLANG_OFFLOAD_BUNDLE____" // START__ or END__ follows
+
+// A stretch of source for one GPU.
+typedef struct {
+  wf_span text;
+  const wf_machine *machine; // from its .amdgcn_target, with the wave size that it states; or NULL
+  bool is_for_host;
+} wf_source_part;
+
+// Takes the next part off the source. A part ends with its entry of an offload bundle, as clang writes one
+// with
+// --gpu-bundle-output -S. With `ends_at_target`, it also ends before an .amdgcn_target for another GPU.
+wf_source_part wf_next_source_part(wf_span *source, bool ends_at_target);
 
 // Each of these is called with each line in turn, and keeps its state in the flag, which starts as false.
 

@@ -1,12 +1,16 @@
 """The kinds of file that dis, asm and import read, made by hand so that no other tool is needed."""
 import gzip
+import os
+import random
 import struct
+import zlib
 
 from support import BUILD, Test, main
 
 CODE = bytes.fromhex("870084be" "000081bf")
 LINES = ["s_mov_b32 s4, 7", "s_endpgm"]
-GFX803, EM_AMDGPU, EM_X86_64 = 0x2A, 224, 62
+COMPARISON = bytes.fromhex("0003287c")  # v_cmp_gt_f32 on gfx1100
+GFX803, GFX1100, EM_AMDGPU, EM_X86_64 = 0x2A, 0x41, 224, 62
 
 OBJDUMP = """
 k.o:\tfile format elf64-amdgpu
@@ -21,14 +25,61 @@ Disassembly of section .text:
 
 
 def elf(machine, flags, *sections):
-    """Each section is a name, a type, flags and its content."""
+    """Each section is a name, a type, flags and its content. Symbols have their names in the section after theirs."""
     names = b"\0" + b"".join(name + b"\0" for name, *_ in sections)
     body, table = b"", [bytes(64)]
     for name, kind, bits, content in (*sections, (b"", 3, 0, names)):
-        table.append(struct.pack("<II4Q8xQ8x", names.index(name + b"\0"), kind, bits, 0, 64 + len(body), len(content), 4))
+        table.append(struct.pack("<II4QI4xQ8x", names.index(name + b"\0"), kind, bits, 0, 64 + len(body), len(content), len(table) + 1, 4))
         body += content + bytes(-len(content) % 8)
-    header = struct.pack("<4s5B7xHHIQQQI6H", b"\x7fELF", 2, 1, 1, 0, 0, 1, machine, 1, 0, 0, 64 + len(body), flags, 64, 0, 0, 64, len(table), len(table) - 1)
-    return header + body + b"".join(table)
+    return elf_header(machine, flags, 0, 64 + len(body), len(table)) + body + b"".join(table)
+
+
+def elf_header(machine, flags, segments, table, sections):
+    return struct.pack("<4s5B7xHHIQQQI6H", b"\x7fELF", 2, 1, 1, 0, 0, 1, machine, 1, 0, segments and 64, table, flags, 64, 56, segments, 64, sections, max(sections - 1, 0))
+
+
+def symbol(name, section, value):
+    return struct.pack("<IBxHQ8x", name, 0x10, section, value)
+
+
+def without_section_table(flags, code):
+    """A linked kernel `k`, whose descriptor says wave64. Each address is its own offset."""
+    data = bytes(64) + bytes(24) + symbol(1, 1, 464) + symbol(3, 1, 232) + b"\0k\0k.kd\0".ljust(48, b"\0")
+    dynamic = struct.pack("<6Q", 6, 296, 5, 368, 0, 0)
+    segments = (1, 4, 232, len(data)), (2, 6, 416, len(dynamic)), (1, 5, 464, len(code))
+    return (elf_header(EM_AMDGPU, flags, 3, 0, 0) + b"".join(struct.pack("<2I6Q", kind, bits, at, at, at, size, size, 4) for kind, bits, at, size in segments)
+            + data + dynamic + code)
+
+
+def packed(value):
+    """MessagePack, for small maps and lists."""
+    if isinstance(value, dict):
+        return bytes([0x80 + len(value)]) + b"".join(packed(key) + packed(each) for key, each in value.items())
+    if isinstance(value, list):
+        return bytes([0x90 + len(value)]) + b"".join(map(packed, value))
+    return b"\xce" + value.to_bytes(4, "big") if isinstance(value, int) else bytes([0xA0 + len(value)]) + value.encode()
+
+
+def shaders(owner, kind, metadata):
+    """A pixel shader and a vertex shader, each of one comparison."""
+    note = struct.pack("<3I", len(owner) + 1, len(metadata), kind) + owner + bytes(4 - len(owner) % 4) + metadata + bytes(-len(metadata) % 4)
+    return elf(EM_AMDGPU, GFX1100, (b".text", 1, 6, COMPARISON * 2), (b".note", 7, 0, note),
+               (b".symtab", 2, 0, bytes(24) + symbol(1, 1, 0) + symbol(17, 1, 4)), (b".strtab", 3, 0, b"\0_amdgpu_ps_main\0_amdgpu_vs_main\0"))
+
+
+def bsd_archive(member):
+    return b"!<arch>\n%-48s%-10d`\n" % (b"#1/12", 12 + len(member)) + b"long-name.o\0" + member
+
+
+def zstd_frame(content):
+    """One block that is stored as it is."""
+    return b"\x28\xb5\x2f\xfd\xa0" + struct.pack("<I", len(content)) + (len(content) << 3 | 1).to_bytes(3, "little") + content
+
+
+def offload_binary_3(image, compress=None):
+    rest = struct.pack("<24x2Q", 80, len(image)) + image
+    stored = compress(rest) if compress else rest
+    return struct.pack("<4sI4Q", b"\x10\xff\x10\xad", 3, 40 + len(stored), 40, 1, 40 + len(rest) if compress else 0) + stored
 
 
 def archive(*members):
@@ -44,10 +95,32 @@ OBJECT = elf(EM_AMDGPU, GFX803, TEXT)
 HOST = elf(EM_X86_64, 0, (b".llvm.offloading", 1, 0, offload_binary(b"BC\xc0\xde....") + offload_binary(OBJECT)))
 NOTE = b".note", 7, 2, struct.pack("<3I4s2H3I", 4, 28, 3, b"AMD", 4, 7, 8, 0, 3) + b"AMD\0AMDGPU\0\0"
 CONTAINERS = {"offload": offload_binary(OBJECT), "offload-2": offload_binary(OBJECT, 2), "host": HOST, "archive": archive(b"odd", HOST),
-              "named-in-a-note": elf(EM_AMDGPU, 0, TEXT, NOTE)}
+              "named-in-a-note": elf(EM_AMDGPU, 0, TEXT, NOTE), "bsd": bsd_archive(HOST), "segments": without_section_table(GFX803, CODE),
+              "offload-3": offload_binary_3(OBJECT), "offload-zlib": offload_binary_3(OBJECT, zlib.compress), "offload-zstd": offload_binary_3(OBJECT, zstd_frame),
+              "relocatable": elf(EM_X86_64, 0, (b".llvm.offloading.relocatable", 1, 0, offload_binary(OBJECT)))}
+SHADERS = {  # the pixel shader is wave64, and the vertex shader wave32
+    "stages": shaders(b"AMDGPU", 32, packed({"amdpal.version": [3, 0], "amdpal.pipelines": [{".hardware_stages": {
+        ".ps": {".entry_point": "_amdgpu_ps_main", ".wavefront_size": 64}, ".vs": {".wavefront_size": 32}}}]})),
+    "registers": shaders(b"AMDGPU", 32, packed({"amdpal.pipelines": [{".registers": {0x2C0A: 0, 0x2C4A: 0, 0xA2D5: 1 << 23}}]})),
+    "legacy": shaders(b"AMD", 12, struct.pack("<6I", 0x2C0A, 0, 0x2C4A, 0, 0xA2D5, 1 << 23))}
+BUNDLED = "".join(f"\n# __CLANG_OFFLOAD_BUNDLE____START__ {name}\n{text}\n# __CLANG_OFFLOAD_BUNDLE____END__ {name}\n" for name, text in (
+    ("hip-amdgcn-amd-amdhsa--gfx1100", '.amdgcn_target "amdgcn-amd-amdhsa--gfx1100"\nk: s_nop 1'), ("host-x86_64-unknown-linux-gnu-", ".text\nk: rep_nop"),
+    ("hip-amdgcn-amd-amdhsa--gfx90a", '.amdgcn_target "amdgcn-amd-amdhsa--gfx90a"\nk: s_nop 2')))
+DEFINING = """// DEFINE: %{gpu} = gfx900
+// DEFINE: %{mc} = llvm-mc -triple=amdgcn \\
+// DEFINE:   -mcpu=%{gpu}
+// RUN: %{mc} %s
+// REDEFINE: %{gpu} = gfx1200
+// RUN: not %{mc} %s
+// RUN: %{elsewhere} %s
+s_nop 1
+"""
 DUMPS = {"bytes.c": "#include <stdint.h>\nunsigned char code[] = { 0x87, 0, 0x84,0xbe, /* 1, 2 */\n 0x00,0x00,0x81,0xbf };\nunsigned code_len = 8;\n",
          "words.h": "// {not this}\nstatic const uint32_t trap[2] = {\n\t0xbe840087U, 0xBF810000,\n};\n", "bare.inc": "0xbe840087,\n0xbf810000\n",
-         "listing.txt": OBJDUMP}
+         "listing.txt": OBJDUMP, "array.cpp": "[[maybe_unused]] constexpr std::array<uint32_t, 2> code{{0xbe84'0087, 0xbf810000}};\n",
+         "rows.c": 'const char *s = "};";\nuint16_t code[2][2] __attribute__((aligned(4))) = {{0x87, 0xbe84}, {0, 0xbf81}};\n',
+         "hidden.h": "#ifndef H\nuint32_t code[] = {\n#if 0\n0xbf800001, don't\n# if 1\n2,\n# endif\n#else\n0xbe840087,\n#endif\n0xbf810000};\n#endif\n",
+         "aco.txt": "Pixel Shader:\nBB0:\n\ts_mov_b32 s4, 7      ; be840087\n\ts_endpgm      ; bf810000\n"}
 
 
 class Readers(Test):
@@ -63,7 +136,7 @@ class Readers(Test):
             with self.subTest(name):
                 self.assertEqual(self.listed(self.write(name, content)), LINES)
                 self.assertEqual([row[1] for row in self.imported(name)], ["gfx803"] * 2)
-                self.assertIn("cut short", self.wavefuzz("dis", self.write("cut", content[:-30]), status=2).stderr)
+                self.assertIn("cut short", self.wavefuzz("dis", self.write("cut", content[:-7]), status=2).stderr)
 
     def test_containers_cannot_nest_for_ever(self):
         nested = OBJECT
@@ -80,10 +153,64 @@ class Readers(Test):
             self.assertIn("--cpu", self.wavefuzz("dis", name, status=2).stderr)
 
     def test_a_file_of_another_kind_is_refused_by_name(self):
-        for content, kind in (gzip.compress(OBJECT), "gzip"), (b"BC\xc0\xde" + bytes(40), "bitcode"), (b"Dear reader,\nthis is a letter.\n", "text"):
+        for content, kind in (gzip.compress(OBJECT), "gzip"), (b"BC\xc0\xde" + bytes(40), "bitcode"), (zlib.compress(OBJECT), "zlib"), (b"KPAK" + bytes(40), "kpack"), \
+                (elf(EM_X86_64, 0, (b".hip_fatbin", 8, 0, b""), (b".rocm_kpack_ref", 1, 0, b"x")), "kpack"), \
+                (b"NEW!" + bytes(40) + zstd_frame(CODE), "zstd"), (b"NEW!" + OBJECT, "ELF"), (b"Dear reader,\nthis is a letter.\n", "text"):
             for command in ["dis"], ["import", "-o", "-"]:
                 self.assertIn(kind, self.wavefuzz(*command, "--cpu", "gfx900", self.write("other", content), status=2).stderr)
             self.wavefuzz("dis", "--raw", "--cpu", "gfx900", "other")
+
+    def test_noise_is_not_imported(self):
+        noise = self.write("noise", random.Random(1).randbytes(5000))
+        self.assertIn("compressed or random", self.wavefuzz("import", "--cpu", "gfx900", "-o", "-", noise, status=2).stderr)
+
+    def test_what_is_left_out_is_named(self):
+        self.write("strings.c", DUMPS["words.h"] + 'const char *names[] = {"a"};\n')
+        for path, name in (self.write("host", HOST), "bitcode"), ("strings.c", "the array names in line 5"):
+            for command in ["dis"], ["import", "-o", "-"]:
+                self.assertRegex(self.wavefuzz(*command, "--cpu", "gfx803", path).stderr, f"Left out .*{name}")
+
+    def test_an_array_that_needs_a_compiler_is_an_error(self):
+        for elements in "0xbf820000 | 3", "S_NOP(1)", "-1", "\n#ifdef X\n1,\n#endif\n", '\n#include "more"\n':
+            self.write("a.c", f"uint32_t a[] = {{0xbf800001}};\nuint32_t b[] = {{{elements}}};\n")
+            for command in ["dis"], ["import", "-o", "-"]:
+                self.assertRegex(self.wavefuzz(*command, "--cpu", "gfx900", "a.c", status=2).stderr, r"a.c: line [23]: .* b\n")
+
+    def test_each_shader_has_its_own_wave_size(self):
+        for name, content in SHADERS.items():
+            listing = self.wavefuzz("dis", self.write(name, content)).stdout
+            self.assertRegex(listing, r"ps_main:\n\tv_cmp_gt_f32_e32 vcc, .*\n\n_amdgpu_vs_main:\n\tv_cmp_gt_f32_e32 vcc_lo,")
+        self.assertIn("k:\n\tv_cmp_gt_f32_e32 vcc, ", self.wavefuzz("dis", self.write("linked", without_section_table(GFX1100, COMPARISON))).stdout)
+        dump = "Pixel Shader:\nv_cmp_gt_f32_e32 vcc, v0, v1 ; 7c280300\n(then repeated 2 times)\n"
+        self.assertEqual(self.wavefuzz("dis", "--cpu", "gfx1100", self.write("dump", dump)).stdout.count("_e32 vcc, "), 3)
+
+    def test_each_part_of_a_text_has_its_own_gpu(self):
+        both = [["asm", "gfx1100", "-", "s_nop 1"], ["asm", "gfx90a", "-", "s_nop 2"]]
+        self.assertEqual(self.imported(self.write("bundled.s", BUNDLED)), both)
+        self.assertEqual(self.imported("--cpu", "gfx90a", "bundled.s"), both[1:])
+        self.assertEqual(self.wavefuzz("asm", "--cpu", "gfx90a", "bundled.s").stdout, "s_nop 2 ; encoding: [0x02,0x00,0x80,0xbf]\n")
+        self.assertIn("gfx900", self.wavefuzz("asm", "--cpu", "gfx900", "bundled.s", status=2).stderr)
+        joined = "".join(line + "\n" for line in BUNDLED.splitlines() if "amdgcn_target" in line or "s_nop" in line)
+        self.assertEqual(self.imported(self.write("joined.s", '; .amdgcn_target "amdgcn-amd-amdhsa--gfx900"\n' + joined)), both)
+        listings = "".join(OBJDUMP.replace("amdgpu\n", f'amdgpu\n\t.amdgcn_target "amdgpu-amd-amdhsa-unknown-{cpu}"\n') for cpu in ("gfx803", "gfx900"))
+        self.assertEqual({row[1] for row in self.imported(self.write("listings", listings))}, {"gfx803", "gfx900"})
+
+    def test_a_lit_test_may_define_substitutions(self):
+        done = self.wavefuzz("import", "-o", "-", self.write("a.s", DEFINING))
+        self.assertEqual(done.stdout.splitlines()[1:], ["asm\tgfx900\t-\ts_nop 1", "asm\tgfx1200\t-\ts_nop 1"])
+        self.assertIn("Left out 1 RUN line", done.stderr)
+
+    def test_an_endless_or_huge_input_is_refused(self):
+        os.truncate(self.write("huge", ""), (4 << 30) + 1)
+        for words in ("asm", "--cpu", "gfx900", "/dev/zero"), ("replay", "/dev/zero"), ("dis", "huge"):
+            self.assertIn("the limit is 4 GiB", self.wavefuzz(*words, status=2).stderr)
+
+    def test_a_plain_llvm_mc_counts_if_it_comes_first_in_path(self):
+        for path in "tree/llvm-mc", "system/llvm-mc", "system/llvm-mc-19":
+            self.write(path, f"#!/bin/sh\necho error: {path} >&2\nexit 1\n").chmod(0o755)
+        for folders, chosen in (("tree", "system"), "tree/llvm-mc\n"), (("system", "tree"), "system/llvm-mc-19\n"):
+            env = {"PATH": ":".join(str(self.dir / each) for each in folders)}
+            self.assertIn(chosen, self.wavefuzz("asm", "--cpu", "gfx900", input=".rept 1\n.endr\n", env=env, status=2).stderr)
 
     def test_raw_code_keeps_bytes_that_look_like_line_ends(self):
         self.assertEqual(self.imported("--cpu", "gfx900", self.write("raw", bytes.fromhex("0d0080be")))[0][3], "0d0080be")
@@ -113,7 +240,7 @@ class Readers(Test):
         self.assertEqual((self.dir / "kept/old").stat().st_mode & 0o777, 0o640)
 
     def test_the_readers_survive_a_short_fuzzing(self):
-        for name, content in (CONTAINERS | DUMPS | {"k.s": ".set n, 4\ns_mov_b32 s[n], n\n"}).items():
+        for name, content in (CONTAINERS | SHADERS | DUMPS | {"bundled.s": BUNDLED, "lit.s": DEFINING, "k.s": ".set n, 4\ns_mov_b32 s[n], n\n"}).items():
             self.write(f"corpus/{name}", content)
         self.run_program(BUILD / "wavefuzz-files-libfuzzer", "-seed=1", "-runs=20000", "corpus")
 

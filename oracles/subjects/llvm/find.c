@@ -18,9 +18,30 @@ static char *find_version(int version) {
   return path;
 }
 
+// Frees the path.
+static bool is_program(char *path) {
+  bool is_one = !access(path, X_OK) && !wf_is_folder(path);
+  free(path);
+  return is_one;
+}
+
+// Whether PATH has a folder with a plain llvm-mc, as a build tree is, before any with a numbered one. Beside
+// numbered ones, a plain llvm-mc is only the distribution's default, and often the oldest.
+static bool is_plain_name_first(void) {
+  const char *folders = getenv("PATH");
+  bool has_plain = false, has_numbered = false;
+  for (wf_span rest = wf_span_of(folders ? folders : ""); rest.size && !has_plain && !has_numbered;) {
+    wf_span folder = wf_span_cut(&rest, ':');
+    for (int version = OLDEST_TRIED; version <= NEWEST_TRIED; version++)
+      has_numbered |= is_program(wf_text("%.*s/llvm-mc-%d", WF_SPAN_ARGS(folder), version));
+    has_plain = is_program(wf_text("%.*s/llvm-mc", WF_SPAN_ARGS(folder)));
+  }
+  return has_plain && !has_numbered;
+}
+
 char *wf_installed_llvm_mc(unsigned version) {
   if (version) return find_version((int)version);
-  char *path = NULL;
+  char *path = is_plain_name_first() ? wf_find_program("llvm-mc") : NULL;
   for (int each = NEWEST_TRIED; each >= OLDEST_TRIED && !path; each--) path = find_version(each);
   return path ? path : wf_find_program("llvm-mc");
 }
