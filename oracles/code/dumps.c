@@ -60,7 +60,26 @@ bool wf_dump_read_number(wf_span word, int base, uint64_t *out) {
 
 const char wf_no_dump[] = "it is text, with no array of bytes and no listing in it";
 
+// Text from a terminal may have codes for colours, such as ESC [ 1 ; 3 1 m, and zeros.
+static wf_buffer without_terminal_codes(wf_span text) {
+  wf_buffer plain = {0};
+  char *to = wf_buffer_extend(&plain, text.size);
+  for (size_t i = 0; i < text.size; i++) {
+    if (text.data[i] == '\033')
+      while (i + 1 < text.size && text.data[i + 1] != '\n' && !isalpha(wf_bytes_of(text)[++i])) continue;
+    else if (text.data[i])
+      *to++ = text.data[i];
+  }
+  plain.size = (size_t)(to - plain.data);
+  return plain;
+}
+
 const char *wf_read_dump(wf_span text, wf_object_visitor visitor) {
-  return wf_read_objdump(text, visitor) || wf_read_shader_dump(text, visitor) ? NULL
-                                                                              : wf_read_arrays(text, visitor);
+  wf_buffer plain = without_terminal_codes(text);
+  text = wf_buffer_span(&plain);
+  const char *why = wf_read_objdump(text, visitor) || wf_read_shader_dump(text, visitor)
+                        ? NULL
+                        : wf_read_arrays(text, visitor);
+  wf_buffer_free(&plain);
+  return why;
 }

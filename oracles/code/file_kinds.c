@@ -22,6 +22,7 @@ bool wf_is_text(wf_span file) {
     bool is_space = c >= '\t' && c <= '\r';
     printable += is_space || (c >= ' ' && c <= '~'), zeros += !c, controls += c && c < ' ' && !is_space;
   }
+  if (sample.size >= SURE_SIZE && 10 * printable >= 9 * sample.size) return true; // with stray characters
   if (!zeros) return !controls && 2 * printable >= sample.size;
   return 5 * printable > 2 * sample.size && 5 * zeros > 2 * sample.size && 20 * controls < sample.size;
 }

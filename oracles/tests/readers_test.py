@@ -117,7 +117,8 @@ s_nop 1
 """
 DUMPS = {"bytes.c": "#include <stdint.h>\nunsigned char code[] = { 0x87, 0, 0x84,0xbe, /* 1, 2 */\n 0x00,0x00,0x81,0xbf };\nunsigned code_len = 8;\n",
          "words.h": "// {not this}\nstatic const uint32_t trap[2] = {\n\t0xbe840087U, 0xBF810000,\n};\n", "bare.inc": "0xbe840087,\n0xbf810000\n",
-         "listing.txt": OBJDUMP, "array.cpp": "[[maybe_unused]] constexpr std::array<uint32_t, 2> code{{0xbe84'0087, 0xbf810000}};\n",
+         "listing.txt": OBJDUMP, "coloured.txt": OBJDUMP.replace("BE840087", "\033[1;32mBE840087\033[0m"),
+         "array.cpp": "[[maybe_unused]] constexpr std::array<uint32_t, 2> code{{0xbe84'0087, 0xbf810000}};\n",
          "rows.c": 'const char *s = "};";\nuint16_t code[2][2] __attribute__((aligned(4))) = {{0x87, 0xbe84}, {0, 0xbf81}};\n',
          "hidden.h": "#ifndef H\nuint32_t code[] = {\n#if 0\n0xbf800001, don't\n# if 1\n2,\n# endif\n#else\n0xbe840087,\n#endif\n0xbf810000};\n#endif\n",
          "aco.txt": "Pixel Shader:\nBB0:\n\ts_mov_b32 s4, 7      ; be840087\n\ts_endpgm      ; bf810000\n"}
