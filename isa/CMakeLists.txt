@@ -15,7 +15,7 @@ add_library(wavefuzz-tables OBJECT gcn_tables.c r600_tables.c)
 set_target_properties(wavefuzz-tables PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(wavefuzz-tables PRIVATE -O1) # more only makes the build slower
 
-file(GLOB sources CONFIGURE_DEPENDS *.c gcn/*.c r600/*.c source/*.c text/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c gcn/*.c kernel/*.c r600/*.c source/*.c text/*.c)
 add_library(wavefuzz-isa STATIC ${sources} $<TARGET_OBJECTS:wavefuzz-tables>)
 target_compile_options(wavefuzz-isa PRIVATE ${WF_WARNINGS} -fno-semantic-interposition)
 # A wide load of words that were just stored one by one has to wait for them. And on x86, gcc clears a unit with

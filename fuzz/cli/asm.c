@@ -1,7 +1,10 @@
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "fuzz/cli/cli.h"
+#include "isa/kernel/descriptor.h"
+#include "isa/kernel/relocation.h"
 #include "isa/source/source.h"
 #include "isa/text/writer.h"
 #include "oracles/base/files.h"
@@ -20,6 +23,26 @@ static void show_encoding(void *context, const wf_unit *unit) {
   for (size_t i = 0, size = wf_encode(unit, bytes); i < size; i++)
     at = PUT(wf_put_digits(PUT(at, "0x"), bytes[i], 2), ",");
   wf_output((wf_span){line, (size_t)(PUT(at - 1, "]\n") - line)});
+}
+
+static void show_descriptor(void *context, const char *kernel, size_t length, const uint8_t *bytes) {
+  (void)context;
+  wf_buffer line = {0};
+  wf_buffer_text(&line, "; descriptor of ");
+  wf_buffer_escaped(&line, (wf_span){kernel, length});
+  wf_buffer_text(&line, ": ");
+  wf_buffer_hex(&line, (wf_span){(const char *)bytes, WF_DESCRIPTOR_SIZE});
+  wf_buffer_text(&line, "\n");
+  print_text(&line);
+}
+
+static void show_relocation(void *context, const wf_relocation *relocation) {
+  (void)context;
+  wf_buffer line = {0};
+  wf_buffer_printf(&line, "; relocation at %" PRIu64 ": %s ", relocation->offset, relocation->type->name);
+  wf_buffer_escaped(&line, (wf_span){relocation->symbol, relocation->symbol_length});
+  wf_buffer_printf(&line, "%+" PRId64 "\n", relocation->addend);
+  print_text(&line);
 }
 
 // The caret's line copies the tabs of the source line, and counts a character of UTF-8 once.
@@ -75,7 +98,11 @@ wf_exit run_asm(const arguments *given) {
                                                                  : wf_foreign_kind(wf_buffer_span(&source));
   if (foreign) wf_die(WF_EXIT_BAD_INPUT, "%s: %s", path, foreign);
   keep_entries_for(machine->target.gpu, &source, path);
-  wf_source_options options = {.listener = VALUE(given, OUTPUT) ? NULL : show_encoding};
+  const wf_kernel_features features = wf_kernel_features_in(machine->cpu, machine->features);
+  wf_source_options options = {.features = &features};
+  if (!VALUE(given, OUTPUT))
+    options.listener = show_encoding, options.descriptor_listener = show_descriptor,
+    options.relocation_listener = show_relocation;
   wf_source_error fault = {0};
   uint8_t *code = NULL;
   size_t size = 0;

@@ -91,6 +91,7 @@ static void name_target(job *of) {
 static void list_object(void *context, const wf_code_object *object) {
   job *of = context;
   if (!matches(of, object)) return;
+  of->listing.object_number++;
   if (of->listing.follows_waves)
     of->listing.target = wf_with_wave_size(&of->machine->target, object->wave_size);
   if (!object->section_count)
@@ -104,6 +105,7 @@ static void list_object(void *context, const wf_code_object *object) {
       wf_list_heading(&of->listing, &object->sections[i]);
     wf_list_section(&of->listing, &object->sections[i]);
   }
+  wf_list_descriptors(&of->listing, object);
 }
 
 static void say_left_out(const job *of) {

@@ -2,6 +2,7 @@
 #ifndef WF_ASSEMBLER_H
 #define WF_ASSEMBLER_H
 
+#include "isa/kernel/descriptor_model.h"
 #include "isa/r600/program.h"
 #include "isa/source/source.h"
 #include "isa/text/lexer.h"
@@ -18,7 +19,8 @@ typedef struct {
   unsigned defined_in; // the last pass that defined it, or 0
   unsigned used_early; // the last pass that used it before that
   bool is_label, is_declared;
-  const char *awaited; // a symbol that its value depends on and that has no final value yet, or NULL
+  bool is_uncomputable; // it is set to something that neither the assembler nor a linker can know
+  const char *awaited;  // a symbol that its value depends on and that has no final value yet, or NULL
   size_t awaited_length;
 } source_name;
 
@@ -37,10 +39,14 @@ typedef struct {
   size_t section_count, current, previous;
   size_t stack[SECTION_STACK][2], depth;
   unsigned pass;
-  bool unsettled;         // this pass used a value that turned out otherwise
-  bool lenient;           // an unknown symbol is external, not a mistake
-  const char *skip_until; // the directive that ends a block of metadata
-  const char *awaited;    // the same for the expression in hand
+  bool unsettled;           // this pass used a value that turned out otherwise
+  bool are_labels_external; // as they are to an absolute relocation
+  bool counts_registers;    // the file uses .amdgcn.next_free_vgpr or its like
+  size_t label_section;     // outside the code, that of the first label in the statement; or SIZE_MAX
+  size_t external_uses;     // in the statement
+  bool lenient;             // an unknown symbol is external, not a mistake
+  const char *skip_until;   // the directive that ends a block of metadata
+  const char *awaited;      // the same for the expression in hand
   size_t awaited_length;
   char cycle[120]; // names the symbols of a cyclic definition
   bool ended, out_of_memory;
@@ -52,6 +58,16 @@ typedef struct {
     } * places;
     size_t count, capacity;
   } run;
+  struct { // the descriptor that is being read, from a block or from data
+    wf_kernel_target target;
+    const char *name; // NULL if there is none
+    size_t name_length, data_size;
+    bool is_in_block;
+    kd_block block;
+  } kernel;
+  wf_kernel_features given_features;
+  wf_functions functions;
+  const wf_source_options *listening; // NULL but in the last pass
   wf_scope scope;
   wf_lexer lexer;
 } assembler;
@@ -84,7 +100,28 @@ bool wf_source_emit(assembler *state, const uint8_t *bytes, size_t size, uint64_
 bool wf_source_add_statements(assembler *state, wf_source_error *at);
 
 // Checks that the statements since the last call are whole programs.
-bool wf_source_end_programs(assembler *state, const wf_source_options *listening, wf_source_error *at);
+bool wf_source_end_programs(assembler *state, wf_source_error *at);
+
+// ---- kernels.c ----
+
+bool wf_source_begin_kernels(assembler *state); // at the start of a pass
+bool wf_source_check_target(assembler *state);  // reads the string of .amdgcn_target
+
+// Raises .amdgcn.next_free_vgpr and .amdgcn.next_free_sgpr past the registers that the instruction names.
+bool wf_source_count_registers(assembler *state, const wf_unit *unit);
+
+bool wf_source_begin_descriptor(assembler *state); // reads the name after .amdhsa_kernel
+bool wf_source_descriptor_line(assembler *state);
+
+// Outside the code, data is passed over unless it follows a label such as kernel.kd.
+void wf_source_note_data_label(assembler *state, const source_name *label);
+void wf_source_add_descriptor_data(assembler *state, const uint8_t *bytes, size_t size, uint64_t count);
+
+// ---- relocations.c ----
+
+bool wf_source_relocate_instruction(assembler *state); // the lexer is at its mnemonic
+bool wf_source_relocate_data(assembler *state, const char *expression, unsigned size);
+bool wf_source_read_reloc(assembler *state);
 
 // ---- directives.c ----
 

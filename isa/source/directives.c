@@ -24,10 +24,21 @@ static bool end_file(assembler *state, unsigned argument) {
 }
 
 static bool skip_block(assembler *state, unsigned argument) {
-  static const char *const ends[] = {".end_amdhsa_kernel", ".end_amdgpu_metadata", ".end_amdgpu_pal_metadata",
-                                     ".end_amd_amdgpu_hsa_metadata"};
+  static const char *const ends[] = {".end_amdgpu_metadata", ".end_amdgpu_pal_metadata",
+                                     ".end_amd_amdgpu_hsa_metadata", ".end_amdgpu_info"};
   state->skip_until = ends[argument];
   return skip_line(state, 0);
+}
+
+static bool target(assembler *state, unsigned argument) {
+  return (void)argument, wf_source_check_target(state);
+}
+static bool descriptor(assembler *state, unsigned argument) {
+  return (void)argument, wf_source_begin_descriptor(state);
+}
+
+static bool reloc(assembler *state, unsigned argument) {
+  return state->sections[state->current].is_code ? wf_source_read_reloc(state) : skip_line(state, argument);
 }
 
 // ---- Sections ----
@@ -71,6 +82,7 @@ static bool earlier_section(assembler *state, unsigned pops) {
                        WF_REASON(unmatched_popsection, "there is no .pushsection to go with this"));
   size_t swapped[] = {state->previous, state->current},
          *wanted = pops ? state->stack[--state->depth] : swapped;
+  state->kernel.name = NULL;
   state->current = wanted[0];
   state->previous = wanted[1];
   return true;
@@ -89,7 +101,13 @@ static bool numbers(assembler *state, unsigned size) {
   for (bool more = lexer->kind != TOKEN_END; more; more = wf_lex_skip(lexer, ',')) {
     const char *at = lexer->start;
     wf_value value;
-    if (!wf_read_expression(lexer, &value)) return false;
+    bool in_code = state->sections[state->current].is_code;
+    state->lenient = !in_code;
+    bool is_read = wf_read_expression(lexer, &value);
+    state->lenient = false;
+    if (!is_read) return false;
+    if ((value.external || value.labels) && in_code && !wf_source_relocate_data(state, at, size))
+      return false;
     if (value.external || value.labels) value.number = 0; // a linker's to fill
     bool is_provisional = value.deferred && state->unsettled;
     if (size < 8 && !is_provisional &&
@@ -250,18 +268,20 @@ static const struct directive {
     {".type", declare, 0, false},
     {".comm", declare, 0, false},
     {".amdgpu_lds", declare, 0, false},
-    {".amdhsa_kernel", skip_block, 0, false},
-    {".amdgpu_metadata", skip_block, 1, false},
-    {".amdgpu_pal_metadata", skip_block, 2, false},
-    {".amd_amdgpu_hsa_metadata", skip_block, 3, false},
+    {".reloc", reloc, 0, false},
+    {".amdgcn_target", target, 0, false},
+    {".amdhsa_kernel", descriptor, 0, false},
+    {".amdhsa_code_object_version", skip_line, 0, false},
+    {".amdgpu_metadata", skip_block, 0, false},
+    {".amdgpu_pal_metadata", skip_block, 1, false},
+    {".amd_amdgpu_hsa_metadata", skip_block, 2, false},
+    {".amdgpu_info", skip_block, 3, false},
     {".size", skip_line, 0, false},
     {".file", skip_line, 0, false},
     {".loc", skip_line, 0, false},
     {".ident", skip_line, 0, false},
     {".cfi_*", skip_line, 0, false},
     {".addrsig*", skip_line, 0, false},
-    {".amdgcn_target", skip_line, 0, false},
-    {".amdhsa_code_object_version", skip_line, 0, false},
     {".amd_amdgpu_*", skip_line, 0, false},
     {".amdgpu_hsa_kernel", skip_line, 0, false},
     {".hsa_code_object_*", skip_line, 0, false},
@@ -298,8 +318,12 @@ bool wf_source_directive(assembler *state) {
                          WF_REASON(needs_preprocessing, "macros, conditions, repeats and includes are not "
                                                         "expanded here; preprocess the file with llvm-mc"));
     wf_lex_next(lexer);
-    return each->is_data && !in_code ? skip_line(state, 0) : each->run(state, each->argument);
+    return each->is_data && !in_code && !state->kernel.name ? skip_line(state, 0)
+                                                            : each->run(state, each->argument);
   }
+  if (is_named(lexer, ".amdhsa_*") || is_named(lexer, ".end_amdhsa_kernel"))
+    return wf_lex_fail(
+        lexer, WF_REASON(unknown_directive, "this directive is unknown, or belongs after .amdhsa_kernel"));
   return in_code ? wf_lex_fail(lexer, WF_REASON(unknown_directive, "this directive is not supported in code"))
                  : skip_line(state, 0);
 }

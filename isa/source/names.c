@@ -53,20 +53,34 @@ static bool is_loaders(const char *name, size_t length) {
   return length == sizeof stem && !memcmp(name, stem, sizeof stem - 1);
 }
 
+// Outside the code, the labels of any one section of code can be compared, as in the size of a kernel.
+static bool is_in_reach(assembler *state, const source_name *label) {
+  if (state->are_labels_external) return false;
+  if (state->sections[state->current].is_code) return label->section == state->current;
+  if (state->label_section == SIZE_MAX) state->label_section = label->section;
+  return label->section == state->label_section;
+}
+
 // A symbol that is defined further on takes a literal in every pass, so no pass changes any size.
 bool wf_source_find(void *context, const char *name, size_t length, wf_value *out) {
   assembler *state = context;
   *out = here(state);
-  if (length == 1 && *name == '.') return true;
+  if (length == 1 && *name == '.') {
+    out->external |= state->are_labels_external, state->external_uses += out->external;
+    return true;
+  }
   source_name *symbol = wf_source_name(state, name, length, 0);
   if (!symbol) return false;
   if (symbol->defined_in != state->pass) symbol->used_early = state->pass;
-  if ((!symbol->defined_in && state->pass == 1) || symbol->awaited)
+  if ((!symbol->defined_in && state->pass == 1) || symbol->awaited) {
     state->awaited = symbol->name, state->awaited_length = length;
+    state->kernel.block.is_provisional = true;
+  }
   if (!symbol->defined_in && state->pass == 1) return state->unsettled = true;
-  bool is_elsewhere = !symbol->defined_in || (symbol->value.labels && symbol->section != state->current);
+  bool is_elsewhere = !symbol->defined_in || (symbol->value.labels && !is_in_reach(state, symbol));
   *out = is_elsewhere ? (wf_value){.deferred = true, .external = true} : symbol->value;
   out->deferred |= symbol->defined_in != state->pass;
+  state->external_uses += (size_t)out->external + symbol->is_uncomputable;
   return symbol->defined_in || symbol->is_declared || state->lenient || is_loaders(name, length);
 }
 
@@ -115,7 +129,10 @@ static bool define(assembler *state, wf_value value, bool is_label) {
         WF_REASON(redefined_symbol, "a symbol that is used before its definition cannot be set twice"));
   state->unsettled |= symbol->used_early == state->pass && changes;
   symbol->value = value;
-  symbol->section = state->current;
+  symbol->section = is_label || state->label_section == SIZE_MAX ? state->current : state->label_section;
+  symbol->is_uncomputable = !is_label && value.external && state->external_uses > 1;
+  if (is_label && !state->sections[state->current].is_code && !wf_family_of(state->target->gpu)->has_programs)
+    wf_source_note_data_label(state, symbol);
   symbol->defined_in = state->pass;
   symbol->is_label = is_label;
   symbol->awaited = is_label ? NULL : state->awaited, symbol->awaited_length = state->awaited_length;

@@ -40,8 +40,9 @@ bool wf_source_add_statements(assembler *state, wf_source_error *at) {
 }
 
 // Returns NULL, or what is wrong with slot `*first`. PAD may stand between programs.
-static wf_reason check_programs(const assembler *state, const wf_source_options *listening,
-                                wf_r600_mark *marks, size_t *first) {
+static wf_reason check_programs(const assembler *state, wf_r600_mark *marks, size_t *first) {
+  const wf_source_options *listening =
+      state->listening && state->listening->listener ? state->listening : NULL;
   const source_section *section = &state->sections[state->current];
   size_t count = state->run.count;
   const uint8_t *bytes = section->bytes + section->size - WF_R600_SLOT * count;
@@ -62,13 +63,13 @@ static wf_reason check_programs(const assembler *state, const wf_source_options 
                                          : WF_NO_REASON;
 }
 
-bool wf_source_end_programs(assembler *state, const wf_source_options *listening, wf_source_error *at) {
+bool wf_source_end_programs(assembler *state, wf_source_error *at) {
   if (!state->run.notes || (!state->run.count && !state->run.notes->heading)) return true;
   size_t culprit = 0;
   wf_r600_mark *marks = calloc(state->run.count + 1, sizeof *marks);
   wf_reason why = !marks             ? WF_REASON(out_of_memory, "out of memory")
                   : state->unsettled ? WF_NO_REASON
-                                     : check_programs(state, listening, marks, &culprit);
+                                     : check_programs(state, marks, &culprit);
   free(marks);
   state->run.count = state->run.notes->heading = 0;
   if (!why.code) return true;

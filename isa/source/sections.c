@@ -16,6 +16,7 @@ bool wf_source_enter_section(assembler *state, const char *name, size_t length, 
     sections[entry->section = state->section_count++] = (source_section){.is_code = is_code};
     entry->defined_in = state->pass;
   }
+  state->kernel.name = NULL;
   state->previous = state->current;
   state->current = entry->section;
   return true;
@@ -24,6 +25,7 @@ bool wf_source_enter_section(assembler *state, const char *name, size_t length, 
 bool wf_source_emit(assembler *state, const uint8_t *bytes, size_t size, uint64_t count) {
   source_section *section = &state->sections[state->current];
   if (!size || !count) return true;
+  if (!section->is_code) return wf_source_add_descriptor_data(state, bytes, size, count), true;
   uint64_t wanted = 0;
   if (__builtin_mul_overflow(count, size, &wanted) || wanted > state->most_bytes - state->total)
     return wf_lex_fail(

@@ -13,6 +13,13 @@ static const char *find_pair(const char *at, const char *end, char first, char s
   return NULL;
 }
 
+static bool mentions_register_counts(const char *text, const char *end) {
+  static const char stem[] = ".amdgcn.next_free_";
+  for (; (text = find_pair(text, end, '.', 'a')); text++)
+    if ((size_t)(end - text) >= strlen(stem) && !memcmp(text, stem, strlen(stem))) return true;
+  return false;
+}
+
 // Narrows a line to what lies outside any comment that spans lines.
 static void cut_comments(const char **start, const char **end, bool *in_comment) {
   if (*in_comment) {
@@ -54,25 +61,32 @@ static bool parse_fields(const assembler *state, const char *line, wf_unit *unit
   return false;
 }
 
-static bool instruction(assembler *state, const wf_source_options *listening, const char *line,
-                        wf_error *error) {
+static bool instruction(assembler *state, const char *line, wf_error *error) {
   const wf_lexer *lexer = &state->lexer;
   wf_unit unit;
   state->scope.address = (int64_t)state->sections[state->current].size;
-  if (starts_fields(state) ? !parse_fields(state, line, &unit, error)
-                           : wf_gcn_parse_from(state->target, lexer, line, &unit, error) == WF_REFUSED)
-    return false;
+  wf_assembly result = !starts_fields(state) ? wf_gcn_parse_from(state->target, lexer, line, &unit, error)
+                       : parse_fields(state, line, &unit, error) ? WF_ASSEMBLED
+                                                                 : WF_REFUSED;
+  if (result == WF_REFUSED) return false;
   uint8_t bytes[WF_MAX_BYTES];
-  if (listening) listening->listener(listening->context, &unit);
-  if (wf_source_emit(state, bytes, wf_encode(&unit, bytes), 1)) return true;
+  if (state->listening && state->listening->listener)
+    state->listening->listener(state->listening->context, &unit);
+  if ((result == WF_ASSEMBLED || wf_source_relocate_instruction(state)) &&
+      (!state->counts_registers || wf_source_count_registers(state, &unit)) &&
+      wf_source_emit(state, bytes, wf_encode(&unit, bytes), 1))
+    return true;
   wf_fault_to_error(&lexer->fault, line, error);
   return false;
 }
 
-static bool statement(assembler *state, const wf_source_options *listening, wf_source_error *at) {
+static bool statement(assembler *state, wf_source_error *at) {
   const char *line = at->text;
   wf_error *error = &at->error;
   wf_lexer *lexer = &state->lexer;
+  state->label_section = SIZE_MAX, state->external_uses = 0;
+  if (state->kernel.is_in_block)
+    return wf_source_descriptor_line(state) || (wf_fault_to_error(&lexer->fault, line, error), false);
   bool good = true;
   char next = 0;
   while (good && (lexer->kind == TOKEN_WORD || lexer->kind == TOKEN_STRING) &&
@@ -80,8 +94,8 @@ static bool statement(assembler *state, const wf_source_options *listening, wf_s
     good = wf_source_define_label(state);
   if (good && (lexer->kind == TOKEN_END || lexer->kind == '#')) return true;
   bool is_directive = good && lexer->kind == TOKEN_WORD && *lexer->start == '.';
-  if (is_directive && !wf_source_end_programs(state, listening, at)) return false;
-  if (good && next == '=' && starts_fields(state)) return instruction(state, listening, line, error);
+  if (is_directive && !wf_source_end_programs(state, at)) return false;
+  if (good && next == '=' && starts_fields(state)) return instruction(state, line, error);
   if (good && lexer->kind == TOKEN_WORD && next == '=')
     good = wf_source_assign(state, '=');
   else if (is_directive)
@@ -89,7 +103,7 @@ static bool statement(assembler *state, const wf_source_options *listening, wf_s
   else if (good)
     return !state->sections[state->current].is_code ||
            (wf_is_r600(state->target->gpu) ? wf_source_add_statements(state, at)
-                                           : instruction(state, listening, line, error));
+                                           : instruction(state, line, error));
   if (good && (lexer->kind == TOKEN_END ||
                wf_lex_fail(lexer, WF_REASON(expected_line_end, "expected the end of the line"))))
     return true;
@@ -102,14 +116,15 @@ static bool fail(wf_source_error *out, wf_reason reason) {
   return false;
 }
 
-static bool run_pass(assembler *state, const char *text, size_t length, const wf_source_options *listening,
-                     wf_source_error *at) {
+static bool is_in_block(const assembler *state) { return state->skip_until || state->kernel.is_in_block; }
+
+static bool run_pass(assembler *state, const char *text, size_t length, wf_source_error *at) {
   for (size_t i = 0; i < state->section_count; i++) state->sections[i].size = 0;
   state->total = state->current = state->previous = state->depth = 0;
   state->unsettled = state->ended = false;
   state->pass++;
   *at = (wf_source_error){.text = text};
-  if (!wf_source_enter_section(state, ".text", 5, 0, true))
+  if (!wf_source_enter_section(state, ".text", 5, 0, true) || !wf_source_begin_kernels(state))
     return fail(at, WF_REASON(out_of_memory, "out of memory"));
   bool in_comment = false, has_long_comments = find_pair(text, text + length, '/', '*');
   wf_source_error opened = *at; // where the open comment or block began
@@ -122,16 +137,17 @@ static bool run_pass(assembler *state, const char *text, size_t length, const wf
     at->length = (size_t)(end - start);
     if (at->length > WF_LONGEST_SOURCE_LINE)
       return fail(at, WF_REASON(line_too_long, "the line is longer than 1 MiB"));
-    if (!in_comment && !state->skip_until)
+    if (!in_comment && !is_in_block(state))
       opened.line = at->line, opened.text = start, opened.length = at->length;
     if (has_long_comments && !state->skip_until) cut_comments(&start, &end, &in_comment);
     wf_lex_start(&state->lexer, start, (size_t)(end - start), &state->scope);
-    if (!state->skip_until && !statement(state, listening, at)) return false;
+    state->lexer.functions = &state->functions;
+    if (!state->skip_until && !statement(state, at)) return false;
     if (state->skip_until && wf_lex_is(&state->lexer, state->skip_until, strlen(state->skip_until)))
       state->skip_until = NULL;
     if (state->out_of_memory) return fail(at, WF_REASON(out_of_memory, "out of memory"));
   }
-  if (!in_comment && !state->skip_until) return wf_source_end_programs(state, listening, at);
+  if (!in_comment && !is_in_block(state)) return wf_source_end_programs(state, at);
   *at = opened;
   return fail(at, in_comment ? WF_REASON(open_comment, "this comment does not end")
                              : WF_REASON(open_block, "this block does not end"));
@@ -155,16 +171,20 @@ bool wf_assemble_source(const wf_target *target, const char *text, size_t length
   assembler state = {.target = target,
                      .most_bytes = options && options->most_bytes ? options->most_bytes : (size_t)1 << 30};
   state.scope = (wf_scope){wf_source_find, &state, 0};
+  state.counts_registers = mentions_register_counts(text, text + length);
+  if (options && options->features) state.given_features = *options->features;
   bool good = true;
   do {
     good = state.pass < MOST_PASSES
-               ? run_pass(&state, text, length, NULL, error)
+               ? run_pass(&state, text, length, error)
                : fail(error,
                       WF_REASON(
                           circular_symbols,
                           "symbols are defined in terms of each other, or through more than 15 later ones"));
   } while (good && state.unsettled);
-  if (good && options && options->listener) good = run_pass(&state, text, length, options, error);
+  state.listening = options;
+  if (good && options && (options->listener || options->descriptor_listener || options->relocation_listener))
+    good = run_pass(&state, text, length, error);
   good =
       good && (join_sections(&state, code, size) || fail(error, WF_REASON(out_of_memory, "out of memory")));
   for (size_t i = 0; i < state.section_count; i++) free(state.sections[i].bytes);

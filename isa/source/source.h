@@ -7,10 +7,18 @@
 
 #define WF_LONGEST_SOURCE_LINE ((size_t)1 << 20)
 
+struct wf_relocation;
+
 typedef struct {
   size_t most_bytes;                                    // of code; 0 for 1 GiB
   void (*listener)(void *context, const wf_unit *unit); // gets each instruction in turn; may be NULL
   void *context;
+  // These may be NULL too. isa/kernel/descriptor.h and relocation.h have their types.
+  const struct wf_kernel_features *features;
+  // Gets the 64 bytes of each .amdhsa_kernel block, and of each label NAME.kd that stands before data.
+  void (*descriptor_listener)(void *context, const char *kernel, size_t length, const uint8_t *bytes);
+  // Gets each relocation of the code, with its offset in its section.
+  void (*relocation_listener)(void *context, const struct wf_relocation *relocation);
 } wf_source_options;
 
 typedef struct {

@@ -1,3 +1,4 @@
+#include "isa/kernel/relocation.h"
 #include "isa/text/lexer.h"
 
 static bool read_binary(wf_lexer *lexer, int least, int depth, wf_value *out);
@@ -10,11 +11,12 @@ static void inherit(wf_value *to, const wf_value *from) {
 }
 
 // LLVM's max(...) and or(...), which its compiler writes for the resources of a function.
-static bool read_function(wf_lexer *lexer, int depth, wf_value *out) {
+static bool read_max_or_or(wf_lexer *lexer, int depth, wf_value *out) {
   bool is_max = *lexer->start == 'm';
   wf_lex_next(lexer);
   wf_lex_next(lexer);
   if (!read_binary(lexer, 1, depth, out)) return false;
+  out->external |= out->labels != 0;
   for (wf_value next; wf_lex_skip(lexer, ',');) {
     if (!read_binary(lexer, 1, depth, &next)) return false;
     inherit(out, &next);
@@ -24,23 +26,56 @@ static bool read_function(wf_lexer *lexer, int depth, wf_value *out) {
   return wf_lex_expect(lexer, ')');
 }
 
+static const wf_function *find_function(const wf_lexer *lexer) {
+  for (size_t i = 0; lexer->functions && wf_lex_peek(lexer) == '(' && i < lexer->functions->count; i++)
+    if (wf_lex_is(lexer, lexer->functions->items[i].name, strlen(lexer->functions->items[i].name)))
+      return &lexer->functions->items[i];
+  return NULL;
+}
+
+static bool read_call(wf_lexer *lexer, const wf_function *function, int depth, wf_value *out) {
+  uint64_t arguments[WF_MAX_ARGUMENTS] = {0};
+  *out = (wf_value){0};
+  wf_lex_next(lexer);
+  for (size_t i = 0; i < function->argument_count; i++) {
+    wf_value argument;
+    if (!wf_lex_expect(lexer, i ? ',' : '(') || !read_binary(lexer, 1, depth, &argument)) return false;
+    inherit(out, &argument);
+    out->external |= argument.labels != 0;
+    arguments[i] = (uint64_t)argument.number;
+  }
+  out->number = (int64_t)function->compute(lexer->functions->context, arguments);
+  return wf_lex_expect(lexer, ')');
+}
+
+// Reads `@rel32@lo`.
+static bool read_specifier(wf_lexer *lexer, const wf_relocation_type **out) {
+  const char *start = NULL, *end = NULL;
+  for (; wf_lex_skip(lexer, '@'); wf_lex_next(lexer)) {
+    if (!start) start = lexer->start;
+    end = lexer->start + lexer->length;
+  }
+  *out = start ? wf_relocation_specified(start, (size_t)(end - start)) : NULL;
+  return *out || wf_lex_fail_at(lexer, start ? start : lexer->start,
+                                WF_REASON(relocation_kind, "expected the kind of relocation"));
+}
+
 static bool read_symbol(wf_lexer *lexer, wf_value *out) {
   const wf_scope *scope = lexer->scope;
-  const char *name = lexer->start;
-  size_t length = lexer->length, quote = lexer->kind == TOKEN_STRING;
+  const char *at = lexer->start;
+  size_t quote = lexer->kind == TOKEN_STRING, length = lexer->length - 2 * quote;
+  const wf_relocation_type *type = NULL;
   wf_lex_next(lexer);
   *out = (wf_value){.deferred = true, .external = true};
-  if (lexer->kind == '@') {
-    while (wf_lex_skip(lexer, '@')) {
-      if (lexer->kind != TOKEN_WORD)
-        return wf_lex_fail(lexer, WF_REASON(relocation_kind, "expected the kind of relocation"));
-      wf_lex_next(lexer);
-    }
-    return true;
+  if (lexer->kind == '@' && !read_specifier(lexer, &type)) return false;
+  if (!type && scope && !scope->find(scope->context, at + quote, length, out))
+    return wf_lex_fail_at(lexer, at,
+                          WF_REASON(unknown_symbol, "this is neither a register nor a known symbol"));
+  if (out->external && lexer->relocation && !lexer->relocation->symbol) {
+    *lexer->relocation = (wf_relocation){type, .symbol = at + quote, .symbol_length = length};
+    *out = (wf_value){.labels = WF_RELOCATED_SYMBOL, .deferred = true};
   }
-  if (!scope || scope->find(scope->context, name + quote, length - 2 * quote, out)) return true;
-  return wf_lex_fail_at(lexer, name,
-                        WF_REASON(unknown_symbol, "this is neither a register nor a known symbol"));
+  return true;
 }
 
 static bool read_unary(wf_lexer *lexer, int depth, wf_value *out) {
@@ -53,7 +88,9 @@ static bool read_unary(wf_lexer *lexer, int depth, wf_value *out) {
     return true;
   }
   if ((WF_LEX_IS(lexer, "max") || WF_LEX_IS(lexer, "or")) && wf_lex_peek(lexer) == '(')
-    return read_function(lexer, depth, out);
+    return read_max_or_or(lexer, depth, out);
+  const wf_function *function = find_function(lexer);
+  if (function) return read_call(lexer, function, depth, out);
   if (kind == TOKEN_WORD || (kind == TOKEN_STRING && lexer->length > 2)) return read_symbol(lexer, out);
   if (wf_lex_skip(lexer, '(')) return read_binary(lexer, 1, depth, out) && wf_lex_expect(lexer, ')');
   if (wf_lex_skip(lexer, '[')) return read_binary(lexer, 1, depth, out) && wf_lex_expect(lexer, ']');

@@ -224,6 +224,8 @@ void wf_lex_from(wf_lexer *lexer, const char *at) {
 void wf_lex_start(wf_lexer *lexer, const char *text, size_t length, const wf_scope *scope) {
   lexer->end = text + length;
   lexer->scope = scope;
+  lexer->functions = NULL;
+  lexer->relocation = NULL;
   lexer->value = 0;
   lexer->fault = (wf_fault){text, WF_REASON(malformed, ""), "", ""};
   wf_lex_from(lexer, text);

@@ -26,6 +26,24 @@ typedef struct {
   const char *detail, *ending; // they follow the reason's message
 } wf_fault;
 
+// A function that expressions can call, beyond max and or.
+#define WF_MAX_ARGUMENTS 3
+typedef struct {
+  const char *name;
+  size_t argument_count;
+  uint64_t (*compute)(const void *context, const uint64_t *arguments);
+} wf_function;
+
+typedef struct {
+  const wf_function *items;
+  size_t count;
+  const void *context;
+} wf_functions;
+
+// While a lexer has a `relocation`, the first external symbol is noted there, and counts as this many labels.
+// A sum that still has them at the end has the symbol once.
+#define WF_RELOCATED_SYMBOL (1 << 24)
+
 typedef struct {
   const char *start; // of the current token
   size_t length;
@@ -33,6 +51,8 @@ typedef struct {
   uint64_t value; // of an integer, or the bits of a float as a double
   const char *end;
   const wf_scope *scope;
+  const wf_functions *functions; // these two may be NULL
+  struct wf_relocation *relocation;
   wf_fault fault;
 } wf_lexer;
 

@@ -9,8 +9,22 @@ typedef struct {
   const char *name;
   size_t offset;      // in its section
   unsigned wave_size; // 32 or 64 for a kernel that says so, otherwise 0
-  size_t header_size; // of the amd_kernel_code_t that stands before its code, or 0
+  size_t header_size; // of the amd_kernel_code_t or the descriptor that it starts with, or 0
+  const char *kernel; // whose descriptor that is; otherwise NULL
 } wf_symbol;
+
+typedef struct {
+  size_t offset;
+  unsigned type;      // as ELF numbers it
+  const char *symbol; // may be empty
+  bool is_defined;    // in this object's code
+  int64_t addend;     // 0 where the code itself holds it
+} wf_section_relocation;
+
+typedef struct {
+  const char *kernel;
+  const uint8_t *bytes;
+} wf_object_descriptor;
 
 typedef struct {
   const char *name;
@@ -18,6 +32,8 @@ typedef struct {
   wf_span bytes;
   const wf_symbol *symbols; // in the order of their offsets
   size_t symbol_count;
+  const wf_section_relocation *relocations; // in the same order
+  size_t relocation_count;
 } wf_section;
 
 // Offsets in a section. No instruction runs across a symbol, and a kernel's header is no code.
@@ -39,6 +55,8 @@ typedef struct {
   unsigned wave_size;         // of its first kernel, or 0
   const wf_section *sections; // the executable ones
   size_t section_count;
+  const wf_object_descriptor *descriptors; // those outside the executable sections
+  size_t descriptor_count;
 } wf_code_object;
 
 // The object is good only during the call.

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "isa/kernel/descriptor.h"
 #include "oracles/code/elf_file.h"
 #include "oracles/code/pal_metadata.h"
 #include "oracles/code/readers.h"
@@ -10,7 +11,7 @@
 
 // From LLVM's "User Guide for AMDGPU Backend".
 enum { MACH_BITS = 0xff, XNACK_LOW = 8, SRAMECC_LOW = 10, FIRST_ABI_WITH_TARGET_IDS = 2 };
-enum { DESCRIPTOR_SIZE = 64, WAVE32_BYTE = 57, WAVE32_BIT = 4 };
+enum { WAVE32_BYTE = 57, WAVE32_BIT = 4 };
 // Code object version 2, and Mesa, put an amd_kernel_code_t before each kernel and mark its symbol.
 enum { STT_KERNEL_WITH_HEADER = 10, KERNEL_HEADER_SIZE = 256, WAVE_SIZE_LOG2_BYTE = 103 };
 enum { NOTE_ISA_VERSION = 3, NOTE_PAL_REGISTERS = 12, NOTE_METADATA = 32 };
@@ -27,6 +28,8 @@ typedef struct {
   wf_map wave_sizes; // by the hash of a kernel's or a shader's name
   code_symbol *symbols;
   size_t symbol_count;
+  wf_object_descriptor *descriptors;
+  wf_arena names;
 } reader;
 
 static int compare_symbols(const void *a, const void *b) {
@@ -47,24 +50,45 @@ static wf_span bytes_at(const wf_elf_file *file, const wf_elf_symbol *symbol) {
                                                                     : (wf_span){0};
 }
 
-// A kernel's descriptor has the kernel's name with .kd after it.
+static bool is_in_code(const wf_elf_file *file, const wf_elf_symbol *symbol) {
+  return file->sections[symbol->section].flags & SHF_EXECINSTR;
+}
+
+// A kernel's descriptor has the kernel's name with .kd after it. The span is empty for any other symbol.
+static wf_span kernel_described_by(const wf_elf_file *file, const wf_elf_symbol *symbol) {
+  size_t length = strlen(symbol->name), stem = length - strlen(".kd");
+  bool is_descriptor = length > strlen(".kd") && !strcmp(symbol->name + stem, ".kd") &&
+                       bytes_at(file, symbol).size >= WF_DESCRIPTOR_SIZE;
+  return (wf_span){symbol->name, is_descriptor ? stem : 0};
+}
+
+static int compare_descriptors(const void *a, const void *b) {
+  const wf_object_descriptor *first = a, *second = b;
+  return first->bytes == second->bytes  ? strcmp(first->kernel, second->kernel)
+         : first->bytes < second->bytes ? -1
+                                        : 1;
+}
+
 static void read_descriptors(reader *from) {
+  size_t count = 0;
   for (size_t i = 0; i < from->file->symbol_count; i++) {
     const wf_elf_symbol *symbol = &from->file->symbols[i];
-    wf_span bytes = bytes_at(from->file, symbol), name = wf_span_of(symbol->name);
-    if (bytes.size < DESCRIPTOR_SIZE || name.size <= strlen(".kd") ||
-        strcmp(name.data + name.size - strlen(".kd"), ".kd") != 0)
-      continue;
-    name.size -= strlen(".kd");
-    *wf_map_at(&from->wave_sizes, wf_hash(name, 0)) = bytes.data[WAVE32_BYTE] & WAVE32_BIT ? 32 : 64;
+    wf_span kernel = kernel_described_by(from->file, symbol);
+    if (!kernel.size) continue;
+    wf_object_descriptor next = {wf_arena_copy(&from->names, kernel).data,
+                                 wf_bytes_of(bytes_at(from->file, symbol))};
+    *wf_map_at(&from->wave_sizes, wf_hash(kernel, 0)) = next.bytes[WAVE32_BYTE] & WAVE32_BIT ? 32 : 64;
+    if (!is_in_code(from->file, symbol)) WF_PUSH(from->descriptors, count, next);
   }
+  if (count) qsort(from->descriptors, count, sizeof *from->descriptors, compare_descriptors);
+  from->object.descriptors = from->descriptors, from->object.descriptor_count = count;
 }
 
 static void read_code_symbols(reader *from) {
   for (size_t i = 0; i < from->file->symbol_count; i++) {
     const wf_elf_symbol *each = &from->file->symbols[i];
     wf_span bytes = bytes_at(from->file, each);
-    if (!*each->name || !bytes.size || !(from->file->sections[each->section].flags & SHF_EXECINSTR)) continue;
+    if (!*each->name || !bytes.size || !is_in_code(from->file, each)) continue;
     code_symbol next = {{each->name, each->offset,
                          .wave_size = (unsigned)wf_map_get(&from->wave_sizes, wf_hash_text(each->name, 0))},
                         each->section};
@@ -72,6 +96,10 @@ static void read_code_symbols(reader *from) {
       next.symbol.header_size = KERNEL_HEADER_SIZE;
       next.symbol.wave_size = bytes.data[WAVE_SIZE_LOG2_BYTE] == 5 ? 32 : 64;
     }
+    wf_span kernel = kernel_described_by(from->file, each);
+    if (kernel.size)
+      next.symbol.header_size = WF_DESCRIPTOR_SIZE,
+      next.symbol.kernel = wf_arena_copy(&from->names, kernel).data;
     WF_PUSH(from->symbols, from->symbol_count, next);
   }
   if (from->symbols) qsort(from->symbols, from->symbol_count, sizeof *from->symbols, compare_symbols);
@@ -118,6 +146,41 @@ static void name_object(wf_code_object *object, const GElf_Ehdr *header) {
     (void)snprintf(object->id, sizeof object->id, "an unknown GPU (number %#x)", header->e_flags & MACH_BITS);
 }
 
+static int compare_relocations(const void *a, const void *b) {
+  const wf_section_relocation *first = a, *second = b;
+  return first->offset != second->offset ? (first->offset < second->offset ? -1 : 1)
+                                         : (first->type > second->type) - (first->type < second->type);
+}
+
+// Adds the entries of a table to the section that they are for.
+static void read_relocations(const wf_elf_file *file, const wf_elf_section *table, wf_section *section) {
+  GElf_Rela *entries = NULL;
+  wf_section_relocation *all = (wf_section_relocation *)section->relocations;
+  for (size_t i = 0, count = wf_elf_read_relocations(file, table, &entries); i < count; i++) {
+    size_t index = GELF_R_SYM(entries[i].r_info);
+    const wf_elf_symbol *symbol =
+        index < file->symbol_count ? &file->symbols[index] : &(wf_elf_symbol){.name = ""};
+    wf_section_relocation next = {entries[i].r_offset - section->address,
+                                  (unsigned)GELF_R_TYPE(entries[i].r_info), symbol->name,
+                                  is_in_code(file, symbol), entries[i].r_addend};
+    if (next.offset < section->bytes.size) WF_PUSH(all, section->relocation_count, next);
+  }
+  section->relocations = all;
+  free(entries);
+}
+
+// `listed` has the place in `sections` of each of the file's sections, from 1, or 0.
+static void read_all_relocations(const wf_elf_file *file, const size_t *listed, wf_section *sections) {
+  for (const wf_elf_section *table = file->sections; table < file->sections + file->section_count; table++)
+    if ((table->type == SHT_RELA || table->type == SHT_REL) && table->info < file->section_count &&
+        listed[table->info])
+      read_relocations(file, table, &sections[listed[table->info] - 1]);
+  for (const wf_section *each = sections; each < sections + file->section_count; each++)
+    if (each->relocations)
+      qsort((void *)each->relocations, each->relocation_count, sizeof *each->relocations,
+            compare_relocations);
+}
+
 static void visit_code(const wf_elf_file *file, wf_object_visitor visitor) {
   wf_section *sections = wf_allocate(file->section_count, sizeof *sections);
   reader from = {file, .object = {.sections = sections}};
@@ -126,18 +189,23 @@ static void visit_code(const wf_elf_file *file, wf_object_visitor visitor) {
   read_descriptors(&from);
   read_code_symbols(&from);
   wf_symbol *symbols = wf_allocate(from.symbol_count, sizeof *symbols);
+  size_t *listed = wf_allocate(file->section_count, sizeof *listed);
   for (size_t i = 1, next = 0; i < file->section_count; i++) {
     const wf_elf_section *each = &file->sections[i];
     if (!(each->flags & SHF_EXECINSTR) || !each->bytes.size) continue;
     wf_section *section = &sections[from.object.section_count++];
+    listed[i] = from.object.section_count;
     *section = (wf_section){each->name, each->address, each->bytes, .symbols = symbols + next};
     for (; next < from.symbol_count && from.symbols[next].section == i; section->symbol_count++, next++) {
       symbols[next] = from.symbols[next].symbol;
       if (!from.object.wave_size) from.object.wave_size = symbols[next].wave_size;
     }
   }
+  read_all_relocations(file, listed, sections);
   visitor.visit(visitor.context, &from.object);
-  free(symbols), free(sections), free(from.symbols);
+  for (size_t i = 0; i < from.object.section_count; i++) free((void *)sections[i].relocations);
+  free(symbols), free(sections), free(listed), free(from.symbols), free(from.descriptors);
+  wf_arena_free(&from.names);
   wf_map_free(&from.wave_sizes);
 }
 

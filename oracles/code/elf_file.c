@@ -155,6 +155,20 @@ void wf_elf_read_tables(wf_elf_file *file) {
     if (file->sections[i].type == SHT_NOTE) read_notes(file, &file->sections[i]);
 }
 
+size_t wf_elf_read_relocations(const wf_elf_file *file, const wf_elf_section *section, GElf_Rela **out) {
+  bool has_addends = section->type == SHT_RELA;
+  Elf_Data *table = table_in(file, section->bytes, has_addends ? ELF_T_RELA : ELF_T_REL);
+  size_t count = 0;
+  GElf_Rela each;
+  GElf_Rel plain;
+  for (*out = NULL; table && (has_addends ? gelf_getrela(table, (int)count, &each) != NULL
+                                          : gelf_getrel(table, (int)count, &plain) != NULL);) {
+    if (!has_addends) each = (GElf_Rela){plain.r_offset, plain.r_info, 0};
+    WF_PUSH(*out, count, each);
+  }
+  return count;
+}
+
 void wf_elf_close(wf_elf_file *file) {
   (void)elf_end(file->elf);
   free(file->sections), free(file->symbols), free(file->notes), free(file->aligned_copy);

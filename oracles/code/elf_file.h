@@ -45,6 +45,10 @@ typedef struct {
 // Returns false if the file is malformed. It must be closed either way.
 bool wf_elf_open(wf_elf_file *out, wf_span bytes);
 void wf_elf_read_tables(wf_elf_file *file);
+
+// The entries of a section of relocations, which the caller frees. Without addends of their own, they get 0.
+size_t wf_elf_read_relocations(const wf_elf_file *file, const wf_elf_section *section, GElf_Rela **out);
+
 void wf_elf_close(wf_elf_file *file);
 
 #endif

@@ -8,6 +8,7 @@
 #include <strings.h>
 
 #include "isa/gcn/model.h"
+#include "isa/kernel/descriptor_model.h"
 #include "isa/source/predefined.h"
 #include "oracles/code/containers.h"
 #include "oracles/code/source_lines.h"
@@ -21,6 +22,9 @@
 
 // llvm-mc counts registers in these as it parses instructions. It now sees none, so they must have no value.
 static const char *const register_counts[] = {".amdgcn.next_free_vgpr", ".amdgcn.next_free_sgpr"};
+
+static const char *const kept_directives[] = {".amdhsa_kernel", ".end_amdhsa_kernel",
+                                              ".amdhsa_code_object_version"};
 
 // These give no code. Only some releases or operating systems take them, and .print writes into the listing.
 static const char *const dropped_directives[] = {".hsa_code_object_version", ".hsa_code_object_isa",
@@ -108,14 +112,16 @@ static const char *read_source(expansion *job, wf_span source) {
       wf_span_find(source, ".kernel.agpr_count"))
     return "the .kernel symbols that count registers cannot be used in a file that llvm-mc must expand";
   wf_each_word(target, shadow_each_form, job);
+  for (size_t i = 0; wf_kd_any_directive(i); i++) (void)wf_names_add(&job->shadows, wf_kd_any_directive(i));
+  for (size_t i = 0; i < WF_COUNT(kept_directives); i++)
+    (void)wf_names_add(&job->shadows, kept_directives[i]);
   for (bool in_metadata = false; source.size;) {
     wf_span line = wf_span_cut(&source, '\n'), word = word_after_labels(line);
     bool is_mnemonic = word.size && wf_meaning(target, word.data, word.size);
     if (!wf_is_metadata(line, &in_metadata)) wf_buffer_add(&job->source, line);
     wf_buffer_text(&job->source, "\n");
     if (is_mnemonic && has_macro_count(line)) return "\\@ can be part of a name, but not an operand";
-    if (is_mnemonic || wf_span_starts(word, ".amdhsa_") || wf_span_is(word, ".end_amdhsa_kernel"))
-      (void)wf_names_add(&job->shadows, wf_intern(word));
+    if (is_mnemonic || wf_span_starts(word, ".amdhsa_")) (void)wf_names_add(&job->shadows, wf_intern(word));
   }
   return NULL;
 }
@@ -129,9 +135,9 @@ static void put_guards(wf_buffer *out, const wf_names *references) {
 static void put_shadows(wf_buffer *out, const expansion *job) {
   wf_buffer forgetting = {0};
   for (size_t i = 0; i < WF_COUNT(register_counts); i++) {
-    wf_buffer_printf(out, ".set %s, " NO_VALUE "\n", register_counts[i]);
+    wf_buffer_printf(out, "%s = " NO_VALUE "\n", register_counts[i]);
     if (wf_span_find(wf_buffer_span(&job->source), register_counts[i])) // the source may set it back to 0
-      wf_buffer_printf(&forgetting, ".set %s, " NO_VALUE "\n", register_counts[i]);
+      wf_buffer_printf(&forgetting, "%s = " NO_VALUE "\n", register_counts[i]);
   }
   for (size_t i = 0; i < job->shadows.count; i++) {
     const char *name = job->shadows.items[i];
@@ -289,7 +295,7 @@ static const char *read_listing(const expansion *job, wf_span listing, wf_buffer
       why =
           kept_text(wf_text("%.*s is no instruction of %s, or is used before a macro of that name is defined",
                             WF_SPAN_ARGS(word), wf_gpu_name(job->setting->machine)));
-    } else if (!wf_span_is(word, TARGET) && !wf_span_find(line, NO_VALUE)) {
+    } else if (word.size && !wf_span_is(word, TARGET) && !wf_span_find(line, NO_VALUE)) {
       wf_buffer_printf(out, "%.*s\n", WF_SPAN_ARGS(line));
     }
   }

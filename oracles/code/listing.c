@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "isa/text/lexer.h"
+#include "isa/gcn/vgpr_msb.h"
+#include "isa/kernel/descriptor.h"
 #include "isa/text/writer.h"
 #include "oracles/base/files.h"
 #include "oracles/judge/departures.h"
@@ -32,6 +33,7 @@ typedef struct {
   size_t end;
   bool is_padding; // words of zeros, where those are no valid instruction
   wf_outcome outcome;
+  wf_vgpr_msbs msbs;
 } walk;
 
 __attribute__((always_inline)) static inline bool step(walk *at) {
@@ -108,6 +110,7 @@ static inline char *put_line(char *to, const wf_listing *listing, const walk *at
   if (at->is_padding) return PUT(wf_put_decimal(PUT(start, ".zero "), at->size), "\n");
   size_t length = at->outcome > WF_ILLEGAL ? 0
                   : listing->fields        ? wf_print_fields(at->unit, start)
+                  : at->msbs               ? wf_print_with_msbs(at->unit, at->msbs, start)
                                            : wf_print(at->unit, start);
   size_t target = 0;
   to = start + length;
@@ -123,38 +126,6 @@ static inline char *put_line(char *to, const wf_listing *listing, const walk *at
   return PUT(to, "\n");
 }
 
-static void put_name(wf_listing *listing, const char *before, const char *name, const char *after) {
-  wf_buffer_text(&listing->text, before);
-  wf_buffer_escaped(&listing->text, wf_span_of(name));
-  wf_buffer_text(&listing->text, after);
-}
-
-void wf_list_comment(wf_listing *listing, const char *before, const char *name) {
-  wf_buffer_text(&listing->text, "// ");
-  put_name(listing, before, name, "\n");
-}
-
-static bool is_one_word(const char *name) {
-  wf_lexer lexer;
-  wf_lex_start(&lexer, name, strlen(name), NULL);
-  return lexer.kind == TOKEN_WORD && lexer.length == strlen(name);
-}
-
-// A second section of one name, or one with an odd name, needs a number to stand apart.
-void wf_list_heading(wf_listing *listing, const wf_section *section) {
-  bool plain = is_one_word(section->name),
-       first = wf_map_add(&listing->labels, wf_hash_text(section->name, 0));
-  wf_buffer_printf(&listing->text, "\n\t.section %s,\"ax\",@progbits", plain ? section->name : ".text");
-  if (!plain || !first) wf_buffer_printf(&listing->text, ",unique,%zu", listing->section_count);
-  wf_buffer_text(&listing->text, "\n");
-}
-
-static void put_symbol(wf_listing *listing, const char *name) {
-  bool usable = is_one_word(name) && *name != '.' &&
-                (!listing->exact || wf_map_add(&listing->labels, wf_hash_text(name, 0)));
-  put_name(listing, usable ? "\n" : "\n// ", name, ":\n");
-}
-
 static void flush(wf_listing *listing) {
   wf_output(wf_buffer_span(&listing->text));
   listing->text.size = 0;
@@ -167,20 +138,65 @@ static void mark_code(walk at, uint8_t *marks) {
   }
 }
 
-static void list_code(wf_listing *listing, walk at, const uint8_t *marks) {
-  for (bool goes_on = true; goes_on;) {
-    if (listing->text.size > BLOCK) flush(listing);
-    char *to = wf_buffer_extend(&listing->text, BLOCK + LINE_ROOM + WF_MAX_TEXT);
-    for (const char *full = to + BLOCK; to < full && (goes_on = step(&at));
-         to = put_line(to, listing, &at, marks))
-      if (marks && has_mark(marks, at.offset, IS_TARGET))
-        to = PUT(put_label(to, listing, at.section, at.offset), ":\n");
-    listing->text.size = (size_t)(to - listing->text.data);
-  }
+// Code that no instruction falls into has the VGPR bits of a branch before it that leads there, or else 0.
+static void follow_msbs(walk *at, wf_map *at_targets) {
+  size_t target = 0;
+  if (at->outcome > WF_ILLEGAL) return;
+  at->msbs = wf_vgpr_msbs_after(at->unit, at->msbs);
+  if (at->msbs && branch_target(at, &target)) *wf_map_at(at_targets, target) = at->msbs;
+  if (!wf_falls_through(at->unit)) at->msbs = (wf_vgpr_msbs)wf_map_get(at_targets, at->offset + at->size);
 }
 
-static void list_header(wf_listing *listing, const wf_section *section, wf_extent part) {
-  if (part.start < part.code) wf_list_comment(listing, "", "amd_kernel_code_t");
+// What a listing carries from one symbol of a section to the next.
+typedef struct {
+  const uint8_t *marks;
+  size_t relocations; // how many are listed
+  wf_map msbs;        // by the offset of a branch's target
+  wf_vgpr_msbs last_msbs;
+} progress;
+
+static size_t next_relocation(const wf_section *section, const progress *done) {
+  return done->relocations < section->relocation_count ? section->relocations[done->relocations].offset
+                                                       : SIZE_MAX;
+}
+
+static void list_relocations(wf_listing *listing, const wf_section *section, progress *done, size_t end) {
+  while (next_relocation(section, done) < end)
+    wf_list_relocation(listing, &section->relocations[done->relocations++], end);
+}
+
+// Lines are written straight into the buffer, until a block is full or a relocation is due.
+static void list_code(wf_listing *listing, walk at, progress *done) {
+  const uint8_t *marks = done->marks;
+  bool has_msbs = wf_has_vgpr_msbs(at.target);
+  at.msbs = done->last_msbs;
+  for (bool is_left = true; is_left;) {
+    if (listing->text.size > BLOCK) flush(listing);
+    char *to = wf_buffer_extend(&listing->text, BLOCK + LINE_ROOM + WF_MAX_TEXT);
+    size_t relocation = next_relocation(at.section, done);
+    for (const char *full = to + BLOCK;
+         to < full && at.offset + at.size <= relocation && (is_left = step(&at));) {
+      if (marks && has_mark(marks, at.offset, IS_TARGET))
+        to = PUT(put_label(to, listing, at.section, at.offset), ":\n");
+      to = put_line(to, listing, &at, marks);
+      if (has_msbs) follow_msbs(&at, &done->msbs);
+    }
+    listing->text.size = (size_t)(to - listing->text.data);
+    if (is_left) list_relocations(listing, at.section, done, at.offset + at.size);
+  }
+  done->last_msbs = at.msbs;
+}
+
+// Whether the symbol is a descriptor, with no other symbol inside it.
+static bool is_whole_descriptor(const wf_listing *listing, const wf_symbol *symbol, wf_extent part) {
+  return symbol && symbol->kernel && part.code - part.start == WF_DESCRIPTOR_SIZE &&
+         wf_family_of(listing->target.gpu)->has_llvm_mc;
+}
+
+static void list_header(wf_listing *listing, const wf_section *section, const wf_symbol *symbol,
+                        wf_extent part) {
+  if (part.start < part.code)
+    wf_list_comment(listing, "", symbol->kernel ? "a part of a descriptor" : "amd_kernel_code_t");
   for (walk at = {section, .offset = part.start}; at.offset < part.code; at.offset += at.size) {
     char line[LINE_ROOM];
     at.size = part.code - at.offset < HEADER_LINE ? part.code - at.offset : HEADER_LINE;
@@ -202,37 +218,54 @@ size_t wf_count_inexact(const wf_target *target, const wf_section *section) {
   return count;
 }
 
+// Lists a symbol, which may be NULL, and what it starts with. A descriptor makes its own relocation.
+static void list_start(wf_listing *listing, const wf_section *section, const wf_symbol *symbol,
+                       wf_extent part, progress *done) {
+  if (is_whole_descriptor(listing, symbol, part)) {
+    wf_list_descriptor(listing, symbol->kernel, wf_bytes_of(section->bytes) + part.start, true);
+    while (next_relocation(section, done) < part.code) done->relocations++;
+  } else if (symbol) {
+    wf_list_symbol(listing, symbol->name);
+    list_header(listing, section, symbol, part);
+    list_relocations(listing, section, done, part.code);
+  }
+}
+
 // The first pass finds the labels, and the second writes.
 void wf_list_section(wf_listing *listing, const wf_section *section) {
   bool has_programs = wf_family_of(listing->target.gpu)->has_programs;
   uint8_t *marks =
       has_programs || listing->bare || listing->fields ? NULL : wf_allocate(section->bytes.size / 4 + 1, 1);
+  progress done = {.marks = marks};
   for (int pass = marks ? 1 : 2; pass <= 2; pass++) {
     wf_target target = listing->target;
     wf_unit unit;
     for (size_t i = 0; i <= section->symbol_count; i++) {
-      const wf_symbol *next = i < section->symbol_count ? &section->symbols[i] : NULL;
+      const wf_symbol *symbol = i ? &section->symbols[i - 1] : NULL;
       wf_extent part = wf_extent_before(section, i);
+      if (symbol && !has_programs && listing->follows_waves)
+        target = wf_with_wave_size(&target, symbol->wave_size);
+      if (symbol && symbol->wave_size) done.last_msbs = 0; // a kernel starts here
       walk at = {section, &target, &unit, part.code, .end = part.end};
-      if (pass == 2) list_header(listing, section, part);
-      if (has_programs)
+      if (pass == 2) list_start(listing, section, symbol, part, &done);
+      if (has_programs) {
         wf_list_programs(listing, (wf_span){section->bytes.data + part.code, part.end - part.code},
                          section->address + part.code);
-      else if (pass == 1)
+        list_relocations(listing, section, &done, part.end);
+      } else if (pass == 1) {
         mark_code(at, marks);
-      else
-        list_code(listing, at, marks);
-      if (next && pass == 2) put_symbol(listing, next->name);
-      if (next && !has_programs && listing->follows_waves)
-        target = wf_with_wave_size(&target, next->wave_size);
+      } else {
+        list_code(listing, at, &done);
+      }
     }
   }
   listing->section_count++;
+  wf_map_free(&done.msbs);
   free(marks);
 }
 
 void wf_listing_finish(wf_listing *listing) {
   flush(listing);
   wf_buffer_free(&listing->text);
-  wf_map_free(&listing->labels);
+  wf_map_free(&listing->labels), wf_map_free(&listing->owners);
 }

@@ -2,6 +2,7 @@
 import gzip
 import os
 import random
+import re
 import struct
 import zlib
 
@@ -221,6 +222,36 @@ class Readers(Test):
         done = self.wavefuzz("import", "--cpu", "gfx900", "-o", "-", self.write("k.s", source), env={"PATH": ""})
         self.assertEqual([line.split("\t")[3] for line in done.stdout.splitlines()[1:]], ["s_mov_b32 s4, 7", "v_mov_b32 v5, 4"])
         self.assertIn("Left out 1 line with a label, or a symbol", done.stderr)
+
+    def test_asm_checks_descriptors_targets_and_relocations(self):
+        start = ".rodata\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 1\n.amdhsa_next_free_sgpr 1\n"
+        end = ".end_amdhsa_kernel\n"
+        for source, cause in ((start + ".amdhsa_kernarg_sise 8\n" + end, "5:1: error: unknown directive; did you mean .amdhsa_kernarg_size?"),
+                              (start + ".amdhsa_ieee_mode late\n" + end + "late = 2\n", "out of range for .amdhsa_ieee_mode"),
+                              (start + end + ".amdhsa_ieee_mode 1\n", "belongs after .amdhsa_kernel"), (start, "2:1: error: this block does not end"),
+                              ((start + end) * 2, "already has a descriptor"),
+                              ('.amdgcn_target "amdgcn-amd-amdhsa--gfx900:xnack-"\n' + start + ".amdhsa_reserve_xnack_mask 1\n" + end, "xnack"),
+                              ('.amdgcn_target "amdgcn-amd-amdhsa--gfx1030"\n', "for another GPU, gfx1030"),
+                              (".data\na: .long 1\nb:\n.text\ns_mov_b32 s0, b - a\n", "neither a number"),
+                              (".data\na: .long 1\nsize = . - a\n.text\n.long size\n", "neither a number"), (".reloc 0, R_X86_64_32, x\n", "name of a relocation")):
+            self.assertIn(cause, self.wavefuzz("asm", "--cpu", "gfx900", input=source, status=2).stderr)
+
+    def test_a_descriptor_comes_back_from_directives_from_data_and_from_fields(self):
+        for descriptor in bytes(48) + struct.pack("<2I8x", 0xAC0083, 0x80), bytes(range(16)) + bytes(8) + bytes(range(40)):
+            self.write("k.o", elf(EM_AMDGPU, GFX803, TEXT, (b".rodata", 1, 2, descriptor), (b".symtab", 2, 0, bytes(24) + symbol(1, 2, 0)), (b".strtab", 3, 0, b"\0k.kd\0")))
+            self.assertIn(".amdhsa_kernel k\n", self.wavefuzz("dis", "k.o").stdout)
+            for option in "--exact", "--fields":
+                listing = self.wavefuzz("dis", option, "k.o").stdout
+                self.assertIn(f"; descriptor of k: {descriptor.hex()}\n", self.wavefuzz("asm", "--cpu", "gfx803", input=listing).stdout)
+
+    def test_high_vgprs_follow_the_state_and_the_flow(self):
+        move, constant = "v_mov_b32 v4, v6\n", "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, "
+        for cpu, source, meant in (("gfx1250", f"s_set_vgpr_msb 0x42\n{move}s_set_vgpr_msb 0x4200\n{move}", ["260", "518"]),
+                                   ("gfx1250", f"{constant}0, 4), 0x3000\n{move}", ["772"]),  # whatever bits it names
+                                   ("gfx1251", f"{constant}12, 8), 1\n{constant}0, 4), 0x3000\n{constant}14, 2), 2\n{move}", ["260", "518"]),
+                                   ("gfx1250", f"s_set_vgpr_msb 1\ns_cbranch_scc0 on\n{move}s_set_vgpr_msb 2\ns_endpgm\non: {move}s_endpgm\n{move}", ["262", "262"])):
+            self.wavefuzz("asm", "--cpu", cpu, "-o", "code", input=source)
+            self.assertEqual(re.findall(r"/\*v(\d+)\*/", self.wavefuzz("dis", "--raw", "--cpu", cpu, "code").stdout), meant, source)
 
     def test_a_cycle_of_symbols_is_named(self):
         self.assertIn("bar -> foo -> bar", self.wavefuzz("asm", "--cpu", "gfx900", input="foo = bar\nbar = foo\ns_mov_b32 s0, foo\n", status=2).stderr)

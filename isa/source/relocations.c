@@ -1,0 +1,67 @@
+// The relocations of the code. Each place is left as zeros, so one that no relocation can fill is an error.
+#include "isa/kernel/relocatable.h"
+#include "isa/source/assembler.h"
+
+static bool report(assembler *state, const char *at, bool is_relocatable, const wf_relocation *relocation) {
+  const source_name *symbol = is_relocatable && relocation->symbol
+                                  ? wf_source_name(state, relocation->symbol, relocation->symbol_length, 0)
+                                  : NULL;
+  if (!is_relocatable || (symbol && symbol->is_uncomputable))
+    return state->unsettled ||
+           wf_lex_fail_at(&state->lexer, at,
+                          WF_REASON(not_relocatable,
+                                    "this is neither a number that is known here, nor one symbol "
+                                    "and a constant; the sizes of data outside the code are not known"));
+  if (state->listening && state->listening->relocation_listener)
+    state->listening->relocation_listener(state->listening->context, relocation);
+  return true;
+}
+
+bool wf_source_relocate_instruction(assembler *state) {
+  const wf_lexer *lexer = &state->lexer;
+  wf_relocation relocation = {0};
+  bool is_relocatable = wf_needed_relocation(state->target, lexer->start, (size_t)(lexer->end - lexer->start),
+                                             &state->scope, &relocation);
+  relocation.offset += (uint64_t)state->scope.address;
+  return report(state, lexer->start, is_relocatable, &relocation);
+}
+
+bool wf_source_relocate_data(assembler *state, const char *expression, unsigned size) {
+  wf_lexer again = state->lexer;
+  wf_relocation relocation;
+  size_t offset = state->sections[state->current].size;
+  wf_lex_from(&again, expression);
+  state->are_labels_external = true;
+  bool is_relocatable = wf_read_relocatable(&again, (wf_place){(int64_t)offset, size, false}, &relocation);
+  state->are_labels_external = false;
+  wf_lex_from(&again, expression);
+  is_relocatable =
+      is_relocatable || wf_read_relocatable(&again, (wf_place){(int64_t)offset, size, false}, &relocation);
+  relocation.offset = offset;
+  return report(state, expression, is_relocatable, &relocation);
+}
+
+// `.reloc OFFSET, TYPE` may go on with a symbol, a constant or their sum.
+bool wf_source_read_reloc(assembler *state) {
+  wf_lexer *lexer = &state->lexer;
+  const char *at = lexer->start;
+  wf_value offset, value = {0};
+  if (!wf_read_expression(lexer, &offset) || !wf_lex_expect(lexer, ',')) return false;
+  const wf_relocation_type *type = wf_relocation_named(lexer->start, lexer->length);
+  if (!type)
+    return wf_lex_fail(
+        lexer, WF_REASON(relocation_kind, "expected the name of a relocation, such as R_AMDGPU_ABS32"));
+  wf_lex_next(lexer);
+  wf_relocation relocation = {0};
+  bool is_read = true, is_relocatable = !offset.external && offset.number >= 0;
+  state->lenient = state->are_labels_external = true;
+  if (wf_lex_skip(lexer, ',')) {
+    wf_lexer again = *lexer;
+    is_read = wf_read_expression(lexer, &value);
+    relocation.addend = value.number;
+    if (value.external) is_relocatable &= wf_read_relocatable(&again, (wf_place){.size = 4}, &relocation);
+  }
+  state->lenient = state->are_labels_external = false;
+  relocation.type = type, relocation.offset = (uint64_t)offset.number;
+  return is_read && report(state, at, is_relocatable, &relocation);
+}
