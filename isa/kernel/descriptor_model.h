@@ -43,10 +43,10 @@ typedef struct {
   const char *field; // NULL for a directive that only helps to decide another's field
   unsigned first_bit, width;
   unsigned layouts;
-  const char *directive; // NULL for a field that has none
   kd_role role;
   unsigned initial;
-  unsigned user_sgprs; // that the kernel gets if the bit is set
+  unsigned user_sgprs;   // that the kernel gets if the bit is set
+  const char *directive; // NULL for a field that has none
 } kd_row;
 
 #define KD_RESERVED "reserved_"

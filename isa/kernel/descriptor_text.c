@@ -157,12 +157,12 @@ bool wf_descriptor_parse(const wf_kernel_target *target, const char *text, size_
   wf_kd_begin(&block, target);
   const wf_functions functions = wf_kd_functions(&block.tables);
   bool good = true;
-  for (const char *line = text, *last = text + length; good && line;) {
-    const char *end = memchr(line, '\n', (size_t)(last - line));
+  for (size_t start = 0; good && (!start || start < length);) {
+    const char *line = text + start, *last = text + length, *end = memchr(line, '\n', (size_t)(last - line));
     wf_lex_start(&lexer, line, (size_t)((end ? end : last) - line), NULL);
     lexer.functions = &functions;
     good = wf_kd_read_line(&block, &lexer);
-    line = end ? end + 1 : NULL;
+    start = (size_t)(lexer.end - text) + 1;
   }
   if (!good || !wf_kd_end(&block, &lexer)) return wf_fault_to_error(&lexer.fault, text, error), false;
   memcpy(out, block.bytes, sizeof block.bytes);

@@ -53,7 +53,7 @@ def descriptors_in(elf: memoryview) -> list[str]:
     """Those of one code object, in the order of their places, without the entry that a linker fills in."""
     table, count = struct.unpack_from("<Q12xH", elf, 40)
     sections = [struct.unpack_from("<4xI8xQQQI", elf, table + 64 * i) for i in range(count)]
-    _, _, start, size, names = min((each for each in sections if each[0] in (2, 11)), key=lambda each: each[0])
+    _, _, start, size, names = min(each for each in sections if each[0] in (2, 11))  # SHT_SYMTAB, or else SHT_DYNSYM
     strings = bytes(elf[sections[names][2]:][:sections[names][3]])
     places = sorted(sections[index][2] + value - sections[index][1] for name, index, value in struct.iter_unpack("<I2xHQ8x", elf[start:start + size])
                     if index and strings[name:strings.index(0, name)].endswith(b".kd"))
@@ -123,7 +123,7 @@ class Audit:
         settings += ["+wavefrontsize64", "+cumode"] * bool(re.match("gfx1(?!25|2-5)", cpu))
         settings += ["+tgsplit"] * bool(re.match("gfx9(0a|4|5|-4)", cpu) and self.knows(cpu, "+tgsplit"))
         base = {"next_free_vgpr": 8, "next_free_sgpr": 8}
-        trials = [base | extra | {name: 4 if name in REQUIRED else value} for name in LARGEST for value in (0, 1) for extra in ({}, {"accum_offset": 4})]
+        trials = [base | extra | {name: 4 if name in REQUIRED else value} for name in LARGEST for value in (0, 1) for extra in (base, {"accum_offset": 4})]
         answers = self.by_llvm(cpu, "", [block_of(list(each.items())) for each in trials])
         usual = [name for name in LARGEST if any(" " not in answer and name in trial for trial, answer in zip(trials, answers))]
         for features in settings:
