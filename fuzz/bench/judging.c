@@ -14,7 +14,8 @@ typedef struct {
 
 static size_t judge_all(void *context) {
   judging *job = context;
-  for (size_t i = 0; i < job->list->count; i++) wf_session_add(&job->session, &job->list->cases[i]);
+  for (size_t i = 0; i < job->list->count; i++)
+    wf_session_add(&job->session, &job->list->cases[i], WF_FROM_ENGINE);
   wf_session_flush(&job->session);
   return job->list->count;
 }
@@ -24,11 +25,11 @@ static size_t judge_all(void *context) {
 void wf_bench_judging(wf_bench *bench, const wf_workload *load) {
   judging job = {.list = &load->bytes};
   wf_session *session = &job.session;
-  wf_session_start(session, wf_subject_open(bench->llvm->spec, bench->llvm->timeout),
-                   wf_subject_open("builtin", bench->llvm->timeout), false, NULL);
+  session->judge = (wf_judge){.subject = wf_subject_open(bench->llvm->spec, bench->llvm->timeout),
+                              .reference = wf_open_builtin()};
+  session->is_fuzz = true;
+  wf_session_start(session);
   session->results.coverage = wf_coverage_open();
-  wf_session_search(session);
-  session->judge.checks_laws = false;
   (void)judge_all(&job);
   wf_beside_library(bench, load,
                     (wf_figure){"judge-dis", "Judging LLVM, dis", load->name, "cases", .target = 0.5},

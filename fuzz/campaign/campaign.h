@@ -18,6 +18,10 @@ typedef struct {
 
 // The session must have a folder. Each returns the worst exit of its jobs.
 wf_exit wf_run_campaign(wf_session *session, const wf_campaign *plan);
+
+// ---- sweep.c ----
+
+// Under a baseline it also asks those of the baseline's cases that are not in the sweep.
 wf_exit wf_run_sweep(wf_session *session, const wf_campaign *plan);
 
 // ---- exhaustive.c ----

@@ -2,22 +2,19 @@
 #ifndef WF_DIFF_H
 #define WF_DIFF_H
 
-#include "oracles/subjects/subject.h"
-#include "oracles/sweep/generate.h"
-#include "triage/diff/changes.h"
+#include "triage/run/session.h"
 
 typedef struct {
-  wf_subject *old, *new;
   const wf_target *targets; // with the modes of a GPU together
   size_t target_count, jobs;
-  wf_filter filter;
   wf_depth depth;
   const wf_cases *given;
   const wf_names *programs; // paths of LLVM IR
   bool with_defaults;       // the subjects' own default features are compared too
 } wf_diff;
 
-// Returns the worst exit of the jobs.
-wf_exit wf_run_diff(const wf_diff *plan, wf_changes *out);
+// The old side is the session's previous build, and what differs goes to its changes. Returns the worst exit
+// of the jobs.
+wf_exit wf_run_diff(wf_session *session, const wf_diff *plan);
 
 #endif

@@ -57,10 +57,15 @@ size_t wf_check_words(const wf_machine *machine, uint32_t first, uint32_t count,
   return lawful;
 }
 
+static void add_case(void *session, const wf_case *one, const wf_answer *expected) {
+  (void)expected;
+  wf_session_add(session, one, WF_FROM_LONG_LIST);
+}
+
 // The core's own laws are checked here and now; only a word that breaks one goes on to the judge.
 static void try_words(wf_session *session, const wf_machine *machine, uint32_t first, bool by_laws) {
   if (by_laws) {
-    size_t lawful = wf_check_words(machine, first, 1U << STEP_BITS, wf_session_sink(session));
+    size_t lawful = wf_check_words(machine, first, 1U << STEP_BITS, (wf_case_sink){add_case, session});
     wf_session_tally(session)->counters[WF_CASES] += lawful;
     wf_session_tally(session)->verdicts[WF_VERDICT_UNRECORDED] += lawful;
     return;
@@ -68,7 +73,7 @@ static void try_words(wf_session *session, const wf_machine *machine, uint32_t f
   trial words = filled();
   for (uint32_t i = 0; i < 1U << STEP_BITS; i++) {
     set_word(&words, 0, first + i);
-    send(machine, &words, wf_session_sink(session));
+    send(machine, &words, (wf_case_sink){add_case, session});
   }
 }
 
@@ -111,8 +116,7 @@ static void try_all(wf_job *job, void *context) {
   wf_session *session = job->session;
   const wf_judge *judge = &session->judge;
   bool by_laws = judge->subject->kind == WF_SUBJECT_CORE && judge->reference->kind != WF_SUBJECT_LIVE;
-  wf_session_search(session);
-  for (size_t i = job->index; i < due->count && !wf_interrupted; i += job->count) {
+  for (size_t i = job->share.job; i < due->count && !wf_interrupted; i += job->share.jobs) {
     size_t block = due->blocks[i];
     const wf_machine *machine = wf_machine_of(&due->plan->engines.targets[block / BLOCKS]);
     uint32_t done = 0;
@@ -121,7 +125,7 @@ static void try_all(wf_job *job, void *context) {
       try_words(session, machine, ((uint32_t)block << BLOCK_BITS) + done, by_laws);
       (void)wf_job_checkpoint(job, ((double)i + (double)done / (1U << BLOCK_BITS)) / (double)due->count);
     }
-    wf_session_flush(session);
+    wf_session_describe(session, true);
     char *mark = mark_of(session, due->plan, block);
     if (done >> BLOCK_BITS && !wf_interrupted) wf_write_file(mark, (wf_span){0});
     free(mark);

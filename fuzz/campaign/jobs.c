@@ -1,5 +1,6 @@
 #include "fuzz/campaign/jobs.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,11 +10,16 @@
 #include "fuzz/campaign/progress.h"
 #include "oracles/base/files.h"
 #include "oracles/base/process.h"
+#include "triage/gate/migration.h"
 #include "triage/report/report.h"
+#include "triage/run/conclusion.h"
 #include "triage/store/folder.h"
 
 #define SAVE_SECONDS 20
+#define SAVE_SHARE 0.03 // of the time, at the most, that saving takes
 #define LOOK_SECONDS 0.25
+#define PIECE_SECONDS 0.3
+#define LEAST_QUOTA 512
 
 volatile sig_atomic_t wf_interrupted;
 
@@ -31,8 +37,10 @@ void wf_catch_interrupts(void) {
   if (signal(SIGHUP, interrupt) == SIG_IGN) (void)signal(SIGHUP, SIG_IGN); // under nohup
 }
 
-wf_exit wf_in_parallel(size_t count, void (*work)(size_t index, void *context), void (*idle)(void *context),
-                       void *context) {
+// Forks children that each call `work` with their index, and waits for them. Meanwhile it calls `idle`
+// several times a second. An interrupt, or the failure of one, is passed on to all.
+static wf_exit in_parallel(size_t count, void (*work)(size_t index, void *context),
+                           void (*idle)(void *context), void *context) {
   pid_t children[WF_MOST_JOBS];
   for (size_t i = 0; i < count; i++) {
     if ((children[i] = wf_fork())) continue;
@@ -54,21 +62,13 @@ wf_exit wf_in_parallel(size_t count, void (*work)(size_t index, void *context), 
         (void)fprintf(stderr, "wavefuzz: job %zu died: %s\n", i, strsignal(WTERMSIG(status)));
       if (status && !worst) worst = WIFEXITED(status) ? (wf_exit)WEXITSTATUS(status) : WF_EXIT_CANNOT_RUN;
     }
-    if (idle) idle(context);
+    idle(context);
   }
   return worst;
 }
 
-wf_subject *wf_reopen(wf_subject *subject) {
-  if (subject->kind != WF_SUBJECT_LIVE) return subject;
-  wf_subject *own = wf_subject_open(subject->spec, subject->timeout);
-  own->offers.has_dialect = subject->offers.has_dialect;        // which --dialect may have set
-  own->probed = subject->probed, own->styles = subject->styles; // the job's copies of them
-  return own;
-}
-
 struct wf_progress {
-  atomic_size_t cases, findings, millionths;
+  atomic_size_t cases, wrong, findings, millionths;
 };
 
 typedef struct {
@@ -78,32 +78,34 @@ typedef struct {
   void *context;
   struct wf_progress *progress;
   wf_tally own; // what the parent had counted before
+  size_t own_wrong, own_unanswered;
   double earlier_seconds, next_save;
   wf_progress_line line;
+  int changes[WF_MOST_JOBS]; // for `diff`, a file for the changes that each job finds
 } team;
 
 static char *job_folder(const wf_session *session, size_t index) {
   return wf_text("%s/" WF_WORK_FOLDER "/job-%zu", session->folder, index);
 }
 
-bool wf_is_own(const wf_job *job, uint64_t hash) {
-  size_t shards = job->split->shards ? job->split->shards : 1;
-  return hash % shards == job->split->shard && hash / shards % job->count == job->index;
+// When the next save is due, after one that began at this time.
+static double next_save(double began, double least_seconds) {
+  return wf_seconds() + fmax(least_seconds, (wf_seconds() - began) / SAVE_SHARE);
 }
+
+// ---- In a job ----
 
 // A number that grows whenever a finding does.
 static uint64_t extent_of(const wf_finding *finding) {
-  uint64_t extent =
-      1 + finding->sites.count + finding->gpus.count + finding->modes.count + (finding->standing != WF_FIXED);
-  for (size_t i = 0; i < finding->share_count; i++) extent += finding->shares[i].count;
-  return extent;
+  return 1 + finding->sites.count + finding->gpus.count + finding->modes.count +
+         (finding->standing != WF_FIXED) + wf_finding_count(finding);
 }
 
-// Only the findings that have changed since the job began or last saved.
+// Of the findings, only those that have changed since the job began or last saved.
 static void save_job(wf_job *job) {
   wf_session *session = job->session;
   wf_session_settle(session);
-  wf_results own = {.runs = session->results.runs, .run_count = 1};
+  wf_results own = {.answers = session->results.answers, .runs = session->results.runs, .run_count = 1};
   for (size_t i = 0; i < session->results.findings.count; i++) {
     const wf_finding *finding = &session->results.findings.findings[i];
     uint64_t *saved = wf_map_at(&job->saved, wf_hash_text(finding->id, 0)), now = extent_of(finding);
@@ -114,52 +116,78 @@ static void save_job(wf_job *job) {
 }
 
 bool wf_job_checkpoint(wf_job *job, double share) {
-  job->progress->cases = wf_session_tally(job->session)->counters[WF_CASES];
-  job->progress->findings = wf_findings_count(&job->session->results.findings, WF_KNOWN);
+  const wf_results *results = &job->session->results;
+  double now = wf_seconds();
+  job->progress->cases = results->runs->counters[WF_CASES];
+  job->progress->wrong = results->answers.wrong.count;
+  job->progress->findings = wf_findings_count(&results->findings, WF_KNOWN);
   job->progress->millionths = (size_t)(1e6 * share);
-  if (wf_seconds() < job->next_save) return false;
+  if (!job->folder || now < job->next_save) return false;
   save_job(job);
-  job->next_save = wf_seconds() + SAVE_SECONDS;
+  job->next_save = next_save(now, SAVE_SECONDS);
   return true;
+}
+
+size_t wf_next_quota(size_t quota, double seconds, size_t most) {
+  if (seconds < PIECE_SECONDS) return 4 * quota < most ? 4 * quota : most;
+  return seconds > 4 * PIECE_SECONDS && quota > LEAST_QUOTA ? quota / 2 : quota;
+}
+
+bool wf_job_go_on(void *job, double share) {
+  wf_job *of = job;
+  if (of->session->pending.count < of->batch) return true;
+  wf_session_flush(of->session);
+  of->batch = wf_next_quota(of->batch, wf_seconds() - of->batch_started, wf_session_batch(of->session));
+  (void)wf_job_checkpoint(of, share);
+  of->batch_started = wf_seconds();
+  return !wf_interrupted;
+}
+
+static void hand_in_changes(wf_session *session, int file) {
+  wf_buffer rows = {0};
+  wf_names_add_all(&session->changes->unknown, &session->explorer.unknown);
+  wf_changes_write(session->changes, &rows);
+  if (!wf_write_descriptor(file, wf_buffer_span(&rows))) wf_die(WF_EXIT_CANNOT_RUN, "out of memory");
+  wf_buffer_free(&rows);
 }
 
 static void run_job(size_t index, void *context) {
   team *of = context;
   wf_session *session = of->session;
   wf_job job = {session,
-                index,
-                of->split->jobs,
-                of->split,
-                job_folder(session, index),
-                wf_seconds() + SAVE_SECONDS,
-                &of->progress[index],
-                {0}};
-  session->judge.subject = wf_reopen(session->judge.subject);
-  session->judge.reference = wf_reopen(session->judge.reference);
-  memset(session->latest, 0, sizeof session->latest);
-  *wf_session_tally(session) = (wf_tally){.id = wf_new_run()};
-  wf_make_folder(job.folder);
+                {of->split->shard, of->split->shards ? of->split->shards : 1, index, of->split->jobs},
+                session->folder ? job_folder(session, index) : NULL,
+                .next_save = wf_seconds() + SAVE_SECONDS,
+                .batch_started = wf_seconds(),
+                .batch = LEAST_QUOTA,
+                .progress = &of->progress[index]};
+  wf_session_become_job(session);
+  if (job.folder) wf_make_folder(job.folder);
   for (size_t i = 0; i < session->results.findings.count; i++) {
     const wf_finding *each = &session->results.findings.findings[i];
     *wf_map_at(&job.saved, wf_hash_text(each->id, 0)) = extent_of(each);
   }
   of->work(&job, of->context);
   wf_session_flush(session);
-  save_job(&job);
-  session->judge.subject->close(session->judge.subject);
-  session->judge.reference->close(session->judge.reference);
+  if (job.folder) save_job(&job);
+  if (session->changes) hand_in_changes(session, of->changes[index]);
+  wf_session_close_subjects(session);
   wf_map_free(&job.saved);
   free(job.folder);
 }
 
+// ---- In the parent ----
+
 static void gather(team *of) {
   wf_session *session = of->session;
-  wf_results jobs = {0};
+  wf_results jobs = {.answers = session->results.answers};
+  jobs.answers.unanswered.count = of->own_unanswered, jobs.answers.overflow = 0;
   for (size_t i = 0; i < of->split->jobs; i++) {
     char *folder = job_folder(session, i);
     (void)wf_results_load(&jobs, folder, true);
     free(folder);
   }
+  session->results.answers = jobs.answers, jobs.answers = (wf_answers){0};
   for (size_t i = 0; i < jobs.findings.count; i++)
     (void)wf_findings_add(&session->results.findings, jobs.findings.findings[i]);
   jobs.findings.count = 0;
@@ -183,27 +211,39 @@ static void gather_from_failed(wf_session *session) {
   wf_findings_load(&saved, session->folder);
   while (saved.count) {
     wf_finding *each = &saved.findings[--saved.count];
-    if (wf_findings_find(store, each->id))
+    if (wf_findings_find(store, each->id) ||
+        strcmp(each->setting.subject, session->results.setting.subject) != 0)
       wf_finding_free(each);
     else
       (void)wf_findings_add(store, *each);
   }
+  wf_give_findings_rows(&session->results);
   wf_findings_free(&saved);
 }
 
+static void gather_changes(team *of, wf_exit status) {
+  for (size_t i = 0; i < of->split->jobs; i++) {
+    wf_buffer rows = wf_scratch_content(of->changes[i]);
+    if (!status && rows.size) wf_changes_read(of->session->changes, wf_buffer_span(&rows));
+    wf_buffer_free(&rows);
+    (void)close(of->changes[i]);
+  }
+}
+
 static void show_progress(team *of, double elapsed) {
-  size_t cases = 0, findings = 0, done = 0;
+  size_t cases = 0, wrong = of->own_wrong, findings = 0, done = 0;
   for (const struct wf_progress *each = of->progress; each < of->progress + of->split->jobs; each++) {
     cases += each->cases;
+    wrong += each->wrong > of->own_wrong ? each->wrong - of->own_wrong : 0;
     done += each->millionths;
     findings = each->findings > findings ? each->findings : findings;
   }
   wf_buffer line = {0};
   wf_buffer_printf(&line, of->split->seconds > 0 ? "%.0f/%.0f" : "%.0f", elapsed, of->split->seconds);
-  wf_buffer_printf(&line, " s  %zu cases  ", cases);
+  wf_buffer_printf(&line, " s  %zu cases", cases);
   if (of->session->results.coverage)
-    wf_buffer_printf(&line, "coverage %zu  ", wf_coverage_now(of->session->results.coverage).points);
-  wf_buffer_printf(&line, "findings %zu", findings);
+    wf_buffer_printf(&line, "  coverage %zu", wf_coverage_now(of->session->results.coverage).points);
+  if (!of->session->changes) wf_buffer_printf(&line, "  wrong %zu  findings %zu", wrong, findings);
   wf_progress_show(&of->line, line.data, (double)done / 1e6 / (double)of->split->jobs);
   wf_buffer_free(&line);
 }
@@ -211,14 +251,20 @@ static void show_progress(team *of, double elapsed) {
 static void look_in(void *context) {
   team *of = context;
   wf_session *session = of->session;
-  double elapsed = wf_seconds() - of->line.started;
+  double now = wf_seconds(), elapsed = now - of->line.started;
   wf_results_note_growth(&session->results, of->earlier_seconds + elapsed);
   if (wf_progress_is_due(&of->line)) show_progress(of, elapsed);
-  if (elapsed < of->next_save) return;
+  if (!session->folder || now < of->next_save) return;
   gather(of);
-  wf_apply_baseline(session->baseline, &session->results);
+  wf_update_standings(&session->results);
   wf_publish(&session->results, session->folder, false);
-  of->next_save = wf_seconds() - of->line.started + 3 * SAVE_SECONDS;
+  of->next_save = next_save(now, 3 * SAVE_SECONDS);
+}
+
+static void remove_work_folder(const wf_session *session) {
+  char *folder = wf_text("%s/" WF_WORK_FOLDER, session->folder);
+  wf_remove_tree(folder);
+  free(folder);
 }
 
 wf_exit wf_run_jobs(wf_session *session, const wf_split *split, void (*work)(wf_job *job, void *context),
@@ -230,22 +276,27 @@ wf_exit wf_run_jobs(wf_session *session, const wf_split *split, void (*work)(wf_
                 context,
                 wf_share(split->jobs * sizeof(struct wf_progress)),
                 wf_results_total(results),
+                results->answers.wrong.count,
+                results->answers.unanswered.count,
                 results->growth_count ? results->growth[results->growth_count - 1].seconds : 0,
-                SAVE_SECONDS + 5,
-                wf_progress_start()};
+                wf_seconds() + SAVE_SECONDS + 5,
+                .line = wf_progress_start()};
+  wf_subject *const sides[] = {session->judge.subject, session->judge.reference, session->previous};
   state.own.id = wf_session_tally(session)->id;
-  char *folder = wf_text("%s/" WF_WORK_FOLDER, session->folder);
-  wf_remove_tree(folder);
-  if (session->judge.subject->forget) session->judge.subject->forget(session->judge.subject);
-  if (session->judge.reference->forget) session->judge.reference->forget(session->judge.reference);
+  for (size_t i = 0; session->changes && i < split->jobs; i++) state.changes[i] = wf_scratch_file();
+  if (session->folder) remove_work_folder(session);
+  for (size_t i = 0; i < WF_COUNT(sides); i++)
+    if (sides[i] && sides[i]->forget) sides[i]->forget(sides[i]);
   wf_results_note_growth(&session->results, state.earlier_seconds);
-  wf_exit status = wf_in_parallel(split->jobs, run_job, look_in, &state);
+  wf_exit status = in_parallel(split->jobs, run_job, look_in, &state);
   wf_progress_end();
-  gather(&state);
-  if (status) gather_from_failed(session);
-  wf_remove_tree(folder);
+  if (session->changes) gather_changes(&state, status);
+  if (session->folder) {
+    gather(&state);
+    if (status) gather_from_failed(session);
+    remove_work_folder(session);
+  }
   wf_tally_free(&state.own);
   wf_unshare(state.progress, split->jobs * sizeof(struct wf_progress));
-  free(folder);
   return status;
 }

@@ -5,7 +5,7 @@
 
 #include <signal.h>
 
-#include "triage/run/session.h"
+#include "triage/run/sweeping.h"
 
 #define WF_MOST_JOBS 256
 #define WF_CLOSING_SECONDS 1.0 // after an interrupt or the end of --time, to finish with the cases in hand
@@ -22,16 +22,21 @@ typedef struct {
 
 typedef struct {
   wf_session *session;
-  size_t index, count; // among the jobs of this run
-  const wf_split *split;
-  char *folder; // for its working files
-  double next_save;
+  wf_share_of_work share;
+  char *folder; // for its working files; NULL if the session has no folder
+  double next_save, batch_started;
+  size_t batch; // how many cases of a list it judges at once
   struct wf_progress *progress;
   wf_map saved; // by the id of a finding: how far it had grown then
 } wf_job;
 
-// Whether a case with this hash is this job's. The shards agree on it whatever their numbers of jobs.
-bool wf_is_own(const wf_job *job, uint64_t hash);
+// The size of the next piece of work, after one of this size has taken these seconds. Pieces stay short, so
+// that a slow subject neither overruns --time nor holds up the line of progress.
+size_t wf_next_quota(size_t quota, double seconds, size_t most);
+
+// Judges the cases that wait, if they are a batch, and then is a checkpoint. Returns false after an
+// interrupt.
+bool wf_job_go_on(void *job, double share);
 
 // Shows how far the job is, with the share of its work that is done if that is known, and now and then saves
 // its results. Returns whether it did.
@@ -40,13 +45,5 @@ bool wf_job_checkpoint(wf_job *job, double share);
 // Runs the jobs to their end, with their results added to the session's. Returns the worst of their exits.
 wf_exit wf_run_jobs(wf_session *session, const wf_split *split, void (*work)(wf_job *job, void *context),
                     void *context);
-
-// Forks children that each call `work` with their index, and waits for them. Meanwhile it calls `idle`,
-// which may be NULL, several times a second. An interrupt, or the failure of one, is passed on to all.
-wf_exit wf_in_parallel(size_t count, void (*work)(size_t index, void *context), void (*idle)(void *context),
-                       void *context);
-
-// A subject that a forked child can use in place of its parent's.
-wf_subject *wf_reopen(wf_subject *subject);
 
 #endif

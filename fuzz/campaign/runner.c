@@ -107,7 +107,7 @@ static void keep_running(wf_runner *of) {
 }
 
 // A subject's answer should not depend on the bytes after an instruction, so they do not make a case new.
-static void take_inputs(wf_runner *of, wf_span input) {
+static void take_inputs(wf_runner *of, wf_span input, wf_source source) {
   wf_packed packed;
   if (!wf_packed_open(&packed, wf_bytes_of(input), input.size)) return;
   wf_case one = {of->engine.verb, wf_machine_of(&packed.target), {0}};
@@ -117,7 +117,7 @@ static void take_inputs(wf_runner *of, wf_span input) {
     uint64_t hash = wf_hash(wf_span_first(one.input, step > 4 || one.verb == WF_ASM ? step : 8),
                             one.machine->hash),
              *seen = &of->recent[hash % RECENT_CASES];
-    if (*seen != hash && packed.size) wf_session_hold(of->job->session, &one);
+    if (*seen != hash && packed.size) wf_session_hold(of->job->session, &one, source);
     *seen = hash;
   }
 }
@@ -127,17 +127,13 @@ void wf_runner_turn(wf_runner *runner, size_t quota, double deadline) {
   wf_queue_grant(&runner->queue, quota);
   do keep_running(runner);
   while (!wf_queue_await(&runner->queue) && !wf_interrupted && wf_seconds() < deadline);
-  wf_session_flush(session);
-  session->judge.checks_laws = false; // unless the harness has found one broken
   wf_span packed;
   for (bool breaks_law = false; wf_queue_next(&runner->queue, &packed, &breaks_law);) {
     wf_session_tally(session)->counters[runner->engine.verb == WF_DIS ? WF_BYTE_INPUTS : WF_TEXT_INPUTS]++;
-    session->judge.checks_laws |= breaks_law;
     runner->fruitless = 0;
-    take_inputs(runner, packed);
+    take_inputs(runner, packed, breaks_law ? WF_FROM_BROKEN_LAW : WF_FROM_ENGINE);
   }
   wf_session_flush(session);
-  session->judge.checks_laws = session->judge.subject->kind == WF_SUBJECT_CORE;
 }
 
 void wf_runner_reset(wf_runner *runner) {

@@ -17,6 +17,7 @@ typedef enum {
   OPTION_OUTPUT,
   OPTION_FORMAT,
   OPTION_BASELINE,
+  OPTION_PREVIOUS,
   OPTION_PRUNE,
   OPTION_FAIL_ON,
   OPTION_CODE,
@@ -86,6 +87,9 @@ size_t choice_option(const arguments *given, option which, const char *const *na
 
 wf_depth depth_option(const arguments *given, wf_depth otherwise);
 
+// For sweep and diff: full where --cpu or --only narrows the run, and otherwise broad.
+wf_depth sweep_depth_option(const arguments *given);
+
 wf_impact fail_on_option(const arguments *given);
 
 // The instructions of --code for these targets; none without that option.
@@ -113,7 +117,7 @@ void check_output_option(const arguments *given);
 // The bytes of --hex or --words.
 wf_buffer bytes_option(const arguments *given);
 
-// Opens the subject that --subject or --against names. --dialect applies only to --subject.
+// Opens the subject that --subject, --previous or --against names. --dialect does not apply to --against.
 wf_subject *subject_option(const arguments *given, option which, const char *otherwise);
 
 // Every mode that --mattr leaves of each GPU in --cpu, or without that, of the first GPU of each ISA.
@@ -128,9 +132,16 @@ void start_session(wf_session *session, const arguments *given, const char *fold
 // why they are not.
 wf_exit exit_for(const wf_results *results);
 
-// Ends the run, saves and prints its results, and frees the session. A GPU that is `requested` must have been
-// checked.
-wf_exit finish_session(wf_session *session, const arguments *given, const wf_target *requested, size_t count);
+// What a run was asked to do, as far as its end needs to know.
+typedef struct {
+  const wf_target *targets; // each of whose GPUs must have been checked
+  size_t target_count;
+  const wf_real_code *code; // may be NULL
+  bool fails_if_stale;      // an entry of the baseline that no longer shows makes the exit 1
+} request;
+
+// Concludes the run, saves and prints its results, and frees the session.
+wf_exit finish_session(wf_session *session, const arguments *given, request asked);
 
 // Names the files on standard error, and frees the list.
 void name_passed_over(wf_names *files);
@@ -146,8 +157,8 @@ void print_text(wf_buffer *text);
 // Adds the output folder of a run to the results, or ends the program if it is none.
 void load_results(wf_results *results, const char *folder);
 
-// Applies --baseline and --fail-on to results that were loaded.
-void apply_baseline(wf_results *results, const arguments *given);
+// Concludes results that were loaded, under --baseline and --fail-on. `folder` is where they are kept.
+void conclude_results(wf_results *results, const arguments *given, const char *folder);
 
 // ---- The commands, each in the file of its name ----
 

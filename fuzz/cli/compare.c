@@ -22,6 +22,7 @@ wf_exit run_compare(const arguments *given) {
            "compare needs the output folder of a run, and at least one subject: " WF_SUBJECTS);
   wf_results results = {0};
   load_results(&results, *given->paths);
+  conclude_results(&results, given, NULL);
   wf_sort_into_families(&results.findings);
   wf_votes votes = {&results.findings, .subject_count = given->path_count - 1};
   votes.subjects = wf_allocate(votes.subject_count, sizeof *votes.subjects);

@@ -77,41 +77,43 @@ wf_exit run_diff(const arguments *given) {
   if (given->path_count < 2)
     wf_die(WF_EXIT_BAD_INPUT, "diff needs two subjects, the old and the new: " WF_SUBJECTS);
   wf_target *targets = NULL;
-  wf_diff plan = {.jobs = jobs_option(given),
-                  .filter = filter_option(given),
-                  .depth = depth_option(given, WF_FULL),
-                  .with_defaults = !VALUE(given, MATTR)};
+  wf_diff plan = {
+      .jobs = jobs_option(given), .depth = sweep_depth_option(given), .with_defaults = !VALUE(given, MATTR)};
   plan.target_count = targets_option(given, &targets);
   plan.targets = targets;
-  plan.old = subject_option(given, OPTION_SUBJECT, given->paths[0]);
-  plan.new = subject_option(given, OPTION_SUBJECT, given->paths[1]);
-  describe_route(plan.old), describe_route(plan.new);
+  wf_filter filter = filter_option(given);
+  wf_subject *old = subject_option(given, OPTION_SUBJECT, given->paths[0]);
+  wf_subject *new = subject_option(given, OPTION_SUBJECT, given->paths[1]);
+  describe_route(old), describe_route(new);
   inputs more = {.given = given, .plan = &plan};
   for (size_t i = 2; i < given->path_count; i++) take_path(&more, given->paths[i]);
-  char *compilers[] = {wf_find_llc(plan.old), wf_find_llc(plan.new)};
+  char *compilers[] = {wf_find_llc(old), wf_find_llc(new)};
   if (more.programs.count && (!compilers[0] || !compilers[1]))
     wf_die(WF_EXIT_CANNOT_RUN, "%s needs an LLVM with llc on both sides", *more.programs.items);
   wf_find_programs(NULL, &more.programs);
   plan.given = &more.cases, plan.programs = &more.programs;
-  wf_changes changes = {.old = plan.old->spec, .new = plan.new->spec, .passed_over = more.passed_over};
+  wf_changes changes = {.old = old->spec, .new = new->spec, .passed_over = more.passed_over};
+  wf_session session = {
+      {.subject = new, .reference = wf_open_builtin()}, old, .filter = filter, .changes = &changes};
+  wf_session_start(&session);
   wf_catch_interrupts();
-  wf_exit status = wf_run_diff(&plan, &changes);
+  wf_exit status = wf_run_diff(&session, &plan);
   if (status) exit((int)status);
   const char *uncompared = NULL;
   for (size_t i = 0; VALUE(given, CPU) && i < plan.target_count; i++)
     if (!wf_names_has(&changes.gpus, wf_gpu_name(wf_machine_of(&targets[i]))))
       uncompared = wf_gpu_name(wf_machine_of(&targets[i]));
   changes.is_cut_short = wf_interrupted || uncompared;
-  changes.is_of_recording = plan.old->list || plan.new->list;
-  changes.depth = plan.depth, changes.filter = plan.filter;
+  changes.is_of_recording = old->list || new->list;
+  changes.depth = plan.depth, changes.filter = filter;
   wf_buffer text = {0};
   if (reporters[format]) {
     reporters[format](&changes, &text);
     wf_write_file(VALUE(given, OUTPUT) ? VALUE(given, OUTPUT) : "-", wf_buffer_span(&text));
   } else {
-    wf_lit tests = {.release = wf_llvm_release(plan.new->name, plan.new->version)};
+    wf_lit tests = {.release = wf_llvm_release(new->name, new->version)};
     wf_lit_add_changes(&tests, &changes);
-    if (wf_runs_llvm_mc(plan.new) && !wf_interrupted) wf_lit_copy_output(&tests, plan.new);
+    if (wf_runs_llvm_mc(new) && !wf_interrupted) wf_lit_copy_output(&tests, new);
     wf_lit_write(&tests, VALUE(given, OUTPUT));
   }
   if (!wf_interrupted && (uncompared || !changes.gpus.count))
@@ -120,7 +122,7 @@ wf_exit run_diff(const arguments *given) {
   status = changes.count ? WF_EXIT_FINDINGS : WF_EXIT_CLEAN;
   if (wf_interrupted)
     wf_die(status ? status : WF_EXIT_CANNOT_RUN, "interrupted, so this is not every change");
-  wf_subject_close(plan.old), wf_subject_close(plan.new);
+  wf_session_free(&session);
   wf_buffer_free(&text);
   wf_changes_free(&changes);
   wf_cases_free(&more.cases);

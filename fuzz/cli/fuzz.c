@@ -10,6 +10,7 @@ wf_exit run_fuzz(const arguments *given) {
                             ? (wf_search)choice_option(given, OPTION_SEARCH, wf_search_names, WF_SEARCH_COUNT)
                             : WF_FULL_SEARCH,
       .split = split_option(given),
+      .depth = depth_option(given, WF_FULL),
       .cases = number_option(given, OPTION_CASES, 1, UINT64_MAX, 0),
       .seed = number_option(given, OPTION_SEED, 0, UINT64_MAX, wf_hash_text(wf_new_run(), 0)),
       .is_repeatable = VALUE(given, SEED)};

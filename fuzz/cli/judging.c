@@ -7,6 +7,8 @@
 #include "oracles/subjects/llvm/printing.h"
 #include "triage/describe/family.h"
 #include "triage/report/report.h"
+#include "triage/run/conclusion.h"
+#include "triage/run/sightings.h"
 #include "triage/store/folder.h"
 
 void print_text(wf_buffer *text) {
@@ -34,22 +36,26 @@ void describe_route(wf_subject *subject) {
 void start_session(wf_session *session, const arguments *given, const char *folder) {
   wf_filter filter = filter_option(given);
   wf_impact fail_on = fail_on_option(given);
-  wf_accepted *baseline = VALUE(given, BASELINE) ? wf_accepted_open(VALUE(given, BASELINE), false) : NULL;
+  wf_baseline *baseline = VALUE(given, BASELINE) ? wf_baseline_open(VALUE(given, BASELINE)) : NULL;
   wf_aliases aliases = VALUE(given, ALIASES) ? wf_read_aliases(VALUE(given, ALIASES)) : (wf_aliases){0};
   wf_subject *subject = subject_option(given, OPTION_SUBJECT, "builtin");
   if (VALUE(given, LIKE) && subject->kind == WF_SUBJECT_CORE)
     wf_die(WF_EXIT_BAD_INPUT, "--like needs a --subject that knows %s", VALUE(given, CPU));
   wf_subject *reference =
       subject_option(given, OPTION_AGAINST, subject->kind == WF_SUBJECT_CORE ? "recorded" : "builtin");
+  wf_subject *previous = VALUE(given, PREVIOUS) ? subject_option(given, OPTION_PREVIOUS, NULL) : NULL;
   if (VALUE(given, OUT)) folder = VALUE(given, OUT);
   if (folder) wf_claim_folder(folder);
-  wf_session_start(session, subject, reference, VALUE(given, STRICT), folder);
-  session->filter = filter;
-  session->results.fail_on = fail_on;
-  session->judge.requires_fields = VALUE(given, REQUIRE_FIELDS);
-  session->judge.aliases = aliases;
-  session->baseline = baseline;
-  if (VALUE(given, LIKE)) session->reducer.like = VALUE(given, LIKE);
+  *session = (wf_session){{subject, reference, .strict = VALUE(given, STRICT), .aliases = aliases,
+                           .requires_fields = VALUE(given, REQUIRE_FIELDS)},
+                          previous,
+                          baseline,
+                          filter,
+                          folder,
+                          VALUE(given, LIKE),
+                          .is_fuzz = !strcmp(given->command, "fuzz"),
+                          .results.fail_on = fail_on};
+  wf_session_start(session);
   if (folder) wf_reopen_summary(folder);
 }
 
@@ -76,6 +82,10 @@ static void note_unchecked(wf_session *session, const arguments *given, const wf
   const wf_tally *tally = wf_session_tally(session);
   const wf_names *gpus = &tally->names[WF_GPUS];
   size_t deaths = tally->verdicts[WF_VERDICT_CRASH] + tally->verdicts[WF_VERDICT_HANG];
+  if (tally->shards > 1 && !tally->counters[WF_CASES]) return; // a narrow sweep has fewer sites than shards
+  if (session->is_fuzz && tally->seconds_hung > tally->seconds * (double)jobs_option(given) / 2)
+    wf_session_note_gap(session,
+                        "the subject's hangs took most of the time; try a shorter --timeout, or --skip");
   for (size_t i = 0; i < count; i++)
     if (!wf_names_has(gpus, wf_gpu_name(wf_machine_of(&requested[i]))))
       wf_session_note_gap(session, "nothing was checked for %s: the subject answered none of its cases",
@@ -87,24 +97,26 @@ static void note_unchecked(wf_session *session, const arguments *given, const wf
                                      ? "nothing was checked: the subject answered none of the cases"
                                      : "nothing was checked: there was no case");
   else if (needs_reference && !tally->counters[WF_COMPARED] && tally->counters[WF_CASES] > deaths)
-    wf_session_note_gap(session, "the reference %s answered none of the cases%s", session->results.against,
+    wf_session_note_gap(session, "the reference %s answered none of the cases%s",
+                        session->results.setting.against,
                         tally->counters[WF_BY_REFERENCE] ? " that the subject answered" : "");
 }
 
-wf_exit finish_session(wf_session *session, const arguments *given, const wf_target *requested,
-                       size_t count) {
+wf_exit finish_session(wf_session *session, const arguments *given, request asked) {
   wf_results *results = &session->results;
   wf_buffer text = {0};
-  wf_session_flush(session);
+  wf_session_describe(session, true);
   wf_session_settle(session);
   wf_names_remove(&wf_session_tally(session)->names[WF_GAPS], WF_NOT_ENDED);
-  note_unchecked(session, given, requested, count);
-  wf_apply_baseline(session->baseline, results);
+  note_unchecked(session, given, asked.targets, asked.target_count);
+  wf_conclude(results, session->baseline, session->folder);
+  if (asked.code) wf_count_sightings(results, asked.code);
   if (session->folder) wf_publish(results, session->folder, true);
   if (!session->folder) wf_sort_into_families(&results->findings);
   wf_report_terminal(results, session->folder, &text);
   print_text(&text);
   wf_exit status = exit_for(results);
+  if (asked.fails_if_stale && results->stale.count && status == WF_EXIT_CLEAN) status = WF_EXIT_FINDINGS;
   wf_session_free(session);
   return status;
 }

@@ -37,7 +37,7 @@ wf_exit run_merge(const arguments *given) {
   wf_name_missing_shards(&results, &absent);
   results.lost = lost, results.absent = absent;
   for (size_t i = 0; i < given->path_count; i++) wf_corpus_merge(folder, given->paths[i]);
-  apply_baseline(&results, given);
+  conclude_results(&results, given, folder);
   wf_publish(&results, folder, true);
   wf_report_terminal(&results, folder, &text);
   print_text(&text);

@@ -22,7 +22,9 @@ static const struct {
                      "the GPU whose tables make the inputs for one that the core does not know"},
     [OPTION_FORMAT] = {"--format", "NAME",
                        "text, json or lit; for diff and report, markdown; for report, html and junit"},
-    [OPTION_BASELINE] = {"--baseline", "FILE", "the known findings, which do not make the exit 1"},
+    [OPTION_BASELINE] = {"--baseline", "FILE", "the known wrong answers, which do not make the exit 1"},
+    [OPTION_PREVIOUS] = {"--previous", "S",
+                         "the last accepted build; a wrong answer that it gives too is known"},
     [OPTION_PRUNE] = {"--prune", NULL,
                       "also remove or narrow the entries that these runs tried and did not find"},
     [OPTION_FAIL_ON] =
@@ -34,9 +36,10 @@ static const struct {
                        "full, the default; or with fewer aids: aimed, coverage, plain or blind"},
     [OPTION_CASES] = {"--cases", "N", "end after about this many cases"},
     [OPTION_SEED] = {"--seed", "N", "make a run of one job repeatable"},
-    [OPTION_DEPTH] = {"--depth", "NAME",
-                      "how far the sweep goes: opcodes, brief, broad or full; full by default, but brief for "
-                      "record and broad for bench"},
+    [OPTION_DEPTH] =
+        {"--depth", "NAME",
+         "how far the sweep goes: opcodes, brief, broad or full; sweep and diff take full with --cpu "
+         "or --only, else broad"},
     [OPTION_EXHAUSTIVE] = {"--exhaustive", NULL, "try all 2^32 first words instead"},
     [OPTION_JOBS] = {"--jobs", "N", "how many cores to use; by default all, up to 4"},
     [OPTION_SHARD] = {"--shard", "K/N", "do part K of N, counted from 0, for `merge` to join"},
@@ -186,6 +189,10 @@ wf_depth depth_option(const arguments *given, wf_depth otherwise) {
                              : otherwise;
 }
 
+wf_depth sweep_depth_option(const arguments *given) {
+  return depth_option(given, VALUE(given, CPU) || VALUE(given, ONLY) ? WF_FULL : WF_BROAD);
+}
+
 wf_impact fail_on_option(const arguments *given) {
   return (wf_impact)choice_option(given, OPTION_FAIL_ON, wf_impact_names, WF_IMPACT_COUNT);
 }
@@ -272,7 +279,7 @@ wf_subject *subject_option(const arguments *given, option which, const char *oth
   if (timeout <= 0) wf_die(WF_EXIT_BAD_INPUT, "--timeout must be more than 0");
   wf_subject *subject = wf_subject_open(given->values[which] ? given->values[which] : otherwise, timeout);
   subject->offers.has_dialect |=
-      which == OPTION_SUBJECT && VALUE(given, DIALECT) && subject->kind != WF_SUBJECT_CORE;
+      which != OPTION_AGAINST && VALUE(given, DIALECT) && subject->kind != WF_SUBJECT_CORE;
   return subject;
 }
 

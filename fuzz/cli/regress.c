@@ -22,6 +22,7 @@ wf_exit run_regress(const arguments *given) {
     else
       load_results(&results, given->paths[i]);
   }
+  conclude_results(&results, given, NULL);
   wf_sort_into_families(&results.findings);
   wf_buffer text = strcmp(path, "-") != 0 && wf_exists(path) ? wf_read_file(path) : (wf_buffer){0};
   wf_map seen = {0};

@@ -4,8 +4,8 @@
 #include "fuzz/cli/cli.h"
 #include "oracles/cases/inputs.h"
 #include "triage/report/report.h"
-#include "triage/run/recall.h"
 #include "triage/run/sightings.h"
+#include "triage/run/stored_rows.h"
 
 #define LONGEST_SHOWN 120
 
@@ -13,20 +13,14 @@ typedef struct {
   wf_session session;
   const arguments *given;
   const wf_machine *only; // of --cpu
-  wf_subject *reference;
   // The replies in case files, and those in recordings, whose subject may be one with known departures.
   wf_subject *expectations, *recordings;
-  bool is_in_recording;
+  bool is_in_recording, is_single;
   size_t taken;
   wf_names unknown_gpus; // of cases that were not compared
   size_t unanswered;     // rows that expect an answer and get none
   wf_buffer first_unanswered;
 } replay;
-
-static void judge_against(replay *of, wf_subject *reference) {
-  if (of->session.judge.reference != reference) wf_session_flush(&of->session);
-  of->session.judge.reference = reference;
-}
 
 static void start_file(void *context, const char *recorded_subject) {
   replay *of = context;
@@ -60,12 +54,12 @@ static void take_case(void *context, const wf_case *found, const wf_answer *expe
   wf_subject *replies = !expected || VALUE(of->given, AGAINST) ? NULL
                         : of->is_in_recording                  ? of->recordings
                                                                : of->expectations;
-  judge_against(of, replies ? replies : of->reference);
+  wf_session_expect(&of->session, replies);
   if (replies) wf_expect(replies, &one, expected);
-  of->session.sends_fields = !replies && of->given->path_count;
   // Rows with replies are judged together at the end, since a later row may hold the reassembly of an earlier
   // row's text.
-  (replies ? wf_session_hold : wf_session_add)(&of->session, &one);
+  (replies ? wf_session_hold : wf_session_add)(&of->session, &one,
+                                               replies || of->is_single ? WF_FROM_TEST : WF_FROM_CORPUS);
   of->taken++;
 }
 
@@ -75,10 +69,9 @@ static void pass_over(void *context, const char *path) {
 
 // A tool may do only part of what a recording holds, but a row of a case file is a test that someone wants
 // run.
-static void note_uncompared(void *context, const wf_case *one, const wf_answer *answer) {
-  replay *of = context;
+static void note_uncompared(replay *of, const wf_case *one, const wf_answer *answer) {
   wf_answer expected = {.status = WF_STATUS_UNRECORDED};
-  if (of->session.judge.reference == of->expectations) wf_ask(of->expectations, one, 1, &expected, NULL);
+  if (of->session.replies == of->expectations) wf_ask(of->expectations, one, 1, &expected, NULL);
   if (!one->machine->known) {
     (void)wf_names_add(&of->unknown_gpus, one->machine->error.message);
   } else if (wf_has_opinion(&expected) && !wf_has_opinion(answer) && !of->unanswered++) {
@@ -88,9 +81,18 @@ static void note_uncompared(void *context, const wf_case *one, const wf_answer *
   }
 }
 
+// A finding explains itself in the report. Any other verdict on a single case is explained here.
+static void take_judged(void *context, const wf_case *one, const wf_judgement *judgement) {
+  replay *of = context;
+  wf_buffer text = {0};
+  if (judgement->is_finding) return;
+  if (!judgement->compared) note_uncompared(of, one, &judgement->answer);
+  if (of->is_single) wf_put_explanation(&text, one, judgement);
+  print_text(&text);
+}
+
 static void note_gaps(replay *of) {
   wf_session *session = &of->session;
-  wf_session_flush(session);
   for (size_t i = 0; i < of->unknown_gpus.count; i++)
     wf_session_note_gap(session, "some cases were not checked: %s", of->unknown_gpus.items[i]);
   if (of->unanswered)
@@ -104,20 +106,11 @@ static void note_gaps(replay *of) {
                         of->only ? " for that GPU" : "");
 }
 
-// A finding explains itself in the report. Any other verdict is explained here.
 static void replay_one(replay *of, wf_case one) {
-  const wf_tally *tally = wf_session_tally(&of->session);
-  size_t judged = tally->counters[WF_CASES];
+  of->is_single = true;
   take_case(of, &one, NULL);
   wf_session_flush(&of->session);
-  if (tally->counters[WF_CASES] == judged || of->session.results.findings.count || wf_interrupted) return;
-  wf_judgement judgement;
-  wf_arena arena = {0};
-  wf_buffer text = {0};
-  wf_judge_cases(&of->session.judge, &one, 1, WF_REASSEMBLE_ALL, NULL, &judgement, &arena);
-  if (!judgement.is_finding) wf_put_explanation(&text, &one, &judgement);
-  print_text(&text);
-  wf_arena_free(&arena);
+  of->is_single = false;
 }
 
 wf_exit run_replay(const arguments *given) {
@@ -137,12 +130,8 @@ wf_exit run_replay(const arguments *given) {
   wf_real_code code = code_option(given, targets, target_count);
   start_session(&state.session, given, NULL);
   wf_catch_interrupts();
-  wf_session_recall_baseline(&state.session);
   if (code.instructions) wf_session_try_code(&state.session, &code);
-  wf_real_code_free(&code);
-  free(targets);
-  state.reference = state.session.judge.reference;
-  state.session.on_uncompared = (wf_case_sink){note_uncompared, &state};
+  state.session.on_judged.take = take_judged, state.session.on_judged.context = &state;
   if (state.only && bytes.size) replay_one(&state, (wf_case){WF_DIS, state.only, wf_buffer_span(&bytes)});
   if (state.only && VALUE(given, TEXT)) {
     wf_span text = wf_span_of(VALUE(given, TEXT));
@@ -154,18 +143,18 @@ wf_exit run_replay(const arguments *given) {
                                                          start_file,
                                                          pass_over,
                                                          state.session.judge.subject->offers.has_dialect});
+  wf_session_flush(&state.session);
+  wf_session_expect(&state.session, NULL);
+  state.session.on_judged.take = NULL;
+  wf_session_ask_baseline(&state.session, NULL, 0, (wf_share_of_work){.shards = 1, .jobs = 1});
   note_gaps(&state);
-  judge_against(&state, state.reference);
-  bool is_stale = false;
-  for (size_t i = 0; state.session.baseline && i < state.session.baseline->count; i++) {
-    const wf_entry *entry = &state.session.baseline->file->entries[i];
-    is_stale |= entry->state == WF_STALE && !entry->flaky;
-  }
-  wf_exit status = finish_session(&state.session, given, NULL, 0);
+  wf_exit status = finish_session(&state.session, given, (request){.code = &code, .fails_if_stale = true});
+  wf_real_code_free(&code);
+  free(targets);
   state.expectations->close(state.expectations);
   state.recordings->close(state.recordings);
   wf_names_free(&state.unknown_gpus);
   wf_buffer_free(&state.first_unanswered);
   wf_buffer_free(&bytes);
-  return is_stale && status == WF_EXIT_CLEAN ? WF_EXIT_FINDINGS : status;
+  return status;
 }

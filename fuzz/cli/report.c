@@ -35,7 +35,7 @@ wf_exit run_report(const arguments *given) {
   wf_results results = {0};
   wf_buffer text = {0};
   load_results(&results, *given->paths);
-  apply_baseline(&results, given);
+  conclude_results(&results, given, *given->paths);
   select_findings(&results.findings, given);
   wf_sort_into_families(&results.findings);
   if (reporters[format]) {

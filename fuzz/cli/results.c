@@ -1,7 +1,8 @@
 // Reads the output folders that report, merge, baseline and regress are given.
 #include "fuzz/cli/cli.h"
 #include "oracles/base/files.h"
-#include "triage/gate/baseline_update.h"
+#include "triage/gate/migration.h"
+#include "triage/run/conclusion.h"
 
 void load_results(wf_results *results, const char *folder) {
   if (!wf_results_load(results, folder, false))
@@ -10,10 +11,14 @@ void load_results(wf_results *results, const char *folder) {
                              : "does not exist");
 }
 
-void apply_baseline(wf_results *results, const arguments *given) {
+void conclude_results(wf_results *results, const arguments *given, const char *folder) {
   results->fail_on = fail_on_option(given);
-  if (!VALUE(given, BASELINE)) return;
-  wf_accepted *baseline = wf_accepted_open(VALUE(given, BASELINE), false);
-  wf_apply_baseline(baseline, results);
-  wf_accepted_close(baseline);
+  wf_give_findings_rows(results);
+  if (!VALUE(given, BASELINE)) {
+    wf_conclude_as_stored(results, folder);
+    return;
+  }
+  wf_baseline *baseline = wf_baseline_open(VALUE(given, BASELINE));
+  wf_conclude(results, baseline, folder);
+  wf_baseline_close(baseline);
 }

@@ -8,8 +8,9 @@
 #include "oracles/base/process.h"
 #include "oracles/subjects/slot.h"
 #include "triage/report/report.h"
-#include "triage/run/recall.h"
+#include "triage/run/conclusion.h"
 #include "triage/run/sightings.h"
+#include "triage/run/stored_rows.h"
 
 #define SHOWN_GPUS 8
 #define MOST_SHARDS 1000000
@@ -81,8 +82,23 @@ static void describe_sweep(wf_session *session, const wf_campaign *plan, wf_buff
   wf_buffer_names(out, &tally->names[WF_GPUS], SHOWN_GPUS);
   if (plan->split.shards) wf_buffer_printf(out, ", as shard %zu/%zu", plan->split.shard, plan->split.shards);
   wf_buffer_text(out, ". ");
-  wf_put_depth(out, tally->depths, &session->filter);
+  if (session->judge.subject->list || session->judge.reference->list)
+    wf_buffer_text(out, "Only those that the recording holds were compared.");
+  else
+    wf_put_depth(out, tally->depths, &session->filter);
+  wf_put_spared(out, tally->counters[WF_SPARED_CASES]);
   wf_buffer_text(out, "\n");
+}
+
+static bool resume(wf_session *session) {
+  size_t others = 0;
+  bool resumes = wf_session_resume(session, &others);
+  if (others)
+    (void)fprintf(
+        stderr,
+        "wavefuzz: %zu of the findings in the folder are another subject's, and are left as they are\n",
+        others);
+  return resumes;
 }
 
 wf_exit search(const arguments *given, wf_campaign *plan, wf_exit (*run)(wf_session *, const wf_campaign *)) {
@@ -90,7 +106,6 @@ wf_exit search(const arguments *given, wf_campaign *plan, wf_exit (*run)(wf_sess
   size_t count = targets_option(given, &asked), skipped_count = 0;
   wf_session session;
   plan->deadline = plan->split.seconds > 0 ? wf_seconds() + plan->split.seconds : INFINITY;
-  plan->depth = depth_option(given, WF_FULL);
   wf_real_code code = code_option(given, asked, count);
   start_session(&session, given, "wavefuzz-out");
   wf_catch_interrupts();
@@ -111,18 +126,19 @@ wf_exit search(const arguments *given, wf_campaign *plan, wf_exit (*run)(wf_sess
   name_targets("Skipped, as one side does not know them: ", skipped, skipped_count);
   wf_flush();
   describe_route(session.judge.subject), describe_route(session.judge.reference);
+  if (session.previous) describe_route(session.previous);
   if (!chosen) wf_die(WF_EXIT_CANNOT_RUN, "there is no target that both the subject and the reference know");
-  bool resumes = wf_session_resume(&session);
-  wf_session_recall_baseline(&session);
+  bool resumes = resume(&session);
   if (!session.results.coverage && run != wf_run_exhaustive) session.results.coverage = wf_coverage_open();
   for (size_t i = 0; session.results.coverage && i < plan->engines.target_count; i++)
     wf_coverage_include(session.results.coverage, chosen[i].gpu);
   if (code.instructions) wf_session_try_code(&session, &code);
-  wf_real_code_free(&code);
-  wf_apply_baseline(session.baseline, &session.results);
+  wf_session_describe(&session, true);
+  wf_update_standings(&session.results);
   // The earlier summary lists that run's findings as all there are, which would hide this run's after a kill.
   if (resumes || session.results.findings.count) wf_publish(&session.results, session.folder, false);
   wf_exit failure = run(&session, plan);
+  wf_session_note_passes(&session, chosen, plan->engines.target_count);
   if (failure)
     wf_session_note_gap(&session,
                         "an error cut the run short; its findings are saved, but not its latest counts");
@@ -135,8 +151,10 @@ wf_exit search(const arguments *given, wf_campaign *plan, wf_exit (*run)(wf_sess
   if (run == wf_run_campaign) describe_search(&session, &plan->engines);
   wf_buffer last_line = {0};
   if (run == wf_run_sweep) describe_sweep(&session, plan, &last_line);
-  wf_exit status =
-      finish_session(&session, given, asked, VALUE(given, CPU) && !wf_interrupted && !failure ? count : 0);
+  wf_exit status = finish_session(
+      &session, given,
+      (request){asked, VALUE(given, CPU) && !wf_interrupted && !failure ? count : 0, .code = &code});
+  wf_real_code_free(&code);
   print_text(&last_line);
   if (failure == WF_EXIT_BAD_INPUT) status = failure;
   free(asked);

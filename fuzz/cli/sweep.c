@@ -3,7 +3,7 @@
 #include "fuzz/cli/searching.h"
 
 wf_exit run_sweep(const arguments *given) {
-  wf_campaign plan = {.split = split_option(given)};
+  wf_campaign plan = {.split = split_option(given), .depth = sweep_depth_option(given)};
   if (!VALUE(given, EXHAUSTIVE)) return search(given, &plan, wf_run_sweep);
   if (!VALUE(given, CPU)) wf_die(WF_EXIT_BAD_INPUT, "--exhaustive needs --cpu");
   if (VALUE(given, DEPTH)) wf_die(WF_EXIT_BAD_INPUT, "--exhaustive has no --depth");

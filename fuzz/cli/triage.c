@@ -1,7 +1,6 @@
 #include "fuzz/cli/cli.h"
 #include "oracles/base/files.h"
 #include "triage/run/crashes.h"
-#include "triage/run/recall.h"
 
 #define FILES_AT_ONCE 4096
 
@@ -30,12 +29,11 @@ wf_exit run_triage(const arguments *given) {
   if (!given->path_count) wf_die(WF_EXIT_BAD_INPUT, "triage needs crash files, or folders of them");
   triage state = {0};
   start_session(&state.session, given, NULL);
-  wf_session_recall_baseline(&state.session);
   for (size_t i = 0; i < given->path_count; i++) {
     state.folder = wf_is_folder(given->paths[i]) ? given->paths[i] : NULL;
     wf_each_file(given->paths[i], take_crash_file, &state);
   }
   wf_triage_files(&state.session, &state.files);
   wf_crash_files_free(&state.files);
-  return finish_session(&state.session, given, NULL, 0);
+  return finish_session(&state.session, given, (request){0});
 }

@@ -25,6 +25,10 @@ def with_faults(*names):
     return dict(os.environ, WF_PLANTED=",".join(names))
 
 
+def with_product_on_path(program=WAVEFUZZ, env=os.environ):
+    return dict(env, PATH=f"{program.parent}:{os.environ['PATH']}")
+
+
 def edited(script):
     """A subject that is the core, with its replies passed through sed."""
     return f"pipe:{WAVEFUZZ} serve | sed -u -E '1!{{{script}}}'"
@@ -89,8 +93,7 @@ class Test(unittest.TestCase):
 
     def reproduce(self, finding, program=WAVEFUZZ, status=1, env=os.environ):
         self.assertTrue(finding["reproduce"].startswith("wavefuzz "))
-        environment = dict(env, PATH=f"{program.parent}:{os.environ['PATH']}")
-        return self.run_program("sh", "-c", finding["reproduce"], status=status, env=environment)
+        return self.run_program("sh", "-c", finding["reproduce"], status=status, env=with_product_on_path(program, env))
 
 
 def main(needs=()):

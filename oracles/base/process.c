@@ -37,6 +37,12 @@ void wf_stop_asking_at(double seconds) {
 
 bool wf_is_stopping(void) { return stop_time > 0 && wf_seconds() >= stop_time; }
 
+double wf_put_off_stop(double seconds) {
+  double before = stop_time;
+  if (before > 0 && before < wf_seconds() + seconds) stop_time = wf_seconds() + seconds;
+  return before;
+}
+
 pid_t wf_fork(void) {
   (void)fflush(NULL);
   pid_t parent = getpid(), child = fork();

@@ -13,6 +13,9 @@ double wf_seconds(void); // on a clock that only goes forward
 void wf_stop_asking_at(double seconds);
 bool wf_is_stopping(void);
 
+// Moves that time, if there is one, to at least `seconds` from now. Returns what it was, or 0.
+double wf_put_off_stop(double seconds);
+
 // Like fork. The child starts with the default handling of signals.
 pid_t wf_fork(void);
 

@@ -154,7 +154,7 @@ static bool read_hex(wf_span hex, wf_arena *arena, wf_span *out) {
   return good;
 }
 
-static bool unescape(wf_span text, wf_arena *arena, wf_span *out) {
+bool wf_unescape(wf_span text, wf_arena *arena, wf_span *out) {
   *out = text;
   if (!text.size || !memchr(text.data, '\\', text.size)) return true;
   char *plain = wf_arena_take(arena, text.size);
@@ -196,7 +196,7 @@ const char *wf_read_case(wf_span *row, wf_arena *arena, wf_case *out) {
   *out = (wf_case){(wf_verb)index, wf_machine_named(wf_span_trim(cpu), wf_span_trim(features)), {0}};
   if (out->verb == WF_DIS)
     return read_hex(input, arena, &out->input) ? NULL : "the input of dis is pairs of hex digits";
-  return unescape(input, arena, &out->input) ? NULL : BAD_ESCAPE;
+  return wf_unescape(input, arena, &out->input) ? NULL : BAD_ESCAPE;
 }
 
 const char *wf_read_answer(wf_span row, wf_arena *arena, wf_answer *out) {
@@ -207,7 +207,7 @@ const char *wf_read_answer(wf_span row, wf_arena *arena, wf_answer *out) {
   if (!read_hex(wf_span_cut(&row, '\t'), arena, &out->bytes))
     return "the bytes of the reply are not pairs of hex digits";
   if (wf_has_instruction(out) && !out->bytes.size) return "the reply has no bytes";
-  return unescape(row, arena, &out->text) ? NULL : BAD_ESCAPE;
+  return wf_unescape(row, arena, &out->text) ? NULL : BAD_ESCAPE;
 }
 
 static void write_column(wf_buffer *out, const char *text) {

@@ -119,6 +119,9 @@ void wf_suit_version(wf_buffer *file, wf_verb verb);
 const char *wf_read_case(wf_span *row, wf_arena *arena, wf_case *out);
 const char *wf_read_answer(wf_span row, wf_arena *arena, wf_answer *out);
 
+// Undoes wf_buffer_escaped. Returns false if a backslash starts no escape.
+bool wf_unescape(wf_span text, wf_arena *arena, wf_span *out);
+
 // Each writes its columns, with no line break.
 void wf_write_case(wf_buffer *out, const wf_case *of);
 void wf_write_answer(wf_buffer *out, const wf_answer *answer);

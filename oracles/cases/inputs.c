@@ -104,8 +104,8 @@ static bool has_ending(const char *path, const char *ending) {
 }
 
 static bool is_own_output(const char *path) {
-  static const char *const names[] = {"/summary.json", "/finding.json", "/report.html",
-                                      "/report.txt",   "/coverage.txt", "/answered.txt"};
+  static const char *const names[] = {"/summary.json", "/finding.json", "/report.html", "/report.txt",
+                                      "/coverage.txt", "/answers.zst",  "/answered.txt"};
   for (size_t i = 0; i < WF_COUNT(names); i++)
     if (has_ending(path, names[i])) return true;
   return false;

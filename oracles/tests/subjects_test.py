@@ -96,7 +96,7 @@ class Subjects(Test):
     def test_a_known_hang_does_not_eat_the_run(self):
         subject = self.plugin(self.write("stalling.c", STALLING))
         printed = self.wavefuzz("fuzz", "--subject", subject, "--cpu", "gfx900", "--valid-only", "--timeout", 0.3, "--time", 10, "--out", "out", status=1).stdout
-        self.assertIn("resemble a known crash or hang", printed)
+        self.assertIn("since others like them crash or hang", printed)
         self.assertEqual(sorted(finding["kind"] for finding in self.findings()), ["hang", "length"])
 
     def test_lacking_opcodes_form_one_list(self):

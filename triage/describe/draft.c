@@ -6,14 +6,15 @@
 #define LONGEST_SIMILAR 200
 
 // No witnesses are cited where the subject contradicts itself.
-static const char *backing_of(const wf_trial *example, wf_verdict kind, wf_subject **recorded) {
+static const char *backing_of(const wf_trial *example, wf_verdict kind) {
+  static wf_subject *recorded;
   const wf_case *one = &example->properties.one;
-  if (!one->machine->known || one->machine->ahead || kind <= WF_VERDICT_HANG ||
+  if (!one->machine->known || one->machine->ahead || wf_is_death(kind) || kind == WF_VERDICT_UNSUPPORTED ||
       kind == WF_VERDICT_UNASSEMBLABLE || kind == WF_VERDICT_ROUNDTRIP)
     return "";
-  if (!*recorded) *recorded = wf_open_recorded("");
+  if (!recorded) recorded = wf_open_recorded("");
   wf_buffer text = {0};
-  wf_describe_backing(*recorded, one, example->judgement, &text);
+  wf_describe_backing(recorded, one, example->judgement, &text);
   const char *kept = wf_intern(wf_buffer_span(&text));
   wf_buffer_free(&text);
   return kept;
@@ -42,21 +43,7 @@ static void add_fields_involved(const wf_signature *signature, wf_names *out) {
     if (is_field(signature->conditions[i].name)) (void)wf_names_add(out, signature->conditions[i].name);
 }
 
-// The options that change how the subject's replies are read, which a reproducing command must repeat.
-static const char *options_of(const wf_judge *judge) {
-  wf_buffer text = {0};
-  if (judge->subject->offers.has_dialect) wf_buffer_text(&text, " --dialect");
-  if (judge->requires_fields) wf_buffer_text(&text, " --require-fields");
-  if (judge->aliases.path)
-    wf_buffer_text(&text, " --aliases "), wf_buffer_quoted(&text, wf_span_of(judge->aliases.path));
-  const char *kept = wf_intern(wf_span_trim(wf_buffer_span(&text)));
-  wf_buffer_free(&text);
-  return kept;
-}
-
-wf_finding wf_draft_finding(const wf_judge *judge, const wf_trial *example, const wf_reach *reach,
-                            const char *like, wf_subject **recorded) {
-  const wf_subject *subject = judge->subject;
+wf_finding wf_draft_finding(wf_setting setting, const wf_trial *example, const wf_reach *reach) {
   const wf_case *one = &example->properties.one;
   const char *signature = wf_signature_text(&reach->signature, one->machine);
   wf_finding finding = wf_finding_blank(wf_hash_text(signature, 0));
@@ -65,14 +52,8 @@ wf_finding wf_draft_finding(const wf_judge *judge, const wf_trial *example, cons
   finding.impact = wf_shown(&reach->signature.symptom, example)->impact;
   finding.signature = signature;
   finding.departure = example->judgement->departure ? example->judgement->departure : "";
-  finding.setting = (wf_setting){subject->spec,
-                                 wf_intern(wf_span_of(subject->name)),
-                                 wf_intern(wf_span_of(subject->version)),
-                                 wf_intern(wf_span_of(subject->tool ? subject->tool : "")),
-                                 judge->reference->spec,
-                                 one->machine->ahead ? like : "",
-                                 judge->strict,
-                                 options_of(judge)};
+  finding.setting = setting;
+  if (!one->machine->ahead) finding.setting.like = "";
   finding.title = wf_title(reach, example);
   add_fields_involved(&reach->signature, &finding.guilty);
   (void)wf_names_add(&finding.gpus, wf_gpu_name(one->machine));
@@ -87,7 +68,21 @@ wf_finding wf_draft_finding(const wf_judge *judge, const wf_trial *example, cons
     wf_buffer_free(&text);
   }
   finding.sampled = !*reach->signature.state;
-  if (judge->reference->kind == WF_SUBJECT_CORE && subject->kind != WF_SUBJECT_CORE && !finding.sampled)
-    finding.backing = backing_of(example, finding.kind, recorded);
+  if (!strcmp(setting.against, WF_CORE_NAME) && strcmp(setting.subject, WF_CORE_NAME) != 0 &&
+      !finding.sampled)
+    finding.backing = backing_of(example, finding.kind);
   return finding;
+}
+
+void wf_add_to_finding(wf_results *results, wf_label *label, const wf_case *one, wf_finding *finding) {
+  label->finding = wf_intern(wf_span_of(finding->id));
+  ++*wf_finding_share(finding, results->run_count ? results->runs->id : "");
+  (void)wf_names_add(&finding->gpus, wf_gpu_name(one->machine));
+  (void)wf_names_add(&finding->modes, wf_mode_name(one->machine));
+}
+
+void wf_add_site(wf_finding *finding, const wf_properties *one) {
+  char room[WF_LONGEST_SITE_NAME];
+  if (wf_names_add(&finding->sites, wf_site_name(one, room)))
+    (void)wf_names_add(&finding->opcodes, one->opcode);
 }

@@ -2,12 +2,14 @@
 #ifndef WF_DRAFT_H
 #define WF_DRAFT_H
 
-#include "triage/describe/spread.h"
-#include "triage/store/findings.h"
+#include "triage/describe/reach.h"
+#include "triage/store/results.h"
 
-// `judge` has judged the example. `like` is the GPU of --like. `recorded` gets the shipped recordings, if it
-// is NULL and they are needed.
-wf_finding wf_draft_finding(const wf_judge *judge, const wf_trial *example, const wf_reach *reach,
-                            const char *like, wf_subject **recorded);
+wf_finding wf_draft_finding(wf_setting setting, const wf_trial *example, const wf_reach *reach);
+
+// Gives a label of the case's row to the finding, and counts it there.
+void wf_add_to_finding(wf_results *results, wf_label *label, const wf_case *one, wf_finding *finding);
+
+void wf_add_site(wf_finding *finding, const wf_properties *one);
 
 #endif

@@ -1,5 +1,5 @@
 // Findings that probably share a cause form a family, which a report shows as one entry. Nothing else depends
-// on it: ids, baselines and exit codes go by signatures.
+// on it but how a baseline's text groups its rows.
 #ifndef WF_FAMILY_OF_FINDINGS_H
 #define WF_FAMILY_OF_FINDINGS_H
 

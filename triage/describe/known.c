@@ -2,14 +2,13 @@
 
 #include <stdlib.h>
 
-#include "triage/describe/sites.h"
-
-uint64_t wf_symptom_key(wf_verb verb, const wf_symptom *symptom) {
+// A hash that all the symptoms which can fit one difference share.
+static uint64_t symptom_key(wf_verb verb, const wf_symptom *symptom) {
   return wf_hash_text(symptom->field, (uint64_t)verb << 16 | (uint64_t)symptom->kind << 8 | symptom->wrong);
 }
 
 static const wf_known_signature *first_for(const wf_known *known, wf_verb verb, wf_symptom symptom) {
-  uint64_t number = wf_map_get(&known->firsts, wf_symptom_key(verb, &symptom));
+  uint64_t number = wf_map_get(&known->firsts, symptom_key(verb, &symptom));
   return number ? &known->items[number - 1] : NULL;
 }
 
@@ -17,17 +16,25 @@ static const wf_known_signature *first_for(const wf_known *known, wf_verb verb, 
   for (const wf_known_signature *each = first_for(known, verb, symptom); each; \
        each = each->next ? &(known)->items[each->next - 1] : NULL)
 
-void wf_known_add(wf_known *known, const wf_signature *signature, const wf_finding *finding) {
-  EACH_KNOWN(each, known, signature->verb, signature->symptom) if (each->text == finding->signature) return;
-  uint64_t *first = wf_map_at(&known->firsts, wf_symptom_key(signature->verb, &signature->symptom));
-  wf_known_signature next = {wf_signature_copy(signature), finding->signature, *first};
-  if (signature->symptom.kind <= WF_VERDICT_HANG) WF_PUSH(known->fatal, known->fatal_count, known->count);
+void wf_known_add(wf_known *known, const wf_finding *finding) {
+  wf_known_signature next = {.id = wf_intern(wf_span_of(finding->id))};
+  if (!wf_signature_read(finding->signature, finding->example.machine, &next.signature)) return;
+  const wf_signature *own = &next.signature;
+  bool is_needed = *own->state && !own->symptom.varies;
+  EACH_KNOWN(each, known, own->verb, own->symptom) is_needed &= each->id != next.id;
+  if (!is_needed) {
+    wf_signature_free(&next.signature);
+    return;
+  }
+  uint64_t *first = wf_map_at(&known->firsts, symptom_key(own->verb, &own->symptom));
+  next.next = *first;
+  if (wf_is_death(own->symptom.kind)) WF_PUSH(known->fatal, known->fatal_count, known->count);
   WF_PUSH(known->items, known->count, next);
   *first = known->count;
 }
 
 static bool has_site(const wf_finding *finding, const wf_properties *of) {
-  char room[WF_LONGEST_SITE];
+  char room[WF_LONGEST_SITE_NAME];
   return wf_names_has(&finding->sites, wf_site_name(of, room));
 }
 
@@ -45,59 +52,22 @@ static const wf_known_signature *explaining(const wf_known *known, const wf_prop
                                             const wf_difference *difference) {
   EACH_KNOWN(each, known, of->one.verb, wf_symptom_of(difference)) {
     if (!wf_signature_fits(&each->signature, of, difference)) continue;
-    const wf_finding *finding = wf_findings_find(known->findings, each->text);
-    if (is_as_bad(finding, difference) && has_machine(finding, of->one.machine) && has_site(finding, of))
-      return each;
+    const wf_finding *finding = wf_findings_find(known->findings, each->id);
+    if (is_as_bad(finding, difference) && has_site(finding, of)) return each;
   }
   return NULL;
 }
 
 wf_finding *wf_explaining(const wf_known *known, const wf_properties *of, const wf_difference *difference) {
   const wf_known_signature *found = explaining(known, of, difference);
-  return found ? wf_findings_find(known->findings, found->text) : NULL;
-}
-
-const wf_signature *wf_known_in_other_mode(const wf_known *known, const wf_properties *of,
-                                           const wf_difference *difference) {
-  EACH_KNOWN(each, known, of->one.verb, wf_symptom_of(difference)) {
-    const wf_finding *finding = wf_findings_find(known->findings, each->text);
-    if (wf_signature_fits(&each->signature, of, difference) &&
-        wf_names_has(&finding->gpus, wf_gpu_name(of->one.machine)) && !has_machine(finding, of->one.machine))
-      return &each->signature;
-  }
-  return NULL;
-}
-
-bool wf_resembles_known(const wf_known *known, const wf_properties *of, const wf_difference *difference) {
-  EACH_KNOWN(each, known, of->one.verb, wf_symptom_of(difference)) {
-    if (strcmp(each->signature.state, of->state) != 0 ||
-        !wf_symptom_fits(&each->signature.symptom, of, difference))
-      continue;
-    const wf_finding *finding = wf_findings_find(known->findings, each->text);
-    if (is_as_bad(finding, difference) && wf_names_has(&finding->opcodes, of->opcode)) return true;
-  }
-  return false;
-}
-
-bool wf_has_like_misreading(const wf_known *known, wf_verb verb, const wf_difference *difference) {
-  for (size_t i = 0; difference->is_operand && i < known->count; i++) {
-    const wf_signature *each = &known->items[i].signature;
-    const wf_condition *right = wf_condition_on(each, each->symptom.field);
-    wf_symptom own = wf_symptom_of(difference);
-    if (each->verb == verb && each->symptom.kind == own.kind && each->symptom.wrong == own.wrong &&
-        each->symptom.relation == own.relation && each->symptom.amount == own.amount && right &&
-        wf_condition_holds(right, difference->right) &&
-        is_as_bad(wf_findings_find(known->findings, known->items[i].text), difference))
-      return true;
-  }
-  return false;
+  return found ? wf_findings_find(known->findings, found->id) : NULL;
 }
 
 bool wf_is_known_fatal(const wf_known *known, const wf_properties *of) {
   for (size_t i = 0; i < known->fatal_count; i++) {
     const wf_known_signature *each = &known->items[known->fatal[i]];
     if (!wf_signature_covers(&each->signature, of)) continue;
-    const wf_finding *finding = wf_findings_find(known->findings, each->text);
+    const wf_finding *finding = wf_findings_find(known->findings, each->id);
     if (has_machine(finding, of->one.machine) && has_site(finding, of)) return true;
   }
   return false;
@@ -121,7 +91,7 @@ static bool rules_out(const wf_signature *signature, const wf_finding *finding, 
 wf_known_match wf_match_known(const wf_known *known, const wf_properties *original,
                               const wf_properties *trial, const wf_difference *shown, wf_finding **finding) {
   const wf_known_signature *found = explaining(known, trial, shown);
-  *finding = found ? wf_findings_find(known->findings, found->text) : NULL;
+  *finding = found ? wf_findings_find(known->findings, found->id) : NULL;
   return !found                                             ? WF_UNKNOWN_FAULT
          : rules_out(&found->signature, *finding, original) ? WF_OTHER_FAULT
                                                             : WF_KNOWN_FAULT;

@@ -8,36 +8,23 @@
 
 typedef struct {
   wf_signature signature;
-  const char *text;
-  size_t next; // with the same key, from 1
+  const char *id; // of its finding
+  size_t next;    // with the same key, from 1
 } wf_known_signature;
 
 typedef struct {
   wf_findings *findings;
   wf_known_signature *items;
   size_t count;
-  wf_map firsts;              // by wf_symptom_key, from 1
+  wf_map firsts;              // by verb and symptom, from 1
   size_t *fatal, fatal_count; // the crashes and hangs
 } wf_known;
 
-// A hash that all the symptoms which can fit one difference share.
-uint64_t wf_symptom_key(wf_verb verb, const wf_symptom *symptom);
+// Takes note of a finding that is in the store, if its signature says which cases show it.
+void wf_known_add(wf_known *known, const wf_finding *finding);
 
-// Copies the signature of a finding that is in the store, unless it has it.
-void wf_known_add(wf_known *known, const wf_signature *signature, const wf_finding *finding);
-
-// The finding that has this difference of this case, on its GPU, in its mode and at its site; or NULL.
+// The finding that has this difference of this case, at its site; or NULL.
 wf_finding *wf_explaining(const wf_known *known, const wf_properties *of, const wf_difference *difference);
-
-// The signature of one that would, if it listed the case's mode; or NULL.
-const wf_signature *wf_known_in_other_mode(const wf_known *known, const wf_properties *of,
-                                           const wf_difference *difference);
-
-// Whether a finding has a like symptom for the case's opcode and state, whatever its conditions.
-bool wf_resembles_known(const wf_known *known, const wf_properties *of, const wf_difference *difference);
-
-// Whether a finding has this operand read as that one, in whichever field.
-bool wf_has_like_misreading(const wf_known *known, wf_verb verb, const wf_difference *difference);
 
 // Whether a finding says that the case crashes or hangs the subject.
 bool wf_is_known_fatal(const wf_known *known, const wf_properties *of);

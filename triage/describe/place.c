@@ -3,7 +3,6 @@
 #include <ctype.h>
 
 #include "triage/store/findings.h"
-#include "triage/store/scope.h"
 
 #define LONGEST_FORM 32
 #define LONGEST_ACRONYM 5 // dpp16

@@ -16,7 +16,7 @@
 #define OPERAND_STRIDE 53 // between the codes of a sample; odd, so that every low bit varies
 #define CUTS 15           // new points in an interval that has a boundary in it
 
-wf_result wf_result_at(const wf_scan *scan, const wf_point_on_axis *point) {
+static wf_result result_at(const wf_scan *scan, const wf_point_on_axis *point) {
   return point->trial
              ? wf_result_of(&scan->symptom, point->trial, scan->example->trial.properties.has_odd_bits)
              : WF_MOOT;
@@ -24,15 +24,16 @@ wf_result wf_result_at(const wf_scan *scan, const wf_point_on_axis *point) {
 
 static size_t count_points(const wf_scan *scan, const wf_axis *axis, wf_result result) {
   size_t count = 0;
-  for (size_t i = 0; i < axis->count; i++) count += wf_result_at(scan, &axis->points[i]) == result;
+  for (size_t i = 0; i < axis->count; i++) count += result_at(scan, &axis->points[i]) == result;
   return count;
 }
 
-size_t wf_choose_points(const wf_scan *scan, const wf_axis *axis, wf_result result,
-                        const wf_point_on_axis **out, size_t most) {
+// Up to `most` points with this result, evenly spread from the first to the last.
+static size_t choose_points(const wf_scan *scan, const wf_axis *axis, wf_result result,
+                            const wf_point_on_axis **out, size_t most) {
   size_t all = count_points(scan, axis, result), wanted = all < most ? all : most, count = 0;
   for (size_t i = 0, seen = 0; i < axis->count && count < wanted; i++)
-    if (wf_result_at(scan, &axis->points[i]) == result &&
+    if (result_at(scan, &axis->points[i]) == result &&
         seen++ == (wanted > 1 ? count * (all - 1) / (wanted - 1) : 0))
       out[count++] = &axis->points[i];
   return count;
@@ -42,7 +43,7 @@ size_t wf_choose_points(const wf_scan *scan, const wf_axis *axis, wf_result resu
 
 static bool agrees_with_trials(const wf_scan *scan, const wf_axis *axis, const wf_condition *condition) {
   for (const wf_point_on_axis *each = axis->points; each < axis->points + axis->count; each++) {
-    wf_result result = wf_result_at(scan, each);
+    wf_result result = result_at(scan, each);
     if ((result == WF_SHOWS || result == WF_CLEARS) &&
         wf_condition_holds(condition, each->value) != (result == WF_SHOWS))
       return false;
@@ -58,7 +59,7 @@ static bool find_bits(const wf_scan *scan, const wf_axis *axis, wf_condition *ou
   bool has_right = false;
   for (const wf_point_on_axis *each = axis->points; each < axis->points + axis->count; each++) {
     uint64_t flipped = each->value ^ own;
-    if (wf_result_at(scan, each) != WF_CLEARS) continue;
+    if (result_at(scan, each) != WF_CLEARS) continue;
     if (!(flipped & (flipped - 1))) mattering |= flipped;
     shared &= has_right ? ~(right ^ each->value) : all;
     right = each->value, has_right = true;
@@ -77,7 +78,7 @@ static void find_ranges(const wf_scan *scan, const wf_axis *axis, wf_result want
   size_t unmade = 0;
   out->test = wanted == WF_SHOWS ? WF_IN_RANGES : WF_OUTSIDE_RANGES;
   for (const wf_point_on_axis *each = axis->points; each < axis->points + axis->count; each++) {
-    wf_result result = wf_result_at(scan, each);
+    wf_result result = result_at(scan, each);
     unmade = each->trial ? 0 : unmade + 1;
     if (result == wanted && is_open) out->ranges[out->count - 1].last = each->value;
     if (result == wanted && !is_open)
@@ -100,7 +101,6 @@ static bool find_condition(const wf_scan *scan, const wf_axis *axis, wf_conditio
   const wf_claim *own = &axis->property;
   bool is_wide = wf_is_wide(own), is_word = wf_is_spelling(own->field);
   *out = (wf_condition){own->field, WF_ANY_VALUE, .is_operand = own->is_operand};
-  if (scan->symptom.varies && (is_wide || is_word)) return false;
   for (const wf_axis *each = scan->axes; each < scan->axes + scan->count; each++)
     if (each->partner && !strcmp(each->partner, own->field)) {
       out->test = WF_SAME_VALUE, out->other = wf_intern(wf_span_of(each->property.field));
@@ -193,7 +193,7 @@ static void want_first(const wf_scan *scan, const wf_axis *axis, trial_list *to)
   size_t most = !scan->takes_samples                    ? 0
                 : scan->symptom.kind == WF_VERDICT_HANG ? HANG_SAMPLES
                                                         : CRASH_SAMPLES;
-  for (size_t i = wf_choose_points(scan, axis, WF_UNASKED, some, most); i--;) want(to, some[i]);
+  for (size_t i = choose_points(scan, axis, WF_UNASKED, some, most); i--;) want(to, some[i]);
   for (size_t i = 0; most && axis->is_edited && i < axis->count; i++)
     if (axis->points[i].value == axis->property.value - 1 ||
         axis->points[i].value == axis->property.value + 1)
@@ -203,11 +203,11 @@ static void want_first(const wf_scan *scan, const wf_axis *axis, trial_list *to)
 // Looks closer between two points, of which one shows the fault and the other does not.
 static void want_between(const wf_scan *scan, wf_axis *axis, size_t low, size_t high, trial_list *to) {
   size_t unasked = 0;
-  for (size_t i = low; i < high; i++) unasked += wf_result_at(scan, &axis->points[i]) == WF_UNASKED;
+  for (size_t i = low; i < high; i++) unasked += result_at(scan, &axis->points[i]) == WF_UNASKED;
   for (size_t i = low, left = (unasked + 1) / 2; i < high && left; i++)
-    if (wf_result_at(scan, &axis->points[i]) == WF_UNASKED && !--left) want(to, &axis->points[i]);
+    if (result_at(scan, &axis->points[i]) == WF_UNASKED && !--left) want(to, &axis->points[i]);
   if (unasked || !wf_is_wide(&axis->property)) return;
-  bool rises = wf_result_at(scan, &axis->points[high]) == WF_SHOWS;
+  bool rises = result_at(scan, &axis->points[high]) == WF_SHOWS;
   uint64_t first = axis->points[rises ? high - 1 : low].value,
            last = axis->points[rises ? high : low + 1].value;
   uint64_t step = (last - first) / (scan->takes_samples ? 2 : CUTS + 1);
@@ -241,7 +241,7 @@ static size_t count_boundaries(const wf_scan *scan, const wf_axis *axis) {
   size_t count = 0;
   wf_result last = WF_UNASKED;
   for (size_t i = 0; i < axis->count; i++) {
-    wf_result result = wf_result_at(scan, &axis->points[i]);
+    wf_result result = result_at(scan, &axis->points[i]);
     if (result != WF_SHOWS && result != WF_CLEARS) continue;
     count += last != WF_UNASKED && result != last;
     last = result;
@@ -261,7 +261,7 @@ static void want_boundaries(const wf_scan *scan, wf_axis *axis, trial_list *to) 
   if (to->count > before || !find_condition(scan, axis, &found)) return;
   wf_result last = WF_UNASKED;
   for (size_t low = axis->count, high = low; found.count && low--;) { // downwards, since points are added
-    wf_result result = wf_result_at(scan, &axis->points[low]);
+    wf_result result = result_at(scan, &axis->points[low]);
     if (result != WF_SHOWS && result != WF_CLEARS) continue;
     if (last != WF_UNASKED && result != last) want_between(scan, axis, low, high, to);
     last = result, high = low;
@@ -317,7 +317,7 @@ static void join_equal_operands(wf_scan *scan) {
     }
 }
 
-wf_scan wf_scan_open(wf_trials *trials, const wf_example_case *example, bool varies) {
+wf_scan wf_scan_open(wf_trials *trials, const wf_example_case *example) {
   wf_scan scan = {
       trials, example, example->symptom, wf_must_sample(trials, example->recipe.verb, &example->symptom),
       NULL,   0};
@@ -326,12 +326,10 @@ wf_scan wf_scan_open(wf_trials *trials, const wf_example_case *example, bool var
     for (wf_point_on_axis *each = axis->points; each < axis->points + axis->count; each++)
       if (each->trial && each->value == axis->property.value)
         each->trial->judgement = example->trial.judgement;
-  scan.symptom.varies = varies;
-  if (!varies && wf_property(&example->trial.properties, WF_OPCODE_NUMBER))
+  if (wf_property(&example->trial.properties, WF_OPCODE_NUMBER))
     (void)wf_make_shift(&scan.symptom, &example->trial.properties);
   ask_first(&scan);
-  if (scan.symptom.wrong == WF_WRONG_VALUE && !varies)
-    scan.symptom = wf_best_relation(example, scan.axes, scan.count);
+  if (scan.symptom.wrong == WF_WRONG_VALUE) scan.symptom = wf_best_relation(example, scan.axes, scan.count);
   ask_boundaries(&scan);
   join_equal_operands(&scan);
   return scan;

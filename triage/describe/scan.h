@@ -14,18 +14,11 @@ typedef struct {
   size_t count;
 } wf_scan;
 
-// Asks the axes of a case that has a recipe. `varies` says that the fault has come up in too many ways to
-// list.
-wf_scan wf_scan_open(wf_trials *trials, const wf_example_case *example, bool varies);
+// Asks the axes of a case that has a recipe.
+wf_scan wf_scan_open(wf_trials *trials, const wf_example_case *example);
 
 // Asks the points that have been made since.
 void wf_scan_again(wf_scan *scan);
-
-wf_result wf_result_at(const wf_scan *scan, const wf_point_on_axis *point);
-
-// Up to `most` points with this result, evenly spread from the first to the last.
-size_t wf_choose_points(const wf_scan *scan, const wf_axis *axis, wf_result result,
-                        const wf_point_on_axis **out, size_t most);
 
 // The signature that the trials so far show, without its scope. The caller frees it.
 wf_signature wf_scan_signature(const wf_scan *scan);

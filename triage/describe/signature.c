@@ -57,19 +57,6 @@ void wf_signature_add(wf_signature *signature, wf_condition condition) {
   all[at] = condition;
 }
 
-wf_signature wf_signature_copy(const wf_signature *signature) {
-  wf_signature copy = *signature;
-  copy.conditions = NULL, copy.count = 0;
-  for (size_t i = 0; i < signature->count; i++) {
-    wf_condition next = signature->conditions[i];
-    next.ranges = NULL, next.count = 0;
-    for (size_t k = 0; k < signature->conditions[i].count; k++)
-      WF_PUSH(next.ranges, next.count, signature->conditions[i].ranges[k]);
-    wf_signature_add(&copy, next);
-  }
-  return copy;
-}
-
 void wf_signature_free(wf_signature *signature) {
   while (signature->count) free(signature->conditions[--signature->count].ranges);
   free(signature->conditions);

@@ -1,5 +1,5 @@
-// A signature says exactly what a fault is: which answers are wrong, and how. A finding's id is the hash of
-// its text, such as
+// A signature says what trials have shown of a fault: which answers are wrong, and how. A finding's id is the
+// hash of its text, such as
 //
 //   dis meaning; src0 is read as 1.0; valid; when src0=0.5; in VOP2
 #ifndef WF_SIGNATURE_H
@@ -41,6 +41,7 @@ typedef struct {
 } wf_signature;
 
 #define WF_ANY_SCOPE "any"
+#define WF_HARNESS_SCOPE "the harness"
 
 // Whether the property may have this value, as far as that does not depend on other properties.
 bool wf_condition_holds(const wf_condition *condition, uint64_t value);
@@ -63,7 +64,6 @@ static inline bool wf_signature_fits(const wf_signature *signature, const wf_pro
 
 // Takes over the condition's ranges, and keeps the conditions in the order of their names.
 void wf_signature_add(wf_signature *signature, wf_condition condition);
-wf_signature wf_signature_copy(const wf_signature *signature);
 void wf_signature_free(wf_signature *signature);
 
 // ---- signature_text.c. Operands are named as on `machine`. ----
@@ -72,9 +72,6 @@ const char *wf_signature_text(const wf_signature *signature, const wf_machine *m
 
 // Returns false if the text is no signature.
 bool wf_signature_read(const char *text, const wf_machine *machine, wf_signature *out);
-
-// Whether the texts of two signatures differ at most in their scopes.
-bool wf_same_but_scope(const char *a, const char *b);
 
 void wf_put_value(wf_buffer *out, const wf_machine *machine, uint64_t value, bool is_operand);
 void wf_put_symptom(wf_buffer *out, const wf_machine *machine, const wf_symptom *symptom);

@@ -1,4 +1,4 @@
-// The text of a signature, which baselines store. Its parts are separated by "; ":
+// The text of a signature, which findings store. Its parts are separated by "; ":
 //
 //   VERB KIND; SYMPTOM; STATE; when CONDITION; when CONDITION; in SCOPE
 #include <inttypes.h>
@@ -148,12 +148,6 @@ const char *wf_signature_text(const wf_signature *signature, const wf_machine *m
   const char *kept = wf_intern(wf_buffer_span(&text));
   wf_buffer_free(&text);
   return kept;
-}
-
-bool wf_same_but_scope(const char *a, const char *b) {
-  const char *first = strstr(a, SCOPE), *second = strstr(b, SCOPE);
-  return first && second &&
-         wf_span_equal((wf_span){a, (size_t)(first - a)}, (wf_span){b, (size_t)(second - b)});
 }
 
 // ---- Reading ----

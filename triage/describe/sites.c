@@ -5,14 +5,8 @@
 #define REGISTER_FILE 256 // operand codes
 #define OTHER_VALUES 12   // that are tried where the case's own does not suit a site
 
-const char *wf_site_name(const wf_properties *of, char room[WF_LONGEST_SITE]) {
-  char *end = mempcpy(room, of->opcode, strnlen(of->opcode, WF_LONGEST_SITE / 2 - 1));
-  *end++ = '/';
-  *(char *)mempcpy(end, of->form, strnlen(of->form, WF_LONGEST_SITE / 2 - 1)) = 0;
-  return room;
-}
-
-wf_recipe wf_recipe_at(const wf_site *site, wf_unit *plain) {
+// `plain` is room for the example.
+static wf_recipe recipe_at(const wf_site *site, wf_unit *plain) {
   wf_recipe recipe = *site->recipe;
   (void)wf_example(&recipe.machine->target, site->example, plain);
   recipe.plain = plain;
@@ -41,22 +35,11 @@ void wf_fill_axes(wf_axis *axes, size_t axis_count, const wf_site *sites, size_t
       if (by_widths ? !has_new_widths : !wf_map_add(&seen, wf_form_key(own))) continue;
       (void)wf_map_add(&seen, widths_key(own));
       wf_unit plain;
-      wf_recipe recipe = wf_recipe_at(site, &plain);
+      wf_recipe recipe = recipe_at(site, &plain);
       for (size_t i = 0; i < axis_count; i++) wf_axis_fill(&axes[i], &recipe, own, arena);
       used++;
     }
   wf_map_free(&seen);
-}
-
-bool wf_recipe_for(const wf_signature *signature, const wf_properties *of, wf_arena *arena, wf_recipe *out) {
-  bool by_words = false;
-  for (size_t i = 0; i < signature->count; i++) by_words |= wf_is_spelling(signature->conditions[i].name);
-  wf_properties made;
-  wf_difference predicted;
-  return (by_words || (of->one.verb == WF_ASM && !of->has_unit) ? wf_recipe_by_words
-                                                                : wf_recipe_by_fields)(of, arena, out) &&
-         wf_make_case(out, arena, &made) && wf_signature_covers(signature, &made) &&
-         wf_symptom_predicts(&signature->symptom, &made, &predicted);
 }
 
 static bool has_field(const wf_unit *unit, const char *name) {
@@ -98,7 +81,9 @@ static uint64_t other_value(const wf_condition *condition, uint64_t own, size_t 
   return index % 3 == 0 ? range->first : index % 3 == 1 ? range->last : (range->first + 3) & ~UINT64_C(3);
 }
 
-static bool suit(const wf_signature *signature, wf_recipe *recipe, wf_arena *arena, wf_properties *out) {
+// Changes a value of the recipe, if need be, so that its case meets the signature.
+static bool fit_recipe(const wf_signature *signature, wf_recipe *recipe, wf_arena *arena,
+                       wf_properties *out) {
   if (is_covered(signature, recipe, arena, out)) return true;
   for (wf_edit *edit = recipe->edits; edit < recipe->edits + recipe->count; edit++) {
     const wf_condition *condition = wf_condition_on(signature, edit->name);
@@ -140,7 +125,8 @@ static wf_recipe with_needed_values(const wf_signature *signature, wf_recipe rec
 }
 
 size_t wf_carry(const wf_signature *signature, const wf_recipe *from, const wf_properties *of,
-                const wf_machine *machine, const wf_names *opcodes, wf_arena *arena, wf_site **out) {
+                wf_arena *arena, wf_site **out) {
+  const wf_machine *machine = of->one.machine;
   size_t count = 0;
   *out = NULL;
   if (!from->plain || !machine->known) return 0;
@@ -151,7 +137,6 @@ size_t wf_carry(const wf_signature *signature, const wf_recipe *from, const wf_p
     wf_unit plain;
     wf_site next = {.example = i};
     if (!wf_example(&machine->target, i, &plain) ||
-        (opcodes && !stays && !wf_names_has(opcodes, wf_mnemonic(&plain))) ||
         (stays &&
          (wf_mnemonic(&plain) != wf_mnemonic(from->plain) || wf_form(&plain) != wf_form(from->plain))) ||
         !has_fields_of(&plain, signature, from->plain))
@@ -161,7 +146,7 @@ size_t wf_carry(const wf_signature *signature, const wf_recipe *from, const wf_p
     wf_recipe recipe = count && *first && *first != UNSUITED ? *(*out)[*first - 1].recipe : start;
     recipe.machine = machine, recipe.plain = &plain;
     bool is_made = *first == UNSUITED ? is_covered(signature, &recipe, arena, &next.trial.properties)
-                                      : suit(signature, &recipe, arena, &next.trial.properties);
+                                      : fit_recipe(signature, &recipe, arena, &next.trial.properties);
     if (!is_made && !*first) *first = UNSUITED;
     if (!is_made || !wf_map_add(&made, wf_hash(next.trial.properties.one.input, 0))) continue;
     *first = count + 1;

@@ -156,6 +156,9 @@ static void put_verdict(sentence *to) {
   const wf_judgement *judgement = to->example->judgement;
   switch (to->symptom->kind) {
   case WF_VERDICT_HANG: say(to, "hangs on "), put_place(to); break;
+  case WF_VERDICT_UNSUPPORTED:
+    say(to, wf_has_opinion(&judgement->answer) ? "now says less of " : "no longer answers "), put_place(to);
+    break;
   case WF_VERDICT_ILLEGAL: say(to, "takes an illegal instruction"); break;
   case WF_VERDICT_CONTESTED:
     say(to, wf_has_instruction(&judgement->answer) ? "takes" : "refuses"),

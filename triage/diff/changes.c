@@ -138,7 +138,7 @@ static void write_names(wf_buffer *out, const wf_names *names) {
 
 // A change takes four lines: its numbers and names, its case, and its answers.
 void wf_changes_write(const wf_changes *list, wf_buffer *out) {
-  wf_buffer_printf(out, "%zu %zu\n", list->cases, list->programs);
+  wf_buffer_printf(out, "%zu %zu %zu\n", list->cases, list->programs, list->left_out);
   write_names(out, &list->gpus);
   write_names(out, &list->unknown);
   for (const wf_change *each = list->changes; each < list->changes + list->count; each++) {
@@ -162,7 +162,8 @@ static void read_names(wf_span line, wf_names *names) {
 void wf_changes_read(wf_changes *list, wf_span rows) {
   char *at = NULL;
   list->cases += strtoull(wf_span_cut(&rows, '\n').data, &at, 10);
-  list->programs += strtoull(at, NULL, 10);
+  list->programs += strtoull(at, &at, 10);
+  list->left_out += strtoull(at, NULL, 10);
   read_names(wf_span_cut(&rows, '\n'), &list->gpus);
   read_names(wf_span_cut(&rows, '\n'), &list->unknown);
   while (rows.size) {

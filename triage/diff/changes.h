@@ -50,6 +50,7 @@ typedef struct {
   const char *old, *new; // the subjects
   wf_change *changes;
   size_t count, cases, programs;
+  size_t left_out;                    // cases of sites that hang
   bool is_cut_short, is_of_recording; // then the cases were those of the recording, and not the sweep's
   wf_depth depth;
   wf_filter filter;

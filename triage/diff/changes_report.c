@@ -137,6 +137,7 @@ static void put_totals(wf_buffer *out, const wf_changes *list) {
     wf_buffer_text(out, "That covers only what the recording holds.");
   else
     wf_put_depth(out, list->depth + 1, &list->filter);
+  wf_put_spared(out, list->left_out);
 }
 
 void wf_changes_terminal(const wf_changes *list, wf_buffer *out) {
@@ -211,6 +212,7 @@ void wf_changes_json(const wf_changes *list, wf_buffer *out) {
                    list->is_of_recording || !is_complete(list) ? "" : wf_depth_names[list->depth]);
   wf_json_set_names(report, "passed_over", &list->passed_over);
   wf_json_set_count(report, "cases", list->cases);
+  wf_json_set_count(report, "spared", list->left_out);
   wf_json_set_count(report, "programs", list->programs);
   wf_json_set_names(report, "gpus", &list->gpus);
   wf_json_set_names(report, "unknown", &list->unknown);

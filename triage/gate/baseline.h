@@ -1,58 +1,40 @@
-// The file of known findings, which people keep and edit.
+// A baseline is what an accepted build has answered. It is two files: the text that the user names, and
+// beside that, a file of answers whose rows are labelled with the names of the entries.
 #ifndef WF_BASELINE_H
 #define WF_BASELINE_H
 
-#include "triage/store/scope.h"
+#include "triage/gate/entries.h"
 
-typedef enum {
-  WF_UNTRIED,
-  WF_REPRODUCES, // somewhere, or as another wrong answer
-  WF_STALE,
-} wf_entry_state;
-
-// Its text is interned, and empty where there is none.
-typedef struct {
-  const char *id, *title, *reason;
-  const char *signature;
-  wf_verdict kind; // WF_VERDICT_COUNT for any
-  wf_case one;
-  wf_answer answer; // the wrong one; unrecorded if it has none
-  wf_answer reply;  // the right one, where a case file gave it; otherwise unrecorded
-  const char *earlier;
-  wf_scope_lists lists;
-  wf_names fields; // that the fault depended on
-  bool flaky;
-  wf_entry_state state;
-
-  // Only what has changed is written anew. Comments and the reason always stay as people wrote them.
-  bool has_new_lists, has_new_case, is_removed;
-  size_t line;
-  wf_span *lines; // as they were written, with the comments before it
-  size_t line_count;
-} wf_entry;
+#define WF_ROWS_SUFFIX ".rows.zst"
 
 typedef struct {
   const char *path;
-  wf_entry *entries;
-  size_t count;
-  wf_span *ending; // the comments after the last
-  size_t ending_count;
-  wf_buffer text;
-  wf_arena arena;
+  wf_entries entries;
+  wf_answers answers;
+  wf_map numbers; // of the entries by name, from 1
+  wf_map buckets; // see gate.c; empty until it is needed
+  int lock;       // or -1
 } wf_baseline;
 
-// Ends the program if the file is malformed; or if it is missing, unless it `may_be_new`.
-wf_baseline *wf_baseline_open(const char *path, bool may_be_new);
-void wf_baseline_close(wf_baseline *baseline);
+// Ends the program if a file is missing or malformed. The rows of an entry that has been deleted are left
+// out, and their cases count as having been right.
+wf_baseline *wf_baseline_open(const char *path);
 
-// A name for an entry as it is now, by which an output folder can speak of it. It changes with the entry's
-// case, signature or answer.
-const char *wf_entry_key(const wf_entry *entry);
+// The same, but it makes the file if there is none, and keeps other processes from doing this until it is
+// closed.
+wf_baseline *wf_baseline_open_to_change(const char *path);
 
-// Gives an entry the signature, the case and the answer of a finding, and leaves its lists.
-void wf_entry_take_case(wf_entry *entry, const wf_finding *finding);
+// The entry of this name, or NULL. It is good until the next is added.
+wf_entry *wf_entry_named(const wf_baseline *baseline, const char *name);
+wf_entry *wf_baseline_add_entry(wf_baseline *baseline, const char *name);
 
-void wf_baseline_add(wf_baseline *baseline, const wf_finding *finding, const char *reason);
-void wf_baseline_save(const wf_baseline *baseline);
+// Gives each label the entry that `entry_of` returns. It leaves out those for which that is NULL, and notes a
+// case that has none left as right.
+void wf_baseline_relabel(wf_baseline *baseline,
+                         const char *(*entry_of)(void *context, const wf_answer_row *row, size_t label),
+                         void *context);
+
+void wf_baseline_save(wf_baseline *baseline);
+void wf_baseline_close(wf_baseline *baseline); // which may be NULL
 
 #endif

@@ -24,20 +24,20 @@ static void put_testcase(wf_buffer *out, const char *folder, const wf_finding *f
                    finding->id);
   put_xml(out, " ", wf_span_of(finding->title), false);
   wf_buffer_text(out, "\">");
-  if (finding->standing == WF_KNOWN) {
-    put_xml(out, "<skipped message=\"known: ", wf_span_of(finding->reason), false);
+  if (finding->standing > WF_NEW && finding->standing != WF_FIXED) {
+    wf_buffer_printf(out, "<skipped message=\"%s", wf_standing_name(finding->standing));
+    put_xml(out, ": ", wf_span_of(finding->reason), false);
     wf_buffer_text(out, "\"/>");
   } else if (finding->standing != WF_FIXED && !wf_fails_run(finding, fail_on)) {
-    wf_buffer_printf(out, "<skipped message=\"%s is less than --fail-on %s\"/>",
-                     wf_impact_names[finding->impact], wf_impact_names[fail_on]);
+    wf_buffer_printf(out, "<skipped message=\"it showed only with less impact than --fail-on %s\"/>",
+                     wf_impact_names[fail_on]);
   } else if (finding->standing != WF_FIXED) {
     wf_buffer body = {0}, command = wf_reproducer(folder, finding);
     wf_buffer_printf(&body, "impact:   %s\n", wf_impact_names[finding->impact]);
     wf_put_evidence(&body, finding);
     wf_buffer_add(&body, wf_buffer_span(&command));
     wf_buffer_printf(out, "<failure type=\"%s\"", wf_verdict_name(finding->kind));
-    put_xml(out, " message=\"", wf_span_of(finding->standing != WF_NEW ? finding->reason : finding->title),
-            false);
+    put_xml(out, " message=\"", wf_span_of(*finding->reason ? finding->reason : finding->title), false);
     put_xml(out, "\">", wf_buffer_span(&body), true);
     wf_buffer_text(out, "</failure>");
     wf_buffer_free(&command);
@@ -72,10 +72,9 @@ void wf_report_junit(wf_results *results, const char *folder, wf_buffer *out) {
                    "\"><failure type=\"stale\" message=\"this entry no longer reproduces\"/></testcase>\n");
   }
   for (size_t i = 0; i < gaps.count; i++) {
-    put_xml(
-        out,
-        "    <testcase classname=\"wavefuzz.run\" name=\"complete\"><error type=\"incomplete\" message=\"",
-        wf_span_of(gaps.items[i]), false);
+    put_xml(out, "    <testcase classname=\"wavefuzz.run\" name=\"complete: ", wf_span_of(gaps.items[i]),
+            false);
+    put_xml(out, "\"><error type=\"incomplete\" message=\"", wf_span_of(gaps.items[i]), false);
     wf_buffer_text(out, "\"/></testcase>\n");
   }
   wf_names_free(&gaps);

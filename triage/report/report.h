@@ -53,6 +53,9 @@ void wf_put_extent(wf_buffer *out, const wf_tally *total);
 // A line that names the files, if there are any.
 void wf_put_passed_over(wf_buffer *out, const wf_names *files);
 
+// A sentence on the cases that a sweep has left out, if there are any.
+void wf_put_spared(wf_buffer *out, size_t cases);
+
 // Whether standard output is a terminal whose user wants colour.
 bool wf_wants_colour(void);
 

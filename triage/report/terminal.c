@@ -36,7 +36,8 @@ static size_t title_room(const listing *of) {
 
 // A family is shown as its first finding, with the opcodes of them all.
 static void put_row(const listing *to, const wf_finding *finding, size_t size) {
-  static const char *const colours[] = {"\033[1;31m", "\033[1;31m", "\033[1;33m", "\033[2m", "\033[32m"};
+  static const char *const colours[] = {"\033[1;31m", "\033[1;31m", "\033[1;33m",
+                                        "\033[33m",   "\033[2m",    "\033[32m"};
   bool colour = wf_wants_colour();
   wf_names opcodes = {0};
   wf_buffer what = {0};
@@ -49,8 +50,7 @@ static void put_row(const listing *to, const wf_finding *finding, size_t size) {
   if (to->has_seen) wf_buffer_printf(to->out, "%7zu  ", finding->seen);
   if (size > 1) wf_buffer_printf(&what, "[+%zu] ", size - 1);
   if (finding->repeat) wf_buffer_printf(&what, "[%s] ", wf_repeat_name(finding->repeat));
-  if (finding->standing == WF_SPREAD || finding->standing == WF_CHANGED)
-    wf_buffer_printf(&what, "[%s] ", finding->reason);
+  if (finding->standing <= WF_NEW && *finding->reason) wf_buffer_printf(&what, "[%s] ", finding->reason);
   wf_buffer_text(&what, finding->title);
   wf_buffer_tamed(to->out, wf_span_first(wf_buffer_span(&what), title_room(to)));
   wf_buffer_text(to->out, "\n");
@@ -90,17 +90,17 @@ static void put_findings(const listing *to) {
   put_counts_of_findings(to->out, store);
   wf_buffer_printf(to->out, "%-12s  %-7s %-11s %-13s %7s  %sWHAT\n", "FINDING", "STATUS", "IMPACT", "KIND",
                    "OPCODES", to->has_seen ? "   SEEN  " : "");
-  size_t fresh = wf_families_count(store, WF_SPREAD), most = to->is_whole ? SIZE_MAX : SCREEN_FAMILIES,
+  size_t fresh = wf_families_count(store, WF_UNDECIDED), most = to->is_whole ? SIZE_MAX : SCREEN_FAMILIES,
          hidden = 0;
   size_t room[] = {most > fresh ? most - fresh : 0, most}; // for the others, and for those
   for (size_t i = 0; i < store->count; i += wf_family_size(store, i)) {
-    size_t *left = &room[store->findings[i].standing <= WF_SPREAD];
+    size_t *left = &room[store->findings[i].standing <= WF_UNDECIDED];
     if (*left) put_row(to, &store->findings[i], wf_family_size(store, i));
     *left ? --*left : hidden++;
   }
   if (hidden) wf_buffer_printf(to->out, "and %zu more famil%s\n", hidden, hidden == 1 ? "y" : "ies");
   for (size_t i = 0, left = to->is_whole ? fresh : 1; i < store->count && left; i += wf_family_size(store, i))
-    if (store->findings[i].standing <= WF_SPREAD && left--) put_details(to, &store->findings[i]);
+    if (store->findings[i].standing <= WF_UNDECIDED && left--) put_details(to, &store->findings[i]);
   wf_buffer_text(to->out, "\n");
 }
 
@@ -111,14 +111,20 @@ void wf_put_passed_over(wf_buffer *out, const wf_names *files) {
   wf_buffer_text(out, "\n");
 }
 
+void wf_put_spared(wf_buffer *out, size_t cases) {
+  if (cases)
+    wf_buffer_printf(out, " But %zu case%s left out, at sites that had hung several times.", cases,
+                     cases == 1 ? " was" : "s were");
+}
+
 static void put_counts(wf_buffer *out, const wf_results *results, const wf_tally *total) {
   const size_t *counters = total->counters;
-  const char *against = results->against ? results->against : "";
+  const char *against = results->setting.against ? results->setting.against : "";
   wf_buffer_printf(out, "%zu case%s in %.1f s: %zu compared with ", counters[WF_CASES],
                    wf_plural(counters[WF_CASES]), total->seconds, counters[WF_COMPARED]);
-  wf_buffer_tamed(out, wf_span_of(!*against                     ? "the reference"
-                                  : strcmp(against, "expected") ? against
-                                                                : "their own replies"));
+  wf_buffer_tamed(out, wf_span_of(!*against                       ? "the reference"
+                                  : strcmp(against, WF_OWN_REPLY) ? against
+                                                                  : "their own replies"));
   wf_buffer_printf(out, ", %zu unrecorded, %zu unsupported\n", total->verdicts[WF_VERDICT_UNRECORDED],
                    total->verdicts[WF_VERDICT_UNSUPPORTED]);
   const char *before = "Verdicts: ";
@@ -132,7 +138,7 @@ static void put_counts(wf_buffer *out, const wf_results *results, const wf_tally
   if (counters[WF_FILTERED])
     wf_buffer_printf(out, "%zu more cases were filtered out.\n", counters[WF_FILTERED]);
   if (counters[WF_SPARED_CASES])
-    wf_buffer_printf(out, "%zu cases were not asked, since they resemble a known crash or hang.\n",
+    wf_buffer_printf(out, "%zu cases were not asked, since others like them crash or hang.\n",
                      counters[WF_SPARED_CASES]);
   if (counters[WF_REAL_INSTRUCTIONS]) {
     size_t seen = 0;
@@ -142,7 +148,7 @@ static void put_counts(wf_buffer *out, const wf_results *results, const wf_tally
   }
   wf_put_extent(out, total);
   if (counters[WF_UNTRIAGED])
-    wf_buffer_printf(out, "%zu wrong answers were not yet matched to a finding when the time ran out.\n",
+    wf_buffer_printf(out, "%zu wrong answers were not shrunk, and have one finding for each kind.\n",
                      counters[WF_UNTRIAGED]);
   wf_put_passed_over(out, &total->names[WF_PASSED_OVER]);
   if (!total->names[WF_UNKNOWN].count) return;
@@ -156,7 +162,8 @@ static void put_step(wf_buffer *out, const char *purpose, const char *before, co
                      const char *after) {
   wf_buffer word = {0};
   wf_buffer_quoted(&word, wf_span_of(folder));
-  wf_buffer_printf(out, "    %-16s%s", purpose, before);
+  wf_buffer_printf(out, "    %-16s", purpose);
+  wf_buffer_tamed(out, wf_span_of(before));
   wf_buffer_tamed(out, wf_buffer_span(&word));
   wf_buffer_printf(out, "%s\n", after);
   wf_buffer_free(&word);
@@ -164,14 +171,14 @@ static void put_step(wf_buffer *out, const char *purpose, const char *before, co
 
 static void put_outcome(wf_buffer *out, const wf_results *results, const char *folder) {
   const wf_findings *store = &results->findings;
-  size_t open = wf_findings_count(store, WF_KNOWN), fresh = wf_findings_count(store, WF_SPREAD);
-  if (results->entries > results->untried.count) {
-    wf_buffer_printf(out, "Baseline entries replayed: %zu of %zu%s",
-                     results->entries - results->untried.count, results->entries,
-                     results->untried.count ? "; not " : "");
-    wf_buffer_names(out, &results->untried, SHOWN_FILES);
-    wf_buffer_text(out, ".\n");
-  }
+  size_t open = wf_findings_count(store, WF_KNOWN), fresh = wf_findings_count(store, WF_NEW),
+         similar = wf_findings_count(store, WF_SIMILAR) - fresh;
+  if (results->other_parts)
+    wf_buffer_printf(
+        out,
+        "%zu part%s of the sweep had other cases when the baseline was made, as with another release "
+        "of wavefuzz or another --mattr. Those count as never asked.\n",
+        results->other_parts, wf_plural(results->other_parts));
   if (results->stale.count) {
     wf_buffer_printf(out, "%zu baseline entr%s: ", results->stale.count,
                      results->stale.count == 1 ? "y no longer reproduces" : "ies no longer reproduce");
@@ -179,6 +186,7 @@ static void put_outcome(wf_buffer *out, const wf_results *results, const char *f
     wf_buffer_text(out, ". Remove with `wavefuzz baseline --prune`, or mark as flaky.\n");
   }
   if (open) wf_buffer_printf(out, "%zu finding%s, %zu new", open, wf_plural(open), fresh);
+  if (similar) wf_buffer_printf(out, ", %zu similar", similar);
   size_t families = wf_families_count(store, WF_KNOWN);
   if (families < open) wf_buffer_printf(out, ", in %zu famil%s", families, families == 1 ? "y" : "ies");
   if (!open) wf_buffer_text(out, "No findings");
@@ -188,12 +196,19 @@ static void put_outcome(wf_buffer *out, const wf_results *results, const char *f
   wf_names_free(&gaps);
   size_t mild = fresh - wf_count_failing(store, results->fail_on);
   if (mild)
-    wf_buffer_printf(out, "%zu of the new ones %s less than --fail-on %s, and do%s not fail the run.\n", mild,
-                     mild == 1 ? "is" : "are", wf_impact_names[results->fail_on], mild == 1 ? "es" : "");
+    wf_buffer_printf(
+        out,
+        "%zu of the new ones showed only with less impact than --fail-on %s, and do%s not fail the run.\n",
+        mild, wf_impact_names[results->fail_on], mild == 1 ? "es" : "");
   if (!fresh || !folder) return;
   put_step(out, "To read them:", "open ", folder, "/" WF_REPORT_FILE);
   put_step(out, "To file them:", "wavefuzz report --format markdown ", folder, "");
-  put_step(out, "To accept them:", "wavefuzz baseline known.txt ", folder, "");
+  wf_buffer command = {0};
+  wf_buffer_text(&command, "wavefuzz baseline ");
+  wf_buffer_quoted(&command, wf_span_of(results->baseline ? results->baseline : "known.txt"));
+  wf_buffer_text(&command, " ");
+  put_step(out, "To accept them:", command.data, folder, "");
+  wf_buffer_free(&command);
 }
 
 static void put_report(wf_results *results, const char *folder, bool is_whole, wf_buffer *out) {

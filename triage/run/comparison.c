@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "oracles/cases/inputs.h"
-#include "triage/gate/acceptance.h"
+#include "triage/describe/signature.h"
 
 // Another tool, or another build, has other stacks and messages, and may or may not have an assembler to
 // refuse its own text. So a crash is like any crash of the case, and the kind of a wrong field does not

@@ -8,6 +8,7 @@
 #include "oracles/cases/inputs.h"
 #include "oracles/cases/packed.h"
 #include "oracles/subjects/stack.h"
+#include "triage/gate/gate.h"
 
 #define SECONDS (6 * WF_HANG_SECONDS)
 #define LAWS_ASIDE "WAVEFUZZ_QUEUE=/dev/null" // a broken law is left for the judge to find
@@ -80,8 +81,16 @@ const wf_finding *wf_triage_case(wf_session *session, const wf_case *one) {
                               .expected.status = WF_STATUS_UNRECORDED,
                               .differences = {&death, 1}};
     wf_session_count(session, one, &judgement);
-    found = wf_reduce_harness_death(&session->reducer, one, &judgement, wf_buffer_span(&run.errors));
-    wf_session_tally_finding(session, found);
+    wf_answer_row *row =
+        wf_rows_add(&session->results.answers.wrong,
+                    &(wf_answer_row){*one, judgement, .against = session->results.setting.against,
+                                     .is_random = true, .ends_core = true});
+    wf_gate_row(session->baseline, row);
+    found = wf_describe_harness_death(&session->describer, row, wf_buffer_span(&run.errors));
+  } else {
+    wf_session_count(session, one,
+                     &(wf_judgement){WF_VERDICT_UNRECORDED, .expected.status = WF_STATUS_UNRECORDED});
+    wf_answers_note_right(&session->results.answers, wf_case_key(one), WF_FULLY_ANSWERED);
   }
   wf_run_free(&run);
   wf_buffer_free(&frames);
@@ -138,10 +147,15 @@ static void count_death(wf_session *session, wf_crash_files *files, const char *
     return;
   }
   wf_finding *known = wf_findings_find(&session->results.findings, files->signatures[*number - 1]);
-  wf_session_tally_finding(session, known);
+  ++*wf_finding_share(known, wf_session_tally(session)->id);
   (void)wf_names_add(&known->gpus, wf_gpu_name(one.machine));
   wf_session_tally(session)->counters[WF_CASES]++;
   wf_session_tally(session)->verdicts[known->kind]++;
+}
+
+static void judge_case(void *session, const wf_case *one, const wf_answer *expected) {
+  (void)expected;
+  wf_session_add(session, one, WF_FROM_CORPUS);
 }
 
 void wf_triage_files(wf_session *session, wf_crash_files *files) {
@@ -156,7 +170,7 @@ void wf_triage_files(wf_session *session, wf_crash_files *files) {
       if (place)
         count_death(session, files, harness, verb, packed, place);
       else
-        (void)wf_unpack_cases(packed, wf_session_sink(session));
+        (void)wf_unpack_cases(packed, (wf_case_sink){judge_case, session});
     }
     files->inputs[verb].size = 0;
     wf_buffer_free(&places);

@@ -1,5 +1,6 @@
 #include "triage/run/session.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,8 +9,54 @@
 #include "oracles/base/process.h"
 #include "oracles/sweep/own_text.h"
 #include "triage/run/field_use.h"
+#include "triage/run/wrong_answers.h"
 
 #define LONGEST_GAP 1000
+
+#define MOST_HANGS 3     // of one site, before a search leaves out its other cases
+#define FREE_SECONDS 1   // that crashes and hangs may cost the engines,
+#define DEATH_SHARE 0.25 // and this share of the run
+
+// The trials of describing, for each case that is judged.
+#define TRIALS_OF_FUZZ 0.3
+#define TRIALS_OF_OTHERS 1.0
+#define LEAST_TRIALS 200000 // at the end of a run
+#define LEAST_SECONDS 40    // that they may take at a stretch; otherwise as long as the run so far
+
+typedef struct {
+  bool is_search; // its texts come as cases too, so the right ones need not be reassembled; hanging sites are
+                  // left
+  bool is_endless;   // its cases are too many to remember, and those like a crash may be left out
+  bool sends_fields; // each valid instruction in bytes is also sent as fields, if the subject is an encoder
+  enum { LAWS_NEVER, LAWS_OF_CORE, LAWS_ALWAYS } laws; // OF_CORE: only if the core is the subject
+} source_traits;
+
+static const source_traits traits[WF_SOURCE_COUNT] = {
+    [WF_FROM_SWEEP] = {true, false, true, LAWS_OF_CORE},
+    [WF_FROM_LONG_LIST] = {true, true, true, LAWS_OF_CORE},
+    [WF_FROM_ENGINE] = {true, true, true, LAWS_NEVER},
+    [WF_FROM_BROKEN_LAW] = {true, true, true, LAWS_ALWAYS},
+    [WF_FROM_EXPLORING] = {true, true, true, LAWS_OF_CORE},
+    [WF_FROM_DIALECT] = {true, false, false, LAWS_OF_CORE},
+    [WF_FROM_CORPUS] = {false, false, true, LAWS_ALWAYS},
+    [WF_FROM_TEST] = {false, false, false, LAWS_ALWAYS},
+};
+
+// ---- Starting ----
+
+// The options that change how the subject's replies are read, which a reproducing command must repeat.
+static const char *options_of(const wf_judge *judge) {
+  wf_buffer text = {0};
+  if (judge->subject->offers.has_dialect) wf_buffer_text(&text, " --dialect");
+  if (judge->requires_fields) wf_buffer_text(&text, " --require-fields");
+  if (judge->aliases.path)
+    wf_buffer_text(&text, " --aliases "), wf_buffer_quoted(&text, wf_span_of(judge->aliases.path));
+  const char *kept = wf_intern(wf_span_trim(wf_buffer_span(&text)));
+  wf_buffer_free(&text);
+  return kept;
+}
+
+static const char *kept_text(const char *text) { return wf_intern(wf_span_of(text ? text : "")); }
 
 static void announce(void *context, const wf_finding *finding) {
   wf_session *session = context;
@@ -18,27 +65,46 @@ static void announce(void *context, const wf_finding *finding) {
     session->on_finding.take(session->on_finding.context, &finding->example, NULL);
 }
 
-void wf_session_start(wf_session *session, wf_subject *subject, wf_subject *reference, bool strict,
-                      const char *folder) {
-  *session = (wf_session){
-      .judge = {.subject = subject, .reference = reference, .strict = strict, .checks_laws = true},
-      .folder = folder,
-      .results = {.subject = subject->spec,
-                  .against = reference->spec,
-                  .answered = folder ? wf_coverage_open() : NULL},
-      .started = wf_seconds(),
-  };
-  wf_reducer_start(&session->reducer, &session->judge, &session->filter, &session->results.findings);
-  session->reducer.listener.take = announce, session->reducer.listener.context = session;
+void wf_session_start(wf_session *session) {
+  const wf_judge *judge = &session->judge;
+  const wf_subject *subject = judge->subject;
+  session->started = wf_seconds();
+  session->results.setting = (wf_setting){kept_text(subject->spec),
+                                          kept_text(subject->name),
+                                          kept_text(subject->version),
+                                          kept_text(subject->tool),
+                                          kept_text(judge->reference->spec),
+                                          kept_text(session->like),
+                                          judge->strict,
+                                          options_of(judge)};
+  wf_describer_start(&session->describer, judge, &session->filter, &session->results);
+  session->describer.listener.take = announce, session->describer.listener.context = session;
   WF_PUSH(session->results.runs, session->results.run_count, ((wf_tally){.id = wf_new_run()}));
   wf_session_note_gap(session, WF_NOT_ENDED);
-  if (folder) wf_make_folder(folder);
+  if (session->folder) wf_make_folder(session->folder);
 }
 
-void wf_session_search(wf_session *session) {
-  session->sends_fields = session->explores = session->reducer.hurries = session->reducer.searches = true;
-  session->reassembly = WF_REASSEMBLE_DOUBTFUL;
+// A subject that a forked child can use in place of its parent's.
+static wf_subject *reopen(wf_subject *subject) {
+  if (!subject || subject->kind != WF_SUBJECT_LIVE) return subject;
+  wf_subject *own = wf_subject_open(subject->spec, subject->timeout);
+  own->offers.has_dialect = subject->offers.has_dialect;        // which --dialect may have set
+  own->probed = subject->probed, own->styles = subject->styles; // the job's copies of them
+  return own;
 }
+
+void wf_session_become_job(wf_session *session) {
+  session->judge.subject = reopen(session->judge.subject);
+  session->judge.reference = reopen(session->judge.reference);
+  session->previous = reopen(session->previous);
+  session->differ = (wf_differ){session->previous, session->judge.subject, .core = session->describer.core};
+  memset(session->latest, 0, sizeof session->latest);
+  *wf_session_tally(session) = (wf_tally){.id = wf_new_run()};
+  session->results.answers.unanswered.count = 0;
+  session->describer.trials.cost = 0;
+}
+
+// ---- Counting ----
 
 void wf_session_note_gap(wf_session *session, const char *format, ...) {
   char text[LONGEST_GAP];
@@ -49,18 +115,13 @@ void wf_session_note_gap(wf_session *session, const char *format, ...) {
   (void)wf_names_add(&wf_session_tally(session)->names[WF_GAPS], text);
 }
 
-const char *wf_answered_name(const wf_machine *machine, wf_verb verb) {
-  char *name = wf_text("%s %s %s", wf_gpu_name(machine), wf_mode_name(machine), wf_verb_name(verb));
-  const char *kept = wf_intern(wf_span_of(name));
-  free(name);
-  return kept;
-}
-
-void wf_session_note_answer(wf_session *session, const wf_machine *machine, wf_verb verb) {
+static void note_answer(wf_session *session, const wf_machine *machine, wf_verb verb) {
   if (machine == session->latest[verb]) return;
   session->latest[verb] = machine;
+  char *name = wf_text("%s %s %s", wf_gpu_name(machine), wf_mode_name(machine), wf_verb_name(verb));
   (void)wf_names_add(&wf_session_tally(session)->names[WF_GPUS], wf_gpu_name(machine));
-  (void)wf_names_add(&wf_session_tally(session)->names[WF_ANSWERED], wf_answered_name(machine, verb));
+  (void)wf_names_add(&wf_session_tally(session)->names[WF_ANSWERED], name);
+  free(name);
 }
 
 void wf_session_count(wf_session *session, const wf_case *one, const wf_judgement *judgement) {
@@ -75,215 +136,236 @@ void wf_session_count(wf_session *session, const wf_case *one, const wf_judgemen
       judgement->in_dialect && !session->judge.subject->offers.has_dialect;
   if (judgement->by_fields) wf_count_fields(tally, &session->shapes, one->machine, &judgement->answer);
   tally->counters[WF_BY_REFERENCE] += wf_has_opinion(&judgement->expected);
-  if (wf_has_opinion(&judgement->answer)) wf_session_note_answer(session, one->machine, one->verb);
-  if (!judgement->compared && !judgement->is_finding && session->on_uncompared.take)
-    session->on_uncompared.take(session->on_uncompared.context, one, &judgement->answer);
+  tally->counters[WF_SPARED_CASES] +=
+      judgement->answer.status == WF_STATUS_SPARED || judgement->expected.status == WF_STATUS_SPARED;
+  if (wf_has_opinion(&judgement->answer)) note_answer(session, one->machine, one->verb);
+  if (session->on_judged.take) session->on_judged.take(session->on_judged.context, one, judgement);
 }
 
-void wf_session_tally_finding(wf_session *session, wf_finding *finding) {
-  ++*wf_finding_share(finding, wf_session_tally(session)->id);
-}
-
-// Which decodings reach something that this process has not asked yet. Their text is always reassembled.
-static bool *find_fresh(wf_session *session, const wf_case *cases, size_t count) {
-  if (!session->results.coverage) return NULL;
+// Whether a decoding reaches something that this process has not asked yet.
+static bool is_fresh(wf_session *session, const wf_case *one) {
+  wf_unit unit;
+  if (!session->results.coverage || one->verb != WF_DIS) return false;
   if (!session->asked) session->asked = wf_coverage_open();
-  bool *fresh = wf_allocate(count, sizeof *fresh);
-  for (size_t i = 0; i < count; i++) {
-    wf_unit unit;
-    fresh[i] = cases[i].verb == WF_DIS &&
-               wf_decode_on(cases[i].machine, cases[i].input, &unit) <= WF_ILLEGAL &&
-               wf_coverage_note(session->asked, &unit);
-  }
-  return fresh;
+  return wf_decode_on(one->machine, one->input, &unit) <= WF_ILLEGAL &&
+         wf_coverage_note(session->asked, &unit);
 }
 
 // Only a case that the subject has answered counts. While it answers all that are fresh, no other can add
 // anything.
 static void note_coverage(wf_session *session, const wf_case *one, const wf_judgement *judgement,
-                          bool is_fresh) {
-  wf_results *results = &session->results;
+                          bool is_new) {
   wf_unit unit;
   bool is_answered = wf_has_opinion(&judgement->answer);
-  session->has_unanswered |= is_fresh && !is_answered;
-  bool may_add = one->verb == WF_DIS ? is_fresh || session->has_unanswered
-                                     : results->answered && session->judge.subject->kind == WF_SUBJECT_LIVE;
-  if (!is_answered || !(may_add || one->verb == WF_ENC) || (judgement->in_dialect && one->verb == WF_ASM) ||
-      wf_case_unit(one, &unit) > WF_ILLEGAL)
-    return;
-  if (results->answered) (void)wf_coverage_note(results->answered, &unit);
-  if (results->coverage && one->verb != WF_ASM) (void)wf_coverage_note(results->coverage, &unit);
+  session->has_unanswered |= is_new && !is_answered;
+  bool may_add = one->verb == WF_ENC || (one->verb == WF_DIS && (is_new || session->has_unanswered));
+  if (session->results.coverage && is_answered && may_add && wf_case_unit(one, &unit) <= WF_ILLEGAL)
+    (void)wf_coverage_note(session->results.coverage, &unit);
 }
 
-static void raise_case(void *context, const wf_case *one, const wf_answer *expected) {
+// ---- Cases that answers give rise to ----
+
+static void keep_case(void *list, const wf_case *one, const wf_answer *expected) {
   (void)expected;
-  wf_cases_add(context, *one);
+  if (list) wf_cases_add(list, *one);
 }
 
-static void raise_statement(void *context, const wf_case *one, const wf_answer *expected) {
-  (void)expected;
-  wf_cases_add(&((wf_session *)context)->statements, *one);
+// A change to valid text need not be valid. The first depth is for breadth, and so gets no changes.
+static bool varies_text(const wf_session *session, wf_place place) {
+  return !session->filter.valid_only && !session->filter.canonical &&
+         (place.part == WF_NO_PLACE.part ||
+          session->results.answers.parts.items[place.part].depth > WF_OPCODES);
 }
 
-// A change to valid text need not be valid.
-static void vary_own_text(wf_session *session, const wf_case *one, const wf_judgement *judgement) {
-  if (session->explores && !session->defers && judgement->in_dialect && one->verb == WF_DIS &&
-      !judgement->by_mnemonic && !judgement->is_finding && !session->filter.valid_only &&
-      !session->filter.canonical)
-    wf_vary_own_text(&session->varied, one, judgement->answer.text, (wf_case_sink){raise_statement, session});
+// A sweep of a GPU that the core knows only names what it meets, since it is the same list on every run.
+static void follow_answer(wf_session *session, const wf_case *one, const wf_judgement *judgement,
+                          wf_place place) {
+  if (judgement->in_dialect && one->verb == WF_DIS && !judgement->by_mnemonic && !judgement->is_finding &&
+      varies_text(session, place))
+    wf_vary_own_text(&session->own_texts, one, judgement->answer.text,
+                     (wf_case_sink){keep_case, &session->varied});
+  if (one->machine->ahead || judgement->verdict == WF_VERDICT_ACCEPTS)
+    wf_explore(
+        &session->explorer, one, &judgement->answer,
+        (wf_case_sink){keep_case, session->is_fuzz || one->machine->ahead ? &session->explored : NULL});
 }
 
-typedef struct {
-  wf_session *session;
-  const wf_case *cases;
-} counted_batch;
+// ---- Judging ----
 
-static void count_case(void *context, size_t index, wf_finding *finding) {
-  const counted_batch *of = context;
-  wf_session *session = of->session;
-  wf_session_tally_finding(session, finding);
-  if (session->on_shown.take) session->on_shown.take(session->on_shown.context, &of->cases[index], finding);
-}
-
-static void reduce(wf_session *session, const wf_case *cases, const wf_judgement *judgements, size_t count) {
-  double start = wf_seconds();
-  wf_reduce(&session->reducer,
-            &(wf_batch){cases, judgements, 0, count, NULL, count_case, &(counted_batch){session, cases}});
-  while (!session->keeps_backlog && wf_reduce_backlog(&session->reducer)) continue;
-  session->reducing_seconds += wf_seconds() - start;
-}
-
-struct wf_judged_batch {
-  wf_cases list;
-  wf_judgement *judgements;
-  wf_arena arena;
-};
-
-static void free_batch(struct wf_judged_batch *batch) {
-  wf_cases_free(&batch->list);
-  wf_arena_free(&batch->arena);
-  free(batch->judgements);
-}
-
-void wf_session_catch_up(wf_session *session) {
-  session->defers = false;
-  for (struct wf_judged_batch *each = session->deferred; each < session->deferred + session->deferred_count;
-       each++) {
-    reduce(session, each->list.cases, each->judgements, each->list.count);
-    free_batch(each);
+static void set_breakers(wf_session *session, const source_traits *source) {
+  wf_subject *const sides[] = {session->judge.subject, session->judge.reference, session->previous};
+  double allowance = FREE_SECONDS + DEATH_SHARE * (wf_seconds() - session->started);
+  // Where each death is new, it fails the run, and so no case that is spared for it can make that pass.
+  bool spares = session->is_fuzz &&
+                (source->is_endless || (source->is_search && !session->baseline && !session->previous));
+  for (size_t i = 0; i < WF_COUNT(sides) && sides[i]; i++) {
+    sides[i]->breaker.most_hangs = source->is_search ? MOST_HANGS : 0;
+    sides[i]->breaker.allowance = spares && sides[i] != session->previous ? allowance : 0;
   }
-  free(session->deferred);
-  session->deferred = NULL, session->deferred_count = 0;
 }
 
-// The breaker spares cases that only look like one that has crashed. Those that no finding covers go round
-// again.
-static bool is_asked_again(wf_session *session, const wf_case *one, const wf_judgement *judgement,
-                           wf_arena *arena) {
-  if (!session->asks_all || judgement->answer.status != WF_STATUS_SPARED) return false;
-  wf_properties own = wf_properties_of(one, arena);
-  if (wf_is_known_fatal(&session->reducer.known, &own)) return false;
-  wf_cases_add(&session->raised, *one);
-  wf_map_free(&session->judge.subject->breaker.deaths);
-  return true;
-}
-
-static void judge_batch(wf_session *session, const wf_case *cases, size_t count) {
-  struct wf_judged_batch batch = {.judgements = wf_resize(NULL, count, sizeof(wf_judgement))};
-  const wf_judgement *judgements = batch.judgements;
-  for (size_t i = 0; session->defers && i < count; i++) wf_cases_add(&batch.list, cases[i]);
-  if (session->defers) cases = batch.list.cases;
-  bool *fresh = find_fresh(session, cases, count), any = false, waits = session->defers;
-  wf_judge_cases(&session->judge, cases, count, session->reassembly, session->sends_text ? NULL : fresh,
-                 batch.judgements, &batch.arena);
-  for (size_t i = 0; i < count; i++)
-    any |= judgements[i].is_finding, waits &= judgements[i].verdict > WF_VERDICT_HANG;
-  if (any && !waits) reduce(session, cases, judgements, count);
+static void judge_batch(wf_session *session, const wf_case *cases, const wf_place *places, size_t count) {
+  const source_traits *source = &traits[session->source];
+  bool *fresh = wf_allocate(count, sizeof *fresh), *reassembles = wf_allocate(count, sizeof *reassembles);
+  wf_arena arena = {0};
+  wf_batch batch = {session->judge,
+                    cases,
+                    places,
+                    wf_resize(NULL, count, sizeof(wf_judgement)),
+                    count,
+                    &arena,
+                    .is_search = source->is_search,
+                    .is_random = session->source == WF_FROM_CORPUS || session->source == WF_FROM_EXPLORING ||
+                                 (session->is_fuzz && source->is_search),
+                    .is_endless =
+                        source->is_endless || (session->is_fuzz && session->source == WF_FROM_DIALECT)};
+  if (session->replies) batch.judge.reference = session->replies;
+  batch.judge.checks_laws = source->laws == LAWS_ALWAYS ||
+                            (source->laws == LAWS_OF_CORE && batch.judge.subject->kind == WF_SUBJECT_CORE);
   for (size_t i = 0; i < count; i++) {
-    const wf_judgement *each = &judgements[i];
-    note_coverage(session, &cases[i], each, fresh ? fresh[i] : session->results.answered != NULL);
-    if (each->verdict == WF_VERDICT_UNSUPPORTED &&
-        (each->answer.status == WF_STATUS_STOPPED || is_asked_again(session, &cases[i], each, &batch.arena)))
-      continue;
+    fresh[i] = is_fresh(session, &cases[i]);
+    reassembles[i] =
+        (fresh[i] && session->source != WF_FROM_SWEEP) || wf_failed_round_trip(session, &cases[i]);
+  }
+  wf_judge_cases(&batch.judge, cases, count, source->is_search ? WF_REASSEMBLE_DOUBTFUL : WF_REASSEMBLE_ALL,
+                 reassembles, batch.judgements, &arena);
+  wf_keep_answers(session, &batch);
+  for (size_t i = 0; i < count; i++) {
+    const wf_judgement *each = &batch.judgements[i];
+    note_coverage(session, &cases[i], each, fresh[i]);
+    if (each->answer.status == WF_STATUS_STOPPED) continue;
     wf_session_count(session, &cases[i], each);
-    wf_session_tally(session)->counters[WF_SPARED_CASES] +=
-        each->verdict == WF_VERDICT_UNSUPPORTED &&
-        (each->answer.status == WF_STATUS_SPARED || each->expected.status == WF_STATUS_SPARED);
-    vary_own_text(session, &cases[i], each);
-    if (session->explores && (cases[i].machine->ahead || each->verdict == WF_VERDICT_ACCEPTS))
-      wf_explore(&session->explorer, &cases[i], &each->answer, (wf_case_sink){raise_case, &session->raised});
+    if (source->is_search) follow_answer(session, &cases[i], each, places[i]);
   }
+  wf_arena_free(&arena);
+  free(batch.judgements);
+  free(reassembles);
   free(fresh);
-  if (any && waits)
-    WF_PUSH(session->deferred, session->deferred_count, batch);
-  else
-    free_batch(&batch);
 }
 
-void wf_session_flush(wf_session *session) {
-  while (session->pending.count) {
-    for (size_t first = 0, most = wf_session_batch(session); first < session->pending.count; first += most)
-      judge_batch(session, session->pending.cases + first,
-                  session->pending.count - first < most ? session->pending.count - first : most);
-    wf_cases_free(&session->pending);
-    session->pending = session->statements, session->statements = (wf_cases){0};
-    for (size_t i = 0; i < session->raised.count; i++) wf_session_hold(session, &session->raised.cases[i]);
-    wf_cases_free(&session->raised);
+static void compare_batch(wf_session *session, const wf_case *cases, const wf_place *places, size_t count) {
+  wf_compare_answers(&session->differ, session->changes, cases, count, &session->explorer,
+                     (wf_follow_ups){{keep_case, &session->explored},
+                                     {keep_case, &session->varied},
+                                     varies_text(session, places[count - 1]) ? &session->own_texts : NULL});
+  wf_session_tally(session)->counters[WF_CASES] += count;
+}
+
+static void judge_pending(wf_session *session) {
+  wf_cases *list = &session->pending;
+  for (size_t first = 0, most = wf_session_batch(session); first < list->count; first += most) {
+    set_breakers(session, &traits[session->source]);
+    (session->changes ? compare_batch : judge_batch)(session, list->cases + first, session->places + first,
+                                                     list->count - first < most ? list->count - first : most);
   }
+  wf_cases_free(list);
 }
 
-static void hold_if(wf_session *session, const wf_case *one, bool passes_filter) {
-  wf_subject *subject = session->judge.subject;
+// ---- Waiting ----
+
+static void add_pending(wf_session *session, const wf_case *one, wf_place place) {
+  bool is_in_dialect = session->source == WF_FROM_DIALECT; // which the probes of a verb are not
+  if (session->changes && !is_in_dialect && !wf_both_have_verb(&session->differ, session->changes, one))
+    return;
+  session->places = wf_grow(session->places, session->pending.count, sizeof place);
+  session->places[session->pending.count] = place;
+  wf_cases_add(&session->pending, *one);
+}
+
+static bool either_encodes(const wf_session *session) {
+  const wf_subject *subject = session->judge.subject, *previous = session->previous;
+  if (session->changes && (subject->list || previous->list))
+    return false; // only what is recorded is compared
+  return subject->offers.encodes || (previous && previous->offers.encodes);
+}
+
+static void hold(wf_session *session, const wf_case *one, wf_source source, wf_place place) {
   char room[WF_MAX_TEXT];
   wf_case fields;
-  if (!passes_filter) {
-    wf_session_tally(session)->counters[WF_FILTERED]++;
-    return;
-  }
+  if (source != session->source) judge_pending(session);
+  session->source = source;
   bool encodes =
-      session->sends_fields && one->verb == WF_DIS && subject->offers.encodes && one->machine->known;
-  if (encodes && wf_as_fields(one, room, &fields)) wf_cases_add(&session->pending, fields);
-  if (!encodes || wf_subject_has_verb(subject, one->machine, WF_DIS)) wf_cases_add(&session->pending, *one);
+      traits[source].sends_fields && one->verb == WF_DIS && one->machine->known && either_encodes(session);
+  if (encodes && wf_as_fields(one, room, &fields)) add_pending(session, &fields, place);
+  if (!encodes || session->previous || wf_subject_has_verb(session->judge.subject, one->machine, WF_DIS))
+    add_pending(session, one, place);
 }
 
-void wf_session_hold(wf_session *session, const wf_case *one) {
-  hold_if(session, one, wf_filter_passes(&session->filter, one));
+void wf_session_hold(wf_session *session, const wf_case *one, wf_source source) {
+  if (source == WF_FROM_DIALECT || wf_filter_passes(&session->filter, one)) // which cannot read a dialect
+    hold(session, one, source, WF_NO_PLACE);
+  else
+    wf_session_tally(session)->counters[WF_FILTERED]++;
 }
 
-void wf_session_hold_swept(wf_session *session, const wf_case *one) {
-  hold_if(session, one, wf_filter_validity(&session->filter, one));
+void wf_session_hold_swept(wf_session *session, const wf_case *one, wf_place place) {
+  if (wf_filter_validity(&session->filter, one))
+    hold(session, one, WF_FROM_SWEEP, place);
+  else
+    wf_session_tally(session)->counters[WF_FILTERED]++;
 }
 
-void wf_session_add(wf_session *session, const wf_case *one) {
-  wf_session_hold(session, one);
+void wf_session_add(wf_session *session, const wf_case *one, wf_source source) {
+  wf_session_hold(session, one, source);
   if (session->pending.count >= wf_session_batch(session)) wf_session_flush(session);
 }
 
-static void take(void *context, const wf_case *one, const wf_answer *expected) {
-  (void)expected;
-  wf_session_add(context, one);
+static void judge_follow_ups(wf_session *session, wf_cases *waiting, wf_source source) {
+  wf_cases list = *waiting;
+  *waiting = (wf_cases){0};
+  for (size_t i = 0; i < list.count; i++) wf_session_hold(session, &list.cases[i], source);
+  wf_cases_free(&list);
+  judge_pending(session);
 }
 
-wf_case_sink wf_session_sink(wf_session *session) { return (wf_case_sink){take, session}; }
+void wf_session_flush(wf_session *session) {
+  judge_pending(session);
+  while (session->varied.count || session->explored.count) {
+    judge_follow_ups(session, &session->varied, WF_FROM_DIALECT);
+    judge_follow_ups(session, &session->explored, WF_FROM_EXPLORING);
+  }
+}
+
+void wf_session_expect(wf_session *session, wf_subject *replies) {
+  if (session->replies != replies) wf_session_flush(session);
+  session->replies = replies;
+}
+
+// ---- Ending ----
+
+void wf_session_describe(wf_session *session, bool is_at_end) {
+  double share = session->is_fuzz ? TRIALS_OF_FUZZ : TRIALS_OF_OTHERS;
+  size_t budget = (size_t)(share * (double)wf_session_tally(session)->counters[WF_CASES]);
+  wf_session_flush(session);
+  wf_describe(&session->describer, is_at_end && budget < LEAST_TRIALS ? LEAST_TRIALS : budget,
+              fmax(LEAST_SECONDS, wf_seconds() - session->started));
+}
 
 void wf_session_settle(wf_session *session) {
   wf_tally *tally = wf_session_tally(session);
-  tally->counters[WF_UNTRIAGED] += session->reducer.untriaged;
-  session->reducer.untriaged = 0;
+  wf_breaker *breaker = &session->judge.subject->breaker;
   tally->filter = session->filter;
   wf_names_add_all(&tally->names[WF_UNKNOWN], &session->explorer.unknown);
   wf_names_add_all(&tally->names[WF_FIELD_STYLES], &session->judge.subject->styles);
   tally->seconds = wf_seconds() - session->started;
+  tally->seconds_hung += breaker->lost_to_hangs;
+  breaker->lost_to_hangs = 0;
+}
+
+void wf_session_close_subjects(wf_session *session) {
+  wf_subject *const sides[] = {session->judge.subject, session->judge.reference, session->previous};
+  for (size_t i = 0; i < WF_COUNT(sides) && sides[i]; i++) wf_subject_close(sides[i]);
 }
 
 void wf_session_free(wf_session *session) {
-  wf_subject *const sides[] = {session->judge.subject, session->judge.reference};
-  for (size_t i = 0; i < WF_COUNT(sides); i++) wf_subject_close(sides[i]);
-  wf_accepted_close(session->baseline);
+  wf_session_close_subjects(session);
+  wf_baseline_close(session->baseline);
   wf_results_free(&session->results);
-  wf_reducer_free(&session->reducer);
+  wf_describer_free(&session->describer);
+  wf_differ_free(&session->differ);
   wf_explorer_free(&session->explorer);
   wf_coverage_close(session->asked);
-  wf_map_free(&session->shapes), wf_map_free(&session->varied);
+  wf_map_free(&session->shapes), wf_map_free(&session->own_texts), wf_map_free(&session->random_rows);
+  free(session->places);
   free(session->judge.aliases.items);
 }

@@ -8,7 +8,6 @@
 #include "oracles/base/names.h"
 #include "oracles/cases/statement.h"
 #include "oracles/judge/opcodes.h"
-#include "triage/store/scope.h"
 
 #define MOST_PROPERTIES 128 // of a long program, only the first fields count
 #define LONGEST_SHAPE 200
@@ -57,6 +56,20 @@ wf_span wf_read_quoted(wf_span quoted, wf_buffer *out) {
 const char *wf_mode_name(const wf_machine *machine) {
   static const char *const names[2][2] = {{"wave32", "wave32+true16"}, {"wave64", "wave64+true16"}};
   return machine->known ? names[machine->target.wave64][machine->target.true16] : NONE;
+}
+
+const char *wf_site_form(const wf_unit *unit) {
+  if (!*wf_second_mnemonic(unit)) return *wf_form(unit) ? wf_form(unit) : NONE;
+  char name[WF_LONGEST_SITE_NAME];
+  (void)snprintf(name, sizeof name, "%s::%s", wf_form(unit), wf_second_mnemonic(unit));
+  return wf_intern(wf_span_of(name));
+}
+
+const char *wf_site_name(const wf_properties *of, char room[WF_LONGEST_SITE_NAME]) {
+  char *end = mempcpy(room, of->opcode, strnlen(of->opcode, WF_LONGEST_SITE_NAME / 2 - 1));
+  *end++ = '/';
+  *(char *)mempcpy(end, of->form, strnlen(of->form, WF_LONGEST_SITE_NAME / 2 - 1)) = 0;
+  return room;
 }
 
 // ---- Named registers ----
@@ -320,6 +333,16 @@ wf_properties wf_properties_of(const wf_case *one, wf_arena *arena) {
   size_t size = state.count * sizeof *state.items;
   out.values =
       (wf_claims){.items = memcpy(wf_arena_aligned(arena, size), state.items, size), .count = state.count};
+  return out;
+}
+
+wf_properties wf_properties_of_row(const wf_answer_row *row, wf_arena *arena) {
+  const wf_answer *answer = &row->judgement.answer;
+  if (!row->ends_core && !wf_is_own_statement(row)) return wf_properties_of(&row->one, arena);
+  wf_properties out = {.opcode = "(unknown)", .form = NONE, .format = ""};
+  if (!row->ends_core && wf_has_instruction(answer))
+    out = wf_properties_of(&(wf_case){WF_DIS, row->one.machine, answer->bytes}, arena);
+  out.one = row->one, out.state = "";
   return out;
 }
 

@@ -4,6 +4,7 @@
 #define WF_PROPERTIES_H
 
 #include "oracles/judge/claims.h"
+#include "triage/store/rows.h"
 
 // Besides the fields of its instruction, a case of bytes has these properties.
 #define WF_OPCODE_NUMBER "op"    // if it is unassigned
@@ -39,12 +40,23 @@ typedef struct {
 // What it points to lives in the arena, or as long as the case.
 wf_properties wf_properties_of(const wf_case *one, wf_arena *arena);
 
+// The same for a row. Where the core cannot read the case, the state is empty; a statement in a dialect then
+// has the site of the bytes that it gives.
+wf_properties wf_properties_of_row(const wf_answer_row *row, wf_arena *arena);
+
 // Whether the state could be the case's. It is much quicker than finding its properties.
 bool wf_may_have_state(const wf_case *one, const char *state);
 
 static inline const wf_claim *wf_property(const wf_properties *of, const char *name) {
   return wf_claim_on(&of->values, name);
 }
+
+// The name of a site, as findings list it: `v_add_f32/e64`.
+#define WF_LONGEST_SITE_NAME 256
+const char *wf_site_name(const wf_properties *of, char room[WF_LONGEST_SITE_NAME]);
+
+// The form of a unit as sites have it. That of a dual has its second opcode.
+const char *wf_site_form(const wf_unit *unit);
 
 static inline bool wf_same_site(const wf_properties *a, const wf_properties *b) {
   return !strcmp(a->opcode, b->opcode) && !strcmp(a->form, b->form);

@@ -167,17 +167,17 @@ static const wf_difference *still_shown(const shrinking *of, const wf_trial *tri
 // Takes the first trial that still shows the fault.
 static void take_step(shrinking *of, wf_known_faults known, const wf_trial *trials, const proposal *proposals,
                       size_t count) {
-  wf_known_match acquaintance = WF_UNKNOWN_FAULT;
+  wf_known_match match = WF_UNKNOWN_FAULT;
   bool held = false, is_textual = of->step == WORDS || of->step == TOKENS;
   if (of->step == ALL_BUT_ONE) of->needless = 0;
   for (size_t i = 0; i < count && !held; i++) {
     const wf_difference *shown = still_shown(of, &trials[i]);
     if (!shown || shown->impact < of->impact) continue;
-    acquaintance = known.look_up ? known.look_up(known.context, &of->original.trial.properties,
-                                                 &trials[i].properties, shown)
-                                 : WF_UNKNOWN_FAULT;
-    if (acquaintance == WF_OTHER_FAULT) continue;
-    if (of->step == ALL_BUT_ONE && acquaintance != WF_KNOWN_FAULT) {
+    match = known.look_up
+                ? known.look_up(known.context, &of->original.trial.properties, &trials[i].properties, shown)
+                : WF_UNKNOWN_FAULT;
+    if (match == WF_OTHER_FAULT) continue;
+    if (of->step == ALL_BUT_ONE && match != WF_KNOWN_FAULT) {
       of->needless |= UINT64_C(1) << proposals[i].edit;
       continue;
     }
@@ -189,7 +189,7 @@ static void take_step(shrinking *of, wf_known_faults known, const wf_trial *tria
     if ((of->best->has_recipe = proposals[i].recipe)) of->best->recipe = *proposals[i].recipe;
   }
   if (of->step == AS_IT_IS && !held) of->best->trial.judgement = NULL;
-  of->step = held && acquaintance == WF_KNOWN_FAULT ? DONE : next_step(of, held);
+  of->step = held && match == WF_KNOWN_FAULT ? DONE : next_step(of, held);
 }
 
 // Returns whether any case has a later step.

@@ -9,7 +9,10 @@
 #define MOST_FAILURES_KEPT (1 << 17)
 #define SECONDS_FOR_OTHER_DEATHS 2 // in one batch; then cases like them are spared
 #define HANG_SECONDS_LEAST 0.1
-#define HANG_SHARE 0.05 // of the user's timeout
+#define HANG_SHARE 0.05     // of the user's timeout
+#define COST_OF_A_START 200 // in cases
+#define COST_OF_A_HANG 5000
+#define MOST_DEATHS_AT_ONCE 64 // that are risked between two looks at the limit
 
 // The judgement of a case that is no finding is its verdict alone.
 static const wf_judgement *plain_judgement(wf_verdict verdict) {
@@ -18,21 +21,21 @@ static const wf_judgement *plain_judgement(wf_verdict verdict) {
   return &all[verdict];
 }
 
-static wf_answer kept_answer(wf_arena *arena, const wf_answer *answer) {
-  return (wf_answer){answer->status, wf_arena_copy(arena, answer->bytes), wf_arena_copy(arena, answer->text)};
-}
-
 static const wf_judgement *keep(wf_trials *trials, const wf_judgement *judgement) {
   if (!judgement->is_finding) return plain_judgement(judgement->verdict);
-  wf_arena *arena = &trials->kept;
-  wf_judgement *copy = wf_arena_aligned(arena, sizeof *copy);
-  size_t size = judgement->differences.count * sizeof(wf_difference);
-  *copy = *judgement;
-  copy->answer = kept_answer(arena, &judgement->answer);
-  copy->expected = kept_answer(arena, &judgement->expected);
-  copy->differences.items = memcpy(wf_arena_aligned(arena, size), judgement->differences.items, size);
+  wf_judgement *copy = wf_arena_aligned(&trials->kept, sizeof *copy);
+  *copy = wf_copy_judgement(judgement, &trials->kept);
   trials->failures++;
   return copy;
+}
+
+static size_t cost_of(const wf_judgement *results, size_t count, const wf_subject *subject) {
+  size_t cost = count + (count && subject->slow_assembler ? COST_OF_A_START : 0);
+  for (size_t i = 0; i < count; i++) {
+    if (results[i].verdict == WF_VERDICT_HANG) cost += COST_OF_A_HANG;
+    if (results[i].verdict == WF_VERDICT_CRASH && !subject->survives_crashes) cost += COST_OF_A_START;
+  }
+  return cost;
 }
 
 // A fault of the assembler shows in a decoding only if right text is reassembled too.
@@ -48,10 +51,9 @@ static void judge(wf_trials *trials, const wf_symptom *wanted, const wf_case *ca
   wf_judge limited = *trials->judge;
   wf_breaker breaker = {.allowance = wf_is_costly(wanted) ? 0 : SECONDS_FOR_OTHER_DEATHS};
   limited.limits.breaker = &breaker;
-  if (wanted->kind == WF_VERDICT_HANG) {
-    double usual = limited.limits.timeout > 0 ? limited.limits.timeout : limited.subject->timeout;
-    limited.limits.timeout = fmin(usual, fmax(HANG_SECONDS_LEAST, HANG_SHARE * limited.subject->timeout));
-  }
+  if (wanted->kind == WF_VERDICT_HANG)
+    limited.limits.timeout =
+        fmin(limited.subject->timeout, fmax(HANG_SECONDS_LEAST, HANG_SHARE * limited.subject->timeout));
   wf_judge_cases(&limited, cases, count, policy_for(wanted), NULL, out, arena);
   wf_breaker_free(&breaker);
 }
@@ -70,6 +72,10 @@ static const wf_judgement *look_up(const wf_trials *trials, uint64_t key) {
   return (const wf_judgement *)(uintptr_t)wf_map_get(&trials->judgements, key);
 }
 
+bool wf_trials_were_cut_short(const wf_trials *trials) {
+  return wf_is_stopping() || trials->cost >= trials->limit || wf_seconds() >= trials->deadline;
+}
+
 void wf_try(wf_trials *trials, const wf_symptom *wanted, wf_trial *const *list, size_t count) {
   wf_case *cases = wf_allocate(count, sizeof *cases);
   wf_trial **asked = wf_allocate(count, sizeof(wf_trial *));
@@ -86,14 +92,18 @@ void wf_try(wf_trials *trials, const wf_symptom *wanted, wf_trial *const *list, 
   }
   wf_arena arena = {0};
   wf_judgement *results = wf_resize(NULL, used, sizeof *results);
-  trials->asked += used;
-  if (used) judge(trials, wanted, cases, used, results, &arena);
-  for (size_t i = 0; i < used; i++) {
+  size_t judged = 0, most = used && wf_must_sample(trials, cases->verb, wanted) ? MOST_DEATHS_AT_ONCE : used;
+  while (judged < used && !wf_trials_were_cut_short(trials)) {
+    size_t next = used - judged < most ? used - judged : most;
+    judge(trials, wanted, cases + judged, next, results + judged, &arena);
+    trials->cost += cost_of(results + judged, next, trials->judge->subject);
+    judged += next;
+  }
+  for (size_t i = 0; i < judged; i++) {
     asked[i]->judgement = keep(trials, &results[i]);
     bool was_asked = !wf_was_withheld(&results[i].answer) && !wf_is_stopping();
     if (was_asked)
       *wf_map_at(&trials->judgements, key_of(wanted, &cases[i])) = (uintptr_t)asked[i]->judgement;
-    if (results[i].is_finding && trials->on_failure) trials->on_failure(trials->context, asked[i]);
   }
   for (size_t i = 0; i < count; i++)
     if (!list[i]->judgement &&

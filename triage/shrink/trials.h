@@ -1,4 +1,5 @@
-// Trials are the cases that reduction makes up. Many are wanted more than once, so their judgements are kept.
+// Trials are the cases that shrinking and scanning make up. Many are wanted more than once, so their
+// judgements are kept.
 #ifndef WF_TRIALS_H
 #define WF_TRIALS_H
 
@@ -17,8 +18,6 @@ typedef struct {
   const wf_filter *filter;
   // Whether a case is known to crash or hang the subject, and so is not worth asking. May be NULL.
   bool (*is_fatal)(void *context, const wf_properties *of);
-  // Gets each trial that is newly asked and is a finding. May be NULL.
-  void (*on_failure)(void *context, const wf_trial *trial);
   void *context;
 
   bool asks_fatal;  // `is_fatal` is wrong about the case in hand, and so is not heeded
@@ -26,8 +25,14 @@ typedef struct {
   wf_arena kept;    // for the judgements
   wf_map judgements;
   size_t failures;
-  size_t asked; // in all
+  size_t cost;  // of all trials so far, in cases. It does not depend on the clock, so a run can be repeated
+  size_t limit; // of that cost, beyond which nothing is asked
+  double deadline; // likewise, on the clock of wf_seconds
 } wf_trials;
+
+// Whether trials have gone unasked because of a limit or the end of the run, so that the latest say too
+// little.
+bool wf_trials_were_cut_short(const wf_trials *trials);
 
 // Judges each trial that has no judgement yet, in the way that suits the symptom which is looked for. One
 // that is not asked, because of the filter or for any other reason, is `unsupported`.

@@ -18,9 +18,34 @@ static int compare_shares(const void *a, const void *b) {
   return strcmp(((const wf_share_of_count *)a)->run, ((const wf_share_of_count *)b)->run);
 }
 
+void wf_set_setting(json_t *object, const wf_setting *setting) {
+  const char *const texts[][2] = {{"subject", setting->subject},         {"subject_name", setting->name},
+                                  {"subject_version", setting->version}, {"subject_tool", setting->tool},
+                                  {"against", setting->against},         {"like", setting->like},
+                                  {"options", setting->options}};
+  for (size_t i = 0; i < WF_COUNT(texts); i++)
+    wf_json_set_text(object, texts[i][0], texts[i][1] ? texts[i][1] : "");
+  (void)wf_json_set(object, "strict", json_boolean(setting->strict));
+}
+
+wf_setting wf_get_setting(const json_t *object) {
+  return (wf_setting){wf_json_get_text(object, "subject"),
+                      wf_json_get_text(object, "subject_name"),
+                      wf_json_get_text(object, "subject_version"),
+                      wf_json_get_text(object, "subject_tool"),
+                      wf_json_get_text(object, "against"),
+                      wf_json_get_text(object, "like"),
+                      json_is_true(json_object_get(object, "strict")),
+                      wf_json_get_text(object, "options")};
+}
+
+static bool has_old_id(const wf_finding *finding) {
+  return *finding->signature &&
+         strcmp(finding->id, wf_finding_blank(wf_hash_text(finding->signature, 0)).id) != 0;
+}
+
 json_t *wf_finding_json(const char *folder, const wf_finding *finding) {
   json_t *object = json_object();
-  const wf_setting *setting = &finding->setting;
   wf_json_set_count(object, "format", WF_JSON_FORMAT);
   const char *const texts[][2] = {{"id", finding->id},
                                   {"signature", finding->signature},
@@ -33,17 +58,10 @@ json_t *wf_finding_json(const char *folder, const wf_finding *finding) {
                                   {"repeats", wf_repeat_name(finding->repeat)},
                                   {"backing", finding->backing},
                                   {"reason", finding->reason},
-                                  {"subject", setting->subject},
-                                  {"subject_name", setting->name},
-                                  {"subject_version", setting->version},
-                                  {"subject_tool", setting->tool},
-                                  {"against", setting->against},
-                                  {"like", setting->like},
-                                  {"options", setting->options},
                                   {"earlier", finding->earlier}};
   for (size_t i = 0; i < WF_COUNT(texts); i++) wf_json_set_text(object, texts[i][0], texts[i][1]);
-  (void)wf_json_set(object, "old_id", json_boolean(finding->has_old_id));
-  (void)wf_json_set(object, "strict", json_boolean(setting->strict));
+  (void)wf_json_set(object, "old_id", json_boolean(has_old_id(finding)));
+  wf_set_setting(object, &finding->setting);
   wf_json_set_case(object, &finding->example);
   wf_json_set_count(object, "count", wf_finding_count(finding));
   wf_json_set_count(object, "seen", finding->seen);
@@ -139,26 +157,19 @@ bool wf_load_finding(const char *path, wf_finding *out) {
   if (!object) return false;
   *out = wf_finding_blank(0);
   const char *id = wf_json_get_text(object, "id"), *why = read_example(object, out);
-  if (strlen(id) != WF_ID_SIZE - 1 || id[strspn(id, "0123456789abcdef")]) why = "its id is not 12 hex digits";
+  if (!wf_is_id(id)) why = "its id is not 12 hex digits";
   if (why) wf_die(WF_EXIT_BAD_INPUT, "%s/" FINDING_FILE ": %s", path, why);
   memcpy(out->id, id, WF_ID_SIZE);
   memcpy(out->family, id, WF_ID_SIZE);
   out->signature = wf_json_get_text(object, "signature");
-  out->has_old_id = json_is_true(json_object_get(object, "old_id"));
   out->departure = wf_json_get_text(object, "departure");
-  out->setting = (wf_setting){wf_json_get_text(object, "subject"),
-                              wf_json_get_text(object, "subject_name"),
-                              wf_json_get_text(object, "subject_version"),
-                              wf_json_get_text(object, "subject_tool"),
-                              wf_json_get_text(object, "against"),
-                              wf_json_get_text(object, "like"),
-                              json_is_true(json_object_get(object, "strict")) || wf_needs_strict(out->kind),
-                              wf_json_get_text(object, "options")};
+  out->setting = wf_get_setting(object);
+  out->setting.strict |= wf_needs_strict(out->kind);
   out->title = wf_json_get_text(object, "title");
   out->backing = wf_json_get_text(object, "backing");
   out->earlier = wf_json_get_text(object, "earlier");
   out->reason = wf_json_get_text(object, "reason");
-  for (wf_standing each = WF_CHANGED; each <= WF_FIXED; each++)
+  for (wf_standing each = WF_FIXED + 1; each--;) // the `spread` of release 0.2 stays new
     if (!strcmp(wf_json_get_text(object, "status"), wf_standing_name(each))) out->standing = each;
   for (wf_repeat each = WF_REPEATS; each <= WF_FLAKY; each++)
     if (!strcmp(wf_json_get_text(object, "repeats"), wf_repeat_name(each))) out->repeat = each;

@@ -7,7 +7,7 @@
 #define MOST_SIMILAR 16
 
 const char *wf_standing_name(wf_standing standing) {
-  return (const char *const[]){"changed", "new", "spread", "known", "fixed"}[standing];
+  return (const char *const[]){"changed", "new", "similar", "similar", "known", "fixed"}[standing];
 }
 
 const char *wf_repeat_name(wf_repeat repeat) {
@@ -71,6 +71,7 @@ wf_finding *wf_findings_find(const wf_findings *store, const char *name) {
 // A total order, so that the example does not depend on which came first.
 static bool is_simpler(const wf_finding *a, const wf_finding *b) {
   const wf_case *first = &a->example, *second = &b->example;
+  if ((a->standing == WF_KNOWN) != (b->standing == WF_KNOWN)) return b->standing == WF_KNOWN;
   if (a->repeat != b->repeat) return a->repeat < b->repeat;
   if (a->impact != b->impact) return a->impact > b->impact;
   if (a->guilty.count != b->guilty.count) return a->guilty.count < b->guilty.count;
@@ -82,11 +83,8 @@ static bool is_simpler(const wf_finding *a, const wf_finding *b) {
 
 static void join(wf_finding *kept, wf_finding *other) {
   bool was_fixed = kept->standing == WF_FIXED, is_fixed = other->standing == WF_FIXED;
-  bool are_alike = !*kept->signature == !*other->signature; // or only one has a signature
-  if (was_fixed != is_fixed ? was_fixed : are_alike ? is_simpler(other, kept) : !*kept->signature) {
+  if (was_fixed != is_fixed ? was_fixed : is_simpler(other, kept)) {
     wf_finding loser = *kept;
-    memcpy(other->id, kept->id, sizeof other->id);
-    other->has_old_id = kept->has_old_id || (!*kept->signature && *other->signature);
     *kept = *other;
     *other = loser;
   }
@@ -125,20 +123,13 @@ static void index_finding(wf_findings *store, const wf_finding *finding) {
 }
 
 wf_finding *wf_findings_add(wf_findings *store, wf_finding next) {
-  wf_finding *same = wf_findings_find(store, next.signature);
-  if (!same || (!same->has_old_id && !next.has_old_id)) same = wf_findings_find(store, next.id);
+  wf_finding *same = wf_findings_find(store, next.id);
   if (same)
     join(same, &next);
   else
     WF_PUSH(store->findings, store->count, next), same = &store->findings[store->count - 1];
   index_finding(store, same);
   return same;
-}
-
-void wf_findings_rename(wf_findings *store, wf_finding *finding, const char *id) {
-  memcpy(finding->id, id, WF_ID_SIZE);
-  finding->has_old_id = true;
-  index_finding(store, finding);
 }
 
 size_t wf_findings_count(const wf_findings *store, wf_standing best) {

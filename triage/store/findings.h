@@ -5,17 +5,9 @@
 #include <jansson.h>
 
 #include "oracles/base/names.h"
-#include "oracles/judge/judge.h"
+#include "triage/store/rows.h"
 
 #define WF_ID_SIZE 13 // with the terminator
-
-typedef enum {
-  WF_CHANGED, // the case of a baseline's entry has another wrong answer
-  WF_NEW,
-  WF_SPREAD, // in the baseline, but for fewer cases
-  WF_KNOWN,
-  WF_FIXED, // an earlier run found it, and its case no longer shows it
-} wf_standing;
 
 typedef enum { WF_REPEATS, WF_NEEDS_EARLIER, WF_FLAKY } wf_repeat;
 
@@ -37,12 +29,12 @@ typedef struct {
 typedef struct {
   char id[WF_ID_SIZE], family[WF_ID_SIZE];
   const char *signature; // empty if a release without signatures found it
-  bool has_old_id;       // it has kept the id that such a release gave it
   const char *departure; // the name of one that its answer falls under
   wf_verdict kind;
-  wf_impact impact; // of its example, which is one of its worst cases
-  size_t seen;      // how many instructions of real code show it
-  wf_standing standing;
+  wf_impact impact;     // of its example, which is one of its worst cases
+  size_t seen;          // how many instructions of real code show it
+  wf_standing standing; // the worst among its rows
+  unsigned failing;     // a bit for each impact that a new or changed row of it has
   wf_repeat repeat;
   wf_setting setting;
   wf_case example;
@@ -50,15 +42,15 @@ typedef struct {
   const char *title, *backing;
   const char *report;  // of a sanitizer, if it is the sanitized harness that crashes
   const char *earlier; // rows of the cases that must come first
-  const char *reason;  // from the baseline
+  const char *reason;  // from the baseline, or why that does not accept it
   wf_names guilty;     // fields
   wf_names gpus, modes, opcodes;
   wf_names sites;   // as OPCODE/FORM, those of `assumed` included
   wf_names assumed; // opcodes that were not asked, as others of their format crash or hang
   wf_names similar; // the statements of some shrunk cases, as given to the subject or printed by it
   bool sampled;     // `opcodes` holds only those that came up
-  wf_names entries; // ids of baseline entries whose cases have come to it
-  wf_names changed; // the wf_entry_key of those among them that had another answer
+  wf_names entries,
+      changed; // the baseline's entries that have some of its cases; and those that had other answers
   wf_share_of_count *shares;
   size_t share_count;
 } wf_finding;
@@ -71,6 +63,10 @@ typedef struct {
 
 const char *wf_standing_name(wf_standing standing);
 const char *wf_repeat_name(wf_repeat repeat);
+
+static inline bool wf_is_id(const char *name) {
+  return strlen(name) == WF_ID_SIZE - 1 && !name[strspn(name, "0123456789abcdef")];
+}
 
 // A finding with nothing but empty text and its id, which is made of the hash.
 wf_finding wf_finding_blank(uint64_t hash);
@@ -86,12 +82,9 @@ const char *wf_site_form_of(const char *site);
 // The finding with this id or this signature, or NULL.
 wf_finding *wf_findings_find(const wf_findings *store, const char *name);
 
-// Takes over a finding, or joins it with the one that it is the same as. The result is good until the next is
+// Takes over a finding, or joins it with the one that has its id. The result is good until the next is
 // added.
 wf_finding *wf_findings_add(wf_findings *store, wf_finding next);
-
-// Gives a finding the id that a release without signatures gave it.
-void wf_findings_rename(wf_findings *store, wf_finding *finding, const char *id);
 
 // How many findings have this status or a worse one.
 size_t wf_findings_count(const wf_findings *store, wf_standing best);
@@ -104,7 +97,7 @@ size_t wf_family_size(const wf_findings *store, size_t first);
 
 // Whether a finding makes the exit 1, where only those of the impact `least` or worse count.
 static inline bool wf_fails_run(const wf_finding *finding, wf_impact least) {
-  return finding->standing <= WF_SPREAD && finding->impact >= least;
+  return finding->failing >> least;
 }
 
 size_t wf_count_failing(const wf_findings *store, wf_impact least);
@@ -120,6 +113,10 @@ void wf_findings_sort(wf_findings *store);
 void wf_findings_free(wf_findings *store);
 
 // ---- finding_file.c ----
+
+// The keys of a setting, in finding.json and summary.json.
+void wf_set_setting(json_t *object, const wf_setting *setting);
+wf_setting wf_get_setting(const json_t *object);
 
 // `folder` is that of the run, and may be NULL for the JSON.
 json_t *wf_finding_json(const char *folder, const wf_finding *finding);
@@ -149,7 +146,7 @@ void wf_put_rows(wf_buffer *out, const wf_finding *finding, bool with_reply);
 
 // Whether it was judged against the reply in a case file.
 static inline bool wf_is_expectation(const wf_finding *finding) {
-  return !strcmp(finding->setting.against, "expected");
+  return !strcmp(finding->setting.against, WF_OWN_REPLY);
 }
 
 bool wf_is_plain_text(wf_span text); // printable ASCII

@@ -1,6 +1,7 @@
 #include "triage/store/folder.h"
 
 #include "oracles/base/files.h"
+#include "triage/store/answers.h"
 
 void wf_claim_folder(const char *folder) {
   static const struct {
@@ -8,7 +9,7 @@ void wf_claim_folder(const char *folder) {
   } outputs[] = {{"report.html", "\"new_findings\""},
                  {"summary.json", "\"verdicts\""},
                  {"coverage.txt", "# wavefuzz-coverage "},
-                 {"answered.txt", "# wavefuzz-coverage "}};
+                 {WF_ANSWERS_FILE, "\x28\xb5\x2f\xfd"}};
   for (size_t i = 0; wf_is_folder(folder) && i < WF_COUNT(outputs); i++) {
     wf_buffer text = {0};
     if (wf_try_read_in(folder, outputs[i].name, &text) && text.size &&

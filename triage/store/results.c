@@ -9,7 +9,7 @@
 #include "triage/store/json.h"
 
 #define SUMMARY_FILE "summary.json"
-#define ANSWERED_FILE "answered.txt"
+#define COMPRESSION 1 // of the answers, which are saved again and again
 #define SHOWN_NAMES 20
 #define MOST_GROWTH 240
 #define MOST_MISSING 40 // that are named for one format
@@ -19,9 +19,8 @@ static const char *const counter_names[WF_COUNTER_COUNT] = {
     "by_length", "in_dialect", "in_guessed_dialect", "untriaged",   "answered_by_reference",
     "recorded",  "swept",      "byte_inputs",        "text_inputs", "real_instructions"};
 
-static const char *const list_names[WF_NAMES_COUNT] = {"gpus",       "answered",       "unknown",
-                                                       "gaps",       "passed_over",    "replayed_entries",
-                                                       "fields_met", "fields_unknown", "field_styles"};
+static const char *const list_names[WF_NAMES_COUNT] = {
+    "gpus", "answered", "unknown", "gaps", "passed_over", "fields_met", "fields_unknown", "field_styles"};
 
 const char *wf_new_run(void) {
   uint64_t number = 0;
@@ -38,7 +37,7 @@ wf_tally wf_results_total(const wf_results *results) {
     for (size_t i = 0; i < WF_VERDICT_COUNT; i++) total.verdicts[i] += run->verdicts[i];
     for (size_t i = 0; i < run->field_count; i++)
       wf_tally_field(&total, run->fields[i].name, run->fields[i].count);
-    total.seconds += run->seconds;
+    total.seconds += run->seconds, total.seconds_hung += run->seconds_hung;
     if (!run->is_superseded && run->depths < total.depths) total.depths = run->depths;
     for (size_t i = 0; i < WF_NAMES_COUNT; i++)
       if (i != WF_GAPS || !run->is_superseded) wf_names_add_all(&total.names[i], &run->names[i]);
@@ -79,6 +78,7 @@ wf_names wf_results_gaps(const wf_results *results) {
   wf_names gaps = {0};
   wf_names_add_all(&gaps, &results->lost);
   wf_names_add_all(&gaps, &results->absent);
+  wf_names_add_all(&gaps, &results->doubts);
   for (const wf_tally *run = results->runs; run < results->runs + results->run_count; run++)
     for (size_t i = 0; !run->is_superseded && i < run->names[WF_GAPS].count; i++) {
       char *gap = run->shards
@@ -112,6 +112,7 @@ static void set_tally(json_t *object, const wf_tally *tally) {
   for (size_t i = 0; i < WF_COUNTER_COUNT; i++)
     wf_json_set_count(object, counter_names[i], tally->counters[i]);
   (void)wf_json_set(object, "seconds", json_real(tally->seconds));
+  (void)wf_json_set(object, "seconds_hung", json_real(tally->seconds_hung));
   wf_json_set_text(object, "depth", tally->depths ? wf_depth_names[tally->depths - 1] : "");
   json_t *verdicts = wf_json_set(object, "verdicts", json_object());
   for (wf_verdict each = 0; each < WF_VERDICT_COUNT; each++)
@@ -168,18 +169,18 @@ json_t *wf_summary_json(wf_results *results) {
   if (results->run_count) qsort(results->runs, results->run_count, sizeof *results->runs, compare_runs);
   wf_tally total = wf_results_total(results);
   wf_json_set_count(summary, "format", WF_JSON_FORMAT);
-  wf_json_set_text(summary, "subject", results->subject ? results->subject : "");
-  wf_json_set_text(summary, "against", results->against ? results->against : "");
+  wf_set_setting(summary, &results->setting);
   wf_names_free(&total.names[WF_GAPS]);
   total.names[WF_GAPS] = wf_results_gaps(results);
   (void)wf_json_set(summary, "complete", json_boolean(!total.names[WF_GAPS].count));
   set_tally(summary, &total);
-  (void)json_object_del(summary, list_names[WF_REPLAYED]);
   wf_json_set_names(summary, "lost", &results->lost);
   wf_json_set_names(summary, "absent", &results->absent);
   wf_tally_free(&total);
   wf_json_set_count(summary, "findings", wf_findings_count(store, WF_KNOWN));
-  wf_json_set_count(summary, "new_findings", wf_findings_count(store, WF_SPREAD));
+  wf_json_set_count(summary, "new_findings", wf_findings_count(store, WF_NEW));
+  wf_json_set_count(summary, "similar_findings",
+                    wf_findings_count(store, WF_SIMILAR) - wf_findings_count(store, WF_NEW));
   wf_json_set_count(summary, "families", wf_families_count(store, WF_KNOWN));
   wf_json_set_count(summary, "fixed_findings", store->count - wf_findings_count(store, WF_KNOWN));
   json_t *impacts = wf_json_set(summary, "impacts", json_object());
@@ -203,17 +204,20 @@ json_t *wf_summary_json(wf_results *results) {
   return summary;
 }
 
-static void save_coverage(wf_coverage *coverage, const char *folder, const char *name) {
-  wf_buffer text = {0};
-  if (coverage) wf_coverage_write(coverage, &text), wf_write_in(folder, name, wf_buffer_span(&text));
-  wf_buffer_free(&text);
+static void save_buffer(const char *folder, const char *name, wf_buffer content) {
+  wf_write_in(folder, name, wf_buffer_span(&content));
+  wf_buffer_free(&content);
 }
 
 void wf_results_save(wf_results *results, const char *folder, bool has_ended) {
   const wf_findings *store = &results->findings;
   for (size_t i = 0; i < store->count; i++) wf_save_finding(folder, &store->findings[i], false);
-  save_coverage(results->coverage, folder, WF_COVERAGE_FILE);
-  save_coverage(results->answered, folder, ANSWERED_FILE);
+  save_buffer(folder, WF_ANSWERS_FILE, wf_answers_file(&results->answers, COMPRESSION));
+  if (results->coverage) {
+    wf_buffer text = {0};
+    wf_coverage_write(results->coverage, &text);
+    save_buffer(folder, WF_COVERAGE_FILE, text);
+  }
   json_t *summary = wf_summary_json(results),
          *ids = has_ended ? wf_json_set(summary, "finding_ids", json_array()) : NULL;
   for (size_t i = 0; ids && i < store->count; i++) wf_json_set_text(ids, NULL, store->findings[i].id);
@@ -248,6 +252,7 @@ static void guess_gaps(wf_tally *run, const json_t *summary) {
 static void add_run(wf_results *results, const json_t *summary, const json_t *object, const char *id) {
   wf_tally next = {.id = id,
                    .seconds = json_number_value(json_object_get(object, "seconds")),
+                   .seconds_hung = json_number_value(json_object_get(object, "seconds_hung")),
                    .shard = wf_json_get_count(object, "shard"),
                    .shards = wf_json_get_count(object, "shards"),
                    .is_superseded = json_is_true(json_object_get(object, "superseded")),
@@ -303,18 +308,25 @@ static void add_summary(wf_results *results, const json_t *summary, const char *
   wf_json_get_names(summary, "stale_entries", &results->stale);
   wf_json_get_names(summary, "lost", &results->lost);
   wf_json_get_names(summary, "absent", &results->absent);
-  if (!results->subject) results->subject = wf_json_get_text(summary, "subject");
-  if (!results->against) results->against = wf_json_get_text(summary, "against");
+  if (!results->setting.subject) results->setting = wf_get_setting(summary);
 }
 
-static void add_coverage(wf_coverage **coverage, const char *folder, const char *name) {
+static void add_coverage(wf_coverage **coverage, const char *folder) {
   wf_buffer text = {0};
-  if (!wf_try_read_in(folder, name, &text)) return;
+  if (!wf_try_read_in(folder, WF_COVERAGE_FILE, &text)) return;
   if (!*coverage) *coverage = wf_coverage_open();
   wf_normalize_text(&text);
   const char *why = wf_coverage_read(*coverage, wf_buffer_span(&text));
-  if (why) wf_die(WF_EXIT_BAD_INPUT, "%s/%s: %s", folder, name, why);
+  if (why) wf_die(WF_EXIT_BAD_INPUT, "%s/" WF_COVERAGE_FILE ": %s", folder, why);
   wf_buffer_free(&text);
+}
+
+void wf_answers_load(wf_answers *answers, const char *folder) {
+  wf_buffer file = {0};
+  char *path = wf_text("%s/" WF_ANSWERS_FILE, folder);
+  if (wf_try_read_file(path, &file)) wf_answers_read(answers, wf_buffer_span(&file), path);
+  wf_buffer_free(&file);
+  free(path);
 }
 
 // `wanted` may be NULL. `found` gets the names of the folders that were read.
@@ -363,12 +375,16 @@ static void note_losses(wf_results *results, const char *folder, const json_t *s
     if (!wf_names_has(found, ids->items[i])) (void)wf_names_add(&missing, ids->items[i]);
   if (!summary)
     wf_buffer_printf(&text, "%s has no " SUMMARY_FILE ", so its run has not come to its end", folder);
-  if (missing.count || found->count < wf_json_get_count(summary, "findings"))
+  char *answers = wf_text("%s/" WF_ANSWERS_FILE, folder);
+  if (json_object_get(summary, "similar_findings") && !wf_exists(answers)) // a key that came with the file
+    wf_buffer_printf(&text, "%s is missing", answers);
+  else if (missing.count || found->count < wf_json_get_count(summary, "findings"))
     wf_buffer_printf(&text, "findings are missing from %s%s", folder, missing.count ? ": " : "");
   wf_buffer_names(&text, &missing, SHOWN_NAMES);
   if (text.size) (void)wf_names_add(&results->lost, text.data);
   wf_buffer_free(&text);
   wf_names_free(&missing);
+  free(answers);
 }
 
 bool wf_results_load(wf_results *results, const char *folder, bool all) {
@@ -381,8 +397,8 @@ bool wf_results_load(wf_results *results, const char *folder, bool all) {
              summary;
   if (summary) add_summary(results, summary, folder);
   if (any) note_losses(results, folder, summary, &ids, &found);
-  add_coverage(&results->coverage, folder, WF_COVERAGE_FILE);
-  if (json_object_get(summary, "complete")) add_coverage(&results->answered, folder, ANSWERED_FILE);
+  add_coverage(&results->coverage, folder);
+  wf_answers_load(&results->answers, folder);
   wf_names_free(&ids);
   wf_names_free(&found);
   json_decref(summary);
@@ -395,10 +411,10 @@ void wf_results_free(wf_results *results) {
   free(results->runs);
   free(results->growth);
   wf_names_free(&results->stale);
-  wf_names_free(&results->untried);
+  wf_names_free(&results->doubts);
+  wf_answers_free(&results->answers);
   wf_names_free(&results->lost);
   wf_names_free(&results->absent);
   wf_coverage_close(results->coverage);
-  wf_coverage_close(results->answered);
   *results = (wf_results){0};
 }

@@ -1,9 +1,10 @@
-// All that an output folder holds but its corpus: findings, counts and coverage.
+// All that an output folder holds but its corpus: answers, findings, counts and coverage.
 #ifndef WF_RESULTS_H
 #define WF_RESULTS_H
 
 #include "oracles/sweep/coverage.h"
 #include "oracles/sweep/generate.h"
+#include "triage/store/answers.h"
 #include "triage/store/findings.h"
 
 typedef enum {
@@ -15,7 +16,7 @@ typedef enum {
   WF_BY_LENGTH,
   WF_IN_DIALECT,
   WF_IN_GUESSED_DIALECT, // which was not declared
-  WF_UNTRIAGED,          // wrong answers, like known ones, that were left when the run stopped
+  WF_UNTRIAGED,          // wrong answers that describing has not reached
   WF_BY_REFERENCE,       // cases that the reference answered
   WF_RECORDED,           // cases that came from a recording, and from the sweep
   WF_SWEPT,
@@ -31,7 +32,6 @@ typedef enum {
   WF_UNKNOWN,        // mnemonics that the subject has and the core does not
   WF_GAPS,           // why the run is not complete, as sentences
   WF_PASSED_OVER,    // files that hold no cases
-  WF_REPLAYED,       // baseline entries that were tried, as `KEY GPU`
   WF_FIELDS_MET,     // that the instructions have which the subject gave in fields
   WF_FIELDS_UNKNOWN, // names in those replies that no instruction of the GPU has
   WF_FIELD_STYLES,   // as FIELD=STYLE
@@ -49,7 +49,7 @@ typedef struct {
 typedef struct {
   const char *id;
   size_t counters[WF_COUNTER_COUNT], verdicts[WF_VERDICT_COUNT];
-  double seconds;
+  double seconds, seconds_hung; // the second is the time that the subject's hangs have cost all jobs together
   wf_names names[WF_NAMES_COUNT];
   wf_field_count_of_run *fields; // how often each was compared
   size_t field_count;
@@ -60,21 +60,24 @@ typedef struct {
 } wf_tally;
 
 typedef struct {
-  const char *subject, *against;
+  wf_setting setting; // its text is NULL until a run is loaded or started
+  wf_answers answers;
   wf_findings findings;
   wf_impact fail_on; // new findings of a lesser impact do not make the exit 1
   wf_tally *runs;
   size_t run_count;
   wf_coverage *coverage; // of all the searches in the folder; may be NULL
-  wf_coverage
-      *answered; // what the subject has answered in these runs alone, as bytes or as text; may be NULL
   wf_growth *growth;
   size_t growth_count;
-  wf_names stale;   // baseline entries that no longer reproduce
-  wf_names untried; // and those that were not replayed
-  size_t entries;
   wf_names lost;   // why the folders that were read are not whole
   wf_names absent; // which shards or folders a merge lacks; a later merge may bring them
+
+  // What the gate has found beside the standings of the rows.
+  const char *baseline;  // its path, or NULL
+  wf_names stale;        // its entries that no longer show
+  size_t other_parts;    // of the sweep, that have another list of cases than they had for the baseline
+  const char *mute_site; // one of those that is no longer answered, or NULL
+  wf_names doubts;       // why the gate cannot pass the run, as sentences
 } wf_results;
 
 // An id that no other run has.
@@ -103,10 +106,14 @@ bool wf_results_load(wf_results *results, const char *folder, bool all);
 // The ids of the runs that a folder holds. The caller frees them.
 wf_names wf_runs_in(const char *folder);
 
+// Adds the answers in a folder, and nothing else.
+void wf_answers_load(wf_answers *answers, const char *folder);
+
 // Adds all the findings in a folder, and nothing else.
 void wf_findings_load(wf_findings *store, const char *folder);
 
-// Writes the findings, the coverage and summary.json. `has_ended` says that no more findings are to come.
+// Writes the findings, the answers, the coverage and summary.json. `has_ended` says that no more findings are
+// to come.
 void wf_results_save(wf_results *results, const char *folder, bool has_ended);
 
 // Marks the summary that a folder may have as that of a run which has not ended, in case the next is killed.

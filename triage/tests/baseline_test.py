@@ -1,8 +1,9 @@
-"""Known findings keep CI green; new ones, spreading ones and rotten waivers do not."""
+"""Known wrong answers keep CI green; new ones, changed ones, lost answers and rotten waivers do not."""
 import json
 import re
+import subprocess
 
-from support import Test, edited, main
+from support import WAVEFUZZ, Test, edited, main
 
 ONE = edited("s/\\ts_xor_b32 /\\ts_xnor_b32 /")
 TWO = edited("s/\\ts_xor_b32 /\\ts_xnor_b32 /;s/\\ts_and_b32 /\\ts_nand_b32 /")
@@ -36,18 +37,105 @@ class Baselines(Test):
         self.wavefuzz("report", "same", "--baseline", "known.txt")
         self.wavefuzz("report", "more", "--baseline", "known.txt", status=1)
 
-    def test_a_fault_that_spreads_fails(self):
+    def test_a_fault_that_grows_fails(self):
+        only = "--only", "s_cmp_*_i32"
+        self.sweep(NARROW, "first", *only, status=1)
+        self.wavefuzz("baseline", "known.txt", "first")
+        self.sweep(NARROW, "same", *only, "--baseline", "known.txt", status=0)
+        self.assertIn("s_cmp_ge_i32", self.sweep(WIDE, "wider", *only, "--baseline", "known.txt", status=1))
+        self.wavefuzz("baseline", "known.txt", "wider")
+        self.sweep(WIDE, "widened", *only, "--baseline", "known.txt", status=0)
+
+    def test_a_fault_that_follows_no_rule_is_held_to_its_values(self):
+        def wrong_on(digits):
+            return edited(f"/\\ts_movk_i32 s[0-9]+, 0x[0-9a-f]*[{digits}]0$/s/0$/1/")
+        words = "sweep", "--cpu", "gfx900", "--only", "s_movk_i32", "--jobs", 1
+        self.wavefuzz(*words, "--subject", wrong_on("c4"), "--out", "first", status=1)
+        self.wavefuzz("baseline", "known.txt", "first")
+        for digits, status in ("c4", 0), ("4", 0), ("c48", 1):
+            self.wavefuzz(*words, "--subject", wrong_on(digits), "--baseline", "known.txt", "--out", digits, status=status)
+
+    def test_a_like_case_that_the_baseline_never_asked_is_not_passed(self):
         self.accept(NARROW)
-        self.judge(NARROW, "same", "--baseline", "known.txt", status=0)
-        self.assertRegex(self.judge(WIDE, "opcodes", "--baseline", "known.txt"), "spread to s_cmp_ge_i32")
-        self.assertRegex(self.judge(NARROW, "gpus", "--baseline", "known.txt", cpu="gfx803"), "spread to gfx803")
-        self.wavefuzz("baseline", "known.txt", "opcodes")
-        self.judge(WIDE, "widened", "--baseline", "known.txt", status=0)
+        self.assertIn("wavefuzz baseline known.txt", self.wavefuzz("replay", "--subject", NARROW, "--baseline", "known.txt", "--cpu", "gfx900",
+                                                                   "--hex", "03ff00bf78560000", "--out", "like", status=3).stderr)
+        self.wavefuzz("replay", "--subject", NARROW, "--baseline", "known.txt", "--cpu", "gfx900", "--hex", "03ff00bf78560000", "--previous", NARROW)
+        self.wavefuzz("replay", "--subject", NARROW, "--baseline", "known.txt", "--cpu", "gfx900", "--hex", "03ff00bf78560000", "--previous", SOUND, status=1)
+
+    def test_fuzz_passes_like_cases_only_under_a_swept_baseline(self):
+        words = "fuzz", "--subject", NARROW, "--cpu", "gfx900", "--only", "s_cmp_eq_i32", "--cases", 20000, "--seed", 1, "--baseline", "known.txt"
+        self.wavefuzz("sweep", "--subject", NARROW, "--cpu", "gfx900", "--only", "s_cmp_eq_i32", "--depth", "brief", "--out", "brief", status=1)
+        self.wavefuzz("baseline", "known.txt", "brief")
+        self.assertIn("sweep --depth broad", self.wavefuzz(*words, "--out", "early", status=3).stderr)
+        self.sweep(NARROW, "swept", "--only", "s_cmp_eq_i32", status=1)
+        self.wavefuzz("baseline", "known.txt", "swept")
+        self.wavefuzz(*words, "--out", "out")
+        self.assertIn("similar", {each["status"] for each in self.findings()})
+
+    def test_the_previous_build_decides_without_a_baseline(self):
+        for at, (subject, previous, status) in enumerate([(ONE, ONE, 0), (ONE, TWO, 0), (TWO, ONE, 1), (SOUND, TWO, 0)]):
+            self.sweep(subject, at, "--only", "s_xor_b32,s_and_b32", "--previous", previous, status=status)
+        self.assertEqual({each["opcodes"][0]: each["status"] for each in self.findings("2")}, {"s_xor_b32": "known", "s_and_b32": "new"})
+
+    def test_a_lost_answer_fails(self):
+        only, mute = ("--only", "s_xor_b32,s_or_b32"), edited("s/\\ts_xor_b32 /\\ts_xnor_b32 /;/\\ts_or_b32 s[0-9]+, 0x/s/.*/unsupported\\t-\\t/")
+        self.sweep(ONE, "first", *only, status=1)
+        self.wavefuzz("baseline", "known.txt", "first")
+        for at, accepted in enumerate([("--baseline", "known.txt"), ("--previous", ONE)]):
+            self.sweep(mute, at, *only, *accepted, status=1)
+            self.assertEqual({(each["kind"], *each["opcodes"]) for each in self.findings(str(at)) if each["status"] == "new"}, {("unsupported", "s_or_b32")})
+
+    def test_the_gate_does_not_depend_on_jobs_or_shards(self):
+        words = "sweep", "--subject", WIDE, "--cpu", "gfx900", "--only", "sopc", "--depth", "broad"
+        self.wavefuzz(*words, "--jobs", 3, "--out", "first", status=1)
+        self.wavefuzz("baseline", "known.txt", "first")
+        for shard in 0, 1:
+            self.wavefuzz(*words, "--jobs", 1 + shard, "--shard", f"{shard}/2", "--baseline", "known.txt", "--out", shard)
+        self.wavefuzz("merge", "--out", "out", "--baseline", "known.txt", 0, 1)
+        self.wavefuzz("baseline", "again.txt", "out")
+        self.wavefuzz("report", "first", "--baseline", "again.txt")
+
+    def test_accepting_the_same_again_changes_no_byte(self):
+        self.sweep(TWO, "first", "--only", "sop2", status=1)
+        self.wavefuzz("baseline", "known.txt", "first")
+        files = [self.dir / "known.txt", self.dir / "known.txt.rows.zst"]
+        before = [path.read_bytes() for path in files]
+        files[0].chmod(0o640)
+        self.sweep(TWO, "same", "--only", "sop2", "--baseline", "known.txt", status=0)
+        self.wavefuzz("baseline", "known.txt", "--prune", "same")
+        self.assertEqual([path.read_bytes() for path in files], before)
+        self.assertEqual(files[0].stat().st_mode & 0o777, 0o640)
+
+    def test_two_commands_on_one_file_lose_nothing(self):
+        self.judge(ONE, "one")
+        self.judge(NARROW, "other")
+        for name in "abcde":
+            both = [subprocess.Popen([WAVEFUZZ, "baseline", name, run], cwd=self.dir, stderr=subprocess.DEVNULL) for run in ("one", "other")]
+            self.assertEqual([each.wait() for each in both], [0, 0])
+            for run in "one", "other":
+                self.wavefuzz("report", run, "--baseline", name)
+
+    def test_a_deleted_entry_is_no_longer_accepted(self):
+        path = self.accept(TWO)
+        path.write_text("\n\n".join(part for part in path.read_text().split("\n\n") if "s_nand_b32" not in part))
+        self.judge(ONE, "kept", "--baseline", "known.txt", status=0)
+        self.judge(TWO, "deleted", "--baseline", "known.txt")
+
+    def test_a_text_without_its_rows_is_refused(self):
+        self.accept(ONE)
+        (self.dir / "known.txt.rows.zst").unlink()
+        self.assertIn("known.txt.rows.zst", self.wavefuzz("replay", "--subject", ONE, "--baseline", "known.txt", status=2).stderr)
 
     def test_a_wider_fault_does_not_hide_behind_an_entry(self):
         self.accept(WIDE)
         self.judge(edited("/\\ts_cmp_.._i32/s/^ok\\t(....)[0-9a-f]*/ok\\t\\1/"), "wider", "--baseline", "known.txt")
         self.assertEqual([each["status"] for each in self.findings("wider")], ["changed"])
+
+    def test_another_subject_leaves_the_findings_of_a_folder_alone(self):
+        self.sweep(ONE, "out", "--only", "s_xor_b32", status=1)
+        before = self.findings()
+        self.sweep(SOUND, "out", "--only", "s_xor_b32", status=0)
+        self.assertEqual(self.findings(), before)
 
     def test_another_wrong_answer_or_a_crash_is_a_change(self):
         self.accept(ONE)
@@ -57,7 +145,7 @@ class Baselines(Test):
             self.assertEqual({each["status"] for each in self.findings(str(at))}, {"changed"})
 
     def sweep(self, subject, out, *words, status):
-        self.wavefuzz("sweep", "--subject", subject, "--cpu", "gfx900", "--depth", "broad", "--jobs", 1, "--out", out, *words, status=status)
+        return self.wavefuzz("sweep", "--subject", subject, "--cpu", "gfx900", "--depth", "broad", "--jobs", 1, "--out", out, *words, status=status).stdout
 
     def test_one_misread_constant_does_not_hide_another(self):
         faults = ["s/ 0.5/ 1.0/", "s/ -1$/ 1/", "s/ 0.5/ 0x3800/"]
@@ -67,19 +155,19 @@ class Baselines(Test):
             self.sweep(edited(fault), at, "--only", "s_mov_b32", "--baseline", "known.txt", status=int(at > 0))
 
     def test_a_partial_fix_passes_and_prune_keeps_it_fixed(self):
-        path, only = self.accept(WIDE), ("--only", "s_cmp_*_i32", "--baseline", "known.txt")
+        only = ("--only", "s_cmp_*_i32", "--baseline", "known.txt")
         self.sweep(WIDE, "whole", *only[:2], status=1)
         self.wavefuzz("baseline", "known.txt", "whole")
         self.sweep(edited("/\\ts_cmp_(lg|gt)_i32/s/^ok\\t(\\w{8})\\w{8}/ok\\t\\1/"), "fixed", *only, status=0)
         self.wavefuzz("baseline", "known.txt", "--prune", "fixed")
-        self.assertEqual(set(re.findall("(?m)^opcodes: (.*)", path.read_text())), {"s_cmp_gt_i32 s_cmp_lg_i32"})
+        self.sweep(edited("/\\ts_cmp_(lg|gt)_i32/s/^ok\\t(\\w{8})\\w{8}/ok\\t\\1/"), "still", *only, status=0)
         self.sweep(WIDE, "back", *only, status=1)
 
     def test_prune_keeps_what_a_filtered_run_did_not_try(self):
         path = self.accept(TWO)
         self.sweep(SOUND, "filtered", "--only", "s_and_b32", "--baseline", "known.txt", status=0)
         self.wavefuzz("baseline", "known.txt", "--prune", "filtered")
-        self.assertEqual(re.findall("(?m)^opcodes: (.*)", path.read_text()), ["s_xor_b32"])
+        self.assertEqual(re.findall(r"(?m)^answer: ok \w+ (\w+)", path.read_text()), ["s_xnor_b32"])
 
     def test_an_entry_is_matched_by_its_case(self):
         path = self.accept(ONE)
@@ -88,7 +176,7 @@ class Baselines(Test):
 
     def test_a_waiver_cannot_rot_unless_it_is_flaky(self):
         path = self.accept(ONE)
-        self.assertIn("entries replayed: 1 of 1", self.wavefuzz("replay", "--subject", ONE, "--baseline", "known.txt").stdout)
+        self.assertIn("1 finding, 0 new", self.wavefuzz("replay", "--subject", ONE, "--baseline", "known.txt").stdout)
         self.assertIn("no longer", self.wavefuzz("replay", "--subject", SOUND, "--baseline", "known.txt", status=1).stdout)
         path.write_text(path.read_text() + "flaky: yes\n")
         self.wavefuzz("replay", "--subject", SOUND, "--baseline", "known.txt")
@@ -108,7 +196,7 @@ class Baselines(Test):
 
     def test_a_bad_baseline_is_named_and_left_alone(self):
         self.judge(ONE, "first")
-        for content, message in ("finding: a\nkind: crash\n", "known.txt:1: the entry a has no case"), ("# wavefuzz-baseline 3\n", "newer"), ("hello\n", "known.txt:1"):
+        for content, message in ("finding: a\nkind: crash\n", "known.txt:1: the entry a has no case"), ("# wavefuzz-baseline 4\n", "newer"), ("hello\n", "known.txt:1"):
             path = self.write("known.txt", content)
             self.assertIn(message, self.wavefuzz("baseline", "known.txt", "first", status=2).stderr)
             self.assertEqual(path.read_text(), content)
@@ -133,7 +221,7 @@ class Baselines(Test):
         self.wavefuzz("baseline", "known.txt", "old")
         self.judge(ONE, "same", "--baseline", "known.txt", status=0)
         self.wavefuzz("fuzz", "--subject", ONE, "--cpu", "gfx900", "--only", "s_xor_b32", "--cases", 100, "--out", "old", status=1)
-        self.assertEqual([each["opcodes"] for each in self.findings("old")], [["s_xor_b32"]])
+        self.assertEqual((self.findings("old")[0]["id"], self.findings("old")[0]["status"]), (OLD_FINDING["id"], "new"))
 
 
 main()

@@ -67,6 +67,8 @@ class Completeness(Test):
         self.wavefuzz("replay", "--subject", without("."), "--cpu", "gfx900", "--hex", "000081bf", "--out", "nothing", status=3)
         self.wavefuzz("sweep", "--subject", WRONG, *SMALL, "--out", "lost", status=1)
         shutil.rmtree(self.dir / "lost/findings")
+        self.wavefuzz("report", "lost", "--baseline", "known.txt", status=1)
+        (self.dir / "lost/answers.zst").unlink()
         for folder in "nothing", "lost":
             self.wavefuzz("report", folder, "--baseline", "known.txt", status=3)
             self.wavefuzz("merge", "--out", f"merged-{folder}", folder, status=3)

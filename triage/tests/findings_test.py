@@ -88,15 +88,16 @@ class Findings(Test):
 
 class CrashFiles(Test):
     def test_files_of_both_engines_give_one_finding_for_each_cause(self):
-        chance = random.Random(1)
+        chance, faulty = random.Random(1), set()
         for at in range(300):
+            faulty.add(source := chance.randrange(100))
             noise = b"".join(bytes([chance.randrange(100), 0, 0x80, 0xBF]) for _ in range(chance.randrange(6)))
-            self.write(f"found/crash-{at}" if at % 2 else f"found/default/crashes/id:{at:06},sig:06", b"B1\xc1\x02" + noise + bytes([chance.randrange(100), 5, 0x0A, 3]))
+            self.write(f"found/crash-{at}" if at % 2 else f"found/default/crashes/id:{at:06},sig:06", b"B1\xc1\x02" + noise + bytes([source, 5, 0x0A, 3]))
         self.write("found/default/crashes/README.txt", "Command line used to find this crash:\n")
         self.run_program(BUILD / "faulty/encoder/wavefuzz", "triage", "--against", "builtin", "--out", "out", "found", status=1)
         (finding,) = self.findings()
         self.assertEqual((finding["kind"], len(finding["input"])), ("roundtrip", 8))
-        self.assertGreaterEqual(finding["count"], 100)
+        self.assertEqual(finding["count"], len(faulty))
         self.wavefuzz("triage", "--against", "builtin", "found")
 
     def test_a_sanitizer_report_is_grouped_by_its_stack(self):

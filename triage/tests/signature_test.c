@@ -6,7 +6,7 @@
 #include <cmocka.h>
 
 #include "oracles/cases/statement.h"
-#include "triage/describe/reducer.h"
+#include "triage/run/session.h"
 
 // The decoder prints `wrong` in place of `right`, in the instructions that start with `scope`.
 // With `needs_equal_sources`, it does so only where the last two operands are the same.
@@ -36,6 +36,8 @@ static void ask(wf_subject *self, wf_limits limits, const wf_case *cases, size_t
   }
 }
 
+static void close_nothing(wf_subject *self) { (void)self; }
+
 static const wf_machine *gfx900(void) { return wf_machine_named(wf_span_of("gfx900"), (wf_span){0}); }
 
 static wf_case case_of(const char *statement, wf_arena *arena) {
@@ -50,22 +52,20 @@ typedef struct {
 } outcome;
 
 static outcome reduce(const char *scope, const char *right, const char *wrong, const char *statement) {
-  wf_subject subject = {WF_SUBJECT_LIVE, "faulty", "faulty", "0", .timeout = 1, .ask = ask};
-  wf_judge judge = {&subject, wf_open_builtin()};
-  wf_findings findings = {0};
+  wf_subject subject = {WF_SUBJECT_LIVE,       "faulty", "faulty", "0", .timeout = 1, .ask = ask,
+                        .close = close_nothing};
+  wf_session session = {.judge = {&subject, wf_open_builtin()}};
   wf_arena arena = {0};
-  wf_reducer reducer;
-  wf_judgement judgement;
   wf_case one = case_of(statement, &arena);
   fault.scope = scope, fault.right = right, fault.wrong = wrong;
-  wf_reducer_start(&reducer, &judge, &(wf_filter){0}, &findings);
-  wf_judge_cases(&judge, &one, 1, WF_REASSEMBLE_ALL, NULL, &judgement, &arena);
-  wf_reduce(&reducer, &(wf_batch){&one, &judgement, 0, 1});
-  assert_int_equal(findings.count, 1);
-  outcome result = {findings.findings->signature, findings.findings->expected.text.data,
-                    findings.findings->opcodes.count};
-  wf_reducer_free(&reducer);
-  wf_findings_free(&findings);
+  wf_session_start(&session);
+  wf_session_add(&session, &one, WF_FROM_TEST);
+  wf_session_describe(&session, true);
+  const wf_findings *store = &session.results.findings;
+  assert_int_equal(store->count, 1);
+  outcome result = {store->findings->signature, store->findings->expected.text.data,
+                    store->findings->opcodes.count};
+  wf_session_free(&session);
   wf_arena_free(&arena);
   return result;
 }

@@ -1,12 +1,11 @@
-#include "triage/describe/spread.h"
+#include "triage/describe/reach.h"
 
 #include <stdlib.h>
 
-#include "triage/describe/neighbours.h"
+#include "triage/describe/scan.h"
 
 #define CRASH_SAMPLES 24 // sites that must all crash before the rest of their group is assumed to
 #define HANG_SAMPLES 4
-#define VALUES_OF_EXTRA_FIELD 16
 #define FEWEST_SHIFTED 3 // opcodes
 
 typedef struct {
@@ -78,7 +77,7 @@ static size_t count_opcodes(const survey *of, const wf_symptom *symptom) {
 // An opcode that is taken for another may be one of a table that is shifted.
 static void consider_shift(survey *of, wf_scan *scan) {
   wf_symptom shift = scan->symptom;
-  if (shift.varies || wf_is_shift(&shift) || !wf_make_shift(&shift, &of->example->trial.properties)) return;
+  if (wf_is_shift(&shift) || !wf_make_shift(&shift, &of->example->trial.properties)) return;
   wf_trial **list = wf_allocate(of->count, sizeof(wf_trial *));
   for (size_t i = 0; i < of->count; i++) list[i] = &of->sites[i].trial;
   wf_try(of->trials, &shift, list, of->count);
@@ -88,71 +87,11 @@ static void consider_shift(survey *of, wf_scan *scan) {
   free(list);
 }
 
-// ---- What the case's own site cannot tell ----
-
 // A value that the case's own opcode cannot take is tried with one that can, so that the conditions do not
 // depend on where the fault was first seen.
 static void try_other_values(survey *of, wf_scan *scan) {
   wf_fill_axes(scan->axes, scan->count, of->sites, of->count, &of->trials->scratch);
   wf_scan_again(scan);
-}
-
-typedef struct {
-  const char *field;
-  const wf_site *site;
-  wf_trial trial;
-} extra_trial;
-
-static void add_extra_trials(survey *of, const wf_site *site, const wf_claim *field, extra_trial **all,
-                             size_t *count) {
-  wf_unit plain;
-  wf_recipe recipe = wf_recipe_at(site, &plain);
-  uint64_t last = field->is_operand ? WF_OPERAND_CODES - 1 : field->mask;
-  uint64_t values =
-      wf_must_sample(of->trials, of->signature.verb, &of->signature.symptom) ? 2 : VALUES_OF_EXTRA_FIELD;
-  if (field->is_operand) values *= 2; // most codes do not suit it
-  for (uint64_t i = 0; i < values && i <= last; i++) {
-    extra_trial next = {.field = field->field, .site = site};
-    uint64_t value = last < values ? i : i + 1 == values ? last : last / (values - 1) * i;
-    if (value != field->value && wf_vary(&recipe, &site->trial.properties, field->field, value,
-                                         &of->trials->scratch, &next.trial.properties))
-      WF_PUSH(*all, *count, next);
-  }
-}
-
-// Other sites have fields that the case lacks. If the fault depends on one, the sites with that field have
-// another signature, and one of them is sent on to get it.
-static void try_other_fields(survey *of, wf_case_sink neighbours) {
-  const wf_properties *own = &of->example->trial.properties;
-  extra_trial *all = NULL;
-  size_t count = 0, used = 0;
-  wf_names seen = {0}, mattering = {0};
-  for (size_t i = 0; i < of->signature.count; i++)
-    if (wf_is_spelling(of->signature.conditions[i].name)) return;
-  for (const wf_site *site = of->sites; site < of->sites + of->count; site++)
-    for (size_t i = 0; i < site->trial.properties.values.count; i++) {
-      const wf_claim *field = &site->trial.properties.values.items[i];
-      if (!wf_is_spelling(field->field) && !wf_property(own, field->field) &&
-          wf_names_add(&seen, field->field))
-        add_extra_trials(of, site, field, &all, &count);
-    }
-  wf_trial **list = wf_allocate(count, sizeof(wf_trial *));
-  for (size_t i = 0; i < count; i++) list[i] = &all[i].trial;
-  wf_try(of->trials, &of->signature.symptom, list, count);
-  for (size_t i = 0; i < count; i++)
-    if (wf_result_of(&of->signature.symptom, &all[i].trial, own->has_odd_bits) == WF_CLEARS &&
-        wf_names_add(&mattering, all[i].field) && neighbours.take)
-      neighbours.take(neighbours.context, &all[i].site->trial.properties.one, NULL);
-  for (size_t i = 0; i < of->count; i++) {
-    bool has_one = false;
-    for (size_t k = 0; k < mattering.count; k++)
-      has_one |= wf_property(&of->sites[i].trial.properties, mattering.items[k]) != NULL;
-    if (!has_one) of->sites[used++] = of->sites[i];
-  }
-  of->count = used;
-  wf_names_free(&seen), wf_names_free(&mattering);
-  free(list);
-  free(all);
 }
 
 // ---- The result ----
@@ -168,7 +107,7 @@ static const char *scope_of(const survey *of) {
 }
 
 static wf_reach conclude(const survey *of) {
-  char room[WF_LONGEST_SITE];
+  char room[WF_LONGEST_SITE_NAME];
   wf_reach reach = {.signature = of->signature};
   reach.signature.scope = scope_of(of);
   (void)wf_names_add(&reach.sites, wf_site_name(&of->example->trial.properties, room));
@@ -178,24 +117,16 @@ static wf_reach conclude(const survey *of) {
   return reach;
 }
 
-wf_reach wf_spread(wf_trials *trials, const wf_example_case *example, const wf_spread_options *options) {
-  const wf_properties *own = &example->trial.properties;
-  wf_scan scan = options->like ? (wf_scan){0} : wf_scan_open(trials, example, options->varies);
-  survey state = {trials, example,
-                  options->like ? wf_signature_copy(options->like) : wf_scan_signature(&scan), NULL, 0};
-  state.count = wf_carry(&state.signature, &example->recipe, own, own->one.machine, NULL, &trials->scratch,
+wf_reach wf_find_reach(wf_trials *trials, const wf_example_case *example) {
+  wf_scan scan = wf_scan_open(trials, example);
+  survey state = {trials, example, wf_scan_signature(&scan), NULL, 0};
+  state.count = wf_carry(&state.signature, &example->recipe, &example->trial.properties, &trials->scratch,
                          &state.sites);
-  if (!options->like) consider_shift(&state, &scan);
+  consider_shift(&state, &scan);
   ask_sites(&state);
-  try_other_fields(&state, options->neighbours);
-  if (!options->like) {
-    try_other_values(&state, &scan);
-    wf_signature_free(&state.signature);
-    state.signature = wf_scan_signature(&scan);
-  }
-  if (options->neighbours.take)
-    wf_send_neighbours(example, &state.signature, options->like ? NULL : &scan, state.sites, state.count,
-                       options, &trials->scratch);
+  try_other_values(&state, &scan);
+  wf_signature_free(&state.signature);
+  state.signature = wf_scan_signature(&scan);
   wf_reach reach = conclude(&state);
   wf_scan_close(&scan);
   free(state.sites);
@@ -217,15 +148,15 @@ wf_reach wf_reach_of_one(const wf_trial *trial, const wf_symptom *symptom, wf_ar
   wf_example_case example = {.trial = *trial};
   survey state = {.example = &example,
                   .signature = {own->one.verb, *symptom, wf_intern(wf_span_of(own->state)), NULL, 0, ""}};
-  if (!symptom->varies && !wf_recipe_by_fields(own, arena, &example.recipe)) example.recipe.count = 0;
-  for (size_t i = 0; !symptom->varies && i < own->values.count; i++) {
+  if (!wf_recipe_by_fields(own, arena, &example.recipe)) example.recipe.count = 0;
+  for (size_t i = 0; i < own->values.count; i++) {
     const wf_claim *each = &own->values.items[i];
     if (wf_edit_of(&example.recipe, each->field) ||
         wf_span_starts(wf_span_of(each->field), WF_WHOLE_TEXT " "))
       add_exact(&state.signature, each);
   }
   wf_reach reach = conclude(&state);
-  if (!own->has_unit || own->one.verb == WF_ASM || symptom->varies) reach.signature.scope = WF_ANY_SCOPE;
+  if (!own->has_unit || own->one.verb == WF_ASM) reach.signature.scope = WF_ANY_SCOPE;
   return reach;
 }
 

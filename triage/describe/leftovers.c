@@ -1,0 +1,113 @@
+// Findings for the wrong answers that the budget has not reached.
+#include <stdlib.h>
+
+#include "triage/describe/describer.h"
+#include "triage/describe/draft.h"
+
+typedef struct {
+  const wf_answer_row *row; // the example
+  size_t difference, count;
+  wf_names sites;
+  const char *finding;
+} bucket;
+
+typedef struct {
+  bucket *items;
+  size_t count;
+  wf_map numbers; // from 1
+} buckets;
+
+// The example of a bucket is the shortest among those of its cases that are worst.
+static bool is_better_example(const wf_answer_row *row, size_t difference, const bucket *than) {
+  wf_standing standing = row->labels[difference].standing,
+              other = than->row->labels[than->difference].standing;
+  wf_impact impact = row->judgement.differences.items[difference].impact,
+            other_impact = than->row->judgement.differences.items[than->difference].impact;
+  if (standing != other) return standing < other;
+  if (impact != other_impact) return impact > other_impact;
+  if (row->one.input.size != than->row->one.input.size)
+    return row->one.input.size < than->row->one.input.size;
+  return memcmp(row->one.input.data, than->row->one.input.data, row->one.input.size) < 0;
+}
+
+static void add_to_bucket(buckets *all, const wf_answer_row *row, size_t difference,
+                          const wf_properties *own) {
+  char room[WF_LONGEST_SITE_NAME];
+  uint64_t *number = wf_map_at(&all->numbers, row->labels[difference].bucket);
+  if (!*number) {
+    WF_PUSH(all->items, all->count, ((bucket){row, .difference = difference}));
+    *number = all->count;
+  }
+  bucket *to = &all->items[*number - 1];
+  if (is_better_example(row, difference, to)) to->row = row, to->difference = difference;
+  to->count++;
+  (void)wf_names_add(&to->sites, wf_site_name(own, room));
+}
+
+// Its signature has the bucket's parts and no others, such as `dis meaning; src0 is misread in many ways;
+// valid; in any`.
+static const char *keep_bucket(wf_results *results, bucket *of) {
+  wf_arena arena = {0};
+  wf_judgement judgement = wf_judgement_of_row(of->row, &arena);
+  const wf_difference *difference = &judgement.differences.items[of->difference];
+  wf_setting setting = results->setting;
+  setting.against = of->row->against;
+  wf_trial example = {wf_properties_of_row(of->row, &arena), &judgement};
+  wf_reach reach = {{example.properties.one.verb, wf_symptom_of(difference),
+                     wf_is_lost(of->row) ? "" : example.properties.state, .scope = WF_ANY_SCOPE},
+                    .sites = of->sites};
+  reach.signature.symptom.varies = !wf_is_lost(of->row) && !wf_has_stack(difference);
+  wf_finding next = wf_draft_finding(setting, &example, &reach);
+  char *title =
+      wf_text("%s%s", next.title, of->count > 1 && !wf_is_lost(of->row) ? "; and others of that kind" : "");
+  next.title = wf_intern(wf_span_of(title));
+  next.standing = of->row->labels[of->difference].standing;
+  next.sampled = true;
+  free(title);
+  wf_reach_free(&reach);
+  wf_arena_free(&arena);
+  return wf_intern(wf_span_of(wf_findings_add(&results->findings, next)->id));
+}
+
+static bool lacks_finding(const wf_answer_row *row) {
+  for (size_t i = 0; !row->is_trial && i < row->judgement.differences.count; i++)
+    if (!*row->labels[i].finding) return true;
+  return false;
+}
+
+size_t wf_describe_leftovers(wf_results *results) {
+  wf_answer_row *const first = results->answers.wrong.items, *const end =
+                                                                 first + results->answers.wrong.count;
+  wf_known known = {.findings = &results->findings};
+  buckets all = {0};
+  size_t left = 0;
+  for (size_t i = 0; i < results->findings.count; i++)
+    if (results->findings.findings[i].standing != WF_FIXED)
+      wf_known_add(&known, &results->findings.findings[i]);
+  for (wf_answer_row *row = first; row < end; row++) {
+    if (!lacks_finding(row)) continue;
+    wf_arena arena = {0};
+    wf_properties own = wf_properties_of_row(row, &arena);
+    for (size_t i = 0; i < row->judgement.differences.count; i++) {
+      if (*row->labels[i].finding) continue;
+      wf_finding *finding = wf_explaining(&known, &own, &row->judgement.differences.items[i]);
+      if (finding)
+        wf_add_to_finding(results, &row->labels[i], &row->one, finding);
+      else
+        add_to_bucket(&all, row, i, &own);
+    }
+    wf_arena_free(&arena);
+  }
+  for (size_t i = 0; i < all.count; i++) all.items[i].finding = keep_bucket(results, &all.items[i]);
+  for (wf_answer_row *row = first; row < end; row++)
+    for (size_t i = 0; lacks_finding(row); i++) {
+      if (*row->labels[i].finding) continue;
+      const char *id = all.items[wf_map_get(&all.numbers, row->labels[i].bucket) - 1].finding;
+      wf_add_to_finding(results, &row->labels[i], &row->one, wf_findings_find(&results->findings, id));
+      left += row->labels[i].standing != WF_KNOWN && !wf_is_lost(row);
+    }
+  free(all.items);
+  wf_map_free(&all.numbers);
+  wf_known_free(&known);
+  return left;
+}
