@@ -74,10 +74,10 @@ static void read_descriptors(reader *from) {
   for (size_t i = 0; i < from->file->symbol_count; i++) {
     const wf_elf_symbol *symbol = &from->file->symbols[i];
     wf_span kernel = kernel_described_by(from->file, symbol);
-    if (!kernel.size || !bytes_at(from->file, symbol).data) continue;
-    wf_object_descriptor next = {wf_arena_copy(&from->names, kernel).data,
-                                 wf_bytes_of(bytes_at(from->file, symbol))};
-    *wf_map_at(&from->wave_sizes, wf_hash(kernel, 0)) = next.bytes[WAVE32_BYTE] & WAVE32_BIT ? 32 : 64;
+    const uint8_t *bytes = wf_bytes_of(bytes_at(from->file, symbol));
+    if (!kernel.size || !bytes) continue;
+    wf_object_descriptor next = {wf_arena_copy(&from->names, kernel).data, bytes};
+    *wf_map_at(&from->wave_sizes, wf_hash(kernel, 0)) = bytes[WAVE32_BYTE] & WAVE32_BIT ? 32 : 64;
     if (!is_in_code(from->file, symbol)) WF_PUSH(from->descriptors, count, next);
   }
   if (count) qsort(from->descriptors, count, sizeof *from->descriptors, compare_descriptors);
