@@ -74,9 +74,9 @@ static wf_target target_for(const wf_machine *machine, wf_span source, bool has_
 }
 
 // Blanks the entries of a text bundle that are not for this GPU, so that lines keep their numbers.
-static void keep_entries_for(const wf_gpu *gpu, wf_buffer *source, const char *path) {
-  wf_span rest = wf_buffer_span(source);
-  if (!wf_span_starts(wf_span_trim(rest), WF_TEXT_BUNDLE_MARK)) return;
+static void keep_entries_for(const wf_gpu *gpu, wf_input *source, const char *path) {
+  if (!wf_span_starts(wf_span_trim(source->bytes), WF_TEXT_BUNDLE_MARK)) return;
+  wf_span rest = source->bytes = wf_buffer_span(wf_copy_input(source));
   bool has_entry = false;
   while (rest.size) {
     wf_source_part entry = wf_next_source_part(&rest, false);
@@ -92,10 +92,10 @@ wf_exit run_asm(const arguments *given) {
   const wf_machine *machine = machine_option(given);
   if (!machine) wf_die(WF_EXIT_BAD_INPUT, "asm needs --cpu");
   const char *path = given->path_count ? given->paths[0] : "-";
-  wf_buffer source = wf_read_file(path);
-  wf_normalize_text(&source);
-  const char *foreign = wf_is_container(wf_buffer_span(&source)) ? "it is machine code, which `dis` reads"
-                                                                 : wf_foreign_kind(wf_buffer_span(&source));
+  wf_input source = wf_open_input(path);
+  wf_normalize_input(&source);
+  const char *foreign =
+      wf_is_container(source.bytes) ? "it is machine code, which `dis` reads" : wf_foreign_kind(source.bytes);
   if (foreign) wf_die(WF_EXIT_BAD_INPUT, "%s: %s", path, foreign);
   keep_entries_for(machine->target.gpu, &source, path);
   const wf_kernel_features features = wf_kernel_features_in(machine->cpu, machine->features);
@@ -106,17 +106,17 @@ wf_exit run_asm(const arguments *given) {
   wf_source_error fault = {0};
   uint8_t *code = NULL;
   size_t size = 0;
-  wf_target target = target_for(machine, wf_buffer_span(&source), VALUE(given, LLVM));
+  wf_target target = target_for(machine, source.bytes, VALUE(given, LLVM));
   const wf_source_setting setting = {machine, path, &given->symbols};
-  bool good = !given->symbols.count &&
-              wf_assemble_source(&target, source.data, source.size, &options, &code, &size, &fault);
+  bool good = !given->symbols.count && wf_assemble_source(&target, source.bytes.data, source.bytes.size,
+                                                          &options, &code, &size, &fault);
   char *name = wf_text("%s", strcmp(path, "-") ? path : "<stdin>");
-  if (!good && wf_needs_expansion(wf_buffer_span(&source), &setting)) {
+  if (!good && wf_needs_expansion(source.bytes, &setting)) {
     wf_buffer plain = {0};
-    const char *why = wf_expand(wf_buffer_span(&source), &setting, &plain);
-    wf_buffer_free(&source), source = plain;
+    const char *why = wf_expand(source.bytes, &setting, &plain);
+    wf_close_input(&source), source = (wf_input){wf_buffer_span(&plain), .copy = plain};
     if (why) wf_die(WF_EXIT_BAD_INPUT, "%s: %s", name, why);
-    good = wf_assemble_source(&target, source.data, source.size, &options, &code, &size, &fault);
+    good = wf_assemble_source(&target, source.bytes.data, source.bytes.size, &options, &code, &size, &fault);
     char *expanded = wf_text("%s, as llvm-mc expands it", name);
     free(name), name = expanded;
   }
@@ -124,6 +124,6 @@ wf_exit run_asm(const arguments *given) {
   free(name);
   if (good && VALUE(given, OUTPUT)) wf_write_file(VALUE(given, OUTPUT), (wf_span){(char *)code, size});
   free(code);
-  wf_buffer_free(&source);
+  wf_close_input(&source);
   return good ? WF_EXIT_CLEAN : WF_EXIT_BAD_INPUT;
 }

@@ -180,21 +180,23 @@ wf_exit run_dis(const arguments *given) {
       .given = given,
       .machine = machine_option(given),
       .listing = {.exact = VALUE(given, EXACT), .fields = VALUE(given, FIELDS), .bare = !given->path_count}};
-  wf_buffer bytes = given->path_count ? wf_read_file(given->paths[0]) : bytes_option(given);
-  wf_span file = wf_buffer_span(&bytes);
+  wf_input input =
+      given->path_count ? wf_open_input(given->paths[0]) : (wf_input){.copy = bytes_option(given)};
+  if (!given->path_count) input.bytes = wf_buffer_span(&input.copy);
+  wf_span file = input.bytes;
   bool has_kind = given->path_count && !VALUE(given, RAW), is_container = has_kind && wf_is_container(file);
   const char *foreign = has_kind && !is_container ? wf_foreign_kind(file) : NULL;
   if (has_kind && !is_container && !foreign) foreign = wf_why_not_raw_code(file);
   if (foreign) wf_die(WF_EXIT_BAD_INPUT, "%s: %s" AS_RAW, given->paths[0], foreign);
   bool is_text = has_kind && !is_container && wf_is_plainly_text(file);
-  if (is_text) wf_normalize_text(&bytes);
+  if (is_text) wf_normalize_input(&input);
   if (is_container || is_text) {
-    list_container(&state, given->paths[0], wf_buffer_span(&bytes));
+    list_container(&state, given->paths[0], input.bytes);
   } else {
     if (!state.machine) wf_die(WF_EXIT_BAD_INPUT, "raw bytes need --cpu");
-    list_bytes(&state, wf_buffer_span(&bytes));
+    list_bytes(&state, input.bytes);
   }
   wf_listing_finish(&state.listing);
-  wf_buffer_free(&bytes);
+  wf_close_input(&input);
   return WF_EXIT_CLEAN;
 }

@@ -93,6 +93,7 @@ bool wf_source_enter_section(assembler *state, const char *name, size_t length, 
 
 // Adds `count` copies of the bytes to the current section.
 bool wf_source_emit(assembler *state, const uint8_t *bytes, size_t size, uint64_t count);
+bool wf_source_emit_unit(assembler *state, const wf_unit *unit);
 
 // ---- programs.c: these two leave a fault in `at` instead ----
 

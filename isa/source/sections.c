@@ -47,3 +47,14 @@ bool wf_source_emit(assembler *state, const uint8_t *bytes, size_t size, uint64_
   state->total += added;
   return true;
 }
+
+// Most instructions are encoded in place.
+bool wf_source_emit_unit(assembler *state, const wf_unit *unit) {
+  source_section *section = &state->sections[state->current];
+  uint8_t bytes[WF_MAX_BYTES];
+  if (section->capacity - section->size < sizeof bytes || unit->size > state->most_bytes - state->total)
+    return wf_source_emit(state, bytes, wf_encode(unit, bytes), 1);
+  section->size += wf_encode(unit, section->bytes + section->size);
+  state->total += unit->size;
+  return true;
+}

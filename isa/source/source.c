@@ -61,20 +61,19 @@ static bool parse_fields(const assembler *state, const char *line, wf_unit *unit
   return false;
 }
 
-static bool instruction(assembler *state, const char *line, wf_error *error) {
+static bool instruction(assembler *state, bool is_fields, const char *line, wf_error *error) {
   const wf_lexer *lexer = &state->lexer;
   wf_unit unit;
   state->scope.address = (int64_t)state->sections[state->current].size;
-  wf_assembly result = !starts_fields(state) ? wf_gcn_parse_from(state->target, lexer, line, &unit, error)
+  wf_assembly result = !is_fields ? wf_gcn_parse_from(state->target, lexer, line, &unit, error)
                        : parse_fields(state, line, &unit, error) ? WF_ASSEMBLED
                                                                  : WF_REFUSED;
   if (result == WF_REFUSED) return false;
-  uint8_t bytes[WF_MAX_BYTES];
   if (state->listening && state->listening->listener)
     state->listening->listener(state->listening->context, &unit);
   if ((result == WF_ASSEMBLED || wf_source_relocate_instruction(state)) &&
       (!state->counts_registers || wf_source_count_registers(state, &unit)) &&
-      wf_source_emit(state, bytes, wf_encode(&unit, bytes), 1))
+      wf_source_emit_unit(state, &unit))
     return true;
   wf_fault_to_error(&lexer->fault, line, error);
   return false;
@@ -95,7 +94,7 @@ static bool statement(assembler *state, wf_source_error *at) {
   if (good && (lexer->kind == TOKEN_END || lexer->kind == '#')) return true;
   bool is_directive = good && lexer->kind == TOKEN_WORD && *lexer->start == '.';
   if (is_directive && !wf_source_end_programs(state, at)) return false;
-  if (good && next == '=' && starts_fields(state)) return instruction(state, line, error);
+  if (good && next == '=' && starts_fields(state)) return instruction(state, true, line, error);
   if (good && lexer->kind == TOKEN_WORD && next == '=')
     good = wf_source_assign(state, '=');
   else if (is_directive)
@@ -103,7 +102,7 @@ static bool statement(assembler *state, wf_source_error *at) {
   else if (good)
     return !state->sections[state->current].is_code ||
            (wf_is_r600(state->target->gpu) ? wf_source_add_statements(state, at)
-                                           : instruction(state, line, error));
+                                           : instruction(state, false, line, error));
   if (good && (lexer->kind == TOKEN_END ||
                wf_lex_fail(lexer, WF_REASON(expected_line_end, "expected the end of the line"))))
     return true;

@@ -9,12 +9,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "oracles/base/map.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define DRAFT(process) ".wavefuzz-" process ".part"
 
 // Only reading tells the size of a pipe or a device, so their limit is one that is reached in a moment.
@@ -84,15 +86,20 @@ static void from_utf16(wf_buffer *text, const char *encoding) {
   wf_buffer_free(&result);
 }
 
+// NULL for text that is not UTF-16.
+static const char *utf16_encoding(wf_span text) {
+  const char *at = text.data;
+  if (wf_span_starts(text, "\xff\xfe") || (text.size >= 4 && at[0] && !at[1] && at[2] && !at[3]))
+    return "UTF-16LE";
+  if (wf_span_starts(text, "\xfe\xff") || (text.size >= 4 && !at[0] && at[1] && !at[2] && at[3]))
+    return "UTF-16BE";
+  return NULL;
+}
+
 void wf_normalize_text(wf_buffer *text) {
-  const char *at = text->data;
-  bool long_enough = text->size >= 4;
-  if (wf_span_starts(wf_buffer_span(text), "\xff\xfe") || (long_enough && at[0] && !at[1] && at[2] && !at[3]))
-    from_utf16(text, "UTF-16LE");
-  else if (wf_span_starts(wf_buffer_span(text), "\xfe\xff") ||
-           (long_enough && !at[0] && at[1] && !at[2] && at[3]))
-    from_utf16(text, "UTF-16BE");
-  size_t from = wf_span_starts(wf_buffer_span(text), "\xef\xbb\xbf") ? 3 : 0, to = 0;
+  const char *encoding = utf16_encoding(wf_buffer_span(text));
+  if (encoding) from_utf16(text, encoding);
+  size_t from = wf_span_starts(wf_buffer_span(text), BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0, to = 0;
   if (!from && !wf_span_find(wf_buffer_span(text), "\r")) return;
   for (; from < text->size; from++) {
     bool is_return = text->data[from] == '\r';
@@ -100,6 +107,41 @@ void wf_normalize_text(wf_buffer *text) {
       text->data[to++] = (char)(is_return ? '\n' : text->data[from]);
   }
   text->data[text->size = to] = 0;
+}
+
+wf_input wf_open_input(const char *path) {
+  struct stat status;
+  bool is_mappable = strcmp(path, "-") != 0 && !stat(path, &status) && S_ISREG(status.st_mode) &&
+                     (size_t)status.st_size <= MOST_FILE_BYTES;
+  int descriptor = is_mappable ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+  void *memory =
+      descriptor < 0 ? MAP_FAILED : mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  if (descriptor >= 0) (void)close(descriptor);
+  wf_input input = {0};
+  if (memory == MAP_FAILED)
+    input.copy = wf_read_file(path), input.bytes = wf_buffer_span(&input.copy);
+  else
+    input.bytes = input.mapping = (wf_span){memory, (size_t)status.st_size};
+  return input;
+}
+
+wf_buffer *wf_copy_input(wf_input *input) {
+  if (!input->copy.data) wf_buffer_add(&input->copy, input->bytes);
+  return &input->copy;
+}
+
+void wf_normalize_input(wf_input *input) {
+  if (!utf16_encoding(input->bytes) && !wf_span_starts(input->bytes, BYTE_ORDER_MARK) &&
+      !wf_span_find(input->bytes, "\r"))
+    return;
+  wf_normalize_text(wf_copy_input(input));
+  input->bytes = wf_buffer_span(&input->copy);
+}
+
+void wf_close_input(wf_input *input) {
+  if (input->mapping.size) (void)munmap((void *)input->mapping.data, input->mapping.size);
+  wf_buffer_free(&input->copy);
+  *input = (wf_input){0};
 }
 
 // The length of a path up to and with its last slash.

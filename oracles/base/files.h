@@ -14,6 +14,18 @@ bool wf_write_descriptor(int descriptor, wf_span bytes);
 // Makes UTF-8 of UTF-16, drops a byte order mark, and turns CRLF and CR into LF.
 void wf_normalize_text(wf_buffer *text);
 
+// A file that is only read, and may be large. A regular one is mapped, which spares a copy of it.
+typedef struct {
+  wf_span bytes;
+  wf_span mapping;
+  wf_buffer copy;
+} wf_input;
+
+wf_input wf_open_input(const char *path);
+wf_buffer *wf_copy_input(wf_input *input); // for the caller to change, who then sets `bytes` again
+void wf_normalize_input(wf_input *input);
+void wf_close_input(wf_input *input);
+
 // Writes the file whole or not at all. A file that exists keeps its permissions, and a symbolic link stays
 // one. `-` is standard output.
 void wf_write_file(const char *path, wf_span bytes);

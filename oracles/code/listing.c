@@ -14,14 +14,14 @@
 #define LINE_ROOM 2048
 #define BLOCK (1 << 15) // of text, between writes
 
-// Two bits for each byte of a section.
-typedef enum { STARTS = 1, IS_TARGET = 2 } mark;
+// A byte for each word of a section. Code that is not aligned has no labels, and its branches show numbers.
+typedef enum { STARTS = 1, IS_TARGET = 2, IS_BRANCH = 4 } mark;
 
 static void set_mark(uint8_t *marks, size_t offset, mark bit) {
-  marks[offset / 4] |= (uint8_t)(bit << 2 * (offset % 4));
+  if (offset % WORD == 0) marks[offset / WORD] |= (uint8_t)bit;
 }
 static bool has_mark(const uint8_t *marks, size_t offset, mark bit) {
-  return marks[offset / 4] >> 2 * (offset % 4) & bit;
+  return marks[offset / WORD] & bit && offset % WORD == 0;
 }
 
 // Steps through the bytes from one symbol to the next, since no instruction runs across a symbol.
@@ -74,11 +74,13 @@ static uint32_t word_at(const uint8_t *bytes) {
 
 static inline char *put_items(char *to, const walk *at, const char *prefix, const char *separator) {
   const uint8_t *bytes = wf_bytes_of(at->section->bytes) + at->offset;
-  size_t width = at->size % WORD ? 1 : WORD;
-  for (size_t i = 0; i < at->size; i += width) {
-    to = wf_put_text(i ? wf_put_text(to, separator) : to, prefix);
-    to = width == WORD ? wf_put_word(to, word_at(bytes + i)) : wf_put_digits(to, bytes[i], 2);
-  }
+  size_t size = at->size;
+  for (size_t i = 0; size % WORD && i < size; i++)
+    to = wf_put_digits(wf_put_text(i ? wf_put_text(to, separator) : to, prefix), bytes[i], 2);
+  if (size % WORD) return to;
+  to = wf_put_word(wf_put_text(to, prefix), word_at(bytes));
+  for (size_t i = WORD; i < size; i += WORD)
+    to = wf_put_word(wf_put_text(wf_put_text(to, separator), prefix), word_at(bytes + i));
   return to;
 }
 
@@ -117,7 +119,8 @@ static inline char *put_line(char *to, const wf_listing *listing, const walk *at
   if (!length || (listing->exact && !assembles_back(at, (wf_span){start, length}))) {
     to = put_as_data(start, to, listing, at);
   } else {
-    if (marks && branch_target(at, &target) && has_mark(marks, target, STARTS))
+    if (marks && has_mark(marks, at->offset, IS_BRANCH) && branch_target(at, &target) &&
+        has_mark(marks, target, STARTS))
       to = put_label((char *)memrchr(start, ' ', length) + 1, listing, at->section, target);
     if (!listing->bare) to = put_place(to, start, at);
   }
@@ -134,7 +137,8 @@ static void flush(wf_listing *listing) {
 static void mark_code(walk at, uint8_t *marks) {
   for (size_t target = 0; step(&at);) {
     set_mark(marks, at.offset, STARTS);
-    if (branch_target(&at, &target)) set_mark(marks, target, IS_TARGET);
+    if (branch_target(&at, &target))
+      set_mark(marks, at.offset, IS_BRANCH), set_mark(marks, target, IS_TARGET);
   }
 }
 
@@ -234,8 +238,9 @@ static void list_start(wf_listing *listing, const wf_section *section, const wf_
 // The first pass finds the labels, and the second writes.
 void wf_list_section(wf_listing *listing, const wf_section *section) {
   bool has_programs = wf_family_of(listing->target.gpu)->has_programs;
-  uint8_t *marks =
-      has_programs || listing->bare || listing->fields ? NULL : wf_allocate(section->bytes.size / 4 + 1, 1);
+  uint8_t *marks = has_programs || listing->bare || listing->fields
+                       ? NULL
+                       : wf_allocate(section->bytes.size / WORD + 1, 1);
   progress done = {.marks = marks};
   for (int pass = marks ? 1 : 2; pass <= 2; pass++) {
     wf_target target = listing->target;
