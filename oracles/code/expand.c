@@ -18,6 +18,9 @@
 #define TARGET ".amdgcn_target"
 #define KEPT ".ascii \"wavefuzz-kept "    // starts the string that holds a statement
 #define GUARD ".ascii \"wavefuzz-guard\"" // stands before a label that the source does not have
+// The one instruction that has a string, as in swizzle(BITMASK_PERM, "01pip"). Its operands pass through .irp
+// in parentheses, which takes the quotes off.
+#define SWIZZLE "ds_swizzle_b32"
 #define NO_VALUE ".Lwavefuzz_no_value"
 
 // llvm-mc counts registers in these as it parses instructions. It now sees none, so they must have no value.
@@ -141,7 +144,11 @@ static void put_shadows(wf_buffer *out, const expansion *job) {
   }
   for (size_t i = 0; i < job->shadows.count; i++) {
     const char *name = job->shadows.items[i];
-    wf_buffer_printf(out, ".macro %s wf_rest:vararg\n" KEPT "%s \\wf_rest\"\n", name, name);
+    wf_buffer_printf(out, ".macro %s wf_rest:vararg\n", name);
+    if (!strcasecmp(name, SWIZZLE))
+      wf_buffer_printf(out, ".irp wf_unquoted, (\\wf_rest)\n" KEPT "%s \\wf_unquoted\"\n.endr\n", name);
+    else
+      wf_buffer_printf(out, KEPT "%s \\wf_rest\"\n", name);
     for (size_t k = 0; k < job->references.count && wf_names_has(&job->referrers, name); k++)
       wf_buffer_printf(out, ".quad %s\n", job->references.items[k]);
     wf_buffer_printf(out, "%.*s.endm\n", WF_SPAN_ARGS(forgetting));
@@ -191,6 +198,24 @@ static const char *run_llvm_mc(expansion *job, wf_buffer *listing) {
 
 // ---- What it prints ----
 
+static void restore_swizzle(wf_buffer *statement) {
+  wf_span rest = wf_buffer_span(statement), mnemonic = wf_span_word(&rest);
+  if (!starts_folded(mnemonic, SWIZZLE) || rest.size < strlen("()")) return;
+  wf_span operands = {rest.data + 1, rest.size - strlen("()")};
+  const char *mode = wf_span_find(operands, "BITMASK_PERM");
+  wf_buffer restored = {0};
+  wf_buffer_printf(&restored, "%.*s ", WF_SPAN_ARGS(mnemonic));
+  if (mode) {
+    wf_buffer_printf(&restored, "%.*sBITMASK_PERM, ", (int)(mode - operands.data), operands.data);
+    operands = wf_span_after(operands, (size_t)(mode - operands.data));
+    (void)wf_span_cut(&operands, ',');
+    wf_span mask = wf_span_trim(wf_span_cut(&operands, ')'));
+    wf_buffer_printf(&restored, "\"%.*s\")", WF_SPAN_ARGS(mask));
+  }
+  wf_buffer_add(&restored, operands);
+  wf_buffer_free(statement), *statement = restored;
+}
+
 // Returns false unless the line is a statement that a shadow has handed on.
 static bool read_kept(wf_span line, wf_buffer *statement) {
   wf_span kept = wf_span_of(KEPT);
@@ -203,6 +228,7 @@ static bool read_kept(wf_span line, wf_buffer *statement) {
       c = (char)(line.data[++i] == 't' ? '\t' : line.data[i]);
     *wf_buffer_extend(statement, 1) = c;
   }
+  restore_swizzle(statement);
   return true;
 }
 

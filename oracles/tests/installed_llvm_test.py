@@ -108,6 +108,10 @@ class Expansion(Test):
         self.check_expansion("gfx1030", '.include "own.inc"\n.irp op, min, max\nv_\\op\\()_u32_e64 v0,\tv1, v2\n.endr\nv_nop\n',
                              "v_min_u32_e64 v0, v1, v2\nv_max_u32_e64 v0, v1, v2\ns_nop 5\n")
 
+    def test_an_operand_may_be_a_string(self):
+        plain = 'ds_swizzle_b32 v5, v1 offset:swizzle(BITMASK_PERM, "01pip")\nds_swizzle_b32 v5, v[1 + 1] offset:swizzle(SWAP, 2) // "x"\n'
+        self.check_expansion("gfx942", f".rept 1\n{plain}.endr\n", plain)
+
     def test_numeric_labels_are_found_in_any_operand(self):
         self.check_expansion("gfx942", "1: s_branch 1f\n2: s_add_u32 s0, s0, 1f-1b\n1: s_cbranch_scc0 2b\n", "a: s_branch c\nb: s_add_u32 s0, s0, c-a\nc: s_cbranch_scc0 b\n")
         self.wavefuzz("asm", "--cpu", "gfx942", input="1: s_branch 1f\n", status=2)
