@@ -60,6 +60,10 @@ uint64_t wf_file_bits(const wf_unit *unit, size_t index) {
   return is_gcn(unit) ? wf_gcn_file_bits(unit, index) : 0;
 }
 
+bool wf_operand_bits(const wf_unit *unit, size_t index, uint64_t *out) {
+  return is_gcn(unit) && wf_gcn_operand_bits(unit, index, out);
+}
+
 bool wf_operand_inlined(const wf_unit *unit, size_t index, uint32_t *out) {
   return is_gcn(unit) && wf_gcn_operand_inlined(unit, index, out);
 }

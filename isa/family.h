@@ -71,6 +71,7 @@ const char *wf_gcn_second_mnemonic(const wf_unit *unit);
 const char *wf_gcn_culprit(const wf_unit *unit);
 uint64_t wf_gcn_file_bits(const wf_unit *unit, size_t index);
 bool wf_gcn_operand_inlined(const wf_unit *unit, size_t index, uint32_t *out);
+bool wf_gcn_operand_bits(const wf_unit *unit, size_t index, uint64_t *out);
 bool wf_gcn_operand_read(const wf_target *target, const char *text, size_t length, wf_operand *out);
 char *wf_gcn_put_operand_name(char *at, uint32_t code); // writes nothing for a code that goes by its number
 

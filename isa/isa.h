@@ -300,6 +300,10 @@ uint64_t wf_file_bits(const wf_unit *unit, size_t index);
 // Whether the operand reads the literal and an inline constant has the same value, and that constant's code.
 bool wf_operand_inlined(const wf_unit *unit, size_t index, uint32_t *out);
 
+// Whether the operand is an inline float or the literal, and the bits that it then has in the operand's type:
+// 1.0 is 0x3c00 as an f16, and a 32-bit literal is the high half of a double.
+bool wf_operand_bits(const wf_unit *unit, size_t index, uint64_t *out);
+
 // Reads a register or an inline constant, and fills `named` and `width`. The width is 0 if the text has none.
 bool wf_operand_read(const wf_target *target, const char *text, size_t length, wf_operand *out);
 

@@ -3,7 +3,6 @@
 
 #include "fuzz/cli/cli.h"
 #include "oracles/base/process.h"
-#include "oracles/judge/dialect.h"
 #include "oracles/judge/styles.h"
 #include "triage/report/report.h"
 
@@ -30,7 +29,7 @@ typedef struct {
   wf_cases cases[KIND_COUNT];
   score scores[KIND_COUNT];
   size_t in_fields, in_dialect, by_length, in_llvm_syntax, unreadable; // of the answers to valid bytes
-  wf_names strange_names;
+  wf_names strange_names, missing_fields;
   wf_buffer reply, wrong_reply;
 } checkup;
 
@@ -64,6 +63,8 @@ static void note_reading(checkup *of, const wf_case *one, const wf_judgement *ju
       : judgement->in_dialect              ? &of->in_dialect
       : !judgement->answer.text.size       ? &of->by_length
                                            : &of->in_llvm_syntax);
+  for (size_t i = 0; first && i < judgement->differences.count; i++)
+    if (first[i].wrong == WF_NOT_GIVEN) (void)wf_names_add(&of->missing_fields, first[i].field);
   wf_span name = wf_without_suffix(wf_name_given(judgement->answer.text));
   if (first && name.size && !wf_meaning(&of->machine->target, name.data, name.size))
     (void)wf_names_add(&of->strange_names, wf_intern(wf_span_first(name, SHOWN_TEXT)));
@@ -110,9 +111,7 @@ static void examine(checkup *of) {
   wf_subject *subject = of->session.judge.subject;
   for (kind which = VALID_BYTES; which <= VALID_FIELDS; which++) {
     wf_verb verb = verbs[which];
-    if ((verb == WF_ASM && wf_reads_only_dialect(subject, of->machine)) ||
-        (verb == WF_ENC && !subject->offers.encodes) || !wf_subject_has_verb(subject, of->machine, verb))
-      continue;
+    if (!wf_subject_has_verb(subject, of->machine, verb)) continue;
     of->cases[which] = wf_each_opcode(of->machine, verb);
     thin(&of->cases[which], MOST_OF_A_KIND);
     judge_kind(of, which);
@@ -141,7 +140,8 @@ static void put_offers(wf_buffer *out, const wf_subject *subject) {
   for (wf_span rest = subject->offers.list; rest.size;) {
     wf_span each = wf_span_trim(wf_span_cut(&rest, ','));
     bool is_known = wf_declares_style(each) || wf_span_is(each, WF_BATCH_OFFER) ||
-                    wf_span_is(each, WF_ENC_OFFER) || wf_span_is(each, WF_DIALECT_OFFER);
+                    wf_span_is(each, WF_ENC_OFFER) || wf_span_is(each, WF_DIALECT_OFFER) ||
+                    wf_span_is(each, WF_RAW_ENC_OFFER) || wf_span_starts(each, WF_OMIT_OFFER);
     wf_buffer_text(out, " ");
     wf_buffer_tamed(out, each);
     wf_buffer_printf(out, "%s%s", is_known ? "" : " (which is unknown, and has no effect)",
@@ -156,7 +156,7 @@ static void put_readings(wf_buffer *out, checkup *of) {
     const char *text;
   } readings[] = {
       {of->in_llvm_syntax, "text in LLVM's syntax, of which every operand and modifier is compared"},
-      {of->in_fields, "fields, of which only those that a reply gives are compared"},
+      {of->in_fields, "fields, which must give every operand, and every modifier that is set"},
       {of->in_dialect, "text in a dialect"},
       {of->by_length, "a length and nothing else"}};
   for (size_t i = 0; i < WF_COUNT(readings); i++)
@@ -184,9 +184,11 @@ static void put_advice(wf_buffer *out, checkup *of, const arguments *given) {
   wf_buffer_printf(&command, " --cpu %s", wf_gpu_name(of->machine));
   if (VALUE(given, ALIASES))
     wf_buffer_text(&command, " --aliases "), wf_buffer_quoted(&command, wf_span_of(VALUE(given, ALIASES)));
+  if (VALUE(given, OMIT))
+    wf_buffer_text(&command, " --omit "), wf_buffer_quoted(&command, wf_span_of(VALUE(given, OMIT)));
+  if (VALUE(given, REQUIRE_FIELDS)) wf_buffer_text(&command, " --require-fields");
   if (VALUE(given, DIALECT) ||
-      (!subject->offers.has_dialect &&
-       (of->in_dialect || MANY_SHARE * MANY_SHARE * of->unreadable > 2 * of->in_llvm_syntax)))
+      (!subject->offers.has_dialect && MANY_SHARE * MANY_SHARE * of->unreadable > 2 * of->in_llvm_syntax))
     advise(&advice, &command, "--dialect",
            "if its syntax is meant to differ from LLVM's; some of its text is not in that");
   if (is_often_wrong(&of->scores[IGNORED_BITS]) && !is_often_wrong(&of->scores[VALID_BYTES]))
@@ -195,9 +197,13 @@ static void put_advice(wf_buffer *out, checkup *of, const arguments *given) {
   else if (is_often_wrong(&of->scores[INVALID_BYTES]))
     advise(&advice, &command, "--valid-only",
            "if it is not meant to refuse invalid bytes; it takes them, or dies of them");
-  if (of->in_fields)
-    advise(&advice, VALUE(given, REQUIRE_FIELDS) ? &command : NULL, "--require-fields",
-           "once it gives every operand, so that a lost one is a finding");
+  if (of->missing_fields.count) {
+    wf_buffer names = {0};
+    wf_buffer_text(&names, "for those of these fields that it is not meant to model: ");
+    wf_buffer_names(&names, &of->missing_fields, SHOWN_NAMES);
+    advise(&advice, NULL, "--omit PATTERNS", names.data);
+    wf_buffer_free(&names);
+  }
   if (of->strange_names.count) {
     wf_buffer names = {0};
     wf_buffer_text(&names, "for its own names of instructions: ");
@@ -263,7 +269,7 @@ wf_exit run_check(const arguments *given) {
   put_readings(&text, &state);
   put_advice(&text, &state, given);
   print_text(&text);
-  wf_names_free(&gpus), wf_names_free(&state.strange_names);
+  wf_names_free(&gpus), wf_names_free(&state.strange_names), wf_names_free(&state.missing_fields);
   wf_buffer_free(&state.reply), wf_buffer_free(&state.wrong_reply);
   wf_session_free(&state.session);
   return WF_EXIT_CLEAN;

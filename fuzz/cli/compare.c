@@ -27,7 +27,9 @@ wf_exit run_compare(const arguments *given) {
   wf_votes votes = {&results.findings, .subject_count = given->path_count - 1};
   votes.subjects = wf_allocate(votes.subject_count, sizeof *votes.subjects);
   votes.votes = wf_allocate(votes.subject_count * results.findings.count, sizeof *votes.votes);
-  wf_judge judge = {.reference = wf_open_builtin(), .requires_fields = VALUE(given, REQUIRE_FIELDS)};
+  wf_judge judge = {.reference = wf_open_builtin(),
+                    .requires_fields = VALUE(given, REQUIRE_FIELDS),
+                    .omit = VALUE(given, OMIT)};
   if (VALUE(given, ALIASES)) judge.aliases = wf_read_aliases(VALUE(given, ALIASES));
   const char *silent = NULL;
   for (size_t i = 0; i < votes.subject_count; i++) {

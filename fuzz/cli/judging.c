@@ -47,7 +47,7 @@ void start_session(wf_session *session, const arguments *given, const char *fold
   if (VALUE(given, OUT)) folder = VALUE(given, OUT);
   if (folder) wf_claim_folder(folder);
   *session = (wf_session){{subject, reference, .strict = VALUE(given, STRICT), .aliases = aliases,
-                           .requires_fields = VALUE(given, REQUIRE_FIELDS)},
+                           .requires_fields = VALUE(given, REQUIRE_FIELDS), .omit = VALUE(given, OMIT)},
                           previous,
                           baseline,
                           filter,
@@ -114,6 +114,7 @@ wf_exit finish_session(wf_session *session, const arguments *given, request aske
   if (session->folder) wf_publish(results, session->folder, true);
   if (!session->folder) wf_sort_into_families(&results->findings);
   wf_report_terminal(results, session->folder, &text);
+  if (session->folder) wf_write_aliases(results, &session->judge.aliases, session->folder, &text);
   print_text(&text);
   wf_exit status = exit_for(results);
   if (asked.fails_if_stale && results->stale.count && status == WF_EXIT_CLEAN) status = WF_EXIT_FINDINGS;

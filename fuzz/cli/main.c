@@ -7,7 +7,7 @@
 
 #define MACHINE (TAKES(CPU) | TAKES(MATTR))
 #define SUBJECT (TAKES(SUBJECT) | TAKES(TIMEOUT))
-#define READING (TAKES(DIALECT) | TAKES(REQUIRE_FIELDS) | TAKES(ALIASES))
+#define READING (TAKES(DIALECT) | TAKES(REQUIRE_FIELDS) | TAKES(OMIT) | TAKES(ALIASES))
 #define FILTER (TAKES(VALID_ONLY) | TAKES(CANONICAL) | TAKES(ONLY) | TAKES(SKIP))
 #define ACCEPTING (TAKES(BASELINE) | TAKES(FAIL_ON))
 #define JUDGED                                                                                           \

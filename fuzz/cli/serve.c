@@ -43,8 +43,14 @@ static void answer_lines(wf_subject *subject, wf_span lines) {
 wf_exit run_serve(const arguments *given) {
   wf_subject *subject = subject_option(given, OPTION_SUBJECT, "builtin");
   wf_buffer text = {0};
-  wf_buffer_printf(&text, "wavefuzz-pipe 1\t%s\t%s%s%.*s\n", subject->name, subject->version,
-                   subject->offers.list.size ? "\t" : "", WF_SPAN_ARGS(subject->offers.list));
+  wf_buffer_printf(&text, "wavefuzz-pipe 1\t%s\t%s", subject->name, subject->version);
+  const char *separator = "\t";
+  for (wf_span rest = subject->offers.list; rest.size; separator = ",") {
+    wf_span offer = wf_span_trim(wf_span_cut(&rest, ','));
+    if (wf_span_is(offer, WF_RAW_ENC_OFFER)) offer = wf_span_of(WF_ENC_OFFER); // the fields are made raw here
+    wf_buffer_printf(&text, "%s%.*s", separator, WF_SPAN_ARGS(offer));
+  }
+  wf_buffer_text(&text, "\n");
   wf_output(wf_buffer_span(&text));
   wf_flush();
   text.size = 0;

@@ -45,7 +45,7 @@ __attribute__((noinline)) static bool check_reg(wf_unit *unit, const gcn_operand
   }
   bool high = false;
   unsigned code = code_and_half(unit, operand, &high);
-  if (high && !unit->target.true16 && !TRAIT(unit, halves))
+  if (high && !unit->target.true16 && TRAIT(unit, halves) != HALVES_IN_ANY_MODE)
     wf_gcn_mark(unit, operand->field, 128, unit->gcn.inexpressible);
   if (HAS(operand, inexpressible) && (!operand->initial || code == operand->initial))
     wf_gcn_mark(unit, operand->field, UINT32_MAX, unit->gcn.inexpressible);

@@ -119,6 +119,11 @@ uint64_t wf_gcn_file_bits(const wf_unit *unit, size_t index) {
   return bits & mask;
 }
 
+bool wf_gcn_operand_bits(const wf_unit *unit, size_t index, uint64_t *out) {
+  const gcn_operand *operand = register_in(unit, index, &(uint32_t){0});
+  return operand && wf_gcn_constant_bits(unit, operand, named_code(unit, operand), out);
+}
+
 bool wf_gcn_operand_inlined(const wf_unit *unit, size_t index, uint32_t *out) {
   uint32_t mask = 0;
   const gcn_operand *operand = register_in(unit, index, &mask);

@@ -66,6 +66,14 @@ unsigned wf_gcn_inline_code(const wf_unit *unit, const gcn_operand *operand, uin
   return 0;
 }
 
+bool wf_gcn_constant_bits(const wf_unit *unit, const gcn_operand *operand, unsigned code, uint64_t *out) {
+  bool is_float = code >= CODE_HALF && code <= CODE_INVERSE_2PI,
+       is_high_half = operand->constants == CONSTANTS_f64 && unit->gcn.literal_size == 4;
+  *out = is_float ? types[operand->constants].floats[code - CODE_HALF]
+                  : unit->gcn.literal << (is_high_half ? 32 : 0);
+  return is_float || (unit->gcn.literal_size && (code == CODE_LITERAL || code == CODE_LITERAL64));
+}
+
 static uint64_t fold(const gcn_number *number, uint64_t value, unsigned size) {
   uint64_t sign = UINT64_C(1) << (size - 1);
   return (number->abs ? value & ~sign : value) ^ (number->neg ? sign : 0);

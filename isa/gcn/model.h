@@ -125,12 +125,18 @@
 // The rules that LLVM's assembler enforces and AMD's tables or code do not. See wf_dispute.
 #define GCN_DISPUTED_RULES (GCN_BIT(RULE_scalar_selects) | GCN_BIT(RULE_vector_scales) | GCN_BIT(RULE_no_assembler))
 
+// Where .l and .h are written, besides in True16 mode, which also takes whole registers in their place.
+typedef enum {
+  HALVES_IN_ANY_MODE = 1, // they can be written without True16 too
+  HALVES_NEEDED = 2,      // True16 mode does not take whole registers
+} gcn_halves;
+
 #define GCN_TRAITS(X) \
   X(prefix)           /* see wf_fuses */ \
   X(unaligned)        /* its destination is exempt from vgpr_alignment */ \
   X(x_short) X(y_short) /* the short dual encoding has this half too */ \
   X(x_moves) X(y_moves) /* two moves in a dual use different ports */ \
-  X(halves)           /* .l and .h can be written without True16 too */ \
+  X(halves)           /* a gcn_halves, in a mode without True16 */ \
   X(long_constant)    /* its literal always has 64 bits */ \
   X(quiet_suffix)     /* the suffix is left out where only this form has such operands */ \
   X(mixed)            /* op_sel_hi says which sources have 16 bits */ \

@@ -242,8 +242,9 @@ typedef struct {
   uint64_t words[WF_GCN_WORDS];
 } best_failure;
 
-static wf_assembly try_variants(const wf_target *target, const wf_lexer *statement, wf_unit *out,
-                                best_failure *best) {
+// `for_true16` says that `target` stands in for its mode with True16.
+static wf_assembly try_variants(const wf_target *target, bool for_true16, const wf_lexer *statement,
+                                wf_unit *out, best_failure *best) {
   const gcn_mode *mode = target->tables;
   gcn_suffix suffix = GCN_SUFFIX_COUNT;
   uint32_t meaning = meaning_of(mode, statement, &suffix);
@@ -262,6 +263,7 @@ static wf_assembly try_variants(const wf_target *target, const wf_lexer *stateme
     // A vcc that may be left out can also be the next operand, so both readings are tried.
     for (bool skips_vcc = false, again = true; again; skips_vcc = true) {
       wf_gcn_begin(out, target, variant);
+      if (for_true16 && TRAIT(out, halves) == HALVES_NEEDED) break;
       memset(&parser.plain, 0, sizeof parser - offsetof(gcn_parser, plain));
       parser.lexer.fault = (wf_fault){statement->start, WF_REASON(malformed, ""), "", ""};
       parser.skips_vcc = skips_vcc;
@@ -281,12 +283,12 @@ static wf_assembly try_variants(const wf_target *target, const wf_lexer *stateme
   return WF_REFUSED;
 }
 
-// In True16 mode a statement may still be written without halves, all of it or none.
+// In True16 mode some statements may still be written without halves, all of it or none.
 static wf_assembly try_whole_registers(const wf_target *target, const wf_lexer *statement, wf_unit *out,
                                        best_failure *best) {
   wf_target plain;
   if (!wf_gcn_find_mode(target, target->wave64, false, &plain)) return WF_REFUSED;
-  wf_assembly result = try_variants(&plain, statement, out, best);
+  wf_assembly result = try_variants(&plain, true, statement, out, best);
   uint8_t bytes[WF_GCN_BYTES];
   if (result == WF_REFUSED) return result;
   return wf_gcn_decode(target, bytes, wf_gcn_encode(out, bytes), out) == WF_VALID ? result : WF_REFUSED;
@@ -295,7 +297,7 @@ static wf_assembly try_whole_registers(const wf_target *target, const wf_lexer *
 wf_assembly wf_gcn_parse_from(const wf_target *target, const wf_lexer *statement, const char *text,
                               wf_unit *out, wf_error *error) {
   best_failure best = {0};
-  wf_assembly result = try_variants(target, statement, out, &best);
+  wf_assembly result = try_variants(target, false, statement, out, &best);
   if (result == WF_REFUSED && target->true16) result = try_whole_registers(target, statement, out, &best);
   if (result == WF_ASSEMBLED || !error) return result;
   if (result == WF_NEEDS_RELOCATION)

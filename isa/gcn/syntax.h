@@ -137,6 +137,7 @@ wf_reason wf_gcn_convert(const wf_unit *unit, const gcn_operand *operand, gcn_nu
 
 // The code of the inline constant that has these bits, or 0.
 unsigned wf_gcn_inline_code(const wf_unit *unit, const gcn_operand *operand, uint64_t value);
+bool wf_gcn_constant_bits(const wf_unit *unit, const gcn_operand *operand, unsigned code, uint64_t *out);
 char *wf_gcn_put_inline(char *at, const gcn_operand *operand, unsigned code);
 
 // ---- literals.c ----

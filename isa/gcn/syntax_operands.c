@@ -17,7 +17,7 @@ static bool is_constant(const wf_unit *unit, unsigned code) {
 
 static bool shows_halves(const wf_unit *unit) {
   bool high = unit->target.true16;
-  if (high || !TRAIT(unit, halves)) return high;
+  if (high || TRAIT(unit, halves) != HALVES_IN_ANY_MODE) return high;
   EACH_OPERAND(operand, unit) if (!high && HAS(operand, high_bit))(void) code_and_half(unit, operand, &high);
   return high;
 }
@@ -206,7 +206,7 @@ static wf_reason place_half(gcn_parser *parser, const gcn_operand *operand, cons
                             unsigned *code) {
   bool is_vgpr = *code >= CODE_VGPR && *code < CODE_AGPR;
   bool true16 = parser->unit->target.true16;
-  bool is_half = is_vgpr && (true16 || TRAIT(parser->unit, halves)) &&
+  bool is_half = is_vgpr && (true16 || TRAIT(parser->unit, halves) == HALVES_IN_ANY_MODE) &&
                  (HAS(operand, high_bit) || HAS(operand, op_sel_half));
   if (reg->half && !is_half)
     return true16 ? WF_REASON(unwanted_half, "this operand is a whole register")
@@ -214,7 +214,7 @@ static wf_reason place_half(gcn_parser *parser, const gcn_operand *operand, cons
   parser->has_halves |= reg->half != 0;
   parser->has_wholes |= is_half && !reg->half;
   if (parser->has_wholes && (true16 || parser->has_halves))
-    return WF_REASON(mixed_halves, "write every 16-bit VGPR with .l or .h, or none");
+    return WF_REASON(mixed_halves, "write every 16-bit VGPR with .l or .h");
   if (is_vgpr && HAS(operand, high_bit)) {
     if (*code & 128)
       return WF_REASON(half_out_of_reach, "this form reaches only v0 to v127 for 16-bit operands");

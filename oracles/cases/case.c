@@ -1,5 +1,7 @@
 #include "oracles/cases/case.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -84,11 +86,39 @@ bool wf_as_fields(const wf_case *bytes, char room[WF_MAX_TEXT], wf_case *out) {
 }
 
 bool wf_is_one_unit(const wf_case *one) {
-  if (one->verb != WF_ASM) return true;
+  wf_unit unit;
+  if (one->verb != WF_ASM)
+    return one->verb == WF_DIS || !one->machine->known || wf_case_unit(one, &unit) <= WF_ILLEGAL;
   if (!one->machine->known || !wf_family_of(one->machine->target.gpu)->has_programs)
     return wf_is_one_statement(one->input.data, one->input.size);
   wf_span text = wf_span_trim(one->input);
   return text.size && *text.data != '.' && !memchr(text.data, 0, text.size);
+}
+
+wf_span wf_encoder_request(const wf_case *fields, bool is_raw, char room[WF_MAX_TEXT]) {
+  wf_unit unit;
+  if (wf_case_unit(fields, &unit) > WF_ILLEGAL) return fields->input;
+  (void)wf_print_fields(&unit, room);
+  // The names come first, with a form among them only where the fields alone do not tell it.
+  char *form = strstr(room, " form="), *second = strstr(room, " mnemonic_y="),
+       *at = strchrnul((form     ? form
+                        : second ? second
+                                 : room) +
+                           1,
+                       ' ');
+  if (!form) at = stpcpy(stpcpy(at, " form="), wf_form(&unit));
+  for (size_t i = 0; i < wf_field_count(&unit); i++) {
+    wf_field field;
+    char value[WF_MAX_FIELD_VALUE];
+    wf_field_peek(&unit, i, &field);
+    if (is_raw)
+      (void)snprintf(value, sizeof value, "%" PRIu64, field.value);
+    else
+      (void)wf_print_field_value(&unit, i, value);
+    at = stpcpy(stpcpy(stpcpy(stpcpy(at, " "), field.name), "="), value);
+  }
+  *at = 0;
+  return (wf_span){room, (size_t)(at - room)};
 }
 
 wf_case wf_case_trimmed(wf_case of) {

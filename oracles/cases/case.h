@@ -96,11 +96,16 @@ static inline wf_outcome wf_decode_on(const wf_machine *machine, wf_span bytes, 
 wf_outcome wf_case_unit(const wf_case *one, wf_unit *out);
 
 // Whether the case can be given to an outside tool. Text must be one statement, or for R600 one program.
+// Fields must be those of an instruction of this GPU.
 bool wf_is_one_unit(const wf_case *one);
 
 // The case of `enc` for the valid instruction that a case of `dis` starts with. Returns false if there is
 // none.
 bool wf_as_fields(const wf_case *bytes, char room[WF_MAX_TEXT], wf_case *out);
+
+// The fields of a case of `enc` as an encoder is sent them: all that the instruction has on this GPU, and its
+// form. If `is_raw`, each is the number that its bits hold.
+wf_span wf_encoder_request(const wf_case *fields, bool is_raw, char room[WF_MAX_TEXT]);
 
 // The case without the bytes after its first instruction, where the core knows where that ends.
 wf_case wf_case_trimmed(wf_case of);

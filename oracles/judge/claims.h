@@ -7,6 +7,8 @@
 
 #define WF_LITERAL "literal" // the name of that field
 
+#define WF_SCALAR_CODES 128 // the operand codes of scalar registers, which a tool may number as s0 to s127
+
 // The words of a reply in fields that are about no one field.
 #define WF_MNEMONIC_FIELD "mnemonic"
 #define WF_SECOND_MNEMONIC_FIELD "mnemonic_y"
@@ -31,6 +33,10 @@ typedef struct {
   uint64_t mask;                    // of a value that is no operand: the bits that it can have
   wf_span unreadable;               // the value as it was given, if it is neither a number nor an operand
   bool has_wrong_sign, is_negative; // its bits are right, but the subject writes this field in the other way
+  // Of a reply in fields:
+  uint64_t unstated; // the bits of `value` that it does not give, as the high byte of `offset0=4`
+  bool is_raw;       // the operand is the bits of its field, which need not tell its register file
+  bool names_half;   // the operand has .h
 } wf_claim;
 
 // A name is empty where there is no claim.

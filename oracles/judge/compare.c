@@ -70,6 +70,7 @@ static void compare_values(const wf_claims *right, const wf_claims *given, const
     found.does_the_same = true;
   } else if (wanted->is_optional && !((wanted->value ^ got->value) & (got->value ^ wanted->initial))) {
     found.kind = WF_VERDICT_LOSSY;
+    found.is_left_out = got->value == wanted->initial;
   }
   for (const wf_difference *each = out->items; each < out->items + out->count;
        each++) // several operands can claim the literal
@@ -88,32 +89,6 @@ void wf_compare(const wf_claims *right, const wf_claims *given, wf_differences *
     WF_PUSH(out->items, out->count, wf_difference_of(WF_VERDICT_MEANING, WF_WRONG_FORM, given->form));
   if (*given->format && strcmp(right->format, given->format) != 0) return; // its fields mean other things
   for (size_t i = 0; i < given->count; i++) compare_values(right, given, &given->items[i], out);
-}
-
-// An SDWA instruction that selects whole registers does what its other forms do.
-static wf_span without_whole_selects(wf_span text) {
-  for (const char *blank = NULL; (blank = memrchr(text.data, ' ', text.size));) {
-    wf_span word = wf_span_after(text, (size_t)(blank - text.data) + 1);
-    if (!wf_span_find(word, "_sel:DWORD") && !wf_span_starts(word, "dst_unused:")) break;
-    text.size = (size_t)(blank - text.data);
-  }
-  return text;
-}
-
-// Whether the texts of two instructions differ at most in the suffix of the mnemonic, as in _e32 and _e64.
-static bool differ_in_suffix_alone(const wf_unit *a, const wf_unit *b) {
-  char rooms[2][WF_MAX_TEXT];
-  wf_span first = without_whole_selects((wf_span){rooms[0], wf_print(a, rooms[0])}),
-          second = without_whole_selects((wf_span){rooms[1], wf_print(b, rooms[1])});
-  return wf_span_equal(wf_without_suffix(wf_span_word(&first)), wf_without_suffix(wf_span_word(&second))) &&
-         wf_span_equal(first, second);
-}
-
-void wf_mark_equivalents(const wf_unit *right, const wf_unit *given, wf_differences *all) {
-  bool is_same = wf_same(right, given);
-  for (wf_difference *each = all->items; each < all->items + all->count; each++)
-    each->does_the_same |= is_same || wf_is_other_field(each->field) ||
-                           (each->wrong == WF_WRONG_FORM && differ_in_suffix_alone(right, given));
 }
 
 void wf_compare_units(const wf_unit *right, const wf_unit *given, wf_differences *out) {

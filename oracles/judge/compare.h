@@ -9,7 +9,7 @@
 
 // The ways in which one answer can be wrong.
 typedef enum {
-  WF_AS_VERDICT_SAYS, // a refusal or a hang has no more to it
+  WF_AS_VERDICT_SAYS, // a refusal or a hang has no more to it; of a renaming, `text` is the subject's name
   WF_DIES,            // `text` is the stack, or else the message without its particulars
   WF_BREAKS_LAW,      // `text` names the law
   WF_WRONG_LENGTH,    // `given` bytes for `right`
@@ -39,6 +39,7 @@ typedef struct {
   uint64_t initial;   // of a field that text can leave out
   bool does_the_same; // it is another encoding with the same effect, such as a literal for an inline constant
   wf_impact impact;
+  bool is_left_out; // the field is not given, or is given as its default
 } wf_difference;
 
 typedef struct {
@@ -56,10 +57,6 @@ void wf_compare(const wf_claims *right, const wf_claims *given, wf_differences *
 
 // The same for two whole instructions that are known to differ; it adds at least one difference.
 void wf_compare_units(const wf_unit *right, const wf_unit *given, wf_differences *out);
-
-// Marks the differences of two whole instructions that are harmless: those in ignored bits, or in the form
-// alone.
-void wf_mark_equivalents(const wf_unit *right, const wf_unit *given, wf_differences *all);
 
 // The shape of a word, for WF_UNREADABLE.
 const char *wf_unreadable_shape(wf_span word);

@@ -3,79 +3,15 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "oracles/base/process.h"
 #include "oracles/cases/tokens.h"
-#include "oracles/judge/evidence.h"
 
-#define SURVEY_SECONDS 1.5
-
-// ---- Recognising one ----
-
-// Asks the probes in batches that grow fourfold, while the next is likely to end within SURVEY_SECONDS, and
-// returns how many were asked. A subject with the offer `batch` gets them all at once, since its cost is in
-// starting.
-static size_t ask_in_time(wf_subject *subject, wf_cases *probes, wf_answer *answers) {
-  double start = wf_seconds();
-  size_t asked = 0;
-  for (size_t step = subject->offers.takes_batches ? probes->count : 1;
-       asked < probes->count && 4 * (wf_seconds() - start) < SURVEY_SECONDS; step *= 4) {
-    size_t count = probes->count - asked < step ? probes->count - asked : step;
-    wf_ask(subject, probes->cases + asked, count, answers + asked, &probes->inputs);
-    asked += count;
-  }
-  return asked;
-}
-
-wf_syntax_survey wf_survey_syntax(wf_subject *subject, const wf_machine *machine) {
-  wf_cases probes = wf_probes(machine, WF_DIS);
-  wf_answer *answers = wf_allocate(probes.count, sizeof *answers);
-  wf_syntax_survey found = {0};
-  for (size_t i = 0, count = ask_in_time(subject, &probes, answers); i < count; i++) {
-    wf_unit unit;
-    wf_span text = answers[i].text, right = wf_core_answer(&probes.cases[i], &probes.inputs).text;
-    if (answers[i].status != WF_STATUS_OK || !text.size || wf_is_fields(text)) continue;
-    found.printed++;
-    if (wf_case_unit(&(wf_case){WF_ASM, probes.cases[i].machine, text}, &unit) == WF_VALID) continue;
-    (void)wf_span_word(&text), (void)wf_span_word(&right); // a wrong mnemonic is no matter of syntax
-    found.unreadable += !wf_same_but_numbers(text, right);
-  }
-  free(answers);
-  wf_cases_free(&probes);
-  return found;
-}
-
-static bool remember(wf_subject *subject, uint64_t key, bool value) {
-  *wf_map_at(&subject->probed, key) = 1U + value;
-  return value;
-}
-
-bool wf_prints_dialect(wf_subject *subject, const wf_machine *machine) {
-  if (subject->offers.has_dialect || subject->kind != WF_SUBJECT_LIVE || !machine->known ||
-      wf_is_llvm(subject))
-    return subject->offers.has_dialect;
-  uint64_t key = wf_hash_text("prints", machine->hash), known = wf_map_get(&subject->probed, key);
-  if (known) return known > 1;
-  wf_syntax_survey found = wf_survey_syntax(subject, machine);
-  return remember(subject, key,
-                  2 * found.unreadable > found.printed ||
-                      wf_is_stopping()); // the probes may have gone unanswered
-}
-
-bool wf_reads_only_dialect(wf_subject *subject, const wf_machine *machine) {
-  if (subject->offers.has_dialect || !wf_prints_dialect(subject, machine)) return subject->offers.has_dialect;
-  uint64_t key = wf_hash_text("reads", machine->hash), known = wf_map_get(&subject->probed, key);
-  if (known) return known > 1;
-  wf_cases probes = wf_probes(machine, WF_ASM);
-  wf_answer answers[WF_PROBES];
-  size_t taken = 0, refused = 0;
-  wf_ask(subject, probes.cases, probes.count, answers, &probes.inputs);
-  for (size_t i = 0; i < probes.count; i++)
-    taken += answers[i].status == WF_STATUS_OK, refused += answers[i].status == WF_STATUS_REJECT;
-  wf_cases_free(&probes);
-  return remember(subject, key, refused > taken);
-}
-
-// ---- Its statements ----
+// A statement, the subject's text for the bytes that it gave, and the core's text for those.
+typedef struct {
+  const wf_unit *unit;
+  wf_words given, printed, core;
+  wf_judgement *out;
+  wf_differences *differences;
+} round_trip;
 
 // Whether the two are one pattern of bits at some width, as -1 and 0xffff are.
 static bool have_same_bits(int64_t a, int64_t b) {
@@ -91,116 +27,158 @@ static bool is_cut(int64_t given, int64_t kept) {
 }
 
 // An operand goes by its number, and a modifier by its shape.
-static const char *place_of(wf_span statement, const char *at) {
-  wf_words words = wf_split_statement(statement);
-  size_t index = 0;
-  while (index + 1 < words.count && words.items[index + 1].data <= at) index++;
-  if (index > words.operands) return wf_unreadable_shape(words.items[index]);
+static const char *place_of(const wf_words *words, size_t index) {
+  if (index > words->operands) return wf_unreadable_shape(words->items[index]);
   char *name = wf_text("operand%zu", index);
   const char *kept = wf_intern(wf_span_of(name));
   free(name);
   return kept;
 }
 
-// Whether the number at `at` is the value of bound_ctrl, whose set bit AMD writes as 0 and LLVM as 1.
-static bool is_bound_ctrl(wf_span statement, const char *at) {
-  static const char name[] = "bound_ctrl:";
-  return (size_t)(at - statement.data) >= strlen(name) && !strncasecmp(at - strlen(name), name, strlen(name));
+static wf_span name_of_modifier(wf_span word) { return wf_span_cut(&word, ':'); }
+
+// Whether word `core` of the core's text can be word `index` of the statement. Operands go by their place,
+// which is known to within the number that one side leaves out. Modifiers go by their name, if the core has
+// that.
+static bool may_correspond(const round_trip *trip, size_t index, size_t core) {
+  size_t given = trip->given.operands, own = trip->core.operands;
+  if (index <= given)
+    return core <= own && core + (given > own ? given - own : 0) >= index &&
+           core <= index + (own > given ? own - given : 0);
+  for (size_t i = own + 1; i < trip->core.count; i++)
+    if (wf_equal_folded(name_of_modifier(trip->core.items[i]), name_of_modifier(trip->given.items[index])))
+      return i == core;
+  return core > own;
 }
 
-static bool has_number(const wf_unit *unit, int64_t number) {
-  char text[WF_MAX_TEXT];
-  for (wf_span rest = {text, wf_print(unit, text)}; rest.size;) {
-    wf_token token = wf_cut_token(&rest);
+// Whether the core's word for this word of the statement passes the test.
+static bool core_word_is(const round_trip *trip, size_t index,
+                         bool (*test)(const wf_unit *, wf_span, int64_t), int64_t number) {
+  for (size_t core = 1; core < trip->core.count; core++)
+    if (may_correspond(trip, index, core) && test(trip->unit, trip->core.items[core], number)) return true;
+  return false;
+}
+
+static bool has_number(const wf_unit *unit, wf_span word, int64_t number) {
+  (void)unit;
+  for (wf_token token; (token = wf_cut_token(&word)).text.size;)
     if (token.is_integer && have_same_bits(token.value, number)) return true;
+  return false;
+}
+
+// Whether the word is a constant that has these bits in its operand's type, as a double has its literal's on
+// top.
+static bool has_typed_bits(const wf_unit *unit, wf_span word, int64_t number) {
+  for (size_t i = 0; i < wf_field_count(unit); i++) {
+    char text[WF_MAX_FIELD_VALUE];
+    uint64_t bits = 0;
+    if (wf_operand_bits(unit, i, &bits) && bits == (uint64_t)number &&
+        wf_span_equal(wf_without_modifiers(word), (wf_span){text, wf_print_field_value(unit, i, text)}))
+      return true;
   }
   return false;
 }
 
+static bool is_constant(const wf_unit *unit, wf_span word, int64_t unused) {
+  (void)unused;
+  wf_operand operand;
+  word = wf_without_modifiers(word);
+  return !wf_operand_read(&unit->target, word.data, word.size, &operand) || !operand.width;
+}
+
+static bool has_modifier(const wf_unit *unit, wf_span word, int64_t unused) {
+  (void)unit, (void)unused;
+  return wf_without_modifiers(word).size < word.size;
+}
+
 // Numbers in brackets do not count: a tuple or a list often has parts that the bytes do not hold.
-static bool find_changed_number(const wf_unit *unit, wf_span statement, wf_span printed, wf_difference *out) {
-  wf_span given = statement;
-  if (!wf_same_but_numbers(given, printed) || !wf_span_equal(wf_span_word(&given), wf_span_word(&printed)))
-    return false;
+static void compare_numbers(round_trip *trip, size_t index) {
+  wf_span given = trip->given.items[index], printed = trip->printed.items[index];
+  // AMD writes the set bit of bound_ctrl as 0, and LLVM as 1.
+  if (wf_equal_folded(given, wf_span_of("bound_ctrl:0"))) return;
   int depth = 0;
   for (wf_token first, second;
        (first = wf_cut_token(&given), second = wf_cut_token(&printed), first.text.size);) {
     depth += (*first.text.data == '[' || *first.text.data == '(') -
              (*first.text.data == ']' || *first.text.data == ')');
     if (!first.is_integer || depth || have_same_bits(first.value, second.value)) continue;
-    if (first.value == (int64_t)((uint64_t)second.value << 32)) continue; // a double, and its high half
-    if (!first.value && is_bound_ctrl(statement, first.text.data)) continue;
-    // If the bytes hold the statement's number and not the printed one, it is the decoder that is wrong.
-    if (has_number(unit, first.value) && !has_number(unit, second.value)) continue;
+    if (core_word_is(trip, index, has_typed_bits, first.value) ||
+        (core_word_is(trip, index, has_number, first.value) &&
+         !core_word_is(trip, index, has_number, second.value))) {
+      trip->out->doubts_decoder = true; // the bytes hold the statement's number
+      continue;
+    }
     bool cut = is_cut(first.value, second.value);
-    *out = wf_difference_of(cut ? WF_VERDICT_ACCEPTS : WF_VERDICT_MEANING,
-                            cut ? WF_CUTS_NUMBER : WF_REPLACES_NUMBER, place_of(statement, first.text.data));
-    out->right = (uint64_t)first.value, out->given = (uint64_t)second.value;
-    return true;
+    wf_difference found =
+        wf_difference_of(cut ? WF_VERDICT_ACCEPTS : WF_VERDICT_MEANING,
+                         cut ? WF_CUTS_NUMBER : WF_REPLACES_NUMBER, place_of(&trip->given, index));
+    found.right = (uint64_t)first.value, found.given = (uint64_t)second.value;
+    WF_PUSH(trip->differences->items, trip->differences->count, found);
+    return;
+  }
+}
+
+// Whether a list such as neg_lo has its element set for this word, which is the destination's or a source's.
+static bool is_negated_by_list(const wf_unit *unit, size_t index) {
+  for (size_t i = 0; i < wf_field_count(unit) && index >= 2; i++) {
+    wf_field field;
+    wf_field_peek(unit, i, &field);
+    if (wf_span_starts(wf_span_of(field.name), "neg_") && field.value >> (index - 2) & 1) return true;
   }
   return false;
 }
 
-static bool has_any_modifier(const wf_unit *unit) {
-  wf_field field;
-  for (size_t i = wf_field_count(unit); i--;)
-    if (wf_field_peek(unit, i, &field), field.optional && field.value != field.initial) return true;
-  return false;
-}
-
-static bool has_any_constant(const wf_unit *unit) {
-  wf_operand operand;
-  for (size_t i = wf_field_count(unit); i--;)
-    if (wf_operand_get(unit, i, &operand) &&
-        (!strncmp(operand.kind, "inline", strlen("inline")) || !strcmp(operand.kind, WF_LITERAL)))
-      return true;
-  return false;
-}
-
-// Whether the statement is printed back as it is, but for a modifier around one register. A modifier around a
-// number may be folded into it, and in a unit that has a modifier, another word may have said the same.
-static bool find_dropped_modifier(const wf_unit *unit, wf_span statement, wf_span printed,
-                                  wf_difference *out) {
-  wf_words given = wf_split_statement(statement), back = wf_split_statement(printed);
-  size_t changed = 0;
-  if (given.count != back.count || has_any_modifier(unit) || has_any_constant(unit)) return false;
-  for (size_t i = 0; i < given.count; i++) {
-    if (wf_span_equal(given.items[i], back.items[i])) continue;
-    if (changed || !i || !wf_span_equal(wf_without_modifiers(given.items[i]), back.items[i])) return false;
-    changed = i;
+// A modifier around a constant may be folded into it, and one around a register may be held by a list.
+static void check_dropped_modifier(round_trip *trip, size_t index) {
+  wf_span word = trip->given.items[index], bare = wf_without_modifiers(word);
+  if (core_word_is(trip, index, is_constant, 0) || is_negated_by_list(trip->unit, index)) return;
+  if (core_word_is(trip, index, has_modifier, 0)) {
+    trip->out->doubts_decoder = true;
+    return;
   }
-  if (!changed) return false;
-  wf_span word = given.items[changed], bare = wf_without_modifiers(word);
   size_t start = (size_t)(bare.data - word.data);
   char *shape =
       wf_text("%.*sx%.*s", (int)start, word.data, WF_SPAN_ARGS(wf_span_after(word, start + bare.size)));
-  *out = wf_difference_of(WF_VERDICT_MEANING, WF_DROPS_MODIFIER, wf_intern(wf_span_of(shape)));
+  WF_PUSH(trip->differences->items, trip->differences->count,
+          wf_difference_of(WF_VERDICT_MEANING, WF_DROPS_MODIFIER, wf_intern(wf_span_of(shape))));
   free(shape);
-  return true;
 }
 
-void wf_decide_own_statement(const wf_case *statement, const wf_answer *printed, bool strict,
-                             wf_judgement *out, wf_arena *arena) {
+static bool is_printed_bare(const round_trip *trip, size_t index) {
+  wf_span given = trip->given.items[index], printed = trip->printed.items[index];
+  return !wf_span_equal(given, printed) && wf_span_equal(wf_without_modifiers(given), printed);
+}
+
+// Nothing follows from a text of another shape, since the subject may have put the statement in other words.
+static void compare_words(round_trip *trip) {
+  if (trip->given.count != trip->printed.count || !trip->given.count ||
+      !wf_span_equal(trip->given.items[0], trip->printed.items[0]))
+    return;
+  for (size_t i = 1; i < trip->given.count; i++)
+    if (!is_printed_bare(trip, i) && !wf_same_but_numbers(trip->given.items[i], trip->printed.items[i]))
+      return;
+  for (size_t i = 1; i < trip->given.count; i++)
+    (is_printed_bare(trip, i) ? check_dropped_modifier : compare_numbers)(trip, i);
+}
+
+wf_verdict wf_check_own_statement(const wf_evidence *evidence, wf_judgement *out,
+                                  wf_differences *differences) {
+  const wf_answer *printed = &evidence->subject.back;
   wf_unit unit;
-  wf_difference found = wf_difference_of(WF_VERDICT_AGREE, WF_AS_VERDICT_SAYS, "");
-  out->expected = (wf_answer){.status = WF_STATUS_UNRECORDED};
+  char text[WF_MAX_TEXT];
   out->compared = wf_has_instruction(&out->answer);
-  wf_outcome outcome = wf_decode_on(statement->machine, out->answer.bytes, &unit);
-  if (out->compared && printed->status == WF_STATUS_OK) out->answer.text = printed->text;
-  if (!out->compared)
-    found.kind = wf_has_opinion(&out->answer) ? WF_VERDICT_UNRECORDED : WF_VERDICT_UNSUPPORTED;
-  else if (outcome > WF_ILLEGAL)
-    found.kind = WF_VERDICT_ACCEPTS;
-  else if (unit.size != out->answer.bytes.size)
-    found = (wf_difference){
-        WF_VERDICT_MEANING, WF_WRONG_LENGTH, "", "", unit.size, .given = out->answer.bytes.size};
-  else if (!(printed->status == WF_STATUS_OK &&
-             (find_changed_number(&unit, statement->input, printed->text, &found) ||
-              find_dropped_modifier(&unit, statement->input, printed->text, &found))) &&
-           outcome == WF_ILLEGAL)
-    found.kind = WF_VERDICT_ILLEGAL;
-  out->verdict = found.kind;
-  out->is_finding = found.kind == WF_VERDICT_ACCEPTS || found.kind == WF_VERDICT_MEANING ||
-                    (strict && found.kind == WF_VERDICT_ILLEGAL);
-  if (out->is_finding) wf_keep_differences(&(wf_differences){&found, 1}, out, arena);
+  if (!out->compared) return wf_has_opinion(&out->answer) ? WF_VERDICT_UNRECORDED : WF_VERDICT_UNSUPPORTED;
+  if (printed->status == WF_STATUS_OK) out->answer.text = printed->text;
+  wf_outcome outcome = wf_decode_on(evidence->question->machine, out->answer.bytes, &unit);
+  if (outcome > WF_ILLEGAL) return WF_VERDICT_ACCEPTS;
+  if (unit.size != out->answer.bytes.size)
+    WF_PUSH(differences->items, differences->count,
+            ((wf_difference){WF_VERDICT_MEANING, WF_WRONG_LENGTH, "", "", unit.size,
+                             .given = out->answer.bytes.size}));
+  else if (printed->status == WF_STATUS_OK)
+    compare_words(
+        &(round_trip){&unit, wf_split_statement(evidence->question->input), wf_split_statement(printed->text),
+                      wf_split_statement((wf_span){text, wf_print(&unit, text)}), out, differences});
+  if (differences->count) return differences->items->kind;
+  return outcome == WF_ILLEGAL ? WF_VERDICT_ILLEGAL : WF_VERDICT_PARTIAL;
 }

@@ -1,27 +1,18 @@
-// A subject whose text is not LLVM's. Only its own assembler and decoder can say what that text means.
+// The assembler of a subject whose text is not LLVM's. Only its own decoder can say what a statement means.
 #ifndef WF_DIALECT_H
 #define WF_DIALECT_H
 
-#include "oracles/judge/judge.h"
+#include "oracles/judge/evidence.h"
 
-typedef struct {
-  size_t printed;    // of the probes, as text
-  size_t unreadable; // by the core, and not just for the numbers in them
-} wf_syntax_survey;
+// Whether the case is a statement for such an assembler, with no stored answer to hold it to.
+static inline bool wf_is_dialect_statement(const wf_evidence *evidence) {
+  return evidence->question->verb == WF_ASM && evidence->subject.writer->offers.has_dialect &&
+         !(evidence->reference.kind == WF_SUBJECT_STORED && wf_has_opinion(&evidence->reference.first));
+}
 
-wf_syntax_survey wf_survey_syntax(wf_subject *subject, const wf_machine *machine);
-
-// Whether the subject declares a dialect, or most of its text for this machine is unreadable. The first call
-// may ask it.
-bool wf_prints_dialect(wf_subject *subject, const wf_machine *machine);
-
-// Whether that is so, and its assembler does not read LLVM's syntax either.
-bool wf_reads_only_dialect(wf_subject *subject, const wf_machine *machine);
-
-// Judges the answer to a statement in the dialect. The bytes must be an instruction, and where the subject
-// prints them in the statement's own shape, the numbers must be the same and no modifier may be gone.
-// `printed` is its decoder's answer to those bytes.
-void wf_decide_own_statement(const wf_case *statement, const wf_answer *printed, bool strict,
-                             wf_judgement *out, wf_arena *arena);
+// The bytes must be an instruction, and where the subject prints them in the statement's own shape, the
+// numbers must be the same and no modifier may be gone.
+wf_verdict wf_check_own_statement(const wf_evidence *evidence, wf_judgement *out,
+                                  wf_differences *differences);
 
 #endif

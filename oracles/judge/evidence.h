@@ -8,10 +8,8 @@
 // WF_STATUS_UNRECORDED.
 typedef struct {
   wf_subject_kind kind;
-  wf_subject *writer;      // whose styles its fields are in; may be NULL
-  bool has_dialect;        // only its own assembler reads its text
-  bool must_give_operands; // if it answers in fields
-  bool is_llvm, has_slow_assembler;
+  wf_subject *writer;  // whose habits and styles its replies follow; NULL for the core in a reference's place
+  bool is_llvm;        // its assembler defines the syntax, and departures.tsv knows some of its answers
   wf_answer first;     // to the case
   wf_answer back;      // in the other direction: about its answer, or if it refused, about the other side's
   wf_answer again;     // on a GPU ahead of the core, the answer to the reverse case of `back`
@@ -19,18 +17,27 @@ typedef struct {
 } wf_side;
 
 typedef struct {
+  const wf_judge *judge;
   const wf_case *question;
   wf_side subject, reference;
   wf_answer reading; // a live reference's assembly of the subject's text
 } wf_evidence;
 
 // Whether the subject can only be checked against its own round trip, since the core does not know the GPU.
-static inline bool wf_lacks_reference(const wf_evidence *of) {
-  return of->question->machine->ahead && of->reference.kind == WF_SUBJECT_CORE;
+static inline bool wf_lacks_reference(const wf_evidence *evidence) {
+  return evidence->question->machine->ahead && evidence->reference.kind == WF_SUBJECT_CORE;
 }
 
-// Gives a judgement that has its two answers its verdict and its differences.
-void wf_decide(const wf_evidence *evidence, bool strict, wf_judgement *out, wf_arena *arena);
+// Whether both sides have given one answer, but for spacing and for the words of a refusal.
+static inline bool wf_answer_alike(const wf_evidence *evidence) {
+  const wf_answer *given = &evidence->subject.first, *expected = &evidence->reference.first;
+  return given->status == expected->status && wf_span_equal(given->bytes, expected->bytes) &&
+         (evidence->question->verb != WF_DIS || !wf_has_instruction(given) ||
+          wf_same_words(given->text, expected->text));
+}
+
+// Fills the judgement, but for the impacts of its differences.
+void wf_decide(const wf_evidence *evidence, wf_judgement *out, wf_arena *arena);
 
 // Gives each difference of the judgement its impact.
 void wf_rate_differences(const wf_case *one, wf_judgement *judgement);

@@ -52,11 +52,12 @@ const wf_field_synonym wf_field_synonyms[] = {
     {"acc_cd", "acc", .shift = 2, .width = 1},
     {"attr_chan", "attr", .shift = 6, .width = 2},
     {"attrchan", "attr", .shift = 6, .width = 2},
+    {"fi", "escape", .width = 8, .bias = 0xe9},
     {"acc", "acc", 0, 2, .beside = "acc_cd"},
     {"attr", "attr", 0, 6, .beside = "attr_chan"},
     {"attr", "attr", 0, 6, .beside = "attrchan"},
     // With DPP and SDWA, AMD calls the first source vsrc0, and its src0 is the mark of that form.
-    {"src0", NULL, .beside = "vsrc0"}};
+    {"src0", "escape", .beside = "vsrc0"}};
 const size_t wf_field_synonym_count = WF_COUNT(wf_field_synonyms);
 
 static wf_named_field own_field(const wf_unit *unit, wf_span name) {
@@ -88,10 +89,23 @@ wf_named_field wf_field_in_reply(const wf_unit *unit, wf_span name, wf_span repl
       continue;
     wf_named_field other = wf_field_named(unit, wf_span_of(each->beside));
     if (other.index == SIZE_MAX || !other.synonym) continue; // in this instruction it is a field of its own
+    found = own_field(unit, wf_span_of(each->field));
     found.synonym = each;
-    if (!each->field) found.index = SIZE_MAX;
   }
   return found;
+}
+
+wf_field_synonym wf_field_of_gpu(const wf_gpu *gpu, wf_span name) {
+  const wf_names *all = wf_field_names(gpu);
+  for (const wf_field_synonym *each = wf_field_synonyms; each < wf_field_synonyms + wf_field_synonym_count;
+       each++)
+    if (!each->beside && !each->bias && strcmp(each->name, "neg") != 0 &&
+        wf_equal_folded(name, wf_span_of(each->name)) && wf_names_has(all, each->field))
+      return *each;
+  for (size_t i = 0; i < all->count; i++)
+    if (wf_equal_folded(name, wf_span_of(all->items[i])))
+      return (wf_field_synonym){all->items[i], all->items[i], .width = 0};
+  return (wf_field_synonym){0};
 }
 
 const wf_names *wf_field_names(const wf_gpu *gpu) {

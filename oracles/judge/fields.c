@@ -10,7 +10,6 @@
 #include "oracles/judge/styles.h"
 
 #define LONGEST_FORM 32
-#define SCALAR_CODES 128 // the operand codes that a tool may number as s0 to s127
 
 typedef struct {
   const wf_unit *unit;
@@ -67,33 +66,30 @@ static uint32_t code_of_raw(const wf_unit *unit, size_t index, uint64_t raw) {
   return code;
 }
 
-// The code of the inline float with this value, or of the one that has these bits as a float or a double; or
-// 0.
-static uint32_t code_of_float(const wf_target *target, double value, const uint64_t *bits) {
-  for (uint32_t code = SCALAR_CODES; code < 2 * SCALAR_CODES; code++) {
+// The code of the inline float with this value, or 0.
+static uint32_t code_of_float(const wf_target *target, double value) {
+  for (uint32_t code = WF_SCALAR_CODES; code < 2 * WF_SCALAR_CODES; code++) {
     char name[WF_MAX_OPERAND_NAME];
     wf_operand_name(target, code, name);
-    if (!strchr(name, '.')) continue;
-    union {
-      double value;
-      uint64_t bits;
-    } wide = {strtod(name, NULL)};
-    union {
-      float value;
-      uint32_t bits;
-    } narrow = {(float)wide.value};
-    if (bits ? *bits == wide.bits || *bits == narrow.bits : (float)value == narrow.value) return code;
+    if (strchr(name, '.') && (float)value == strtof(name, NULL)) return code;
   }
   return 0;
 }
 
-// A literal may be given whole, with or without its sign, or as the high half of a double.
-static bool is_literal(const wf_unit *unit, int64_t number) {
+// Whether the number is what an inline float or the literal is in the operand's type.
+static bool is_typed_bits(const wf_unit *unit, size_t index, int64_t number) {
+  uint64_t bits = 0;
+  return wf_operand_bits(unit, index, &bits) &&
+         ((uint64_t)number == bits || (bits <= UINT32_MAX && number == (int32_t)bits));
+}
+
+// A literal may also be given as the word that follows the instruction, with or without its sign.
+static bool is_literal(const wf_unit *unit, size_t index, int64_t number) {
   wf_field literal;
   wf_field_peek(unit, wf_field_count(unit) - 1, &literal);
   uint64_t whole = wf_ignored_bits(unit, NULL) ? wf_raw_bits(unit, wf_field_count(unit) - 1) : literal.value;
   return (uint64_t)number == whole || (uint64_t)number == literal.value ||
-         (whole <= UINT32_MAX && (number == (int32_t)whole || (uint64_t)number == whole << 32));
+         (whole <= UINT32_MAX && number == (int32_t)whole) || is_typed_bits(unit, index, number);
 }
 
 static bool is_right_constant(const wf_unit *unit, size_t index, const wf_claim *own, int64_t number) {
@@ -102,16 +98,13 @@ static bool is_right_constant(const wf_unit *unit, size_t index, const wf_claim 
   if (wf_read_number((wf_span){text, wf_print_field_value(unit, index, text)}, &constant) &&
       constant == number)
     return true;
-  return own->reads_literal
-             ? is_literal(unit, number)
-             : strchr(text, '.') && number &&
-                   code_of_float(&unit->target, 0, &(uint64_t){(uint64_t)number}) == own->value;
+  return (own->reads_literal ? is_literal : is_typed_bits)(unit, index, number);
 }
 
 bool wf_gives_literal(const wf_unit *unit, size_t index, wf_span value) {
   int64_t number = 0;
   return wf_read_number(value, &number) && wf_takes_constants(unit, index) &&
-         wf_claim_of_field(unit, index).reads_literal && is_literal(unit, number);
+         wf_claim_of_field(unit, index).reads_literal && is_literal(unit, index, number);
 }
 
 static wf_claim literal_claim(int64_t number) {
@@ -146,6 +139,7 @@ static void read_operand_number(reading *to, size_t index, const wf_field *field
   if (style == WF_RAW ? as_raw : style == WF_MEANING ? as_constant : as_raw || as_constant) {
     if (!style && !as_constant && own.reads_literal) to->has_doubtful = true, to->doubtful = number;
     to->has_constant |= !as_raw;
+    own.is_raw = as_raw;
     add(to, own);
     if (own.reads_literal && as_constant && style != WF_RAW)
       add(to, wf_claim_of_field(to->unit, wf_field_count(to->unit) - 1));
@@ -169,13 +163,13 @@ static bool read_register(const wf_target *target, wf_span text, wf_operand *out
   bool is_open = text.size > 2 && !strcmp(name + text.size - 2, ":]");
   int64_t number = 0;
   if (is_open && wf_span_starts(wf_span_of(name), "s[") &&
-      wf_read_number((wf_span){name + 2, text.size - 4}, &number) && number >= 0 && number < SCALAR_CODES)
+      wf_read_number((wf_span){name + 2, text.size - 4}, &number) && number >= 0 && number < WF_SCALAR_CODES)
     return *out = (wf_operand){.named = (uint32_t)number}, true;
   if (is_open) memcpy(name + text.size - 2, "]", 2);
   if (!wf_operand_read(target, name, strlen(name), out)) {
     char *end = NULL;
     double value = strtod(name, &end);
-    *out = (wf_operand){.named = *end || !strchr(name, '.') ? 0 : code_of_float(target, value, NULL)};
+    *out = (wf_operand){.named = *end || !strchr(name, '.') ? 0 : code_of_float(target, value)};
     return out->named;
   }
   out->width *= !is_open;
@@ -191,13 +185,14 @@ static void read_operand_name(reading *to, size_t index, const wf_field *field, 
   if (is_own || (is_literal_word && claim.reads_literal) || !claim.width) {
     // The claim is the core's own. An operand that is off has no register to be wrong about.
   } else if (read_register(&to->unit->target, given, &operand)) {
-    bool is_other_half =
-        wf_span_find(given, ".h") && operand.named == (claim.value | SCALAR_CODES) && wf_span_find(own, ".h");
+    bool is_other_half = wf_span_find(given, ".h") && operand.named == (claim.value | WF_SCALAR_CODES) &&
+                         wf_span_find(own, ".h");
     claim =
         (wf_claim){field->name, is_other_half ? claim.value : operand.named, true, .width = operand.width};
   } else {
     claim.unreadable = given;
   }
+  claim.names_half = wf_span_find(given, ".h") || wf_span_find(given, ".H");
   add(to, claim);
   if (is_own && claim.reads_literal) add(to, wf_claim_of_field(to->unit, wf_field_count(to->unit) - 1));
 }
@@ -233,7 +228,9 @@ static void read_part(reading *to, const wf_named_field *named, wf_span given) {
   if (!(mask & named->field.mask)) return; // this instruction ignores those bits
   wf_claim claim = wf_claim_of_field(to->unit, named->index);
   if (!wf_read_number(given, &number)) claim.unreadable = given;
-  uint64_t whole = (named->field.value & ~mask) | (uint64_t)number << named->synonym->shift;
+  uint64_t whole = (named->field.value & ~mask) | ((uint64_t)number + named->synonym->bias)
+                                                      << named->synonym->shift;
+  claim.unstated = ~mask;
   if (!is_right_raw(to, named->index, &named->field, whole))
     claim.value = with_raw_value(to, named->index, &named->field, whole);
   add(to, claim);
@@ -272,21 +269,4 @@ wf_claims wf_claims_of_fields(const wf_unit *unit, wf_span fields, wf_subject *w
   // code of the literal.
   if (state.has_constant && state.has_doubtful) add(&state, literal_claim(state.doubtful));
   return state.claims;
-}
-
-static void require(const char *field, const wf_claims *given, wf_differences *out) {
-  wf_difference missing = wf_difference_of(WF_VERDICT_LOSSY, WF_NOT_GIVEN, "");
-  missing.field = field;
-  if (!wf_claim_on(given, field)) WF_PUSH(out->items, out->count, missing);
-}
-
-void wf_require_operands(const wf_unit *unit, const wf_claims *given, wf_differences *out) {
-  for (size_t i = 0, count = wf_field_count(unit); i < count; i++) {
-    wf_claim own = wf_claim_of_field(unit, i);
-    if (own.is_operand ? own.width : !own.is_optional) require(own.field, given, out);
-  }
-}
-
-void wf_require_claims(const wf_claims *wanted, const wf_claims *given, wf_differences *out) {
-  for (size_t i = 0; i < wanted->count; i++) require(wanted->items[i].field, given, out);
 }

@@ -13,10 +13,4 @@ wf_claims wf_claims_of_fields(const wf_unit *unit, wf_span fields, wf_subject *w
 // Whether this value of an operand is that of the literal which it reads.
 bool wf_gives_literal(const wf_unit *unit, size_t index, wf_span value);
 
-// Adds a difference for each of the unit's operands that the claims leave out.
-void wf_require_operands(const wf_unit *unit, const wf_claims *given, wf_differences *out);
-
-// The same for each of some other claims.
-void wf_require_claims(const wf_claims *wanted, const wf_claims *given, wf_differences *out);
-
 #endif

@@ -59,11 +59,10 @@ wf_impact wf_impact_of_verdict(wf_verdict verdict, const wf_case *one, const wf_
   }
 }
 
-// Text that the subject's assembler refuses is worse if it also stands for another instruction, or crashes
-// it.
+// Text that the subject's assembler refuses is worse if it is also wrong, or crashes that. So wrong text has
+// one impact, whether or not the subject has an assembler.
 static wf_verdict worst_kind(const wf_difference *difference) {
-  bool is_only_refused = difference->wrong == WF_AS_VERDICT_SAYS || difference->wrong == WF_UNREADABLE ||
-                         difference->does_the_same;
+  bool is_only_refused = difference->wrong == WF_AS_VERDICT_SAYS || difference->does_the_same;
   if (difference->wrong == WF_BREAKS_LAW) return WF_VERDICT_MEANING;
   return difference->kind == WF_VERDICT_UNASSEMBLABLE && !is_only_refused ? WF_VERDICT_MEANING
                                                                           : difference->kind;

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "oracles/judge/dialect.h"
-#include "oracles/judge/hidden_faults.h"
 #include "oracles/judge/laws.h"
 #include "oracles/judge/releases.h"
 
@@ -39,9 +38,9 @@ static void pose_reverse(questions *to, const wf_case *question, const wf_answer
 }
 
 static bool needs_reassembly(wf_reassembly policy, const wf_evidence *of, bool same) {
-  if (policy == WF_REASSEMBLE_ALL || of->subject.has_dialect) return true;
+  if (policy == WF_REASSEMBLE_ALL) return true;
   if (same) return false;
-  if (!of->subject.has_slow_assembler) return true;
+  if (!of->subject.writer->slow_assembler) return true;
   wf_unit read, decoded;
   return wf_case_unit(&(wf_case){WF_ASM, of->question->machine, of->subject.first.text}, &read) != WF_VALID ||
          wf_case_unit(of->question, &decoded) != WF_VALID || !wf_same(&read, &decoded);
@@ -50,12 +49,11 @@ static bool needs_reassembly(wf_reassembly policy, const wf_evidence *of, bool s
 // A decoder may refuse ignored bits only if it takes the instruction without them. So after a refusal it
 // is asked the canonical bytes of the first release of LLVM for which these bytes are not canonical.
 static void pose_canonical(questions *to, const wf_case *question, wf_side *side, wf_arena *arena) {
-  wf_machine readings[WF_MOST_READINGS];
   wf_unit unit;
-  if (question->verb != WF_DIS || side->first.status != WF_STATUS_REJECT || !question->machine->known) return;
-  for (size_t i = 0, count = wf_readings_of(question->machine, readings); i < count; i++) {
-    if (wf_decode_on(&readings[i], question->input, &unit) != WF_VALID || !wf_ignored_bits(&unit, NULL))
-      continue;
+  if (question->verb != WF_DIS || side->first.status != WF_STATUS_REJECT) return;
+  wf_readings all = wf_readings_of(question->machine);
+  for (const wf_machine *each = all.first; each < all.end; each++) {
+    if (wf_decode_on(each, question->input, &unit) != WF_VALID || !wf_ignored_bits(&unit, NULL)) continue;
     char *bytes = wf_arena_take(arena, WF_MAX_BYTES);
     pose(to, (wf_case){WF_DIS, question->machine, {bytes, wf_encode_canonical(&unit, (uint8_t *)bytes)}},
          &side->canonical);
@@ -67,16 +65,16 @@ static void follow_up(wf_evidence *of, wf_reassembly policy, questions *subject,
                       wf_arena *arena) {
   const wf_case *question = of->question;
   const wf_answer *given = &of->subject.first, *expected = &of->reference.first;
-  bool is_alone = wf_lacks_reference(of) || (of->subject.has_dialect && question->verb == WF_ASM);
-  if (is_alone) pose_reverse(subject, question, given, &of->subject.back);
+  bool is_alone = wf_lacks_reference(of) || wf_is_dialect_statement(of),
+       is_in_dialect = question->verb == WF_DIS && given->status == WF_STATUS_OK &&
+                       of->subject.writer->offers.has_dialect;
+  if (is_alone || is_in_dialect) pose_reverse(subject, question, given, &of->subject.back);
   if (is_alone || !answered(given) || !answered(expected) || given->status == WF_STATUS_ILLEGAL ||
       expected->status == WF_STATUS_ILLEGAL)
     return;
-  bool same = given->status == expected->status && wf_span_equal(given->bytes, expected->bytes) &&
-              (question->verb != WF_DIS || given->status == WF_STATUS_REJECT ||
-               wf_same_words(given->text, expected->text));
-  if (question->verb == WF_DIS && of->subject.kind != WF_SUBJECT_CORE && wf_has_instruction(given) &&
-      (of->subject.kind == WF_SUBJECT_STORED || wf_has_instruction(expected)) &&
+  bool same = wf_answer_alike(of);
+  if (question->verb == WF_DIS && !is_in_dialect && of->subject.kind != WF_SUBJECT_CORE &&
+      (of->subject.kind == WF_SUBJECT_STORED || wf_has_instruction(expected)) && wf_has_instruction(given) &&
       needs_reassembly(policy, of, same))
     pose_reverse(subject, question, given, &of->subject.back);
   if (same) return;
@@ -88,39 +86,9 @@ static void follow_up(wf_evidence *of, wf_reassembly policy, questions *subject,
     pose_reverse(reference, question, given, &of->reading);
 }
 
-// A subject is probed for a dialect only once its text differs from the reference's.
-static void note_dialect(const wf_judge *judge, wf_evidence *of) {
-  const wf_case *question = of->question;
-  const wf_answer *given = &of->subject.first, *expected = &of->reference.first;
-  bool differs = judge->subject->offers.has_dialect;
-  if (question->verb == WF_DIS) {
-    if (!wf_has_instruction(given) || !given->text.size || wf_is_fields(given->text)) return;
-    of->subject.has_dialect = (differs || !wf_same_words(given->text, expected->text)) &&
-                              wf_prints_dialect(judge->subject, question->machine);
-  } else if (question->verb == WF_ASM &&
-             !(of->reference.kind == WF_SUBJECT_STORED && wf_has_opinion(expected))) {
-    differs |= given->status != expected->status && wf_has_opinion(given);
-    of->subject.has_dialect = differs && wf_reads_only_dialect(judge->subject, question->machine);
-  }
-}
-
-static bool is_own_statement(const wf_evidence *of) {
-  return of->subject.has_dialect && of->question->verb == WF_ASM;
-}
-
-static void decide_case(const wf_judge *judge, wf_evidence *of, wf_judgement *out, wf_arena *arena) {
-  *out = (wf_judgement){
-      .answer = of->subject.first, .expected = of->reference.first, .in_dialect = of->subject.has_dialect};
-  out->compared = wf_has_opinion(&out->answer) && wf_has_opinion(&out->expected);
-  if (is_own_statement(of) && !wf_has_died(&out->answer)) {
-    wf_decide_own_statement(of->question, &of->subject.back, judge->strict, out, arena);
-    return;
-  }
-  if (wf_has_instruction(&out->answer))
-    of->subject.first.text = wf_with_our_names(&judge->aliases, of->question, out->answer.text, arena);
-  wf_decide(of, judge->strict, out, arena);
-  wf_add_hidden_differences(of, out, arena);
-  if (is_own_statement(of)) out->expected = (wf_answer){.status = WF_STATUS_UNRECORDED};
+static wf_side side_of(wf_subject *subject) {
+  const wf_answer unasked = {.status = WF_STATUS_UNRECORDED};
+  return (wf_side){subject->kind, subject, false, unasked, unasked, unasked, unasked};
 }
 
 static void check_laws(const wf_case *one, wf_judgement *out, wf_arena *arena) {
@@ -137,24 +105,14 @@ static void check_laws(const wf_case *one, wf_judgement *out, wf_arena *arena) {
 // `answers` is NULL if the subject has yet to be asked.
 static void judge_all(wf_judge *judge, const wf_case *cases, const wf_answer *answers, size_t count,
                       wf_reassembly policy, const bool *always, wf_judgement *out, wf_arena *arena) {
-  const wf_answer unasked = {.status = WF_STATUS_UNRECORDED};
   wf_evidence *evidence = wf_resize(NULL, count, sizeof *evidence);
   questions subject = {0}, reference = {0};
   wf_limits limits = wf_usual_limits(judge->subject);
   if (judge->limits.timeout > 0) limits.timeout = judge->limits.timeout;
   if (judge->limits.breaker) limits.breaker = judge->limits.breaker;
   for (size_t i = 0; i < count; i++) {
-    evidence[i] = (wf_evidence){
-        &cases[i],
-        {.kind = judge->subject->kind,
-         .writer = judge->subject,
-         .must_give_operands = judge->requires_fields,
-         .has_slow_assembler = judge->subject->slow_assembler,
-         .back = unasked,
-         .again = unasked,
-         .canonical = unasked},
-        {.kind = judge->reference->kind, .writer = judge->reference, .back = unasked, .canonical = unasked},
-        unasked};
+    evidence[i] = (wf_evidence){judge, &cases[i], side_of(judge->subject), side_of(judge->reference),
+                                .reading.status = WF_STATUS_UNRECORDED};
     if (answers)
       evidence[i].subject.first = answers[i];
     else
@@ -164,10 +122,8 @@ static void judge_all(wf_judge *judge, const wf_case *cases, const wf_answer *an
   put_to(judge->subject, limits, &subject, arena);
   put_to(judge->reference, wf_usual_limits(judge->reference), &reference, arena);
   if (judge->subject->kind != WF_SUBJECT_LIVE || judge->strict) policy = WF_REASSEMBLE_ALL;
-  for (size_t i = 0; i < count; i++) {
-    note_dialect(judge, &evidence[i]);
+  for (size_t i = 0; i < count; i++)
     follow_up(&evidence[i], always && always[i] ? WF_REASSEMBLE_ALL : policy, &subject, &reference, arena);
-  }
   put_to(judge->subject, limits, &subject, arena);
   put_to(judge->reference, wf_usual_limits(judge->reference), &reference, arena);
   for (size_t i = 0; i < count; i++) {
@@ -181,7 +137,7 @@ static void judge_all(wf_judge *judge, const wf_case *cases, const wf_answer *an
   for (size_t i = 0; i < count; i++) {
     evidence[i].reference.is_llvm = is_llvm[0];
     evidence[i].subject.is_llvm = is_llvm[1];
-    decide_case(judge, &evidence[i], &out[i], arena);
+    wf_decide(&evidence[i], &out[i], arena);
     if (judge->checks_laws && !out[i].is_finding && cases[i].machine->known && cases[i].verb != WF_ENC)
       check_laws(&cases[i], &out[i], arena);
     wf_rate_differences(&cases[i], &out[i]);

@@ -16,6 +16,7 @@ typedef struct {
   bool by_fields;        // it gave those, and they were compared
   bool in_dialect;       // its text, or the statement that it was asked, is in a syntax of its own
   bool text_is_right;    // a decoding's round trip fails, so the fault is the assembler's
+  bool doubts_decoder;   // a statement in a dialect is assembled right, and its bytes seem to be misprinted
   const char *departure; // the name of the row of departures.tsv that has this answer, or NULL
   wf_answer answer, expected;
   wf_differences differences; // a finding has at least one
@@ -36,7 +37,8 @@ typedef struct {
   wf_limits limits; // for the subject; where a member is 0, its usual one holds
   bool strict;
   bool checks_laws;     // false where a harness has checked them already
-  bool requires_fields; // a reply in fields must give every operand
+  bool requires_fields; // a decoder must give text or fields with a mnemonic, and its offers to omit are void
+  const char *omit;     // NULL, or patterns for the fields that the subject does not model
   wf_aliases aliases;
 } wf_judge;
 

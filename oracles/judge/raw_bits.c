@@ -4,14 +4,11 @@
 
 #define VALUE_BITS 64
 #define NOWHERE UINT16_MAX
+#define SMALL_MASK 15
+#define PREFIX_MASK 0xfc // in the last byte of the first word, the bits that tell most encodings apart
 
-// Where each bit of a field's value is in the instruction.
-typedef struct {
-  uint16_t places[VALUE_BITS];
-} field_layout;
-
-static field_layout layout_of(const wf_unit *unit, size_t index, uint64_t mask) {
-  field_layout layout;
+static wf_field_layout layout_of(const wf_unit *unit, size_t index, uint64_t mask) {
+  wf_field_layout layout;
   for (size_t bit = 0; bit < VALUE_BITS; bit++) {
     uint8_t bytes[WF_MAX_BYTES];
     size_t at = 0;
@@ -26,13 +23,13 @@ static field_layout layout_of(const wf_unit *unit, size_t index, uint64_t mask) 
 
 // Takes the further bits of another instruction's field, if that has the same name and the same places for
 // the bits of this one.
-static void widen(field_layout *own, uint64_t *mask, const char *name, const wf_unit *other,
+static void widen(wf_field_layout *own, uint64_t *mask, const char *name, const wf_unit *other,
                   const uint8_t *taken, size_t size) {
   for (size_t i = 0, count = wf_field_count(other); i < count; i++) {
     wf_field field;
     wf_field_peek(other, i, &field);
     if (strcmp(field.name, name) != 0 || !(field.mask & ~*mask) || !(field.mask & *mask)) continue;
-    field_layout wider = layout_of(other, i, field.mask);
+    wf_field_layout wider = layout_of(other, i, field.mask);
     for (size_t bit = 0; bit < VALUE_BITS; bit++)
       if ((field.mask & *mask) >> bit & 1 && wider.places[bit] != own->places[bit]) return;
     for (size_t bit = 0; bit < VALUE_BITS; bit++) {
@@ -45,14 +42,14 @@ static void widen(field_layout *own, uint64_t *mask, const char *name, const wf_
 
 // The tables give an instruction only the bits that it uses, so the rest of a field is found in those that
 // use more.
-static field_layout whole_layout(const wf_unit *unit, size_t index) {
+static wf_field_layout whole_layout(const wf_unit *unit, size_t index) {
   wf_field field;
   wf_unit other;
   uint8_t taken[WF_MAX_BYTES];
   wf_field_peek(unit, index, &field);
   wf_opcode_bits(unit, taken);
   for (size_t i = 0, count = wf_field_count(unit); i < count; i++) wf_field_write(unit, i, UINT64_MAX, taken);
-  field_layout layout = layout_of(unit, index, field.mask);
+  wf_field_layout layout = layout_of(unit, index, field.mask);
   for (size_t i = 0; i < wf_example_count(&unit->target); i++)
     if (wf_example(&unit->target, i, &other))
       widen(&layout, &field.mask, field.name, &other, taken, unit->size);
@@ -61,20 +58,77 @@ static field_layout whole_layout(const wf_unit *unit, size_t index) {
 
 uint64_t wf_raw_bits(const wf_unit *unit, size_t index) {
   static wf_map numbers; // of the layouts, from 1
-  static field_layout *layouts;
+  static wf_field_layout *layouts;
   static size_t count;
-  uint64_t *number = wf_map_at(
-               &numbers, wf_hash_text("", (uint64_t)wf_shape_number(unit) << 32 | unit->size << 16 | index)),
-           value = 0;
+  uint64_t *number =
+      wf_map_at(&numbers, wf_hash_text("", (uint64_t)wf_shape_number(unit) << 32 | unit->size << 16 | index));
   if (!layouts || !*number) {
     WF_PUSH(layouts, count, whole_layout(unit, index));
     *number = count;
   }
+  return wf_bits_in_layout(unit, &layouts[*number - 1]);
+}
+
+uint64_t wf_bits_in_layout(const wf_unit *unit, const wf_field_layout *layout) {
   uint8_t bytes[WF_MAX_BYTES];
+  uint64_t value = 0;
   (void)wf_encode(unit, bytes);
   for (size_t bit = 0; bit < VALUE_BITS; bit++) {
-    size_t place = layouts[*number - 1].places[bit];
+    size_t place = layout->places[bit];
     if (place != NOWHERE) value |= (uint64_t)(bytes[place / 8] >> place % 8 & 1) << bit;
   }
   return value;
+}
+
+// ---- Fields that the instruction lacks ----
+
+// Equal for encodings such as VOP3, VOP3P and MFMA, which a tool may take apart alike.
+static uint64_t likeness_of(const wf_unit *unit) {
+  uint8_t bytes[WF_MAX_BYTES];
+  wf_field last = {.name = ""};
+  size_t size = wf_encode(unit, bytes), count = wf_field_count(unit);
+  if (count) wf_field_peek(unit, count - 1, &last);
+  if (!strcmp(last.name, "literal")) size -= (size_t)__builtin_popcountll(last.mask) / 8;
+  uint64_t extension = strstr(wf_form(unit), "dpp8")        ? 1
+                       : !strcmp(wf_encoding(unit), "DPP")  ? 2
+                       : !strcmp(wf_encoding(unit), "SDWA") ? 3
+                                                            : 0;
+  return size << 8 | (bytes[3] >> 7 ? bytes[3] & PREFIX_MASK : 0) | extension;
+}
+
+static wf_absent_field find_absent_field(const wf_unit *unit, const char *name) {
+  wf_absent_field found = {name, .is_modifier = false};
+  wf_map seen = {0};
+  wf_unit other;
+  uint64_t likeness = likeness_of(unit);
+  for (size_t i = 0; i < wf_example_count(&unit->target); i++)
+    for (size_t index = wf_example(&unit->target, i, &other) ? wf_field_count(&other) : 0; index--;) {
+      wf_field field;
+      wf_field_peek(&other, index, &field);
+      // The further addresses of an image are optional too, and other fields are parts of operands.
+      if (strcmp(field.name, name) != 0 || !field.optional || wf_file_bits(&other, index) ||
+          wf_span_starts(wf_span_of(name), "vaddr") || wf_span_starts(wf_span_of(name), "vsrc"))
+        continue;
+      bool is_like = likeness_of(&other) == likeness;
+      found.is_modifier |= is_like || field.mask <= SMALL_MASK || !strcmp(wf_format(&other), wf_format(unit));
+      found.initial |= field.initial;
+      if (is_like && wf_map_add(&seen, wf_hash_text(wf_encoding(&other), field.mask)))
+        WF_PUSH(found.layouts, found.layout_count, whole_layout(&other, index));
+    }
+  wf_map_free(&seen);
+  return found;
+}
+
+const wf_absent_field *wf_absent_field_of(const wf_unit *unit, const char *name) {
+  static wf_map numbers; // of the fields, from 1
+  static wf_absent_field *fields;
+  static size_t count;
+  uint64_t *number = wf_map_at(
+      &numbers, wf_hash_text(name, wf_hash_text(wf_format(unit),
+                                                (uintptr_t)unit->target.tables << 16 ^ likeness_of(unit))));
+  if (!fields || !*number) {
+    WF_PUSH(fields, count, find_absent_field(unit, name));
+    *number = count;
+  }
+  return &fields[*number - 1];
 }

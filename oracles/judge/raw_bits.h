@@ -7,4 +7,23 @@
 
 uint64_t wf_raw_bits(const wf_unit *unit, size_t index);
 
+// Where each bit of a field's value is in an instruction.
+typedef struct {
+  uint16_t places[64];
+} wf_field_layout;
+
+uint64_t wf_bits_in_layout(const wf_unit *unit, const wf_field_layout *layout);
+
+// What the other instructions of a GPU say about a field that one of them lacks.
+typedef struct {
+  const char *name;
+  bool is_modifier;         // text can leave it out, and it is small or instructions like this one have it
+  uint64_t initial;         // its default
+  wf_field_layout *layouts; // in each encoding that starts as this one does and is as long
+  size_t layout_count;
+} wf_absent_field;
+
+// The result is good until the next call.
+const wf_absent_field *wf_absent_field_of(const wf_unit *unit, const char *name);
+
 #endif

@@ -4,15 +4,27 @@
 
 #include "oracles/cases/case.h"
 
-#define WF_MOST_READINGS 4
+typedef struct {
+  const wf_machine *first, *end;
+} wf_readings;
 
 // What a machine's name and features can mean: the fill and spelling of either release, in the mode that
 // either release takes by default. The machine's own target is the first. The copies keep its names and its
-// hash.
-size_t wf_readings_of(const wf_machine *machine, wf_machine out[WF_MOST_READINGS]);
+// hash, and are good until a call with another machine.
+wf_readings wf_readings_of(const wf_machine *machine);
 
-// Whether True16 is on, and the statement has a 16-bit VGPR with no .l or .h. LLVM 22 takes that, and 23 does
-// not.
-bool wf_lacks_halves(const wf_case *one);
+// Whether the two are equal, or are one instruction as two releases fill its unused fields.
+bool wf_same_but_fill(const wf_machine *machine, wf_span a, wf_span b);
+
+// Each of these asks about all the readings of the machine.
+bool wf_has_no_text(const wf_machine *machine, wf_span bytes);   // they have bits with no spelling
+bool wf_some_release_ignores_bits(const wf_case *bytes);         // they are not canonical
+bool wf_some_release_prints(const wf_case *bytes, wf_span text); // but for spacing
+bool wf_some_release_assembles(const wf_case *statement,
+                               const wf_answer *answer); // to these bytes, or refuses too
+
+// Whether a right text of `bytes` can stand for `meaning`. They differ where the text lacks a spelling for
+// some bits, or where the bytes are illegal.
+bool wf_may_be_printed_as(const wf_machine *machine, wf_span bytes, wf_span meaning);
 
 #endif

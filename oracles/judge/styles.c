@@ -125,8 +125,8 @@ wf_style wf_style_of(wf_subject *subject, const wf_machine *machine, const wf_un
   wf_field_peek(unit, index, &field);
   field_kind kind = {field.name, wf_takes_constants(unit, index), wf_field_is_signed(unit, index)};
   bool has_meaning = kind.is_operand || kind.is_signed;
-  if (!subject || subject->kind != WF_SUBJECT_LIVE) return WF_UNSETTLED;
-  wf_style style = has_meaning ? declared_style(subject, kind.name) : WF_UNSETTLED;
+  wf_style style = subject && has_meaning ? declared_style(subject, kind.name) : WF_UNSETTLED;
+  if (!subject || subject->kind != WF_SUBJECT_LIVE) return style;
   if (!style) style = probed_style(subject, machine, unit, kind, false);
   if (!style) style = probed_style(subject, machine, unit, kind, true); // it may know a few opcodes only
   if (style && has_meaning &&

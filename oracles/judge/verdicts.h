@@ -4,7 +4,7 @@
 
 #include "oracles/base/memory.h"
 
-// In the order in which they apply.
+// verdicts.c says what each means.
 typedef enum {
   WF_VERDICT_CRASH,
   WF_VERDICT_HANG,
@@ -23,16 +23,17 @@ typedef enum {
   WF_VERDICT_IGNORED_BITS,
   WF_VERDICT_SPELLING,
   WF_VERDICT_AGREE,
+  WF_VERDICT_EQUIVALENT,
+  WF_VERDICT_PARTIAL,
+  WF_VERDICT_RENAMED,
   WF_VERDICT_COUNT
 } wf_verdict;
 
 const char *wf_verdict_name(wf_verdict verdict);
-wf_verdict wf_verdict_named(wf_span name); // WF_VERDICT_COUNT if there is none
+wf_verdict wf_verdict_named(wf_span name);         // WF_VERDICT_COUNT if there is none
+const char *wf_verdict_reason(wf_verdict verdict); // a clause that says what it means
 
-// Whether the verdict is a finding only under --strict.
-static inline bool wf_needs_strict(wf_verdict verdict) {
-  return verdict == WF_VERDICT_ILLEGAL || verdict == WF_VERDICT_CONTESTED ||
-         verdict == WF_VERDICT_IGNORED_BITS || verdict == WF_VERDICT_SPELLING;
-}
+bool wf_is_fault(wf_verdict verdict);     // it is always a finding
+bool wf_needs_strict(wf_verdict verdict); // it is a finding only under --strict
 
 #endif

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "oracles/learn/survey.h"
-#include "oracles/subjects/llvm/markers.h"
 
 #define FILE_SIZE 256 // registers; an operand code modulo this is the register's number in any file
 
@@ -95,7 +94,7 @@ static void consider(const model *from, uint32_t opcode, wf_span bytes, wf_answe
                     .is_dual = is_dual};
   next.score = 4 * place_slots(from, &words, first + 1, &next.seen) - (int)words.count;
   if (!strcmp(next.seen.mnemonic, from->row.mnemonic)) next.score += 50;
-  if (wf_llvm_marks_invalid(answer.text)) next.score -= 100;
+  if (answer.status == WF_STATUS_ILLEGAL) next.score -= 100;
   if (!best->seen.mnemonic || next.score > best->score) *best = next;
 }
 

@@ -6,11 +6,14 @@
 
 #define WF_BATCH_OFFER "batch"
 #define WF_ENC_OFFER "enc"
+#define WF_RAW_ENC_OFFER "enc=raw"
 #define WF_DIALECT_OFFER "dialect"
+#define WF_OMIT_OFFER "omit=" // and a pattern for a field
 
 typedef struct {
   bool takes_batches; // an empty line follows each batch of requests, and no reply is due before it
   bool encodes;       // it takes the verb `enc`
+  bool wants_raw;     // the fields of such a request are to be numbers, as the bytes have them
   bool has_dialect;   // its text is its own, and not LLVM's
   wf_span list; // all of them, with those of the form FIELD=STYLE, and those that a later release may know
 } wf_offers;
@@ -21,7 +24,8 @@ static inline wf_offers wf_read_offers(const char *list) {
   for (wf_span rest = offers.list; rest.size;) {
     wf_span each = wf_span_trim(wf_span_cut(&rest, ','));
     offers.takes_batches |= wf_span_is(each, WF_BATCH_OFFER);
-    offers.encodes |= wf_span_is(each, WF_ENC_OFFER);
+    offers.wants_raw |= wf_span_is(each, WF_RAW_ENC_OFFER);
+    offers.encodes |= wf_span_is(each, WF_ENC_OFFER) || offers.wants_raw;
     offers.has_dialect |= wf_span_is(each, WF_DIALECT_OFFER);
   }
   return offers;

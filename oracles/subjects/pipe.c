@@ -168,7 +168,10 @@ static size_t converse(piped *self, double timeout, const wf_case *cases, const 
   if (!self->child) start(self);
   wf_buffer requests = {0};
   for (size_t i = 0; i < count; i++) {
-    wf_write_case(&requests, &cases[chosen[i]]);
+    wf_case one = cases[chosen[i]];
+    char room[WF_MAX_TEXT];
+    if (one.verb == WF_ENC) one.input = wf_encoder_request(&one, self->base.offers.wants_raw, room);
+    wf_write_case(&requests, &one);
     wf_buffer_text(&requests, "\n");
   }
   bool is_batch = self->base.offers.takes_batches;

@@ -64,6 +64,7 @@ static wf_subject *open_in_harness(const char *path, const char *engine, double 
   wf_buffer_quoted(&command, wf_span_of(harness));
   wf_subject *subject = wf_open_pipe(wf_intern(wf_buffer_span(&command)), timeout);
   subject->offers.takes_batches = false; // the harness answers each request at once
+  subject->offers.wants_raw = false;     // and makes the fields raw itself
   subject->engine = engine;
   subject->instrumented = engine ? wf_intern(wf_span_of(path)) : NULL;
   wf_buffer_free(&command);

@@ -80,6 +80,14 @@ bool wf_plugin_load(const char *path, wf_slot *greeting) {
   return true;
 }
 
+static const char *request_in(const wf_slot *slot) {
+  static char room[WF_MAX_TEXT];
+  const wf_case fields = {WF_ENC,
+                          wf_machine_named(wf_span_of(slot->cpu), wf_span_of(slot->features)),
+                          {slot->input, slot->input_size}};
+  return wf_encoder_request(&fields, wf_read_offers(offers.offers ? offers.offers : "").wants_raw, room).data;
+}
+
 __attribute__((noinline)) void wf_plugin_answer(wf_slot *slot) {
   static const wf_status statuses[] = {[WF_PLUGIN_OK] = WF_STATUS_OK,
                                        [WF_PLUGIN_REJECT] = WF_STATUS_REJECT,
@@ -92,8 +100,8 @@ __attribute__((noinline)) void wf_plugin_answer(wf_slot *slot) {
         loaded->decode(slot->cpu, slot->features, (const uint8_t *)slot->input, slot->input_size, &reply);
   if (slot->verb == WF_ASM && loaded->assemble && slot->is_askable)
     status = loaded->assemble(slot->cpu, slot->features, slot->input, &reply);
-  if (slot->verb == WF_ENC && offers.encode)
-    status = offers.encode(slot->cpu, slot->features, slot->input, &reply);
+  if (slot->verb == WF_ENC && offers.encode && slot->is_askable)
+    status = offers.encode(slot->cpu, slot->features, request_in(slot), &reply);
   slot->status = (size_t)status < WF_COUNT(statuses) ? statuses[status] : WF_STATUS_UNRECORDED;
   slot->size = reply.size;
 }

@@ -4,7 +4,7 @@
 #include "oracles/base/files.h"
 #include "oracles/base/map.h"
 #include "oracles/cases/recording.h"
-#include "oracles/subjects/subject.h"
+#include "oracles/subjects/llvm/markers.h"
 
 typedef struct {
   wf_case question;
@@ -34,6 +34,7 @@ static uint64_t key_of(const stored *self, const wf_case *one) {
 }
 
 static void add_row(stored *self, row next) {
+  if (wf_is_llvm(&self->base)) wf_classify_llvm_answer(&next.question, &next.answer);
   WF_PUSH(self->rows, self->count, next);
   *wf_map_at(&self->numbers, key_of(self, &next.question)) = self->count;
 }
@@ -44,6 +45,8 @@ static void load_file(void *context, const char *path) {
   wf_recording recording;
   const char *why = wf_recording_open(wf_buffer_span(&file), &recording);
   wf_buffer_free(&file);
+  self->base.name = wf_arena_copy(&self->arena, recording.name).data;
+  self->base.version = wf_arena_copy(&self->arena, recording.version).data;
   for (wf_span rest = recording.rows; !why && rest.size;) {
     wf_span line = wf_span_cut(&rest, '\n');
     row next;
@@ -53,8 +56,6 @@ static void load_file(void *context, const char *path) {
   }
   if (why) wf_die(WF_EXIT_BAD_INPUT, "cannot use the recording %s: %s", path, why);
   WF_PUSH(self->texts, self->text_count, recording.text);
-  self->base.name = wf_arena_copy(&self->arena, recording.name).data;
-  self->base.version = wf_arena_copy(&self->arena, recording.version).data;
 }
 
 static void load_shipped(stored *self, const wf_gpu *gpu) {
@@ -123,7 +124,7 @@ wf_subject *wf_open_expectations(void) {
   stored *self = wf_allocate(1, sizeof *self);
   self->base = (wf_subject){.kind = WF_SUBJECT_STORED,
                             .spec = "expected",
-                            .name = "expected",
+                            .name = WF_CASE_FILE_NAME,
                             .version = "-",
                             .ask = ask,
                             .close = close_stored,

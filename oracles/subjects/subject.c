@@ -1,9 +1,9 @@
 #include "oracles/subjects/subject.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "oracles/base/process.h"
+#include "oracles/subjects/llvm/markers.h"
 #include "oracles/subjects/trace.h"
 
 #define MOST_PROBING_SECONDS 5 // for all the GPUs together, since a slow subject may know none of them
@@ -31,6 +31,7 @@ wf_subject *wf_subject_open(const char *spec, double timeout) {
     wf_die(WF_EXIT_BAD_INPUT, "unknown subject '%s'; the subjects are " WF_SUBJECTS, spec);
   subject->spec = spec;
   subject->timeout = timeout;
+  if (subject->kind == WF_SUBJECT_LIVE && wf_is_llvm(subject)) wf_classify_answers_of(subject);
   wf_trace_if_wanted(subject);
   return subject;
 }
@@ -94,15 +95,16 @@ wf_cases wf_each_opcode(const wf_machine *machine, wf_verb verb) {
   return list;
 }
 
-// Asks the cases in growing batches until one is answered: the first few are enough for most subjects, and
-// any may hang. Frees the list.
-static bool answers_any(wf_subject *subject, wf_cases list, double deadline) {
+// The batches grow, since the first few cases are enough for most subjects, and any may hang.
+bool wf_any_answer(wf_subject *subject, wf_cases list, bool (*test)(const wf_answer *answer),
+                   double deadline) {
   wf_answer *answers = wf_allocate(list.count, sizeof *answers);
   bool has = false;
-  for (size_t i = 0, step = 1; i < list.count && !has && wf_seconds() < deadline; i += step, step *= 4) {
+  for (size_t i = 0, step = 1; i < list.count && !has && (deadline <= 0 || wf_seconds() < deadline);
+       i += step, step *= 4) {
     size_t count = list.count - i < step ? list.count - i : step;
     wf_ask(subject, list.cases + i, count, answers, &list.inputs);
-    while (count--) has |= wf_has_opinion(&answers[count]);
+    while (count--) has |= test(&answers[count]);
   }
   free(answers);
   wf_cases_free(&list);
@@ -117,10 +119,10 @@ bool wf_subject_has_verb(wf_subject *subject, const wf_machine *machine, wf_verb
     return false;
   uint64_t key = wf_hash_text(wf_verb_name(verb), machine->hash), known = wf_map_get(&subject->probed, key);
   if (known) return known > 1;
-  bool has = answers_any(subject, wf_probes(machine, verb), INFINITY);
+  bool has = wf_any_answer(subject, wf_probes(machine, verb), wf_has_opinion, 0);
   double start = wf_seconds();
   if (!has && !wf_is_llvm(subject) && subject->probing_seconds < MOST_PROBING_SECONDS)
-    has = answers_any(subject, wf_each_opcode(machine, verb), start + MOST_PROBING_SECONDS);
+    has = wf_any_answer(subject, wf_each_opcode(machine, verb), wf_has_opinion, start + MOST_PROBING_SECONDS);
   subject->probing_seconds += wf_seconds() - start;
   has |= wf_is_stopping(); // it has not been asked
   *wf_map_at(&subject->probed, key) = 1U + has;

@@ -7,8 +7,9 @@
 #include "oracles/subjects/offers.h"
 
 #define WF_SUBJECTS "builtin, llvm[:VERSION|:/PREFIX], recorded[:PATH|:22|:24], plugin:FILE.so, pipe:COMMAND"
-#define WF_PROBES 96  // cases that tell what a subject can do
-#define WF_BATCH 8192 // cases to ask at once
+#define WF_CASE_FILE_NAME "expected" // of the subject that holds the replies of case files
+#define WF_PROBES 96                 // cases that tell what a subject can do
+#define WF_BATCH 8192                // cases to ask at once
 
 typedef enum {
   WF_SUBJECT_CORE,
@@ -43,13 +44,14 @@ struct wf_subject {
   wf_offers offers;
   struct wf_subject_coverage *coverage; // of its own code; NULL for a black box
 
-  // What probes have shown, so that each is made once: its verbs, its syntax, and how it writes each field.
+  // What probes have shown, so that each is made once: its verbs, its habits, and how it writes each field.
   wf_map probed;
   wf_names styles;        // of the fields, as FIELD=STYLE
   double probing_seconds; // that the search for a verb among all the opcodes has taken
 
   wf_asker *ask;
-  wf_asker *ask_untraced; // see trace.h
+  wf_asker *ask_unclassified; // of an LLVM; see llvm/markers.h
+  wf_asker *ask_untraced;     // see trace.h
   void (*close)(wf_subject *self);
   void (*forget)(wf_subject *self); // makes the next question a new child's first; may be NULL
 
@@ -82,8 +84,18 @@ void wf_subject_close(wf_subject *subject);
 // Whether it has an opinion on a valid instruction in this verb. One opcode is enough.
 bool wf_subject_has_verb(wf_subject *subject, const wf_machine *machine, wf_verb verb);
 
-// Whether LLVM answers, live or in a recording. Only its departures and its markers are known.
+// Whether LLVM answers, live or in a recording. Only its departures and its marks are known.
 static inline bool wf_is_llvm(const wf_subject *subject) { return !strcmp(subject->name, "llvm"); }
+
+// Whether these are the replies that someone has written into a case file.
+static inline bool wf_is_case_file(const wf_subject *subject) {
+  return subject->kind == WF_SUBJECT_STORED && !strcmp(subject->name, WF_CASE_FILE_NAME);
+}
+
+// Whether the subject's answer to any of the cases passes the test. It stops at the first, or at the deadline
+// unless that is 0, and frees the list.
+bool wf_any_answer(wf_subject *subject, wf_cases list, bool (*test)(const wf_answer *answer),
+                   double deadline);
 
 // Up to WF_PROBES valid instructions, spread over the formats.
 wf_cases wf_probes(const wf_machine *machine, wf_verb verb);

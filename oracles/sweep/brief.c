@@ -24,23 +24,35 @@ static void emit_boundaries(wf_generator *to, const wf_unit *unit, const wf_fiel
 }
 
 static void emit_near_misses(wf_generator *to, wf_span text, bool thorough) {
-  static const char *const endings[] = {" clamp", " mul:2",           ", v1",          " glc",      " gds",
+  static const char *const endings[] = {" clamp", " mul:2",           " glc",          " gds",
                                         " tfe",   " offset:16777216", " op_sel:[1,0]", " row_shl:1"};
-  static const char *const operands[] = {"v[2:4]", "s2",  "0x12345", "-v2",  "a2",       "v256",
-                                         "s[2:3]", "1.0", "|v2|",    "v2.h", "sext(v2)", "off"};
   for (size_t i = 0; i < (thorough ? WF_COUNT(endings) : 2); i++)
     wf_emit_spliced(to, text, endings[i], (wf_span){0});
-  wf_span rest = text;
-  (void)wf_span_cut(&rest, ' ');
-  for (bool more = thorough && rest.size; more;) {
-    wf_span operand = wf_span_cut(&rest, ' '), before = {text.data, (size_t)(operand.data - text.data)};
-    more = operand.size && operand.data[operand.size - 1] == ',' && !wf_span_starts(rest, "[") &&
-           !wf_span_starts(operand, "[");
-    wf_emit_text(to, wf_span_trim(before));
-    wf_span after = wf_span_after(text, before.size + operand.size -
-                                            (operand.size && operand.data[operand.size - 1] == ','));
-    for (size_t i = 0; i < WF_COUNT(operands); i++) wf_emit_spliced(to, before, operands[i], after);
-  }
+  if (thorough) wf_emit_wrong_operands(to, text);
+}
+
+// Sources that both name the literal share one word, which a decoder may count twice. In text, they must have
+// one value. Only the first two sources are tried unless `of_each_pair`.
+static void emit_two_literals(wf_generator *to, const wf_unit *unit, bool of_each_pair) {
+  uint16_t code = wf_family_of(unit->target.gpu)->literal_code;
+  for (size_t second = 1; second < wf_field_count(unit); second++)
+    for (size_t first = 0; first < second; first++) {
+      uint8_t bytes[WF_MAX_BYTES + WF_TRAILING];
+      char text[WF_MAX_TEXT];
+      wf_unit both;
+      size_t size = wf_encode_padded(unit, bytes);
+      if (!wf_takes_constants(unit, first) || !wf_takes_constants(unit, second) ||
+          !wf_operand_write(unit, first, code, bytes) || !wf_operand_write(unit, second, code, bytes) ||
+          wf_decode(&unit->target, bytes, size, &both) != WF_VALID)
+        continue;
+      wf_emit_bytes(to, bytes, size);
+      wf_span line = {text, wf_print(&both, text)};
+      const char *literal = wf_span_find(line, WF_TRAILING_LITERAL);
+      if (literal)
+        wf_emit_spliced(to, (wf_span){text, (size_t)(literal - text)}, "0x4321",
+                        wf_span_of(literal + strlen(WF_TRAILING_LITERAL)));
+      if (!of_each_pair) return;
+    }
 }
 
 // What one row of the tables could have wrong: the modifiers that it takes, and the types of its operands.
@@ -80,6 +92,7 @@ void wf_emit_brief(wf_generator *to, const wf_unit *unit) {
       wf_hash(wf_span_first(operands, second ? (size_t)(second - operands.data) : SIZE_MAX), shape));
   bool new_opcode =
       wf_map_add(&to->seen, wf_hash_text(wf_mnemonic(unit), unit->size)) && !strstr(wf_form(unit), "dpp");
+  if (new_shape || new_opcode) emit_two_literals(to, unit, new_shape);
   if (!new_shape && new_opcode) emit_each_modifier(to, unit, text);
   if (!new_shape) return;
   bool first_of_form = wf_map_add(&to->seen, form);

@@ -77,10 +77,11 @@ static void emit_floats(wf_generator *to, const wf_target *target, const uint8_t
   char text[WF_MAX_TEXT];
   if (to->bytes_only || wf_decode(target, bytes, size, &unit) != WF_VALID) return;
   wf_span line = {text, wf_print(&unit, text)};
-  const char *at = wf_span_find(line, " 0x1234");
+  const char *at = wf_span_find(line, " " WF_TRAILING_LITERAL);
   static const char *const floats[] = {" 0.5", " 100.0"};
   for (size_t i = 0; at && i < WF_COUNT(floats); i++)
-    wf_emit_spliced(to, (wf_span){text, (size_t)(at - text)}, floats[i], wf_span_of(at + strlen(" 0x1234")));
+    wf_emit_spliced(to, (wf_span){text, (size_t)(at - text)}, floats[i],
+                    wf_span_of(at + strlen(" " WF_TRAILING_LITERAL)));
 }
 
 // One value of each class of operand, and each value of a small field.
@@ -95,6 +96,7 @@ static void emit_classes(wf_generator *to, const wf_unit *unit, size_t index) {
       if (value != field.value) wf_emit_with_bits(to, unit, field.bits, value);
     for (uint64_t bit = 1; field.mask >= 8 && bit && bit <= field.mask; bit <<= field.mask < 32 ? 1 : 5)
       wf_emit_with_bits(to, unit, field.bits, field.value ^ bit);
+    if (field.mask >= 32) wf_emit_with_bits(to, unit, field.bits, UINT64_MAX); // -1, if it has a sign
     return;
   }
   for (size_t i = 0; i < family->class_codes.count; i++) {
@@ -122,8 +124,12 @@ void wf_emit_broad(wf_generator *to, const wf_unit *unit) {
   bool new_shape = wf_is_first(to, "shape",
                                wf_family_of(unit->target.gpu)->has_programs ? wf_pair_number(unit)
                                                                             : wf_shape_number(unit)),
-       is_extension = !strcmp(wf_encoding(unit), "DPP") || !strcmp(wf_encoding(unit), "SDWA");
+       is_extension = wf_is_extension(unit);
   if (!is_extension && wf_is_first(to, wf_mnemonic(unit), unit->target.true16)) emit_each_form(to, unit);
+  // A dual counts by its first half.
+  if (is_extension ? wf_is_first(to, "near misses", form)
+                   : wf_is_first(to, wf_mnemonic(unit), form + unit->target.true16))
+    wf_emit_near_misses(to, unit);
   to->bytes_only = true;
   if (wf_is_first(to, "unassigned", form + (is_extension ? 0 : count))) emit_unassigned(to, unit);
   if (new_shape) wf_emit_other_bits(to, unit);

@@ -188,6 +188,8 @@ void wf_emit_full(wf_generator *to, const wf_unit *unit) {
   if ((!to->site.is_wanted && !is_model && !wf_part_count(unit)) ||
       !wf_example(&unit->target, *model_index - 1, &model_unit))
     return;
+  // The forms that extend another, and duals, are so many that one of each shape stands for the rest.
+  bool is_basic = !wf_is_extension(unit) && !*wf_second_mnemonic(unit) && !wf_part_count(unit);
   base plain, model;
   open_base(&plain, to, unit);
   open_base(&model, to, &model_unit);
@@ -197,7 +199,9 @@ void wf_emit_full(wf_generator *to, const wf_unit *unit) {
     emit_dependent_fields(&plain);
     emit_busy(&plain);
     wf_emit_mnemonic_spellings(to, unit);
-    if (is_model) emit_pairs(&plain);
+    if (is_model || is_basic) emit_pairs(&plain);
+    if (is_basic) wf_emit_other_bits(to, unit);
+    if (wf_is_extension(unit)) wf_emit_near_misses(to, unit); // the broad depth has those of the other forms
   }
   if (is_model) emit_spellings(&plain);
   free(plain.classes.items), free(model.classes.items);

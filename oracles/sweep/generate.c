@@ -8,7 +8,7 @@ void wf_put_depth(wf_buffer *out, size_t depths, const wf_filter *filter) {
   static const char *const sentences[WF_DEPTH_COUNT] = {
       "one example of each opcode in each form",
       "each opcode in each form, and the boundaries of each field of each format",
-      "each class of value in each field of each opcode and form",
+      "each class of value in each field of each opcode and form, and each modifier on each opcode",
       "every value of each narrow field and every boundary of each wide one, for each opcode, form and mode, "
       "as bytes and as text"};
   if (depths)
@@ -24,7 +24,7 @@ static void emit_opcode(wf_generator *to, const wf_unit *unit) {
 }
 
 static size_t work_for(const wf_unit *unit, wf_depth depth) {
-  static const size_t usual[] = {[WF_OPCODES] = 1, [WF_BRIEF] = 3, [WF_BROAD] = 60, [WF_FULL] = 100};
+  static const size_t usual[] = {[WF_OPCODES] = 1, [WF_BRIEF] = 3, [WF_BROAD] = 100, [WF_FULL] = 300};
   size_t work = usual[depth];
   for (size_t i = depth == WF_FULL ? wf_field_count(unit) : 0; i--;) {
     wf_field field;
@@ -58,6 +58,7 @@ static void emit_mode(wf_generator *to, const wf_target *mode) {
   const wf_depth depth = to->depth;
   wf_unit unit;
   to->machine = wf_machine_of(mode);
+  if (depth >= WF_BROAD) to->modifiers = wf_list_modifiers(mode);
   for (size_t i = 0; i < wf_example_count(mode) && !has_stopped(plan); i++) {
     if (!wf_example(mode, i, &unit)) continue;
     to->example = i;
@@ -65,6 +66,7 @@ static void emit_mode(wf_generator *to, const wf_target *mode) {
     emitters[depth](to, &unit);
     if (plan->work_done && to->site.is_wanted) *plan->work_done += work_for(&unit, depth);
   }
+  wf_names_free(&to->modifiers);
   if (depth < WF_BROAD || has_stopped(plan)) return;
   wf_emit_aliases(to, mode, depth == WF_FULL);
   wf_emit_sequences(to, depth == WF_FULL);

@@ -3,9 +3,11 @@
 #define WF_GENERATOR_H
 
 #include "oracles/base/map.h"
+#include "oracles/base/names.h"
 #include "oracles/sweep/generate.h"
 
-#define WF_TRAILING 8 // bytes after an instruction, for a literal that a change calls for
+#define WF_TRAILING 8                // bytes after an instruction, for a literal that a change calls for
+#define WF_TRAILING_LITERAL "0x1234" // how those are printed
 
 #define WF_LONGEST_SITE 160
 
@@ -21,7 +23,8 @@ typedef struct {
   const wf_sweep_plan *plan;
   wf_depth depth;
   const wf_machine *machine;
-  size_t example; // the index of the opcode and form in hand
+  size_t example;     // the index of the opcode and form in hand
+  wf_names modifiers; // of the mode in hand, from the broad depth on
   wf_site site;
   bool is_announced; // the plan's listener was last told of `site`
   wf_map seen;       // instructions, shapes and fields that an earlier opcode or mode has covered
@@ -31,6 +34,11 @@ typedef struct {
 // Whether this is the first time that the generator is asked about this topic and key.
 static inline bool wf_is_first(wf_generator *to, const char *topic, uint64_t key) {
   return wf_map_add(&to->seen, wf_hash_text(topic, key));
+}
+
+// DPP and SDWA extend another form of the same opcode.
+static inline bool wf_is_extension(const wf_unit *unit) {
+  return !strcmp(wf_encoding(unit), "DPP") || !strcmp(wf_encoding(unit), "SDWA");
 }
 
 // ---- sites.c ----
@@ -64,6 +72,18 @@ void wf_emit_foreign(wf_generator *to, const wf_gpu *other);
 void wf_emit_brief(wf_generator *to, const wf_unit *unit);
 void wf_emit_broad(wf_generator *to, const wf_unit *unit);
 void wf_emit_full(wf_generator *to, const wf_unit *unit);
+
+// ---- near_misses.c ----
+
+// Each modifier that some instruction of the target takes, with one of its values, as in `offset:1`.
+wf_names wf_list_modifiers(const wf_target *target);
+
+// The unit's text with each of those; with an op_sel that contradicts each .l or .h; with lit() and lit64()
+// in each place; and with wrong operands.
+void wf_emit_near_misses(wf_generator *to, const wf_unit *unit);
+
+// The statement cut short at each operand, with one too many, and with each kind of word in each place.
+void wf_emit_wrong_operands(wf_generator *to, wf_span text);
 
 // ---- spellings.c ----
 

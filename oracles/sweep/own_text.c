@@ -6,6 +6,7 @@
 
 #include "oracles/cases/statement.h"
 #include "oracles/cases/tokens.h"
+#include "oracles/judge/claims.h"
 
 #define ONE_IN 8 // of the later texts gets a change
 #define LONGEST_NUMBER 24
@@ -67,12 +68,20 @@ static void vary(variation *of) {
   }
 }
 
+// An instruction has one literal, so a new number is taken only where no other operand reads that.
+static uint64_t literal_readers(const wf_unit *unit) {
+  uint64_t readers = 0;
+  for (size_t i = 0; i < wf_field_count(unit); i++)
+    readers = 2 * readers + wf_claim_of_field(unit, i).reads_literal;
+  return readers;
+}
+
 void wf_vary_own_text(wf_map *seen, const wf_case *decoded, wf_span text, wf_case_sink sink) {
   wf_unit unit;
   uint64_t hash = wf_hash(text, 0);
   if (wf_case_unit(decoded, &unit) != WF_VALID) return;
   variation state = {decoded->machine, text, .wanted = ALL};
-  if (!wf_map_add(seen, decoded->machine->hash + wf_pair_number(&unit))) {
+  if (!wf_map_add(seen, decoded->machine->hash + (literal_readers(&unit) << 32) + wf_pair_number(&unit))) {
     if (hash % ONE_IN) return;
     state.wanted = ALL - 1;
     vary(&state); // only counts them

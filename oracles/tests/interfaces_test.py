@@ -36,9 +36,9 @@ class Fields(Test):
     def decoder(self, *faults, offers=""):
         return f"pipe:{sys.executable} {self.write('mine.py', DECODER)} '{offers}' " + " ".join(f"'{each}'" for each in faults)
 
-    def sweep(self, subject, *options, status=0):
+    def sweep(self, subject, *options, status=0, omit="global.*"):
         shutil.rmtree(self.dir / "out", ignore_errors=True)
-        return self.wavefuzz(*SWEEP, "--subject", subject, "--valid-only", "--only", "SOP2,global_load_dword", *options, status=status).stdout
+        return self.wavefuzz(*SWEEP, "--subject", subject, "--valid-only", "--only", "SOP2,global_load_dword", "--omit", omit, *options, status=status).stdout
 
     def test_a_young_decoder_is_tested_on_what_it_has_and_told_what_is_not_compared(self):
         printed = self.sweep(self.decoder('fields["sdsst"] = 1'))
@@ -47,8 +47,15 @@ class Fields(Test):
         self.assertIn("saddr", summary["fields_never_compared"])
         self.assertEqual(summary["fields_unknown"], ["sdsst"])
         self.assertIn("sdsst (did you mean sdst?)", printed)
-        self.sweep(self.decoder(), "--require-fields", status=1)
-        self.assertIn("does not give vdst", " ".join(each["title"] for each in self.findings()))
+        self.assertRegex(printed, r"Fields compared: mnemonic, offset in GLOBAL\nFields compared: literal, mnemonic, sdst, ssrc0, ssrc1 in SOP2\n")
+        self.assertRegex(printed, r"no reply gave them: glc, .*vdst in GLOBAL\n")
+
+    def test_a_lost_operand_is_a_finding_unless_it_is_declared(self):
+        omitting = self.decoder(offers="\tomit=v*,omit=?lc,omit=saddr,omit=lds")
+        self.sweep(omitting, omit="tfe")
+        for subject, options in (self.decoder(), []), (omitting, ["--require-fields"]):
+            self.sweep(subject, *options, omit="tfe", status=1)
+            self.assertIn("does not give vdst", " ".join(each["title"] for each in self.findings()))
 
     def test_a_field_is_held_to_one_style(self):
         unsigned = 'if "offset" in fields: fields["offset"] &= 0x1FFF'
@@ -67,6 +74,12 @@ class Fields(Test):
         self.sweep(subject, "--aliases", self.write("names.txt", "# ours\r\nScalarAdd  s_add_u32\r\n"))
         self.assertIn("s_ad_u32", self.wavefuzz(*SWEEP, "--subject", subject, "--aliases", self.write("bad.txt", "x s_ad_u32\n"), status=2).stderr)
 
+    def test_a_renaming_is_one_mild_finding_whose_aliases_are_written(self):
+        subject = self.decoder('fields["mnemonic"] = fields["mnemonic"].replace("_min_", "_least_").replace("_sub_", "_minus_")')
+        self.assertIn("out/aliases.txt", self.sweep(subject, status=1))
+        self.assertEqual([(each["kind"], each["impact"], len(each["opcodes"])) for each in self.findings()], [("renamed", "lenient", 4)])
+        self.sweep(subject, "--aliases", shutil.copy(self.dir / "out/aliases.txt", self.dir))
+
     def test_canonical_sends_no_ignored_bits(self):
         self.wavefuzz(*SWEEP, "--subject", f"pipe:tee asked | {WAVEFUZZ} serve", "--canonical", "--only", "v_mov_b32")
         asked = [line.split("\t") for line in (self.dir / "asked").read_text().splitlines() if line.startswith("dis")]
@@ -77,7 +90,7 @@ class Fields(Test):
 
     def judged(self, cpu, code, fields):
         subject = f"pipe:printf 'wavefuzz-pipe 1\\tf\\t0\\n'; while read -r v c f i; do [ $i = {code} ] && printf 'ok\\t%s\\t{fields}\\n' $i || printf 'unsupported\\t-\\t\\n'; done"
-        return self.wavefuzz("replay", "--subject", subject, "--cpu", cpu, "--hex", code, status=None).returncode
+        return self.wavefuzz("replay", "--subject", subject, "--cpu", cpu, "--hex", code, "--omit", "*", status=None).returncode
 
     def test_the_names_of_amds_manuals_are_read_too(self):
         mfma, interp = "0080c4d30103020c", "010d04d4"
@@ -132,6 +145,14 @@ class Encoders(Test):
         sound = f"pipe:WF_MUTANTS= {WAVEFUZZ} serve --subject {self.SUBJECT}"
         printed = self.wavefuzz("diff", sound, self.SUBJECT, "--cpu", "gfx900", "--only", "v_sub_f32,v_add_f32", "--depth", "broad", status=1, env=self.FAULT).stdout
         self.assertEqual(set(re.findall("on gfx900: (v_.*)", printed)), {"v_sub_f32"})
+
+    def test_the_example_is_sent_raw_fields_with_their_form_and_has_one_bug(self):
+        example = f"{sys.executable} {ROOT}/docs/examples/encoder.py"
+        self.wavefuzz(*SWEEP, "--subject", f"pipe:{example}", "--only", "v_add_f32,v_mul_f32", status=1)
+        self.assertEqual([each["fields"] for each in self.findings()], [["omod"]])
+        requests = [("enc", "gfx900", "-", fields) for fields in ("mnemonic=v_add_f32 vdst=v4 src0=s8 vsrc1=v12", "mnemonic=v_add_f32 vdst=v4 src0=s8 vsrc1=v12 dlc=1")]
+        self.assertEqual([reply[0] for reply in self.ask(f"pipe:tee asked | {example}", requests)], ["ok", "unsupported"])
+        self.assertEqual((self.dir / "asked").read_text(), "enc\tgfx900\t-\tmnemonic=v_add_f32 form=e32 vdst=4 src0=8 vsrc1=12\n")
 
 
 class Batches(Test):

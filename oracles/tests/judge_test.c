@@ -26,7 +26,7 @@ static const struct {
   expected_difference difference; // the only one; it is not looked at if its field is NULL
 } cases[] = {
     {WF_VERDICT_AGREE, ADD "ok\t01050a02\tv_add_f32_e32  v5, v1, v2"},
-    {WF_VERDICT_AGREE, ADD "ok\t01050a02\t"},
+    {WF_VERDICT_PARTIAL, ADD "ok\t01050a02\t"},
     {WF_VERDICT_SPELLING, ADD "ok\t01050a02\tV_ADD_F32 v[5],v1,v2"},
     {WF_VERDICT_AGREE, ADD "ok\t01050a02\tv_add_f32_e32\\tv5,  v1, v2"},
     {WF_VERDICT_ACCEPTS,
@@ -41,14 +41,18 @@ static const struct {
      ADD "ok\t01050a02\tv_add_f32_e32 v5, v1, v3",
      {WF_WRONG_VALUE, "vsrc1", "", 258, 259}},
     {WF_VERDICT_MEANING,
-     ADD "ok\t01050a02\tmnemonic=v_add_f32 vsrc1=v3",
+     ADD "ok\t01050a02\tmnemonic=v_add_f32 vdst=v5 src0=v1 vsrc1=v3",
      {WF_WRONG_VALUE, "vsrc1", "", 258, 259}},
-    {WF_VERDICT_MEANING, ADD "ok\t01050a02\tvsrc1=3", {WF_WRONG_VALUE, "vsrc1", "", 258, 259}},
+    {WF_VERDICT_MEANING,
+     ADD "ok\t01050a02\tvdst=5 src0=257 vsrc1=3",
+     {WF_WRONG_VALUE, "vsrc1", "", 258, 259}},
     {WF_VERDICT_MEANING, ASM "v_add_f32 v5, v1, v2\tok\t01070a02\t", {WF_WRONG_VALUE, "vsrc1", "", 258, 259}},
     {WF_VERDICT_MEANING,
      ADD "ok\t01050a02\tv_add_f32_e32 v5, v2, v1",
      {WF_SWAPPED, "src0", "vsrc1", 257, 258}},
-    {WF_VERDICT_MEANING, ADD "ok\t01050a02\tvdst=v[5:6]", {WF_WRONG_WIDTH, "vdst", "", 1, 2}},
+    {WF_VERDICT_MEANING,
+     ADD "ok\t01050a02\tvdst=v[5:6] src0=v1 vsrc1=v2",
+     {WF_WRONG_WIDTH, "vdst", "", 1, 2}},
     {WF_VERDICT_MEANING, ADD "ok\t01050a02\tv_sub_f32_e32 v5, v1, v2", {WF_WRONG_OPCODE, "op", "v_sub_f32"}},
     {WF_VERDICT_UNASSEMBLABLE,
      ADD "ok\t01050a02\tv_add_f32 v5, v1, v2\n" ASM "v_add_f32 v5, v1, v2\treject\t-\tno way"},
@@ -81,20 +85,28 @@ static void take(void *context, const wf_case *one, const wf_answer *answer) {
   wf_cases_add(&to->asked, *one);
 }
 
-static wf_judgement judge_rows(const char *rows, bool script_is_subject, bool strict) {
+// The rows are the answers of a subject with this name and these offers. The side of `judge` that is NULL
+// gets it.
+static wf_judgement judge_script(const char *rows, const char *name, const char *offers, wf_judge judge) {
   static wf_arena arena;
   scripted state = {wf_open_expectations()};
-  wf_subject *core = wf_open_builtin();
   size_t line = 0;
+  state.script->name = name;
+  state.script->offers = wf_read_offers(offers);
   assert_null(wf_read_rows(wf_span_of(rows), (wf_case_sink){take, &state}, &line));
-  wf_judge judge = {script_is_subject ? state.script : core, script_is_subject ? core : state.script,
-                    .strict = strict, .checks_laws = true};
+  *(judge.subject ? &judge.reference : &judge.subject) = state.script;
+  if (!judge.reference) judge.reference = wf_open_builtin();
   wf_judgement result;
   wf_judge_cases(&judge, state.asked.cases, 1, WF_REASSEMBLE_ALL, NULL, &result, &arena);
   wf_cases_free(&state.asked);
-  state.script->close(state.script);
-  core->close(core);
+  wf_subject_close(judge.subject), wf_subject_close(judge.reference);
   return result;
+}
+
+static wf_judgement judge_rows(const char *rows, bool script_is_subject, bool strict) {
+  return judge_script(
+      rows, "mine", "",
+      (wf_judge){script_is_subject ? NULL : wf_open_builtin(), .strict = strict, .checks_laws = true});
 }
 
 static void gives_each_verdict_with_its_difference(void **state) {
@@ -112,6 +124,137 @@ static void gives_each_verdict_with_its_difference(void **state) {
     assert_int_equal(got->right, wanted->right);
     assert_int_equal(got->given, wanted->given);
   }
+}
+
+#define DIS(gpu, hex) "dis\t" gpu "\t-\t" hex "\t"
+#define SHOWS(gpu, hex, text) DIS(gpu, hex) "ok\t" hex "\t" text
+#define REFUSED "reject\t-\t"
+#define LOAD "enc\tgfx900\t-\tmnemonic=s_load_dword sdata=s8 sbase=s[12:13] soffset=s4 offset="
+#define PAIR DIS("gfx950", "0000acd32c6102000408add30030a204") "ok\t0000acd32c610200\t"
+#define SDWA(fields) SHOWS("gfx900", "f9040a0201168606", "mnemonic=v_add_f32 vdst=5 vsrc1=2 " fields)
+#define READ2(fields) SHOWS("gfx900", "01026ed808000004", "mnemonic=ds_read2_b32 vdst=4 addr=8 " fields)
+#define HIGH(fields) SHOWS("gfx1100", "044032d508190200", "mnemonic=v_add_f16 src0=v8 src1=v12 " fields)
+#define DPP8(fields) SHOWS("gfx1100", "ea02087e08000000", "mnemonic=v_mov_b32 vdst=v4 src0=v8 " fields)
+#define EXPORT(hex, en) SHOWS("gfx700", hex, "mnemonic=exp target=12 done=1 vsrc0=4 en=" en)
+#define ADD_FIELDS(fields) SHOWS("gfx900", "01050a02", "mnemonic=v_add_f32 vdst=v5 src0=v1 " fields)
+#define DOUBLE(value) \
+  SHOWS("gfx900", "040080d2f2100200", "mnemonic=v_add_f64 vdst=v[4:] src1=v[8:] src0=" value)
+#define EXAMPLE_OF_SUB "\n" SHOWS("gfx900", "08190804", "")
+#define IN_DIALECT(statement, hex, printed) ASM statement "\tok\t" hex "\t\n" SHOWS("gfx900", hex, printed)
+
+// An answer that is no fault, and one next to it that is. The subject has these offers, and the name `llvm`
+// if it has the offer of that name.
+static const struct {
+  wf_verdict verdict;
+  const char *offers, *right, *wrong;
+} neighbours[] = {
+    // The excuses of excuses.c, in their order.
+    {WF_VERDICT_ILLEGAL, "",
+     DIS("gfx900",
+         "050001d1ff04020034120000") "ok\t050001d1ff040200\tmnemonic=v_add_f32 vdst=5 src0=255 src1=258",
+     DIS("gfx900",
+         "050001d1ff04020034120000") "ok\t050001d1ff040200\tmnemonic=v_add_f32 vdst=6 src0=255 src1=258"},
+    {WF_VERDICT_ILLEGAL, "", PAIR "v_mfma_ld_scale_b32 v44, v48 op_sel_hi:[0,0]",
+     PAIR "v_mfma_ld_scale_b32 v44, v49 op_sel_hi:[0,0]"},
+    {WF_VERDICT_UNSUPPORTED, "", "dis\tgfx1100\t-real-true16\t044032d508190200\t" REFUSED,
+     "dis\tgfx1100\t+real-true16\t044032d508190200\t" REFUSED},
+    {WF_VERDICT_IGNORED_BITS, "", DIS("gfx1030", "0000d2d40c010100") REFUSED,
+     DIS("gfx900", "050001d101050200") REFUSED},
+    {WF_VERDICT_IGNORED_BITS, "", DIS("gfx950", "0100acd32c6102000408add30831a204") "ok\t0100acd32c610200\t",
+     DIS("gfx950", "0000acd32c6102000408add30831a204") "ok\t0000acd32c610200\t"},
+    {WF_VERDICT_CONTESTED, "", DIS("gfx1030", "0000a2bf") REFUSED, SHOWS("gfx1030", "0000a2bf", "s_barrier")},
+    {WF_VERDICT_CONTESTED, "", "asm\tgfx1100\t-\tv_add_f16_e32 v3, v5, v7\t" REFUSED,
+     "asm\tgfx1100\t-\tv_fmac_f16_e32 v3, v5, v7\t" REFUSED},
+    {WF_VERDICT_CONTESTED, "", "asm\tgfx1100\t-\ts_wait_event { dont_wait_export_ready: 1 }\t" REFUSED,
+     "asm\tgfx1100\t-\ts_wait_event 1\t" REFUSED},
+    {WF_VERDICT_SPELLING, "", ASM "v_readlane_b32_e32 s8, v4, s4\tok\t080089d204090000\t",
+     ASM "v_readlane_b32_e32 s8, v4, s4\tok\t090089d204090000\t"},
+    {WF_VERDICT_IGNORED_BITS, "", LOAD "0\tok\t066202c000000008\t", LOAD "0\tok\t064203c000000008\t"},
+    {WF_VERDICT_EQUIVALENT, "", LOAD "0\tok\t060200c004000000\t", LOAD "4\tok\t060200c004000000\t"},
+    // Illegal bytes may be shown or marked, but not shown as another instruction.
+    {WF_VERDICT_ILLEGAL, "", SHOWS("gfx900", "000001d101040000", "v_add_f32 v0, s1, s2"),
+     SHOWS("gfx900", "000001d101040000", "v_add_f32 v0, s1, s3")},
+    {WF_VERDICT_ILLEGAL, "", SHOWS("gfx900", "040000d108190600", "v_cndmask_b32_e64 v4, v8, v12, s[0:1]"),
+     SHOWS("gfx900", "040000d108190600", "v_cndmask_b32_e64 v4, v8, v12, s[2:3]")},
+    {WF_VERDICT_ILLEGAL, "llvm", UNDEFINED "v_mul_u32_u24_e32 v66, /*invalid immediate*/, v104",
+     ADD "ok\t01050a02\tv_add_f32_e32 v5, /*invalid immediate*/, v2"},
+    // Releases fill an unused source with s0 or with 0.
+    {WF_VERDICT_AGREE, "", "asm\tgfx1100\t-\tv_add_f32_e64 v0, v1, v2\tok\t000003d501050202\t",
+     "asm\tgfx1100\t-\tv_add_f32_e64 v0, v1, v2\tok\t000003d501050a02\t"},
+    // A subject that gives text or mnemonics for some instructions gives them for all.
+    {WF_VERDICT_PARTIAL, "", ADD "ok\t01050a02\t" EXAMPLE_OF_SUB,
+     ADD "ok\t01050a02\t" EXAMPLE_OF_SUB "v_sub_f32 v4, v8, v12"},
+    {WF_VERDICT_PARTIAL, "", ADD "ok\t01050a02\tvdst=5 src0=257 vsrc1=2",
+     ADD "ok\t01050a02\tvdst=5 src0=257 vsrc1=2" EXAMPLE_OF_SUB "mnemonic=v_sub_f32"},
+    {WF_VERDICT_AGREE, "", SHOWS("gfx900", "00008abf", "mnemonic=s_barrier"),
+     SHOWS("gfx900", "00008abf", "error=unimplemented")},
+    // A dialect is declared.
+    {WF_VERDICT_PARTIAL, "dialect", ADD "ok\t01050a02\tv_add_f32 %5, %1, %2",
+     ADD "ok\t01050a02\tv_sub_f32 %5, %1, %2"},
+    {WF_VERDICT_SPELLING, "", ADD "ok\t01050a02\tv_add_f32 v5, v1, v2",
+     ADD "ok\t01050a02\tv_add_f32 %5, %1, %2\n" ASM "v_add_f32 %5, %1, %2\tok\t01050a02\t"},
+    // What a reply in fields must give.
+    {WF_VERDICT_AGREE, "omit=vsrc1", ADD_FIELDS(""), ADD_FIELDS("vsrc1=v3")},
+    {WF_VERDICT_AGREE, "omit=vop2.*", ADD_FIELDS(""), READ2("")},
+    {WF_VERDICT_AGREE, "", ADD_FIELDS("vsrc1=v2 clamp=0 row_mask=15"), ADD_FIELDS("vsrc1=v2 clamp=1")},
+    {WF_VERDICT_AGREE, "", READ2("offset0=1 offset1=2"), READ2("offset0=1")},
+    {WF_VERDICT_AGREE, "", SDWA("src0=s1"), SDWA("src0=1")},
+    {WF_VERDICT_AGREE, "", HIGH("vdst=v4.h"), HIGH("vdst=v4")},
+    {WF_VERDICT_AGREE, "", DPP8("fi=1"), DPP8("")},
+    {WF_VERDICT_AGREE, "", EXPORT("c10800f804000000", "1"), EXPORT("c30800f804000000", "3")},
+    {WF_VERDICT_AGREE, "", DOUBLE("0x3ff0000000000000"), DOUBLE("0x3f800000")},
+    // The assembler of a dialect is excused for one operand at a time.
+    {WF_VERDICT_PARTIAL, "dialect",
+     IN_DIALECT("v_mad_f32 v4, v8, |1.0|, v12 clamp", "0480c1d108e53104", "v_mad_f32 v4, v8, 1.0, v12 clamp"),
+     IN_DIALECT("v_mad_f32 v4, |v8|, 1.0, v12 clamp", "0480c1d108e53104",
+                "v_mad_f32 v4, v8, 1.0, v12 clamp")},
+    {WF_VERDICT_PARTIAL, "dialect",
+     IN_DIALECT("v_rcp_f64 v[4:5], 0x123400000000", "ff4a087e34120000", "v_rcp_f64 v[4:5], 0x1234"),
+     IN_DIALECT("v_mov_b32 v4, 0x123400000000", "ff02087e34120000", "v_mov_b32 v4, 0x1234")},
+    {WF_VERDICT_PARTIAL, "dialect", IN_DIALECT("v_add_f32 v5, v1, v2", "01050a02", "v_add_f32 v5, v1, v3"),
+     IN_DIALECT("v_add_f32 v5, v1, v5", "01050a02", "v_add_f32 v5, v1, v3")},
+};
+
+static void each_excuse_fails_a_neighbouring_wrong_answer(void **state) {
+  for (size_t i = 0; i < WF_COUNT(neighbours); i++) {
+    const char *offers = neighbours[i].offers, *name = strcmp(offers, "llvm") ? "mine" : "llvm";
+    wf_judgement right = judge_script(neighbours[i].right, name, offers, (wf_judge){0}),
+                 wrong = judge_script(neighbours[i].wrong, name, offers, (wf_judge){0});
+    if (right.verdict != neighbours[i].verdict || right.is_finding)
+      fail_msg("%s: %s", neighbours[i].right, wf_verdict_name(right.verdict));
+    if (!wrong.is_finding) fail_msg("%s: %s", neighbours[i].wrong, wf_verdict_name(wrong.verdict));
+  }
+}
+
+static void a_case_file_is_expected_as_it_is_written(void **state) {
+  const char *const rows[] = {"asm\tgfx1100\t-\tv_add_f16_e32 v3, v5, v7\t" REFUSED,
+                              DIS("gfx1030", "0000a2bf") REFUSED, DIS("gfx1030", "0000d2d40c010100") REFUSED,
+                              SHOWS("gfx900", "000001d101040000", "v_add_f32 v0, s1, s2")};
+  for (size_t i = 0; i < WF_COUNT(rows); i++) {
+    assert_true(judge_script(rows[i], WF_CASE_FILE_NAME, "", (wf_judge){wf_open_builtin()}).is_finding);
+    assert_false(judge_script(rows[i], "recorded", "", (wf_judge){wf_open_builtin()}).is_finding);
+  }
+}
+
+static void a_misreading_has_one_impact_with_an_assembler_or_without(void **state) {
+#define MISREAD ADD "ok\t01050a02\tv_add_f32_e32 s5, v1, v2"
+  const char *const rows[] = {MISREAD, MISREAD "\n" ASM "v_add_f32_e32 s5, v1, v2\t" REFUSED};
+  for (size_t i = 0; i < WF_COUNT(rows); i++) {
+    wf_judgement result = judge_rows(rows[i], true, false);
+    assert_int_equal(wf_worst_impact(&result), WF_MISREADS);
+  }
+}
+
+static void a_renaming_is_mild_if_it_is_consistent_and_hides_nothing(void **state) {
+#define PLUS SHOWS("gfx900", "08190802", "v_plus_f32 v4, v8, v12")
+  wf_judgement renamed = judge_rows(PLUS, true, false),
+               shared = judge_rows(PLUS EXAMPLE_OF_SUB "v_plus_f32 v4, v8, v12", true, false),
+               foreign = judge_rows(SHOWS("gfx900", "08190802", "v_fmac_f32 v4, v8, v12"), true, false),
+               misread = judge_rows(ADD "ok\t01050a02\tv_plus_f32 v5, v1, v3\n" PLUS, true, false);
+  assert_true(renamed.verdict == WF_VERDICT_RENAMED && renamed.is_finding &&
+              wf_worst_impact(&renamed) == WF_LENIENT);
+  assert_true(wf_worst_impact(&shared) == WF_MISREADS && wf_worst_impact(&foreign) == WF_MISREADS);
+  assert_true(misread.verdict == WF_VERDICT_MEANING && misread.differences.count == 2);
 }
 
 static void a_wrong_length_or_a_stray_word_hides_no_other_fault(void **state) {
@@ -175,6 +318,10 @@ int main(void) {
       cmocka_unit_test(near_cases_of_near_targets_have_different_hashes),
       cmocka_unit_test(a_departure_holds_however_it_is_spaced),
       cmocka_unit_test(a_wrong_length_or_a_stray_word_hides_no_other_fault),
+      cmocka_unit_test(each_excuse_fails_a_neighbouring_wrong_answer),
+      cmocka_unit_test(a_case_file_is_expected_as_it_is_written),
+      cmocka_unit_test(a_misreading_has_one_impact_with_an_assembler_or_without),
+      cmocka_unit_test(a_renaming_is_mild_if_it_is_consistent_and_hides_nothing),
       cmocka_unit_test(strict_makes_a_finding_of_spelling),
       cmocka_unit_test(a_reference_that_contradicts_itself_is_no_witness)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -128,7 +128,7 @@ class Subjects(Test):
     def test_a_dialect_is_compared_by_mnemonic_and_the_summary_says_so(self):
         subject = edited(r"s/\b([vs])([0-9[])/%\1\2/g; s/^(ok\t\w+\t)v_mul_f32/\1V_SUB_F32/")
         subject = subject.replace("pipe:", r"pipe:sed -u 's/^asm\tgfx900/asm\tnone/' | ")  # it has no assembler
-        self.assertIn("compared by length and mnemonic alone", self.replay(subject, status=1))
+        self.assertIn("compared by length and mnemonic alone", self.replay(subject, "--dialect", status=1))
         (finding,) = self.findings()
         self.assertRegex(finding["title"], "reads v_mul_f32 as V_SUB_F32")
 
@@ -138,7 +138,7 @@ class Subjects(Test):
                 ("0c0188be", "sdst=s8", "reads sdst as 1 register, not 2"), ("000085d201050200", "mnemonic=v_mul_lo_i32", None))
         for code, fields, sentence in rows:
             subject = f"pipe:printf 'wavefuzz-pipe 1\\tf\\t0\\n'; while read -r v c f i; do printf 'ok\\t%s\\t{fields}\\n' $i; done"
-            printed = self.wavefuzz("replay", "--subject", subject, "--cpu", "gfx900", "--hex", code, status=1 if sentence else 0).stdout
+            printed = self.wavefuzz("replay", "--subject", subject, "--cpu", "gfx900", "--hex", code, "--omit", "*", status=1 if sentence else 0).stdout
             self.assertIn(sentence or "agree 1", printed)
 
     def test_filters_choose_what_is_asked(self):

@@ -36,7 +36,7 @@ class Sweep(Test):
 
     def test_a_value_that_the_plain_example_ignores_comes_where_it_counts(self):
         for texts in self.requests("gfx900", "buffer_load_dword").values():
-            self.assertEqual(len(self.words(texts, r"^buffer_load_dword v4, v(\d+),")), 256)
+            self.assertEqual(self.words(texts, r"^buffer_load_dword v4, v(\d+),") - {"256"}, set(map(str, range(256))))
 
     def test_a_field_of_several_parts_has_every_value(self):
         for texts in self.requests("gfx900", "s_waitcnt").values():
@@ -46,6 +46,17 @@ class Sweep(Test):
         texts = self.requests("gfx900", "v_add_f32,v_mul_lo_u32")["asm", "-"]
         self.assertLessEqual({"v_add_f32_e64 v4, -v8, v12 div:2", "v_add_f32_e64 v4, neg(v8), v12", "v_add_f32 v4, v8, v12", "V_ADD_F32_E32 v4, v8, v12",
                               "v_add_f32_e32 v4, [v8], v12", "v_add_f32_e32 v4, 0x3f000000, v12", "v_add_f32_e32 v4, vccz, v12", "v_mul_lo_i32 v4, v8, v12"}, texts)
+
+    def test_an_opcode_has_its_invalid_text(self):
+        texts = self.requests("gfx1250", "v_sub_f16,global_load_b64", "--mattr", "+real-true16", "--depth", "broad")["asm", "+wavefrontsize32,+real-true16"]
+        self.assertLessEqual({"v_sub_f16_e64 v4.l, v8.l, v12.l nv", "v_sub_f16_e64 v4.l, v8.h, v12.l op_sel:[0,0,0]",
+                              "v_sub_f16_e64 v4.l, v8.l, v12.l op_sel:[0,0,1]", "v_sub_f16_e32 lit(1), v8.l, v12.l", "v_sub_f16_e32 v4.l, v8.l, lit64(1)",
+                              "global_load_b64 v[4:5], v[8:9], off offset:lit(1)"}, texts)
+
+    def test_two_literal_sources_come_at_the_brief_depth(self):
+        sent = self.requests("gfx700", "s_xor_b32", "--depth", "brief")
+        self.assertIn("s_xor_b32 s8, 0x1234, 0x1234", sent["dis", "-"])
+        self.assertIn("s_xor_b32 s8, 0x4321, 0x1234", sent["asm", "-"])
 
     def test_an_instruction_is_followed_by_others_and_by_each_half_of_a_fused_one(self):
         self.requests("gfx950", "s_nop", "--depth", "broad")

@@ -48,7 +48,8 @@ class Evidence(Replays):
                         self.assertLess(release, row.releases[0])
                     elif row.side == "contested":
                         self.assertEqual(theirs[0], "reject" if (row.answer == "refuses") == (release in row.releases) else "ok")
-                        self.replay(subject, row.case)
+                        is_misassembled = own[0] == theirs[0] == "ok" and own[2] != theirs[2] and "/*Invalid" in theirs[2]
+                        self.replay(subject, row.case, status=int(is_misassembled))
                     elif row.side == "release":
                         self.replay(subject, row.case)
                     elif release in row.releases:
@@ -57,7 +58,7 @@ class Evidence(Replays):
                         if row.side != "harmless" and release == 22:  # no earlier row takes its cases
                             self.assertIn(row.name, [each["departure"] for each in self.replay(subject, row.case, status=1)[1]])
                     elif own[:2] != theirs[:2]:  # only a harmless difference between releases may be left
-                        self.assertEqual(self.replay(subject, row.case)[0], "agree")
+                        self.assertEqual(self.replay(subject, row.case)[0], "agree" if own[0] == theirs[0] else "contested")
 
     def test_each_listed_fault_shows_in_llvm_and_not_in_the_right_answer(self):
         rows = evidence.faults()
@@ -97,6 +98,12 @@ class Releases(Replays):
         self.assertEqual(self.replay(replying("ok\\t000003d501070202\\t"), self.ADD, status=1)[0], "meaning")
         self.assertEqual(self.replay(replying("ok\\t000003d501050a02\\t"), self.ADD, status=1)[0], "meaning")
 
+    def test_true16_takes_whole_registers_only_where_the_release_does(self):
+        lines = "".join(f"asm\tgfx1250\t+real-true16\t{line}\n" for line in ("v_add_f16_e32 v3, v5, v7", "v_tanh_bf16 v3, v5", "v_fma_f16 v3, v5, v7, v9"))
+        for release, statuses in (22, ["ok", "ok", "ok"]), (24, ["reject", "reject", "ok"]):
+            replies = self.wavefuzz("serve", "--llvm", release, input=lines).stdout.splitlines()[1:]
+            self.assertEqual([reply.split("\t")[0] for reply in replies], statuses)
+
     def test_two_releases_do_not_disagree_on_a_fill(self):
         self.write("24.tsv", "\t".join(self.ADD) + "\tok\t000003d501050202\tv_add_f32_e64 v0, v1, v2\n")
         self.wavefuzz("replay", "--subject", "llvm:22", "24.tsv")
@@ -127,7 +134,7 @@ class Contested(Replays):
     MULTIPLY = "dis", "gfx1250", "-", "040028cc08290018"
 
     def test_a_subject_may_take_it_or_refuse_it(self):
-        self.replay(replying("ok\\t0000c6dc08007c00\\tmnemonic=global_load_lds_b32"), self.LOAD)
+        self.replay(replying("ok\\t0000c6dc08007c00\\tmnemonic=global_load_lds_b32 vaddr=v[8:9]"), self.LOAD)
         self.assertEqual(self.replay(replying("reject\\t-\\t"), self.LOAD)[0], "contested")
 
     def test_a_subject_that_follows_amd_may_lack_what_only_llvm_has(self):

@@ -78,7 +78,9 @@ void wf_describer_add(wf_describer *describer, const wf_answer_row *row, wf_meet
   waiting_item next = {.row = (size_t)(row - describer->results->answers.wrong.items)};
   for (; next.difference < row->judgement.differences.count && !wf_is_lost(row); next.difference++) {
     const wf_label *label = &row->labels[next.difference];
-    if (*label->finding || label->standing == WF_KNOWN) continue;
+    // Renamings need no shrinking, and all of them become the one finding of their bucket.
+    bool is_renaming = row->judgement.differences.items[next.difference].kind == WF_VERDICT_RENAMED;
+    if (*label->finding || label->standing == WF_KNOWN || is_renaming) continue;
     if (meeting.decoding && !next.decoding)
       next.decoding = keep_decoding(meeting.decoding, &describer->arena);
     queue *to = queue_for(describer, row, next.difference, meeting);

@@ -53,13 +53,13 @@ static const char *keep_bucket(wf_results *results, bucket *of) {
   wf_setting setting = results->setting;
   setting.against = of->row->against;
   wf_trial example = {wf_properties_of_row(of->row, &arena), &judgement};
+  bool has_state = !wf_is_lost(of->row) && difference->kind != WF_VERDICT_RENAMED;
   wf_reach reach = {{example.properties.one.verb, wf_symptom_of(difference),
-                     wf_is_lost(of->row) ? "" : example.properties.state, .scope = WF_ANY_SCOPE},
+                     has_state ? example.properties.state : "", .scope = WF_ANY_SCOPE},
                     .sites = of->sites};
   reach.signature.symptom.varies = !wf_is_lost(of->row) && !wf_has_stack(difference);
   wf_finding next = wf_draft_finding(setting, &example, &reach);
-  char *title =
-      wf_text("%s%s", next.title, of->count > 1 && !wf_is_lost(of->row) ? "; and others of that kind" : "");
+  char *title = wf_text("%s%s", next.title, of->count > 1 && has_state ? "; and others of that kind" : "");
   next.title = wf_intern(wf_span_of(title));
   next.standing = of->row->labels[of->difference].standing;
   next.sampled = true;
@@ -104,7 +104,8 @@ size_t wf_describe_leftovers(wf_results *results) {
       if (*row->labels[i].finding) continue;
       const char *id = all.items[wf_map_get(&all.numbers, row->labels[i].bucket) - 1].finding;
       wf_add_to_finding(results, &row->labels[i], &row->one, wf_findings_find(&results->findings, id));
-      left += row->labels[i].standing != WF_KNOWN && !wf_is_lost(row);
+      left += row->labels[i].standing != WF_KNOWN && !wf_is_lost(row) &&
+              row->judgement.differences.items[i].kind != WF_VERDICT_RENAMED;
     }
   free(all.items);
   wf_map_free(&all.numbers);

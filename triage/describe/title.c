@@ -173,6 +173,12 @@ static void put_verdict(sentence *to) {
     break;
   case WF_VERDICT_UNASSEMBLABLE: put_quote(to, "prints ", judgement->answer.text); break;
   case WF_VERDICT_IGNORED_BITS: say(to, "heeds bits that the GPU ignores"); break;
+  case WF_VERDICT_EQUIVALENT: say(to, "chooses another encoding that does the same"); break;
+  case WF_VERDICT_RENAMED:
+    wf_buffer_printf(&to->out, "has its own names for opcodes, such as %s for %s", to->difference->text,
+                     to->example->properties.opcode);
+    to->has_place = true;
+    break;
   case WF_VERDICT_SPELLING: put_quote(to, "has another spelling: ", judgement->answer.text); break;
   default: say(to, "gives another instruction");
   }

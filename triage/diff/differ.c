@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "oracles/base/process.h"
-#include "oracles/judge/dialect.h"
 #include "oracles/sweep/own_text.h"
 
 typedef struct {
@@ -78,7 +77,7 @@ static void follow_decoding(const wf_differ *differ, const wf_case *one, const w
                             const wf_answer *new, wf_follow_ups to) {
   wf_unit unit;
   if (old->status == WF_STATUS_OK && old->text.size && !wf_is_fields(old->text) &&
-      wf_prints_dialect(differ->old, one->machine)) {
+      differ->old->offers.has_dialect) {
     send(to.statements, wf_reverse_case(one, old));
     if (to.own_texts) wf_vary_own_text(to.own_texts, one, old->text, to.statements);
   }

@@ -14,6 +14,7 @@ void wf_set_buckets(wf_answer_row *row) {
   wf_arena arena = {0};
   const char *state = wf_is_lost(row) ? "" : wf_properties_of_row(row, &arena).state;
   for (size_t i = 0; i < all->count; i++)
-    row->labels[i].bucket = bucket_of(row->one.verb, state, &all->items[i]);
+    row->labels[i].bucket =
+        bucket_of(row->one.verb, all->items[i].kind == WF_VERDICT_RENAMED ? "" : state, &all->items[i]);
   wf_arena_free(&arena);
 }

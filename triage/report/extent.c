@@ -15,6 +15,19 @@ static void put_list(wf_buffer *out, const char *label, const wf_names *names) {
   wf_buffer_text(out, "\n");
 }
 
+// A line for each format. The names are FORMAT.FIELD, and so those of a format are neighbours.
+static void put_by_format(wf_buffer *out, const char *label, const wf_names *names) {
+  for (size_t i = 0; i < names->count;) {
+    wf_span format = {names->items[i], strcspn(names->items[i], ".")};
+    for (const char *before = label; i < names->count; i++, before = ", ") {
+      wf_span field = wf_span_of(names->items[i]);
+      if (!wf_span_equal(wf_span_cut(&field, '.'), format)) break;
+      wf_buffer_text(out, before), wf_buffer_escaped(out, field);
+    }
+    wf_buffer_text(out, " in "), wf_buffer_escaped(out, format), wf_buffer_text(out, "\n");
+  }
+}
+
 // The nearest field of the run's GPUs, or NULL if none is near.
 static const char *nearest_field(const char *name, const wf_names *gpus) {
   const char *nearest = NULL;
@@ -32,7 +45,10 @@ static const char *nearest_field(const char *name, const wf_names *gpus) {
 }
 
 static void put_fields(wf_buffer *out, const wf_tally *total) {
-  wf_names compared = wf_fields_compared(total), never = wf_fields_never_compared(total), unknown = {0};
+  const wf_names *compared = &total->names[WF_FORMAT_FIELDS_COMPARED];
+  wf_names never = {0}, unknown = {0};
+  wf_names_add_all(&never, &total->names[WF_FORMAT_FIELDS_MET]);
+  for (size_t i = 0; i < compared->count; i++) wf_names_remove(&never, compared->items[i]);
   for (size_t i = 0; i < total->names[WF_FIELDS_UNKNOWN].count; i++) {
     const char *name = total->names[WF_FIELDS_UNKNOWN].items[i],
                *nearest = nearest_field(name, &total->names[WF_GPUS]);
@@ -40,20 +56,16 @@ static void put_fields(wf_buffer *out, const wf_tally *total) {
     (void)wf_names_add(&unknown, text);
     free(text);
   }
-  put_list(out, "Fields compared: ", &compared);
+  put_by_format(out, "Fields compared: ", compared);
   put_list(out, "Fields held to a style: ", &total->names[WF_FIELD_STYLES]);
-  put_list(out, "Fields never compared, as no reply gave them: ", &never);
+  put_by_format(out, "Fields never compared, as no reply gave them: ", &never);
   put_list(out, "Fields unknown, and so not compared: ", &unknown);
-  wf_names_free(&compared), wf_names_free(&never), wf_names_free(&unknown);
+  wf_names_free(&never), wf_names_free(&unknown);
 }
 
 void wf_put_extent(wf_buffer *out, const wf_tally *total) {
   const size_t *counters = total->counters;
   put_fields(out, total);
-  if (counters[WF_IN_GUESSED_DIALECT])
-    wf_buffer_text(out, "WARNING: most of the subject's text is not in LLVM's syntax, so it was taken for a "
-                        "dialect. If it is one, pass --dialect.\n"
-                        "If not, its printer is broken, and that was NOT reported.\n");
   if (counters[WF_BY_MNEMONIC])
     wf_buffer_printf(out,
                      "%sNo assembler read back the subject's dialect in %zu cases, so they were compared by "

@@ -28,6 +28,11 @@ void wf_put_meaning(wf_buffer *out, const wf_finding *finding);
 void wf_put_answers(wf_buffer *out, const char *indent, const wf_finding *finding);
 void wf_put_evidence(wf_buffer *out, const wf_finding *finding);
 
+// If the subject has its own names for opcodes, writes them and those of `given` to aliases.txt in the
+// folder, and adds a line that says so.
+void wf_write_aliases(const wf_results *results, const wf_aliases *given, const char *folder,
+                      wf_buffer *advice);
+
 // The verdict of a case that is no finding, with its reason and both answers.
 void wf_put_explanation(wf_buffer *out, const wf_case *one, const wf_judgement *judgement);
 

@@ -49,6 +49,7 @@ static const char *options_of(const wf_judge *judge) {
   wf_buffer text = {0};
   if (judge->subject->offers.has_dialect) wf_buffer_text(&text, " --dialect");
   if (judge->requires_fields) wf_buffer_text(&text, " --require-fields");
+  if (judge->omit) wf_buffer_text(&text, " --omit "), wf_buffer_quoted(&text, wf_span_of(judge->omit));
   if (judge->aliases.path)
     wf_buffer_text(&text, " --aliases "), wf_buffer_quoted(&text, wf_span_of(judge->aliases.path));
   const char *kept = wf_intern(wf_span_trim(wf_buffer_span(&text)));
@@ -132,8 +133,6 @@ void wf_session_count(wf_session *session, const wf_case *one, const wf_judgemen
   tally->counters[WF_BY_MNEMONIC] += judgement->by_mnemonic;
   tally->counters[WF_BY_LENGTH] += judgement->by_length;
   tally->counters[WF_IN_DIALECT] += judgement->in_dialect;
-  tally->counters[WF_IN_GUESSED_DIALECT] +=
-      judgement->in_dialect && !session->judge.subject->offers.has_dialect;
   if (judgement->by_fields) wf_count_fields(tally, &session->shapes, one->machine, &judgement->answer);
   tally->counters[WF_BY_REFERENCE] += wf_has_opinion(&judgement->expected);
   tally->counters[WF_SPARED_CASES] +=
@@ -184,6 +183,7 @@ static void follow_answer(wf_session *session, const wf_case *one, const wf_judg
       varies_text(session, place))
     wf_vary_own_text(&session->own_texts, one, judgement->answer.text,
                      (wf_case_sink){keep_case, &session->varied});
+  if (judgement->doubts_decoder) wf_cases_add(&session->explored, wf_reverse_case(one, &judgement->answer));
   if (one->machine->ahead || judgement->verdict == WF_VERDICT_ACCEPTS)
     wf_explore(
         &session->explorer, one, &judgement->answer,

@@ -1,12 +1,11 @@
 #include "triage/run/sightings.h"
 
 #include "oracles/base/process.h"
-#include "oracles/judge/dialect.h"
 
 static bool can_be_asked(wf_subject *subject, const wf_case *one) {
   if (one->verb == WF_ENC) return subject->offers.encodes;
   return wf_subject_has_verb(subject, one->machine, one->verb) &&
-         !(one->verb == WF_ASM && wf_reads_only_dialect(subject, one->machine));
+         !(one->verb == WF_ASM && subject->offers.has_dialect);
 }
 
 // Text goes before bytes. Where right text does not assemble, the finding is then about the assembler.

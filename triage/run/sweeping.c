@@ -1,7 +1,6 @@
 #include "triage/run/sweeping.h"
 
 #include "oracles/base/process.h"
-#include "oracles/judge/dialect.h"
 
 bool wf_is_own_case(wf_share_of_work share, const wf_case *one) {
   if (share.shards == 1 && share.jobs == 1) return true;
@@ -16,8 +15,7 @@ bool wf_is_among_targets(const wf_machine *machine, const wf_target *targets, si
 }
 
 static bool has_verb(wf_subject *subject, const wf_machine *machine, wf_verb verb) {
-  return subject && wf_subject_has_verb(subject, machine, verb) &&
-         !(verb == WF_ASM && wf_reads_only_dialect(subject, machine));
+  return subject && wf_subject_has_verb(subject, machine, verb);
 }
 
 wf_verbs wf_verbs_of(const wf_session *session, const wf_target *targets, size_t count) {

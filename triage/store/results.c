@@ -14,13 +14,31 @@
 #define MOST_GROWTH 240
 #define MOST_MISSING 40 // that are named for one format
 
-static const char *const counter_names[WF_COUNTER_COUNT] = {
-    "cases",     "compared",   "filtered",           "spared",      "by_mnemonic",
-    "by_length", "in_dialect", "in_guessed_dialect", "untriaged",   "answered_by_reference",
-    "recorded",  "swept",      "byte_inputs",        "text_inputs", "real_instructions"};
+static const char *const counter_names[WF_COUNTER_COUNT] = {"cases",
+                                                            "compared",
+                                                            "filtered",
+                                                            "spared",
+                                                            "by_mnemonic",
+                                                            "by_length",
+                                                            "in_dialect",
+                                                            "untriaged",
+                                                            "answered_by_reference",
+                                                            "recorded",
+                                                            "swept",
+                                                            "byte_inputs",
+                                                            "text_inputs",
+                                                            "real_instructions"};
 
-static const char *const list_names[WF_NAMES_COUNT] = {
-    "gpus", "answered", "unknown", "gaps", "passed_over", "fields_met", "fields_unknown", "field_styles"};
+static const char *const list_names[WF_NAMES_COUNT] = {"gpus",
+                                                       "answered",
+                                                       "unknown",
+                                                       "gaps",
+                                                       "passed_over",
+                                                       "fields_met",
+                                                       "fields_unknown",
+                                                       "field_styles",
+                                                       "format_fields_met",
+                                                       "format_fields_compared"};
 
 const char *wf_new_run(void) {
   uint64_t number = 0;
@@ -59,12 +77,6 @@ void wf_tally_field(wf_tally *tally, const char *name, size_t count) {
   if (at == tally->field_count)
     WF_PUSH(tally->fields, tally->field_count, ((wf_field_count_of_run){name, 0}));
   tally->fields[at].count += count;
-}
-
-wf_names wf_fields_compared(const wf_tally *tally) {
-  wf_names names = {0};
-  for (size_t i = 0; i < tally->field_count; i++) (void)wf_names_add(&names, tally->fields[i].name);
-  return names;
 }
 
 wf_names wf_fields_never_compared(const wf_tally *tally) {

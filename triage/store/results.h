@@ -15,10 +15,9 @@ typedef enum {
   WF_BY_MNEMONIC,
   WF_BY_LENGTH,
   WF_IN_DIALECT,
-  WF_IN_GUESSED_DIALECT, // which was not declared
-  WF_UNTRIAGED,          // wrong answers that describing has not reached
-  WF_BY_REFERENCE,       // cases that the reference answered
-  WF_RECORDED,           // cases that came from a recording, and from the sweep
+  WF_UNTRIAGED,    // wrong answers that describing has not reached
+  WF_BY_REFERENCE, // cases that the reference answered
+  WF_RECORDED,     // cases that came from a recording, and from the sweep
   WF_SWEPT,
   WF_BYTE_INPUTS, // of the engines
   WF_TEXT_INPUTS,
@@ -27,14 +26,16 @@ typedef enum {
 } wf_counter;
 
 typedef enum {
-  WF_GPUS,           // for which the subject answered
-  WF_ANSWERED,       // the same in full, as `GPU MODE VERB`
-  WF_UNKNOWN,        // mnemonics that the subject has and the core does not
-  WF_GAPS,           // why the run is not complete, as sentences
-  WF_PASSED_OVER,    // files that hold no cases
-  WF_FIELDS_MET,     // that the instructions have which the subject gave in fields
-  WF_FIELDS_UNKNOWN, // names in those replies that no instruction of the GPU has
-  WF_FIELD_STYLES,   // as FIELD=STYLE
+  WF_GPUS,              // for which the subject answered
+  WF_ANSWERED,          // the same in full, as `GPU MODE VERB`
+  WF_UNKNOWN,           // mnemonics that the subject has and the core does not
+  WF_GAPS,              // why the run is not complete, as sentences
+  WF_PASSED_OVER,       // files that hold no cases
+  WF_FIELDS_MET,        // that the instructions have which the subject gave in fields
+  WF_FIELDS_UNKNOWN,    // names in those replies that no instruction of the GPU has
+  WF_FIELD_STYLES,      // as FIELD=STYLE
+  WF_FORMAT_FIELDS_MET, // as FORMAT.FIELD: those of WF_FIELDS_MET, and those that a reply gave
+  WF_FORMAT_FIELDS_COMPARED,
   WF_NAMES_COUNT
 } wf_name_list;
 
@@ -89,7 +90,6 @@ void wf_tally_free(wf_tally *tally);
 void wf_tally_field(wf_tally *tally, const char *name, size_t count);
 
 // The caller frees them.
-wf_names wf_fields_compared(const wf_tally *tally);
 wf_names wf_fields_never_compared(const wf_tally *tally);
 
 // Why the results do not show that all is well, as sentences; none if they are complete. The caller frees

@@ -62,7 +62,7 @@ class Findings(Test):
         self.assertEqual([(each["gpus"], each["opcodes"]) for each in self.findings()], [(["gfx803", "gfx900"], ["s_xor_b32"])])
 
     def test_a_wrong_width_and_swapped_sources_are_two_families(self):
-        self.wavefuzz("fuzz", "--subject", f"pipe:{sys.executable} {self.write('fields.py', FIELDS)}", "--cpu", "gfx900", "--valid-only", "--only", "SOP2",
+        self.wavefuzz("fuzz", "--subject", f"pipe:{sys.executable} {self.write('fields.py', FIELDS)}", "--cpu", "gfx900", "--valid-only", "--only", "SOP2", "--omit", "literal",
                       "--cases", 5000, "--out", "out", status=1)
         self.assertEqual(sorted(each["fields"] for each in self.findings() if each["family"] == each["id"]), [["sdst"], ["ssrc0", "ssrc1"]])
 

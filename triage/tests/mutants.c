@@ -6,6 +6,10 @@
 // A fault strikes the instructions of its SCOPE whose FIELD passes the TEST. Both go by the EXAMPLE, which is
 // bytes in hexadecimal. FIX says which part of it is mended again.
 //
+// Most harms change a field. `omit` leaves the field TARGET out of a decoder's reply, and `silence` its whole
+// text. `accept` takes invalid input: a statement that ends with the modifier ARGUMENT, or bytes with an
+// undefined operand.
+//
 // It is built once for each INTERFACE: LLVM's text, replies in fields, a dialect with `%` before each
 // operand, and an encoder of fields.
 //
@@ -68,7 +72,7 @@ static bool open_target(const char *cpu, const char *features) {
     size_t size = strlen(each->example) / 2;
     for (size_t i = 0; i < size; i++)
       bytes[i] = (uint8_t)strtoul((char[]){each->example[2 * i], each->example[2 * i + 1], 0}, NULL, 16);
-    if (wf_decode(&target, bytes, size, &each->unit) > WF_ILLEGAL) each->unit.size = 0;
+    if (wf_decode_nearest(&target, bytes, size, &each->unit) > WF_DEFECT_FIELD) each->unit.size = 0;
   }
   memcpy(machine, name, sizeof name);
   return true;
@@ -163,14 +167,15 @@ static void change_field(const mutant *of, wf_unit *unit) {
   wf_unit changed;
   bool needs_other = is(of->harm, "swap") || is(of->harm, "copy");
   if (!find(unit, of->target, &at) || (needs_other && !find(unit, of->argument, &other))) return;
-  uint64_t value = needs_other              ? other.value
-                   : is(of->harm, "drop")   ? at.field.initial
-                   : is(of->harm, "flip")   ? at.value ^ argument
-                   : is(of->harm, "clear")  ? at.value & ~argument
-                   : is(of->harm, "add")    ? at.value + argument
-                   : is(of->harm, "double") ? 2 * at.value
-                   : is(of->harm, "fix")    ? argument
-                                            : at.value;
+  if (is(of->harm, "omit") && !at.field.optional) return;
+  uint64_t value = needs_other                                    ? other.value
+                   : is(of->harm, "drop") || is(of->harm, "omit") ? at.field.initial
+                   : is(of->harm, "flip")                         ? at.value ^ argument
+                   : is(of->harm, "clear")                        ? at.value & ~argument
+                   : is(of->harm, "add")                          ? at.value + argument
+                   : is(of->harm, "double")                       ? 2 * at.value
+                   : is(of->harm, "fix")                          ? argument
+                                                                  : at.value;
   if (write_value(unit, &at, value, bytes) &&
       (!is(of->harm, "swap") || write_value(unit, &other, at.value, bytes)) &&
       wf_decode(&target, bytes, WF_GCN_BYTES, &changed) == WF_VALID && changed.size == size &&
@@ -188,6 +193,45 @@ static void change_opcode(const mutant *of, wf_unit *unit) {
     wf_copy(unit, &changed);
 }
 
+// The operand that the mutant leaves out, as it is printed; or false. A modifier is left out by change_field.
+static bool omitted_operand(const mutant *of, const wf_unit *unit, char out[WF_MAX_FIELD_VALUE]) {
+  place at;
+  wf_operand operand;
+  return is(of->harm, "omit") && find(unit, of->target, &at) && wf_operand_get(unit, at.index, &operand) &&
+         operand.width && wf_print_field_value(unit, at.index, out);
+}
+
+static void cut_word(char *text, const char *start) {
+  char *word = strstr(text, start);
+  if (!word) return;
+  const char *rest = strchrnul(word + strlen(start), ' ');
+  memmove(word, rest, strlen(rest) + 1);
+}
+
+// `own` is the instruction without harm.
+static void leave_out(const wf_unit *own, const wf_unit *printed, char *text) {
+  for (const mutant *each = mutants; !marks && each < mutants + count; each++) {
+    char value[WF_MAX_FIELD_VALUE], start[2 * WORD];
+    if (!strikes(each, "dis", own)) continue;
+    if (is(each->harm, "silence")) *text = 0;
+    (void)snprintf(start, sizeof start, " %s=", each->target);
+    if (omitted_operand(each, printed, value))
+      cut_word(text, INTERFACE == FIELDS ? start : value);
+    else if (INTERFACE == FIELDS && is(each->harm, "omit") && !wf_same(own, printed))
+      cut_word(text, start);
+  }
+}
+
+static bool accepts(const char *verb, const wf_unit *unit, const char *modifier) {
+  bool does = false;
+  for (const mutant *each = mutants; each < mutants + count; each++) {
+    if (!is(each->harm, "accept") || !is(each->argument, modifier) || !strikes(each, verb, unit)) continue;
+    if (marks) marks[each - mutants] = 1;
+    does = !marks;
+  }
+  return does;
+}
+
 static void mark_harm(const char *verb, const wf_unit *own) {
   static size_t left[MOST_MUTANTS], left_count, listed; // those that are not marked yet
   for (; listed < count; listed++) left[left_count++] = listed;
@@ -197,7 +241,9 @@ static void mark_harm(const char *verb, const wf_unit *own) {
     if (*each->verb != *verb || !strikes(each, verb, own)) continue;
     wf_copy(&unit, own);
     (is(each->harm, "rename") ? change_opcode : change_field)(each, &unit);
-    bool always_harms = is(each->harm, "crash") || is(each->harm, "refuse") || is(each->harm, "garble");
+    bool always_harms = is(each->harm, "crash") || is(each->harm, "refuse") || is(each->harm, "garble") ||
+                        is(each->harm, "silence") ||
+                        omitted_operand(each, own, (char[WF_MAX_FIELD_VALUE]){0});
     if (!always_harms && !(is(each->harm, "shorten") && own->size > 4) && wf_same(&unit, own)) continue;
     marks[left[i]] = 1;
     left[i] = left[--left_count];
@@ -242,17 +288,22 @@ static wf_assembly parse(const char *text, wf_unit *out) {
 
 static wf_plugin_status decode(const char *cpu, const char *features, const uint8_t *bytes, size_t size,
                                wf_plugin_reply *reply) {
-  wf_unit unit;
+  wf_unit unit, own;
   const char *ending = "";
   if (!open_target(cpu, features)) return WF_PLUGIN_UNSUPPORTED;
   wf_outcome outcome = wf_decode(&target, bytes, size, &unit);
+  if (outcome == WF_UNDEFINED && wf_decode_nearest(&target, bytes, size, &own) == WF_DEFECT_FIELD &&
+      accepts("dis", &own, "-") && wf_example_like(&own, &unit) && unit.size <= size)
+    outcome = WF_VALID;
   if (outcome > WF_ILLEGAL) return WF_PLUGIN_REJECT;
   reply->size = unit.size;
+  wf_copy(&own, &unit);
   if (outcome == WF_VALID && !do_harm("dis", &unit, reply, &ending)) return WF_PLUGIN_REJECT;
   size_t length = print(&unit, reply->text);
   if (*ending)
     (void)snprintf(reply->text + length, reply->text_room - length, INTERFACE == FIELDS ? "_%s" : " %s",
                    ending);
+  if (outcome == WF_VALID) leave_out(&own, &unit, reply->text);
   return outcome == WF_VALID ? WF_PLUGIN_OK : WF_PLUGIN_ILLEGAL;
 }
 
@@ -261,6 +312,11 @@ static wf_plugin_status assemble(const char *cpu, const char *features, const ch
   wf_unit unit;
   if (!open_target(cpu, features)) return WF_PLUGIN_UNSUPPORTED;
   wf_assembly result = parse(text, &unit);
+  const char *last = strrchr(text, ' ');
+  if (INTERFACE == TEXT && result == WF_REFUSED && last && count &&
+      wf_parse(&target, text, (size_t)(last - text), NULL, &unit, NULL) == WF_ASSEMBLED &&
+      accepts("asm", &unit, last + 1))
+    result = WF_ASSEMBLED;
   if (result == WF_NEEDS_RELOCATION) return WF_PLUGIN_UNSUPPORTED;
   bool takes = result == WF_ASSEMBLED && do_harm("asm", &unit, reply, &(const char *){NULL});
   if (takes) reply->size = wf_encode(&unit, reply->bytes);

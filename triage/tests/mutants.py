@@ -19,7 +19,9 @@ SCOPES = ["site", "site", "opcode", "opcode", "some", "form", "format", "all"]
 TESTS = ["any", "equal", "equal", "equal", "above", "near", "set", "bit"]
 FIXES = ["opcode", "opcodes", "others", "form", "value", "values"]
 FIELD_HARMS = ["drop", "flip", "clear", "add", "double", "fix", "swap", "copy"]
-HARMS = {"dis": FIELD_HARMS + ["rename", "refuse", "crash", "garble", "shorten"], "asm": FIELD_HARMS + ["rename", "refuse", "crash"]}
+HARMS = {"dis": FIELD_HARMS + ["rename", "refuse", "crash", "garble", "shorten", "omit", "omit", "silence", "accept"],
+         "asm": FIELD_HARMS + ["rename", "refuse", "crash", "accept"]}
+STRAY_MODIFIERS = ["clamp", "mul:2", "gds", "tfe", "offen", "unorm"]
 
 Example = collections.namedtuple("Example", "code text mnemonic fields as_fields")
 
@@ -75,15 +77,26 @@ class Generator:
         harm, names = self.random.choice(HARMS[verb]), list(example.fields) or ["-"]
         argument = {"flip": 1 << self.random.randrange(8), "clear": 1 << self.random.randrange(8), "add": self.random.choice([1, 2, 4, 16]),
                     "fix": self.random.choice([0, 1, 2, 128, 242, 256, 260]), "swap": self.random.choice(names), "copy": self.random.choice(names),
-                    "rename": self.random.choice(self.by_fields[tuple(example.fields)]).mnemonic, "garble": self.random.choice(["foo", "bar", "v1", "7"])}
-        return {"harm": harm, "target": self.random.choice(names) if harm in FIELD_HARMS else "-", "argument": argument.get(harm, "-")}
+                    "rename": self.random.choice(self.by_fields[tuple(example.fields)]).mnemonic, "garble": self.random.choice(["foo", "bar", "v1", "7"]),
+                    "accept": self.random.choice(STRAY_MODIFIERS) if verb == "asm" else "-"}
+        return {"harm": harm, "target": self.random.choice(names) if harm in [*FIELD_HARMS, "omit"] else "-", "argument": argument.get(harm, "-")}
 
     def any_mutant(self):
         # Each set of fields is as likely as any other, or nearly all examples would be of the vector ALU.
         example, verb = self.random.choice(self.random.choice(list(self.by_fields.values()))), self.random.choice(INTERFACES[self.interface])
         way = self.way(example, verb)
         field = way["target"] if way["target"] != "-" and self.random.random() < 0.6 else self.random.choice(list(example.fields) or ["-"])
-        return Mutant(example, verb, self.random.choice(SCOPES), field, self.random.choice(TESTS), **way, fix="none")
+        mutant = Mutant(example, verb, self.random.choice(SCOPES), field, self.random.choice(TESTS), **way, fix="none")
+        return self.with_invalid_example(mutant) if mutant.harm == "accept" else mutant
+
+    def with_invalid_example(self, mutant):
+        """A modifier is added where LLVM's syntax is read, and a first source in the first byte gets a reserved code."""
+        example = mutant.example
+        if mutant.verb == "asm" and self.interface == "text":
+            example = example._replace(text=f"{example.text} {mutant.argument}")
+        elif mutant.verb == "dis" and len(example.code) == 8 and "ssrc0" in example.fields:
+            example = example._replace(code="e6" + example.code[2:])
+        return mutant._replace(example=example, test="any")
 
     def any_single_condition(self):
         """One that is wrong for one operand or modifier: the field that it harms, if any, is the field that it tests."""
@@ -101,7 +114,9 @@ class Generator:
             {"scope": self.random.choice(SCOPES), "example": self.random.choice(self.by_fields[tuple(example.fields)])}]))
 
     def is_excused(self, mutant):
-        """A tool may refuse a contested instruction, so that is no fault."""
+        """A tool may refuse a contested instruction, or give no text for any, so those are no faults."""
+        if mutant.harm == "silence":
+            return mutant.scope == "all"
         return mutant.harm == "refuse" and wavefuzz("replay", "--subject", self.subject, "--cpu", self.cpu, *self.replay_options(mutant),
                                                     mutants=[mutant]).stdout.startswith("contested:")
 

@@ -23,7 +23,7 @@ class Ranking(Test):
         generator = mutants.Generator("gfx900", 1)
         for at in range(40):
             mutant = generator.draw()
-            wanted = ("refuses" if mutant.harm in ("refuse", "garble") else "misreads" if mutant.verb == "dis" or mutant.harm == "crash" else "miscompiles")
+            wanted = ("lenient" if mutant.harm == "accept" else "refuses" if mutant.harm == "refuse" else "misreads" if mutant.verb == "dis" or mutant.harm == "crash" else "miscompiles")
             with self.subTest(str(mutant)):
                 self.wavefuzz("replay", "--subject", mutants.SUBJECT, "--cpu", "gfx900", *generator.replay_options(mutant), "--out", at, status=1, env=planted(str(mutant)))
                 self.assertEqual(json.loads(self.wavefuzz("report", at, "--format", "json").stdout)["findings"][0]["impact"], wanted)

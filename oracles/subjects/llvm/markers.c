@@ -1,11 +1,6 @@
 #include "oracles/subjects/llvm/markers.h"
 
-bool wf_llvm_marks_reserved(wf_span text) {
-  return wf_span_find(text, "/* invalid instid value */") ||
-         wf_span_find(text, "/* invalid instskip value */") || wf_span_find(text, " th:TH_ATOMIC_0x");
-}
-
-bool wf_llvm_marks_invalid(wf_span text) {
+static bool has_marker(wf_span text) {
   static const char *const markers[] = {"/*Invalid immediate*/",
                                         "/*invalid immediate*/",
                                         "/*Invalid register, operand has ",
@@ -17,8 +12,27 @@ bool wf_llvm_marks_invalid(wf_span text) {
                                         "/*INV_OP*/",
                                         "/*Missing OP",
                                         " invalid_target_",
-                                        " invalid_param_"};
+                                        " invalid_param_",
+                                        "/* invalid instid value */",
+                                        "/* invalid instskip value */",
+                                        " th:TH_ATOMIC_0x"};
   for (size_t i = 0; i < WF_COUNT(markers); i++)
     if (wf_span_find(text, markers[i])) return true;
-  return wf_llvm_marks_reserved(text);
+  return false;
+}
+
+void wf_classify_llvm_answer(const wf_case *question, wf_answer *answer) {
+  if (question->verb == WF_DIS && answer->status == WF_STATUS_OK && has_marker(answer->text))
+    answer->status = WF_STATUS_ILLEGAL;
+}
+
+static void ask_and_classify(wf_subject *self, wf_limits limits, const wf_case *cases, size_t count,
+                             wf_answer *answers, wf_arena *arena) {
+  self->ask_unclassified(self, limits, cases, count, answers, arena);
+  for (size_t i = 0; i < count; i++) wf_classify_llvm_answer(&cases[i], &answers[i]);
+}
+
+void wf_classify_answers_of(wf_subject *llvm) {
+  llvm->ask_unclassified = llvm->ask;
+  llvm->ask = ask_and_classify;
 }

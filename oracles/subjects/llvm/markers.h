@@ -1,13 +1,13 @@
-// LLVM's disassembler shows what it can of bytes that it knows to be wrong, and marks the wrong operand.
+// LLVM's disassembler shows what it can of bytes that it knows to be wrong, and marks the wrong operand. Such
+// an answer has the status `illegal`, whether it is live or recorded.
 #ifndef WF_LLVM_MARKERS_H
 #define WF_LLVM_MARKERS_H
 
-#include "oracles/base/memory.h"
+#include "oracles/subjects/subject.h"
 
-// Whether text that LLVM has printed has such a marker.
-bool wf_llvm_marks_invalid(wf_span text);
+void wf_classify_llvm_answer(const wf_case *question, wf_answer *answer);
 
-// Whether the mark stands, on purpose, for a value that LLVM holds to be reserved though it can assemble it.
-bool wf_llvm_marks_reserved(wf_span text);
+// From now on, that is done to each answer of a live LLVM.
+void wf_classify_answers_of(wf_subject *llvm);
 
 #endif

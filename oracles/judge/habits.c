@@ -1,0 +1,84 @@
+#include "oracles/judge/habits.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "oracles/base/process.h"
+#include "oracles/judge/claims.h"
+
+#define LONGEST_NAME 64
+#define SEVERAL UINT64_MAX // opcodes have this name
+
+static bool gives_text(const wf_answer *answer) {
+  return answer->status == WF_STATUS_OK && wf_span_trim(answer->text).size;
+}
+
+static bool gives_mnemonic(const wf_answer *answer) {
+  return answer->status == WF_STATUS_OK && wf_name_given(answer->text).size;
+}
+
+bool wf_has_habit(wf_subject *subject, const wf_machine *machine, wf_habit habit) {
+  if (!machine->known) return false;
+  uint64_t key = wf_hash_text("habit", machine->hash + habit), known = wf_map_get(&subject->probed, key);
+  if (known) return known > 1;
+  bool has = wf_any_answer(subject, wf_each_opcode(machine, WF_DIS),
+                           habit == WF_GIVES_TEXT ? gives_text : gives_mnemonic, 0);
+  if (!wf_is_stopping()) *wf_map_at(&subject->probed, key) = 1U + has;
+  return has;
+}
+
+static uint64_t key_of_name(wf_span name, uint64_t table) {
+  char lower[LONGEST_NAME];
+  name = wf_span_first(name, sizeof lower);
+  for (size_t i = 0; i < name.size; i++) lower[i] = (char)tolower(wf_bytes_of(name)[i]);
+  return wf_hash((wf_span){lower, name.size}, table);
+}
+
+// Stores, for each name that the subject gives to the opcodes of one format, a hash of our mnemonic.
+static void learn_names(wf_subject *subject, const wf_machine *machine, const char *format, uint64_t table) {
+  wf_cases list = wf_each_opcode(machine, WF_DIS);
+  wf_unit unit;
+  size_t count = 0;
+  for (size_t i = 0; i < list.count; i++)
+    if (wf_case_unit(&list.cases[i], &unit) == WF_VALID && !strcmp(wf_format(&unit), format))
+      list.cases[count++] = list.cases[i];
+  wf_answer *answers = wf_allocate(count, sizeof *answers);
+  wf_ask(subject, list.cases, count, answers, &list.inputs);
+  for (size_t i = 0; i < count; i++) {
+    if (!gives_mnemonic(&answers[i]) || wf_case_unit(&list.cases[i], &unit) != WF_VALID) continue;
+    uint64_t *ours =
+        wf_map_at(&subject->probed, key_of_name(wf_without_suffix(wf_name_given(answers[i].text)), table));
+    *ours = *ours ? SEVERAL : wf_hash_text(wf_mnemonic(&unit), 0);
+  }
+  free(answers);
+  wf_cases_free(&list);
+}
+
+// A table that was copied from another GPU gives the names of other instructions. Two names are of one
+// instruction if some GPU reads both as one.
+static bool names_other_instruction(wf_span name, const char *mnemonic) {
+  bool is_known = false;
+  for (size_t i = 0; i < wf_gpu_count(); i++) {
+    wf_target modes[WF_MAX_MODES];
+    const char *meaning = wf_gpu_modes(wf_gpu_at(i), modes) ? wf_meaning(modes, name.data, name.size) : NULL;
+    if (meaning && meaning == wf_meaning(modes, mnemonic, strlen(mnemonic))) return false;
+    is_known |= meaning != NULL;
+  }
+  return is_known;
+}
+
+// A name goes into a file of aliases as it is.
+static bool is_identifier(wf_span name) {
+  for (size_t i = 0; i < name.size; i++)
+    if (!isalnum(wf_bytes_of(name)[i]) && name.data[i] != '_' && name.data[i] != '.') return false;
+  return name.size && name.size <= LONGEST_NAME;
+}
+
+bool wf_is_renaming(wf_subject *subject, const wf_machine *machine, const wf_unit *unit, wf_span name) {
+  if (!is_identifier(name) || wf_family_of(machine->target.gpu)->has_programs ||
+      wf_meaning(&machine->target, name.data, name.size) || names_other_instruction(name, wf_mnemonic(unit)))
+    return false;
+  uint64_t table = wf_hash_text(wf_format(unit), machine->hash);
+  if (wf_map_add(&subject->probed, table)) learn_names(subject, machine, wf_format(unit), table);
+  return wf_map_get(&subject->probed, key_of_name(name, table)) == wf_hash_text(wf_mnemonic(unit), 0);
+}

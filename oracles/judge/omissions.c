@@ -1,0 +1,127 @@
+#include "oracles/judge/omissions.h"
+
+#include <stdio.h>
+
+#include "oracles/cases/patterns.h"
+#include "oracles/cases/tokens.h"
+#include "oracles/judge/field_names.h"
+#include "oracles/judge/raw_bits.h"
+
+#define LONGEST_NAME 64
+
+// ---- Fields that a subject does not model ----
+
+static bool matches(wf_span patterns, const wf_unit *unit, const char *name) {
+  char qualified[LONGEST_NAME];
+  (void)snprintf(qualified, sizeof qualified, "%s.%s", unit ? wf_format(unit) : "", name);
+  return wf_patterns_match(patterns.data, patterns.size, (wf_opcode_names){qualified, name});
+}
+
+static bool matches_any_name(wf_span patterns, const wf_unit *unit, const char *field) {
+  for (const wf_field_synonym *each = wf_field_synonyms; each < wf_field_synonyms + wf_field_synonym_count;
+       each++)
+    if (!each->beside && !strcmp(each->field, field) && unit &&
+        wf_field_named(unit, wf_span_of(each->name)).synonym && matches(patterns, unit, each->name))
+      return true;
+  return matches(patterns, unit, field);
+}
+
+bool wf_may_omit(const wf_judge *judge, const wf_unit *unit, const char *field) {
+  if (judge->omit && matches_any_name(wf_span_of(judge->omit), unit, field)) return true;
+  for (wf_span rest = judge->subject->offers.list; rest.size && !judge->requires_fields;) {
+    wf_span offer = wf_span_trim(wf_span_cut(&rest, ','));
+    if (wf_span_starts(offer, WF_OMIT_OFFER) &&
+        matches_any_name(wf_span_after(offer, strlen(WF_OMIT_OFFER)), unit, field))
+      return true;
+  }
+  return false;
+}
+
+// ---- Fields that a reply leaves out ----
+
+void wf_note_not_given(const char *field, wf_differences *out) {
+  wf_difference missing = wf_difference_of(WF_VERDICT_LOSSY, WF_NOT_GIVEN, "");
+  missing.field = field, missing.is_left_out = true;
+  WF_PUSH(out->items, out->count, missing);
+}
+
+// Whether the name of some operand shows this change, as `s5` shows SDWA's `scalar`, and `v4.h` shows op_sel.
+static bool is_shown_by_operand(const wf_unit *unit, const wf_unit *changed, const wf_claims *given) {
+  for (size_t i = 0; i < wf_field_count(unit) && i < wf_field_count(changed); i++) {
+    wf_claim own = wf_claim_of_field(unit, i);
+    const wf_claim *claim = wf_claim_on(given, own.field);
+    char before[WF_MAX_FIELD_VALUE], after[WF_MAX_FIELD_VALUE];
+    if (!own.is_operand || !claim || claim->is_raw) continue;
+    if (wf_claim_of_field(changed, i).value != own.value) return true;
+    (void)wf_print_field_value(unit, i, before), (void)wf_print_field_value(changed, i, after);
+    if (claim->names_half && strcmp(before, after) != 0) return true;
+  }
+  return false;
+}
+
+// Whether a reply that leaves out this bit of a field could be that of another instruction. The disabled
+// sources of an export are ignored bits, for example.
+static bool needs_bit(const wf_unit *unit, size_t index, uint64_t value, uint64_t bit,
+                      const wf_claims *given) {
+  uint8_t bytes[WF_MAX_BYTES];
+  wf_unit changed;
+  size_t size = wf_encode(unit, bytes);
+  wf_field_write(unit, index, value ^ bit, bytes);
+  if (wf_decode(&unit->target, bytes, size, &changed) > WF_ILLEGAL ||
+      wf_pair_number(&changed) != wf_pair_number(unit))
+    return !(wf_file_bits(unit, index) & bit);
+  return !wf_same(unit, &changed) && !is_shown_by_operand(unit, &changed, given);
+}
+
+static bool is_missing(const wf_unit *unit, size_t index, const wf_claims *given) {
+  wf_field field;
+  wf_operand operand;
+  wf_field_peek(unit, index, &field);
+  if (wf_operand_get(unit, index, &operand)) return operand.width && !wf_claim_on(given, field.name);
+  uint64_t wanted = field.optional ? field.value ^ field.initial : field.mask;
+  for (const wf_claim *each = given->items; wanted && each < given->items + given->count; each++)
+    if (!strcmp(each->field, field.name)) wanted &= each->unstated;
+  for (; wanted; wanted &= wanted - 1)
+    if (needs_bit(unit, index, field.value, wanted & -wanted, given)) return true;
+  return false;
+}
+
+void wf_require_fields(const wf_unit *unit, const wf_claims *given, wf_differences *out) {
+  for (size_t i = 0, count = wf_field_count(unit); i < count; i++)
+    if (is_missing(unit, i, given)) wf_note_not_given(wf_claim_of_field(unit, i).field, out);
+}
+
+void wf_require_claims(const wf_claims *wanted, const wf_claims *given, wf_differences *out) {
+  for (size_t i = 0; i < wanted->count; i++)
+    if (!wf_claim_on(given, wanted->items[i].field)) wf_note_not_given(wanted->items[i].field, out);
+}
+
+// ---- Modifiers that the instruction lacks ----
+
+// A tool may give every member of its structure, so a modifier may be at its default, or be the bits that lie
+// where like instructions have it. Ignored bits may be a field that no instruction of ours uses.
+static void check_absent(const wf_unit *unit, const wf_field_synonym *name, uint64_t given,
+                         wf_differences *out) {
+  const wf_absent_field *field = wf_absent_field_of(unit, name->field);
+  uint64_t mask = name->width ? (UINT64_C(1) << name->width) - 1 : UINT64_MAX;
+  if (!field->is_modifier || given == (field->initial >> name->shift & mask) ||
+      (!field->layout_count && wf_ignored_bits(unit, NULL)))
+    return;
+  for (size_t i = 0; i < field->layout_count; i++)
+    if (!(given & ~(wf_bits_in_layout(unit, &field->layouts[i]) >> name->shift))) return;
+  wf_difference found = wf_difference_of(WF_VERDICT_MEANING, WF_WRONG_VALUE, "");
+  found.field = field->name, found.given = given << name->shift;
+  WF_PUSH(out->items, out->count, found);
+}
+
+void wf_find_absent_modifiers(const wf_unit *unit, wf_span reply, wf_differences *out) {
+  for (wf_span rest = reply; rest.size;) {
+    wf_span value = wf_span_word(&rest), name = wf_span_cut(&value, '=');
+    int64_t number = 0;
+    if (wf_span_is(value, "0") || wf_field_named(unit, name).index != SIZE_MAX ||
+        !wf_read_number(value, &number) || !number)
+      continue;
+    wf_field_synonym meant = wf_field_of_gpu(unit->target.gpu, name);
+    if (meant.field) check_absent(unit, &meant, (uint64_t)number, out);
+  }
+}
