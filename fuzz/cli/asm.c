@@ -67,9 +67,11 @@ static wf_target target_for(const wf_machine *machine, wf_span source, bool has_
   wf_span first = wf_span_cut(&source, '\n');
   const char *option = wf_span_starts(first, "// --cpu ") ? wf_span_find(first, " --llvm ") : NULL;
   wf_target target = machine->target;
-  if (option && !has_release) // the machine is known, so it opens
-    (void)wf_target_open_for_llvm(&target, machine->cpu, machine->features,
-                                  (unsigned)strtoul(option + strlen(" --llvm "), NULL, 10), NULL);
+  if (!option || has_release) return target;
+  char *release = wf_text("%.*s", (int)(first.data + first.size - option), option);
+  (void)wf_target_open_for_llvm(&target, machine->cpu, machine->features, // the machine is known, so it opens
+                                (unsigned)strtoul(release + strlen(" --llvm "), NULL, 10), NULL);
+  free(release);
   return target;
 }
 

@@ -74,9 +74,9 @@ bool wf_source_find(void *context, const char *name, size_t length, wf_value *ou
   if (symbol->defined_in != state->pass) symbol->used_early = state->pass;
   if ((!symbol->defined_in && state->pass == 1) || symbol->awaited) {
     state->awaited = symbol->name, state->awaited_length = length;
-    state->kernel.block.is_provisional = true;
+    state->unsettled = state->kernel.block.is_provisional = true;
   }
-  if (!symbol->defined_in && state->pass == 1) return state->unsettled = true;
+  if (!symbol->defined_in && state->pass == 1) return true;
   bool is_elsewhere = !symbol->defined_in || (symbol->value.labels && !is_in_reach(state, symbol));
   *out = is_elsewhere ? (wf_value){.deferred = true, .external = true} : symbol->value;
   out->deferred |= symbol->defined_in != state->pass;

@@ -26,6 +26,8 @@ bool wf_source_relocate_instruction(assembler *state) {
   return report(state, lexer->start, is_relocatable, &relocation);
 }
 
+// Data holds the address of a label, which only a linker knows. But `far - .` counts from a label, so that is
+// tried next.
 bool wf_source_relocate_data(assembler *state, const char *expression, unsigned size) {
   wf_lexer again = state->lexer;
   wf_relocation relocation;

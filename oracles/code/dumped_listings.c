@@ -4,7 +4,7 @@
 
 // Of zeros, which llvm-objdump prints as `...`. After a longer gap a new section starts.
 #define LONGEST_GAP 4096
-#define MOST_REPEATS 4096
+#define MOST_REPEATS 256
 #define ADDRESS_DIGITS 12
 #define WORD 4
 

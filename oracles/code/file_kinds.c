@@ -8,6 +8,7 @@
 #define SHORTEST_TEXT 12
 #define SURE_SIZE 96        // random bytes of this size pass for text once in a million times
 #define SHORTEST_NOISE 1024 // real code of this size shrinks by a fifth or more
+#define MOST_FRAMES 16      // that are followed to their ends
 #define GZIP_MAGIC "\x1f\x8b\x08"
 #define GZIP_FLAGS 0x1f
 #define UNPACK "; unpack it first"
@@ -84,7 +85,8 @@ const char *wf_foreign_kind(wf_span file) {
 }
 
 const char *wf_why_not_raw_code(wf_span file) {
-  for (wf_span rest = file; rest.size;) {
+  wf_span rest = file;
+  for (int tries = 0; tries < MOST_FRAMES && rest.size; tries++) {
     const char *frame = wf_span_find(rest, WF_ZSTD_MAGIC);
     rest = wf_span_after(rest, frame ? (size_t)(frame - rest.data) : rest.size);
     if (frame && !ZSTD_isError(ZSTD_findFrameCompressedSize(frame, rest.size)))

@@ -26,11 +26,12 @@ Disassembly of section .text:
 
 
 def elf(machine, flags, *sections):
-    """Each section is a name, a type, flags and its content. Symbols have their names in the section after theirs."""
+    """Each section is a name, a type, flags and its content. Symbols have their names in the section after theirs,
+    and relocations are for the first section."""
     names = b"\0" + b"".join(name + b"\0" for name, *_ in sections)
     body, table = b"", [bytes(64)]
     for name, kind, bits, content in (*sections, (b"", 3, 0, names)):
-        table.append(struct.pack("<II4QI4xQ8x", names.index(name + b"\0"), kind, bits, 0, 64 + len(body), len(content), len(table) + 1, 4))
+        table.append(struct.pack("<II4QIIQ8x", names.index(name + b"\0"), kind, bits, 0, 64 + len(body), len(content), len(table) + 1, 1, 4))
         body += content + bytes(-len(content) % 8)
     return elf_header(machine, flags, 0, 64 + len(body), len(table)) + body + b"".join(table)
 
@@ -98,6 +99,8 @@ NOTE = b".note", 7, 2, struct.pack("<3I4s2H3I", 4, 28, 3, b"AMD", 4, 7, 8, 0, 3)
 CONTAINERS = {"offload": offload_binary(OBJECT), "offload-2": offload_binary(OBJECT, 2), "host": HOST, "archive": archive(b"odd", HOST),
               "named-in-a-note": elf(EM_AMDGPU, 0, TEXT, NOTE), "bsd": bsd_archive(HOST), "segments": without_section_table(GFX803, CODE),
               "offload-3": offload_binary_3(OBJECT), "offload-zlib": offload_binary_3(OBJECT, zlib.compress), "offload-zstd": offload_binary_3(OBJECT, zstd_frame),
+              "relocations": elf(EM_AMDGPU, GFX803, TEXT, (b".rela.text", 4, 0, struct.pack("<Q2Iq", 4, 10, 1, -4)), (b".rel.text", 9, 0, struct.pack("<Q2I", 0, 6, 1)),
+                                 (b".symtab", 2, 0, bytes(24) + symbol(1, 0, 0)), (b".strtab", 3, 0, b"\0far\0")),
               "relocatable": elf(EM_X86_64, 0, (b".llvm.offloading.relocatable", 1, 0, offload_binary(OBJECT)))}
 SHADERS = {  # the pixel shader is wave64, and the vertex shader wave32
     "stages": shaders(b"AMDGPU", 32, packed({"amdpal.version": [3, 0], "amdpal.pipelines": [{".hardware_stages": {
@@ -139,6 +142,10 @@ class Readers(Test):
                 self.assertEqual(self.listed(self.write(name, content)), LINES)
                 self.assertEqual([row[1] for row in self.imported(name)], ["gfx803"] * 2)
                 self.assertIn("cut short", self.wavefuzz("dis", self.write("cut", content[:-7]), status=2).stderr)
+
+    def test_relocations_follow_their_instructions(self):
+        self.assertRegex(self.wavefuzz("dis", self.write("k.o", CONTAINERS["relocations"])).stdout,
+                         r"s4, 7.*\n\t// .reloc .-4, R_AMDGPU_ABS32, far\n\ts_endpgm.*\n\t// .reloc .-4, R_AMDGPU_REL32_LO, far-4\n")
 
     def test_containers_cannot_nest_for_ever(self):
         nested = OBJECT
@@ -228,13 +235,14 @@ class Readers(Test):
         end = ".end_amdhsa_kernel\n"
         for source, cause in ((start + ".amdhsa_kernarg_sise 8\n" + end, "5:1: error: unknown directive; did you mean .amdhsa_kernarg_size?"),
                               (start + ".amdhsa_ieee_mode late\n" + end + "late = 2\n", "out of range for .amdhsa_ieee_mode"),
+                              (start + ".amdhsa_ieee_mode 2 + a\n" + end + "a = b\nb = 0\n", "out of range for .amdhsa_ieee_mode"),
                               (start + end + ".amdhsa_ieee_mode 1\n", "belongs after .amdhsa_kernel"), (start, "2:1: error: this block does not end"),
                               ((start + end) * 2, "already has a descriptor"),
                               ('.amdgcn_target "amdgcn-amd-amdhsa--gfx900:xnack-"\n' + start + ".amdhsa_reserve_xnack_mask 1\n" + end, "xnack"),
                               ('.amdgcn_target "amdgcn-amd-amdhsa--gfx1030"\n', "for another GPU, gfx1030"),
                               (".data\na: .long 1\nb:\n.text\ns_mov_b32 s0, b - a\n", "neither a number"),
                               (".data\na: .long 1\nsize = . - a\n.text\n.long size\n", "neither a number"), (".reloc 0, R_X86_64_32, x\n", "name of a relocation")):
-            self.assertIn(cause, self.wavefuzz("asm", "--cpu", "gfx900", input=source, status=2).stderr)
+            self.assertIn(cause, self.wavefuzz("asm", "--cpu", "gfx900", "-o", "code", input=source, status=2).stderr)
 
     def test_a_descriptor_comes_back_from_directives_from_data_and_from_fields(self):
         for descriptor in bytes(48) + struct.pack("<2I8x", 0xAC0083, 0x80), bytes(range(16)) + bytes(8) + bytes(range(40)):
@@ -272,7 +280,7 @@ class Readers(Test):
         self.assertEqual((self.dir / "kept/old").stat().st_mode & 0o777, 0o640)
 
     def test_the_readers_survive_a_short_fuzzing(self):
-        for name, content in (CONTAINERS | SHADERS | DUMPS | {"bundled.s": BUNDLED, "lit.s": DEFINING, "k.s": ".set n, 4\ns_mov_b32 s[n], n\n"}).items():
+        for name, content in (CONTAINERS | SHADERS | DUMPS | {"raw": CODE * 200, "packed": b"NEW!" + zstd_frame(CODE), "bundled.s": BUNDLED, "lit.s": DEFINING, "k.s": ".set n, 4\ns_mov_b32 s[n], n\n"}).items():
             self.write(f"corpus/{name}", content)
         self.run_program(BUILD / "wavefuzz-files-libfuzzer", "-seed=1", "-runs=20000", "corpus")
 
