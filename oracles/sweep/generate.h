@@ -11,7 +11,8 @@ typedef enum {
   // The same in each mode; each field of each format at its boundaries, each bit outside the fields, two
   // literal sources, and near misses.
   WF_BRIEF,
-  // Each class of value in each field of each opcode and form; its invalid text; the forms that an opcode must not have,
+  // Each class of value in each field of each opcode and form; its invalid text; the forms that an opcode
+  // must not have,
   // unassigned opcodes, aliases, the mnemonics of all other GPUs, and each format followed by each other.
   WF_BROAD,
   // Every value of each narrow field and every boundary of each wide one, for each opcode and form in each
