@@ -273,10 +273,23 @@ static wf_verdict note_accepted(wf_decision *decision) {
   return WF_VERDICT_ACCEPTS;
 }
 
+// An illegal instruction that names the literal has no certain length, since its form may have no literal at
+// all.
+static bool is_about_doubtful_literal(const wf_decision *decision, const wf_difference *difference) {
+  const wf_unit *unit = decision->unit;
+  size_t index = wf_field_named(unit, wf_span_of(difference->field)).index;
+  return decision->evidence->subject.first.bytes.size != unit->size &&
+         wf_field_named(unit, wf_span_of(WF_LITERAL)).index != SIZE_MAX && !wf_fuses(unit) &&
+         (difference->wrong == WF_WRONG_LENGTH || !strcmp(difference->field, WF_LITERAL) ||
+          (index != SIZE_MAX && wf_claim_of_field(unit, index).reads_literal));
+}
+
 static bool is_no_difference(const wf_decision *decision, const wf_difference *difference) {
-  if (difference->is_left_out) return may_omit(decision, difference->field);
+  if (difference->is_left_out && may_omit(decision, difference->field)) return true;
   if (decision->outcome != WF_ILLEGAL) return false;
-  if (difference->does_the_same) return true;
+  bool shows_nothing = difference->wrong == WF_UNREADABLE && *difference->field; // as `src0=invalid` does
+  if (shows_nothing || difference->does_the_same || is_about_doubtful_literal(decision, difference))
+    return true;
   if (difference->wrong != WF_WRONG_VALUE || !difference->is_operand) return false;
   wf_named_field field = wf_field_named(decision->unit, wf_span_of(difference->field));
   return field.index != SIZE_MAX &&

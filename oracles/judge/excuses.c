@@ -14,28 +14,20 @@ static bool only_refuses_own_text(const wf_decision *decision, wf_verdict fault)
          decision->evidence->subject.back.status == WF_STATUS_REJECT;
 }
 
-// Bytes that ask for a literal where none is allowed have no certain length, and a decoder need not wait for
-// it.
-static bool leaves_forbidden_literal(const wf_decision *decision, wf_verdict fault) {
+// Bytes that ask for a literal where none is allowed are wrong already, so a decoder need not wait for it.
+static bool ends_before_forbidden_literal(const wf_decision *decision, wf_verdict fault) {
   const wf_target *target = &decision->question->machine->target;
-  char whole[WF_GCN_BYTES] = {0};
+  uint8_t whole[WF_GCN_BYTES] = {0};
   wf_span input = wf_span_first(decision->question->input, sizeof whole);
   wf_unit unit;
-  bool is_cut = fault == WF_VERDICT_ACCEPTS && decision->outcome == WF_TRUNCATED,
-       is_left = fault == WF_VERDICT_LENGTH && decision->outcome == WF_ILLEGAL;
-  if ((!is_cut && !is_left) || wf_family_of(target->gpu)->has_programs) return false;
+  if (fault != WF_VERDICT_ACCEPTS || decision->outcome != WF_TRUNCATED || !input.size ||
+      wf_family_of(target->gpu)->has_programs)
+    return false;
   memcpy(whole, input.data, input.size);
-  if (wf_decode(target, (uint8_t *)whole, sizeof whole, &unit) != WF_ILLEGAL) return false;
-  size_t culprit = wf_field_named(&unit, wf_span_of(wf_culprit(&unit))).index;
-  bool is_excused = !strcmp(wf_rule(&unit), "operand_class") &&
-                    wf_field_named(&unit, wf_span_of(WF_LITERAL)).index != SIZE_MAX &&
-                    (is_cut || (culprit != SIZE_MAX && wf_claim_of_field(&unit, culprit).reads_literal));
-  for (size_t i = 0; i < decision->differences.count; i++) {
-    const wf_difference *each = &decision->differences.items[i];
-    is_excused &= each->wrong == WF_WRONG_LENGTH || !strcmp(each->field, WF_LITERAL) ||
-                  !strcmp(each->field, wf_culprit(&unit));
-  }
-  return is_excused;
+  if (wf_decode(target, whole, sizeof whole, &unit) != WF_ILLEGAL) return false;
+  wf_named_field literal = wf_field_named(&unit, wf_span_of(WF_LITERAL));
+  return literal.index != SIZE_MAX &&
+         answer_of(decision)->bytes.size + (size_t)__builtin_popcountll(literal.field.mask) / 8 == unit.size;
 }
 
 // Bits with no spelling in this mode can only be refused, marked, or printed as what no assembler reads.
@@ -134,7 +126,7 @@ static const struct {
   wf_verdict verdict;
 } excuses[] = {
     // the first that applies counts
-    {leaves_forbidden_literal, WF_VERDICT_ILLEGAL},          {splits_illegal_pair, WF_VERDICT_ILLEGAL},
+    {ends_before_forbidden_literal, WF_VERDICT_ILLEGAL},     {splits_illegal_pair, WF_VERDICT_ILLEGAL},
     {has_no_text_to_give, WF_VERDICT_UNSUPPORTED},           {refuses_ignored_bits, WF_VERDICT_IGNORED_BITS},
     {splits_pair_for_ignored_bits, WF_VERDICT_IGNORED_BITS}, {refuses_contested, WF_VERDICT_CONTESTED},
     {follows_other_release, WF_VERDICT_CONTESTED},           {has_harmless_syntax, WF_VERDICT_SPELLING},

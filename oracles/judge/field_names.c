@@ -11,8 +11,10 @@ const wf_field_synonym wf_field_synonyms[] = {
     {"data", "vdata", .width = 0},
     {"dpp", "dpp_ctrl", .width = 0},
     {"ioffset", "offset", .width = 0},
+    {"literal", "imm32", .width = 0},
     {"neg", "neg_lo", .width = 0},
     {"nt", "slc", .width = 0},
+    {"offset", "imm32", .width = 0},
     {"opsel", "op_sel", .width = 0},
     {"row", "row_en", .width = 0},
     {"rsrc", "srsrc", .width = 0},
@@ -56,6 +58,8 @@ const wf_field_synonym wf_field_synonyms[] = {
     {"acc", "acc", 0, 2, .beside = "acc_cd"},
     {"attr", "attr", 0, 6, .beside = "attr_chan"},
     {"attr", "attr", 0, 6, .beside = "attrchan"},
+    // A scalar load of gfx7 has 255 as its offset where a literal follows.
+    {"offset", "", .beside = "literal"},
     // With DPP and SDWA, AMD calls the first source vsrc0, and its src0 is the mark of that form.
     {"src0", "escape", .beside = "vsrc0"}};
 const size_t wf_field_synonym_count = WF_COUNT(wf_field_synonyms);
@@ -93,19 +97,6 @@ wf_named_field wf_field_in_reply(const wf_unit *unit, wf_span name, wf_span repl
     found.synonym = each;
   }
   return found;
-}
-
-wf_field_synonym wf_field_of_gpu(const wf_gpu *gpu, wf_span name) {
-  const wf_names *all = wf_field_names(gpu);
-  for (const wf_field_synonym *each = wf_field_synonyms; each < wf_field_synonyms + wf_field_synonym_count;
-       each++)
-    if (!each->beside && !each->bias && strcmp(each->name, "neg") != 0 &&
-        wf_equal_folded(name, wf_span_of(each->name)) && wf_names_has(all, each->field))
-      return *each;
-  for (size_t i = 0; i < all->count; i++)
-    if (wf_equal_folded(name, wf_span_of(all->items[i])))
-      return (wf_field_synonym){all->items[i], all->items[i], .width = 0};
-  return (wf_field_synonym){0};
 }
 
 const wf_names *wf_field_names(const wf_gpu *gpu) {

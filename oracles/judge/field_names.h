@@ -11,7 +11,7 @@ typedef struct {
   const char *name, *field;
   unsigned shift, width;
   // If it is not NULL, `name` has this meaning only in a reply that gives `beside` too. It is then a name of
-  // ours with another meaning.
+  // ours with another meaning, or with none if `field` is empty.
   const char *beside;
   unsigned bias; // which the field has more than the value that is given
 } wf_field_synonym;
@@ -30,9 +30,6 @@ wf_named_field wf_field_named(const wf_unit *unit, wf_span name);
 
 // The same for a name in a reply, whose other names can change what this one means.
 wf_named_field wf_field_in_reply(const wf_unit *unit, wf_span name, wf_span reply);
-
-// What a name means on a GPU, whichever instruction has the field. `field` is NULL if none has.
-wf_field_synonym wf_field_of_gpu(const wf_gpu *gpu, wf_span name);
 
 // The names, synonyms included, of all the fields that the GPU's instructions have. They live for ever.
 const wf_names *wf_field_names(const wf_gpu *gpu);

@@ -128,6 +128,11 @@ static void add_wrong_constant(reading *to, const wf_claim *own, int64_t number)
 static void read_operand_number(reading *to, size_t index, const wf_field *field, wf_span given,
                                 int64_t number) {
   wf_claim own = wf_claim_of_field(to->unit, index);
+  if (wf_rule(to->unit) && is_right_constant(to->unit, index, &own, number)) { // where none may be allowed
+    add(to, own);
+    if (own.reads_literal) add(to, wf_claim_of_field(to->unit, wf_field_count(to->unit) - 1));
+    return;
+  }
   bool can_be_constant = wf_takes_constants(to->unit, index),
        as_raw = number >= 0 && is_right_raw(to, index, field, (uint64_t)number),
        as_constant = can_be_constant && is_right_constant(to->unit, index, &own, number);

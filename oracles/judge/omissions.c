@@ -104,7 +104,7 @@ static void check_absent(const wf_unit *unit, const wf_field_synonym *name, uint
                          wf_differences *out) {
   const wf_absent_field *field = wf_absent_field_of(unit, name->field);
   uint64_t mask = name->width ? (UINT64_C(1) << name->width) - 1 : UINT64_MAX;
-  if (!field->is_modifier || given == (field->initial >> name->shift & mask) ||
+  if (given == (field->initial >> name->shift & mask) ||
       (!field->layout_count && wf_ignored_bits(unit, NULL)))
     return;
   for (size_t i = 0; i < field->layout_count; i++)
@@ -114,6 +114,21 @@ static void check_absent(const wf_unit *unit, const wf_field_synonym *name, uint
   WF_PUSH(out->items, out->count, found);
 }
 
+// The modifier that a name means in other instructions of the GPU. Its `field` is NULL if there is none.
+static wf_field_synonym modifier_named(const wf_unit *unit, wf_span name) {
+  const wf_names *all = wf_field_names(unit->target.gpu);
+  for (size_t i = 0; i < all->count; i++)
+    if (wf_equal_folded(name, wf_span_of(all->items[i])) &&
+        wf_absent_field_of(unit, all->items[i])->is_modifier)
+      return (wf_field_synonym){all->items[i], all->items[i], .width = 0};
+  for (const wf_field_synonym *each = wf_field_synonyms; each < wf_field_synonyms + wf_field_synonym_count;
+       each++)
+    if (!each->beside && wf_equal_folded(name, wf_span_of(each->name)) &&
+        wf_absent_field_of(unit, each->field)->is_modifier)
+      return *each;
+  return (wf_field_synonym){0};
+}
+
 void wf_find_absent_modifiers(const wf_unit *unit, wf_span reply, wf_differences *out) {
   for (wf_span rest = reply; rest.size;) {
     wf_span value = wf_span_word(&rest), name = wf_span_cut(&value, '=');
@@ -121,7 +136,7 @@ void wf_find_absent_modifiers(const wf_unit *unit, wf_span reply, wf_differences
     if (wf_span_is(value, "0") || wf_field_named(unit, name).index != SIZE_MAX ||
         !wf_read_number(value, &number) || !number)
       continue;
-    wf_field_synonym meant = wf_field_of_gpu(unit->target.gpu, name);
+    wf_field_synonym meant = modifier_named(unit, name);
     if (meant.field) check_absent(unit, &meant, (uint64_t)number, out);
   }
 }

@@ -149,6 +149,8 @@ static const struct {
   const char *offers, *right, *wrong;
 } neighbours[] = {
     // The excuses of excuses.c, in their order.
+    {WF_VERDICT_ILLEGAL, "", SHOWS("gfx900", "050001d1ff040200", ""),
+     SHOWS("gfx1030", "050003d5ff040200", "")},
     {WF_VERDICT_ILLEGAL, "",
      DIS("gfx900",
          "050001d1ff04020034120000") "ok\t050001d1ff040200\tmnemonic=v_add_f32 vdst=5 src0=255 src1=258",
@@ -176,6 +178,9 @@ static const struct {
      SHOWS("gfx900", "000001d101040000", "v_add_f32 v0, s1, s3")},
     {WF_VERDICT_ILLEGAL, "", SHOWS("gfx900", "040000d108190600", "v_cndmask_b32_e64 v4, v8, v12, s[0:1]"),
      SHOWS("gfx900", "040000d108190600", "v_cndmask_b32_e64 v4, v8, v12, s[2:3]")},
+    {WF_VERDICT_ILLEGAL, "",
+     SHOWS("gfx700", "850000d004110200", "mnemonic=v_cmp_f_f32 vdst=5 src0=v4 src1=invalid"),
+     SHOWS("gfx700", "850000d004110200", "mnemonic=v_cmp_f_f32 vdst=6 src0=v4 src1=v8")},
     {WF_VERDICT_ILLEGAL, "llvm", UNDEFINED "v_mul_u32_u24_e32 v66, /*invalid immediate*/, v104",
      ADD "ok\t01050a02\tv_add_f32_e32 v5, /*invalid immediate*/, v2"},
     // Releases fill an unused source with s0 or with 0.
@@ -200,6 +205,10 @@ static const struct {
     {WF_VERDICT_AGREE, "", READ2("offset0=1 offset1=2"), READ2("offset0=1")},
     {WF_VERDICT_AGREE, "", SDWA("src0=s1"), SDWA("src0=1")},
     {WF_VERDICT_AGREE, "", HIGH("vdst=v4.h"), HIGH("vdst=v4")},
+    {WF_VERDICT_AGREE, "",
+     SHOWS("gfx700", "ff0c04c045230100",
+           "mnemonic=s_load_dword sdata=s8 sbase=s[12:] offset=255 literal=0x12345"),
+     SHOWS("gfx700", "ff0c04c045230100", "mnemonic=s_load_dword sdata=s8 sbase=s[12:] offset=255")},
     {WF_VERDICT_AGREE, "", DPP8("fi=1"), DPP8("")},
     {WF_VERDICT_AGREE, "", EXPORT("c10800f804000000", "1"), EXPORT("c30800f804000000", "3")},
     {WF_VERDICT_AGREE, "", DOUBLE("0x3ff0000000000000"), DOUBLE("0x3f800000")},
