@@ -142,7 +142,7 @@ static const char *fault_at(size_t line, const char *what, wf_span name) {
 }
 
 typedef struct {
-  uint64_t *numbers;
+  uint64_t *numbers, all_bits;
   size_t count;
   size_t size;     // that the widest of them needs, or is written with
   size_t odd_line; // of the first token that is no number, or 0
@@ -160,6 +160,7 @@ static elements read_elements(scanner *from) {
     list.has_string |= *token.data == '"';
     if (wf_dump_read_number(token, 0, &number)) {
       WF_PUSH(list.numbers, list.count, number);
+      list.all_bits |= number;
       size_t digits = 0;
       bool is_hexadecimal = token.size > 2 && tolower(token.data[1]) == 'x';
       for (size_t i = 2; is_hexadecimal && i < token.size; i++)
@@ -185,6 +186,7 @@ static const char *read_array(scanner *from, const declaration *array, wf_dump *
                               wf_object_visitor visitor) {
   size_t first_line = from->line;
   elements list = read_elements(from);
+  size_t size = array->element_size ? array->element_size : list.size;
   const char *why = NULL;
   if (array->is_of_other_type || list.has_string)
     wf_leave_out(visitor, "the array %.*s in line %zu, which is not of integers", WF_SPAN_ARGS(array->name),
@@ -197,9 +199,10 @@ static const char *read_array(scanner *from, const declaration *array, wf_dump *
   else if (from->doubtful_line)
     why = fault_at(from->doubtful_line, "run the preprocessor first, since it decides the elements of",
                    array->name);
+  else if (size < sizeof list.all_bits && list.all_bits >> 8 * size)
+    why = fault_at(first_line, "a number is too large for the type of the array", array->name);
   else
-    wf_dump_add_symbol(dump, array->name),
-        add_section(dump, &list, array->element_size ? array->element_size : list.size);
+    wf_dump_add_symbol(dump, array->name), add_section(dump, &list, size);
   free(list.numbers);
   return why;
 }
@@ -207,7 +210,9 @@ static const char *read_array(scanner *from, const declaration *array, wf_dump *
 static const char *read_declarations(scanner from, wf_dump *dump, wf_object_visitor visitor) {
   declaration current = {0};
   const char *why = NULL;
-  for (wf_span token; !why && (token = next_token(&from)).size;) {
+  for (wf_span token, previous = {0}; !why && (token = next_token(&from)).size; previous = token) {
+    if (wf_span_is(previous, "{") && wf_span_starts(token, "0x"))
+      wf_leave_out(visitor, "the numbers in line %zu, which are not those of a named array", from.line);
     bool is_initializer = current.is_array && !current.nesting && current.name.size &&
                           (wf_span_is(current.last, "=") || wf_span_is(current.last, "]") ||
                            current.last.data == current.name.data);

@@ -174,13 +174,13 @@ class Readers(Test):
         self.assertIn("compressed or random", self.wavefuzz("import", "--cpu", "gfx900", "-o", "-", noise, status=2).stderr)
 
     def test_what_is_left_out_is_named(self):
-        self.write("strings.c", DUMPS["words.h"] + 'const char *names[] = {"a"};\n')
-        for path, name in (self.write("host", HOST), "bitcode"), ("strings.c", "the array names in line 5"):
+        self.write("strings.c", DUMPS["words.h"] + 'const char *names[] = {"a"};\nvoid f(void) { run((uint32_t[]){0xbf800001}); }\n')
+        for path, name in (self.write("host", HOST), "bitcode"), ("strings.c", "the array names in line 5"), ("strings.c", "the numbers in line 6"):
             for command in ["dis"], ["import", "-o", "-"]:
                 self.assertRegex(self.wavefuzz(*command, "--cpu", "gfx803", path).stderr, f"Left out .*{name}")
 
     def test_an_array_that_needs_a_compiler_is_an_error(self):
-        for elements in "0xbf820000 | 3", "S_NOP(1)", "-1", "\n#ifdef X\n1,\n#endif\n", '\n#include "more"\n':
+        for elements in "0xbf820000 | 3", "S_NOP(1)", "-1", "0x1bf800001", "\n#ifdef X\n1,\n#endif\n", '\n#include "more"\n':
             self.write("a.c", f"uint32_t a[] = {{0xbf800001}};\nuint32_t b[] = {{{elements}}};\n")
             for command in ["dis"], ["import", "-o", "-"]:
                 self.assertRegex(self.wavefuzz(*command, "--cpu", "gfx900", "a.c", status=2).stderr, r"a.c: line [23]: .* b\n")
