@@ -15,7 +15,7 @@
 #define LEAST_SECONDS 0.3
 
 typedef struct {
-  wf_cases requests;
+  wf_cases requests, own_requests; // the second list is without the trials of describing
   double seconds; // of the processor
   char *out;      // the folder of the run
 } traced_run;
@@ -25,12 +25,28 @@ static void keep_case(void *context, const wf_case *one, const wf_answer *expect
   wf_cases_add(context, *one);
 }
 
+static void read_requests(wf_span rows, const char *trace, wf_cases *out) {
+  const char *why = wf_read_rows(rows, (wf_case_sink){keep_case, out}, &(size_t){0});
+  if (why) wf_die(WF_EXIT_CANNOT_RUN, "%s: %s", trace, why);
+}
+
+static void read_trace(const char *trace, traced_run *run) {
+  wf_buffer rows = wf_read_file(trace);
+  read_requests(wf_buffer_span(&rows), trace, &run->requests);
+  for (const char *first = rows.data; first;) {
+    const char *trials = strstr(first, WF_TRIALS_BEGIN);
+    read_requests(trials ? (wf_span){first, (size_t)(trials - first)} : wf_span_of(first), trace, &run->own_requests);
+    first = trials ? strstr(trials, WF_TRIALS_END) : NULL;
+  }
+  wf_buffer_free(&rows);
+}
+
 // Runs a command on the bench's machine, with one job. `last` is its last option, which gets the folder.
 static traced_run run_traced(const wf_bench *bench, const char *const *words, const char *last) {
   char *trace = wf_text("%s/trace", bench->folder);
   traced_run run = {.out = wf_text("%s/out", bench->folder)};
   const char **all = NULL;
-  size_t count = 0, line = 0;
+  size_t count = 0;
   WF_PUSH(all, count, (const char *)bench->program);
   for (; *words; words++) WF_PUSH(all, count, *words);
   const char *const rest[] = {
@@ -42,16 +58,13 @@ static traced_run run_traced(const wf_bench *bench, const char *const *words, co
   (void)wf_run_silently(bench, all);
   run.seconds += wf_descendants_seconds();
   (void)unsetenv(WF_TRACE_VARIABLE);
-  wf_buffer rows = wf_read_file(trace);
-  const char *why = wf_read_rows(wf_buffer_span(&rows), (wf_case_sink){keep_case, &run.requests}, &line);
-  if (why) wf_die(WF_EXIT_CANNOT_RUN, "%s:%zu: %s", trace, line, why);
-  wf_buffer_free(&rows);
+  read_trace(trace, &run);
   free(all), free(trace);
   return run;
 }
 
 static void free_run(traced_run *run) {
-  wf_cases_free(&run->requests);
+  wf_cases_free(&run->requests), wf_cases_free(&run->own_requests);
   free(run->out);
 }
 
@@ -111,24 +124,28 @@ static void measure_slow_subject(wf_bench *bench) {
 
 // ---- LLVM ----
 
-static void measure_on_llvm(wf_bench *bench, const char *id, const char *work, const char *const *words,
-                            const char *last) {
-  traced_run run = run_traced(bench, words, last);
-  double count = (double)run.requests.count;
-  wf_bench_note(bench, (wf_figure){id, work, "its requests", "requests", "LLVM alone", "requests",
-                                   count / run.seconds,
-                                   count / wf_seconds_of_llvm_alone(bench, &run.requests), 1 / 1.3});
-  free_run(&run);
+// `slowdown` is how many times as long as LLVM alone the command may take.
+static void note_beside_llvm(wf_bench *bench, const char *id, const char *work, double slowdown, traced_run *run) {
+  double count = (double)run->own_requests.count;
+  wf_bench_note(bench, (wf_figure){id, work, "its own cases", "requests", "LLVM alone", "requests", count / run->seconds,
+                                   count / wf_seconds_of_llvm_alone(bench, &run->own_requests), 1 / slowdown});
+  free_run(run);
 }
 
 void wf_bench_campaigns(wf_bench *bench) {
   const char *llvm = bench->llvm->spec, *depth = wf_depth_names[bench->depth];
-  char *seconds = wf_text("%f", fmax(LEAST_SECONDS, bench->seconds / 2));
+  char *seconds = wf_text("%f", fmax(LEAST_SECONDS, bench->seconds / 2)), *known = wf_text("%s/known.txt", bench->folder);
   measure_slow_subject(bench);
-  measure_on_llvm(bench, "whole-fuzz", "fuzz on LLVM", WORDS("fuzz", "--subject", llvm, "--time", seconds),
-                  "--out");
-  measure_on_llvm(bench, "whole-sweep", "sweep on LLVM", WORDS("sweep", "--subject", llvm, "--depth", depth),
-                  "--out");
-  measure_on_llvm(bench, "whole-diff", "diff on LLVM", WORDS("diff", llvm, llvm, "--depth", depth), "-o");
-  free(seconds);
+  traced_run run = run_traced(bench, WORDS("sweep", "--subject", llvm, "--depth", depth), "--out");
+  (void)wf_run_silently(bench, WORDS(bench->program, "baseline", known, run.out));
+  note_beside_llvm(bench, "whole-sweep", "A first sweep", 3, &run);
+  run = run_traced(bench, WORDS("sweep", "--subject", llvm, "--depth", depth, "--baseline", known), "--out");
+  note_beside_llvm(bench, "gated-sweep", "sweep, baseline", 1.3, &run);
+  // A baseline that is less than broad cannot pass `fuzz`, but the previous build can.
+  run = run_traced(bench, WORDS("fuzz", "--subject", llvm, "--time", seconds, "--baseline", known,
+                                bench->depth < WF_BROAD ? "--previous" : NULL, llvm), "--out");
+  note_beside_llvm(bench, "whole-fuzz", "fuzz, baseline", 1.3, &run);
+  run = run_traced(bench, WORDS("diff", llvm, llvm, "--depth", depth), "-o");
+  note_beside_llvm(bench, "whole-diff", "diff on LLVM", 1.3, &run);
+  free(seconds), free(known);
 }

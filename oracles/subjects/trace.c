@@ -8,6 +8,15 @@
 
 static int descriptor = -1;
 
+static void add_to_file(wf_span text) {
+  if (!wf_write_descriptor(descriptor, text))
+    wf_die(WF_EXIT_CANNOT_RUN, "cannot write the file of " WF_TRACE_VARIABLE ": %s", strerror(errno));
+}
+
+void wf_trace_mark(const char *line) {
+  if (descriptor >= 0) add_to_file(wf_span_of(line));
+}
+
 // A batch is written at once, so the rows of several jobs do not mix.
 static void ask_and_trace(wf_subject *self, wf_limits limits, const wf_case *cases, size_t count,
                           wf_answer *answers, wf_arena *arena) {
@@ -20,8 +29,7 @@ static void ask_and_trace(wf_subject *self, wf_limits limits, const wf_case *cas
     wf_write_case(&rows, &cases[i]);
     wf_buffer_text(&rows, "\n");
   }
-  if (!wf_write_descriptor(descriptor, wf_buffer_span(&rows)))
-    wf_die(WF_EXIT_CANNOT_RUN, "cannot write the file of " WF_TRACE_VARIABLE ": %s", strerror(errno));
+  add_to_file(wf_buffer_span(&rows));
   wf_buffer_free(&rows);
 }
 

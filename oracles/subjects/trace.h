@@ -10,4 +10,11 @@
 // unanswered or dies of is added as a comment.
 void wf_trace_if_wanted(wf_subject *subject);
 
+// The lines around the requests that only serve to describe a finding.
+#define WF_TRIALS_BEGIN "# trials begin\n"
+#define WF_TRIALS_END "# trials end\n"
+
+// Adds the line to the file, if there is one.
+void wf_trace_mark(const char *line);
+
 #endif

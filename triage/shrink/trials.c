@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "oracles/base/process.h"
+#include "oracles/subjects/trace.h"
 
 #define MOST_KEPT (1 << 21)
 #define MOST_FAILURES_KEPT (1 << 17)
@@ -54,7 +55,9 @@ static void judge(wf_trials *trials, const wf_symptom *wanted, const wf_case *ca
   if (wanted->kind == WF_VERDICT_HANG)
     limited.limits.timeout =
         fmin(limited.subject->timeout, fmax(HANG_SECONDS_LEAST, HANG_SHARE * limited.subject->timeout));
+  wf_trace_mark(WF_TRIALS_BEGIN);
   wf_judge_cases(&limited, cases, count, policy_for(wanted), NULL, out, arena);
+  wf_trace_mark(WF_TRIALS_END);
   wf_breaker_free(&breaker);
 }
 
