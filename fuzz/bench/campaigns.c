@@ -16,8 +16,8 @@
 
 typedef struct {
   wf_cases requests, own_requests; // the second list is without the trials of describing
-  double seconds; // of the processor
-  char *out;      // the folder of the run
+  double seconds;                  // of the processor
+  char *out;                       // the folder of the run
 } traced_run;
 
 static void keep_case(void *context, const wf_case *one, const wf_answer *expected) {
@@ -35,7 +35,8 @@ static void read_trace(const char *trace, traced_run *run) {
   read_requests(wf_buffer_span(&rows), trace, &run->requests);
   for (const char *first = rows.data; first;) {
     const char *trials = strstr(first, WF_TRIALS_BEGIN);
-    read_requests(trials ? (wf_span){first, (size_t)(trials - first)} : wf_span_of(first), trace, &run->own_requests);
+    read_requests(trials ? (wf_span){first, (size_t)(trials - first)} : wf_span_of(first), trace,
+                  &run->own_requests);
     first = trials ? strstr(trials, WF_TRIALS_END) : NULL;
   }
   wf_buffer_free(&rows);
@@ -125,16 +126,20 @@ static void measure_slow_subject(wf_bench *bench) {
 // ---- LLVM ----
 
 // `slowdown` is how many times as long as LLVM alone the command may take.
-static void note_beside_llvm(wf_bench *bench, const char *id, const char *work, double slowdown, traced_run *run) {
+static void note_beside_llvm(wf_bench *bench, const char *id, const char *work, double slowdown,
+                             traced_run *run) {
   double count = (double)run->own_requests.count;
-  wf_bench_note(bench, (wf_figure){id, work, "its own cases", "requests", "LLVM alone", "requests", count / run->seconds,
-                                   count / wf_seconds_of_llvm_alone(bench, &run->own_requests), 1 / slowdown});
+  wf_bench_note(bench,
+                (wf_figure){id, work, "its own cases", "requests", "LLVM alone", "requests",
+                            count / run->seconds, count / wf_seconds_of_llvm_alone(bench, &run->own_requests),
+                            1 / slowdown});
   free_run(run);
 }
 
 void wf_bench_campaigns(wf_bench *bench) {
   const char *llvm = bench->llvm->spec, *depth = wf_depth_names[bench->depth];
-  char *seconds = wf_text("%f", fmax(LEAST_SECONDS, bench->seconds / 2)), *known = wf_text("%s/known.txt", bench->folder);
+  char *seconds = wf_text("%f", fmax(LEAST_SECONDS, bench->seconds / 2)),
+       *known = wf_text("%s/known.txt", bench->folder);
   measure_slow_subject(bench);
   traced_run run = run_traced(bench, WORDS("sweep", "--subject", llvm, "--depth", depth), "--out");
   (void)wf_run_silently(bench, WORDS(bench->program, "baseline", known, run.out));
@@ -142,8 +147,10 @@ void wf_bench_campaigns(wf_bench *bench) {
   run = run_traced(bench, WORDS("sweep", "--subject", llvm, "--depth", depth, "--baseline", known), "--out");
   note_beside_llvm(bench, "gated-sweep", "sweep, baseline", 1.3, &run);
   // A baseline that is less than broad cannot pass `fuzz`, but the previous build can.
-  run = run_traced(bench, WORDS("fuzz", "--subject", llvm, "--time", seconds, "--baseline", known,
-                                bench->depth < WF_BROAD ? "--previous" : NULL, llvm), "--out");
+  run = run_traced(bench,
+                   WORDS("fuzz", "--subject", llvm, "--time", seconds, "--baseline", known,
+                         bench->depth < WF_BROAD ? "--previous" : NULL, llvm),
+                   "--out");
   note_beside_llvm(bench, "whole-fuzz", "fuzz, baseline", 1.3, &run);
   run = run_traced(bench, WORDS("diff", llvm, llvm, "--depth", depth), "-o");
   note_beside_llvm(bench, "whole-diff", "diff on LLVM", 1.3, &run);

@@ -105,6 +105,19 @@ static bool has_odd_name(const char *name) {
   return hash >> 3 & 1;
 }
 
+// For faults that follow no rule.
+static uint64_t scrambled(uint64_t value) {
+  value = (value + 1) * UINT64_C(0x9e3779b97f4a7c15);
+  return (value ^ value >> 29) * UINT64_C(0xbf58476d1ce4e5b9) >> 32;
+}
+
+static uint64_t scrambled_bytes(const wf_unit *unit) {
+  uint8_t bytes[WF_MAX_BYTES];
+  uint64_t hash = 0;
+  for (size_t i = wf_encode(unit, bytes); i--;) hash = scrambled(hash + bytes[i]);
+  return hash;
+}
+
 static bool is_in_scope(const mutant *of, const wf_unit *unit) {
   const wf_unit *own = &of->unit;
   bool has_opcode = wf_mnemonic(unit) == wf_mnemonic(own), has_format = wf_format(unit) == wf_format(own);
@@ -119,6 +132,7 @@ static bool is_in_scope(const mutant *of, const wf_unit *unit) {
 static bool passes(const mutant *of, const wf_unit *unit, uint64_t *value) {
   place here, there;
   if (is(of->test, "any")) return true;
+  if (is(of->test, "bytes")) return scrambled_bytes(unit) % 8 == scrambled_bytes(&of->unit) % 8;
   if (!find(unit, of->field, &here) || !find(&of->unit, of->field, &there) ||
       here.is_operand != there.is_operand)
     return false;
@@ -126,21 +140,24 @@ static bool passes(const mutant *of, const wf_unit *unit, uint64_t *value) {
   if (is(of->test, "equal")) return here.value == there.value;
   if (is(of->test, "above")) return here.value >= there.value;
   if (is(of->test, "near")) return here.value >= there.value && here.value - there.value < 5;
+  if (is(of->test, "quarter")) return scrambled(here.value) % 4 == scrambled(there.value) % 4;
+  if (is(of->test, "half")) return scrambled(here.value) % 2 == scrambled(there.value) % 2;
   if (is(of->test, "set")) return here.value != 0;
   return here.value & there.value & -there.value; // bit
 }
 
-// Each fix but `others` mends the example too.
+// Each fix but `others` and `scattered` mends the example too.
 static bool is_mended(const mutant *of, const wf_unit *unit, uint64_t value) {
   uint64_t own = 0;
   (void)passes(of, &of->unit, &own);
   bool is_like = has_odd_name(wf_mnemonic(unit) + 3) == has_odd_name(wf_mnemonic(&of->unit) + 3);
-  return is(of->fix, "opcode")    ? wf_mnemonic(unit) == wf_mnemonic(&of->unit)
-         : is(of->fix, "opcodes") ? is_like
-         : is(of->fix, "others")  ? !is_like
-         : is(of->fix, "form")    ? wf_form(unit) == wf_form(&of->unit)
-         : is(of->fix, "value")   ? value == own
-                                  : is(of->fix, "values") && value <= own + 2;
+  return is(of->fix, "opcode")      ? wf_mnemonic(unit) == wf_mnemonic(&of->unit)
+         : is(of->fix, "opcodes")   ? is_like
+         : is(of->fix, "others")    ? !is_like
+         : is(of->fix, "form")      ? wf_form(unit) == wf_form(&of->unit)
+         : is(of->fix, "scattered") ? scrambled_bytes(unit) >> 8 & 1
+         : is(of->fix, "value")     ? value == own
+                                    : is(of->fix, "values") && value <= own + 2;
 }
 
 static bool strikes(const mutant *of, const char *verb, const wf_unit *unit) {
@@ -174,8 +191,9 @@ static void change_field(const mutant *of, wf_unit *unit) {
                    : is(of->harm, "clear")                        ? at.value & ~argument
                    : is(of->harm, "add")                          ? at.value + argument
                    : is(of->harm, "double")                       ? 2 * at.value
-                   : is(of->harm, "fix")                          ? argument
-                                                                  : at.value;
+                   : is(of->harm, "scramble") ? at.value ^ scrambled(at.value + argument) % 16
+                   : is(of->harm, "fix")      ? argument
+                                              : at.value;
   if (write_value(unit, &at, value, bytes) &&
       (!is(of->harm, "swap") || write_value(unit, &other, at.value, bytes)) &&
       wf_decode(&target, bytes, WF_GCN_BYTES, &changed) == WF_VALID && changed.size == size &&

@@ -17,7 +17,8 @@ SUBJECT = f"plugin:{BUILD}/mutants.so"
 INTERFACES = {"text": ["dis", "asm"], "fields": ["dis"], "dialect": ["dis", "asm"], "enc": ["asm"]}  # and the verbs of their mutants
 SCOPES = ["site", "site", "opcode", "opcode", "some", "form", "format", "all"]
 TESTS = ["any", "equal", "equal", "equal", "above", "near", "set", "bit"]
-FIXES = ["opcode", "opcodes", "others", "form", "value", "values"]
+FIXES = ["opcode", "opcodes", "others", "form", "value", "values", "scattered"]
+IRREGULAR_TESTS = ["quarter", "half", "bytes"]
 FIELD_HARMS = ["drop", "flip", "clear", "add", "double", "fix", "swap", "copy"]
 HARMS = {"dis": FIELD_HARMS + ["rename", "refuse", "crash", "garble", "shorten", "omit", "omit", "silence", "accept"],
          "asm": FIELD_HARMS + ["rename", "refuse", "crash", "accept"]}
@@ -34,8 +35,8 @@ class Mutant(collections.namedtuple("Mutant", "example verb scope field test har
         return self.verb, self.example.code if self.verb == "dis" else self.example.text
 
 
-def wavefuzz(*words, mutants=(), marks="", text=None):
-    environment = dict(os.environ, WF_MUTANTS=";".join(map(str, mutants)), WF_MUTANT_MARKS=str(marks))
+def wavefuzz(*words, mutants=(), marks="", trace="", text=None):
+    environment = dict(os.environ, WF_MUTANTS=";".join(map(str, mutants)), WF_MUTANT_MARKS=str(marks), WAVEFUZZ_TRACE=str(trace))
     return subprocess.run([WAVEFUZZ, *map(str, words)], env=environment, input=text, text=True, capture_output=True)
 
 
@@ -103,6 +104,17 @@ class Generator:
         mutant = self.any_mutant()
         return mutant._replace(field=mutant.target) if mutant.target != "-" else mutant
 
+    def any_irregular(self):
+        """A hash decides where it strikes, and for half of those that harm a field, what the field becomes."""
+        mutant = self.any_mutant()._replace(test=self.random.choice(IRREGULAR_TESTS))
+        return mutant._replace(harm="scramble", argument=self.random.randrange(100)) if mutant.target != "-" and self.random.random() < 0.5 else mutant
+
+    def any_irregular_neighbour(self, of):
+        """It does the same harm to other values, or other harm to the same ones."""
+        example = self.random.choice(self.by_mnemonic[of.example.mnemonic])
+        return of._replace(**self.random.choice([{"example": example}, {"example": example, "test": self.random.choice([*IRREGULAR_TESTS, "any"])},
+                                                 {"argument": self.random.randrange(100)} if of.harm == "scramble" else self.way(of.example, of.verb)]))
+
     def any_neighbour(self, of):
         """It differs in one respect: the value, the opcode, the field, the scope or the way of being wrong."""
         example, names = of.example, list(of.example.fields) or ["-"]
@@ -129,17 +141,7 @@ class Generator:
                 return mutant
         return self.draw(unlike=unlike)
 
-    def relatives(self, example, seed):
-        """A few examples with the same fields, and a few with the same mnemonic."""
-        return [each for group in (self.by_fields[tuple(example.fields)], self.by_mnemonic[example.mnemonic]) for each in random.Random(seed).choices(group, k=4)]
-
-    def pair(self, close):
-        first = self.draw()
-        return first, self.draw((lambda: self.any_neighbour(first)) if close else None, unlike=first)
-
-
-def plant(folder, cpu, verb, examples):
-    """Puts cases in the corpus of an output folder, so that a short search is sure to meet them."""
-    kind, bodies = ("bytes", [bytes.fromhex(each.code) for each in examples]) if verb == "dis" else ("text", [f"{each.text}\n".encode() for each in examples])
-    (folder / "corpus" / kind).mkdir(parents=True, exist_ok=True)
-    (folder / "corpus" / kind / "planted").write_bytes((ROOT / "seeds" / kind / cpu).read_bytes()[:4] + b"".join(bodies))
+    def pair(self, is_close, is_irregular):
+        make, make_neighbour = (self.any_irregular, self.any_irregular_neighbour) if is_irregular else (self.any_mutant, self.any_neighbour)
+        first = self.draw(make)
+        return first, self.draw((lambda: make_neighbour(first)) if is_close else make, unlike=first)
