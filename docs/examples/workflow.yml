@@ -1,4 +1,4 @@
-# Copy this to .github/workflows/wavefuzz.yml, and change `env` and the step that builds your tool.
+# Copy this to .github/workflows/wavefuzz.yml, and change `env` and the steps that build your tool.
 # Set the repository variables WAVEFUZZ_REPOSITORY (OWNER/NAME) and WAVEFUZZ_REF (a tag or a commit).
 name: wavefuzz
 
@@ -13,7 +13,8 @@ permissions:
 
 env:
   SUBJECT: plugin:./decoder.so
-  BASELINE: known.txt # committed; it may be empty
+  PREVIOUS: plugin:./previous/decoder.so
+  BASELINE: known.txt # committed with known.txt.rows.zst; or empty
   OPTIONS: --valid-only
   CPUS: gfx900
   FUZZ_SECONDS: 3600
@@ -40,6 +41,16 @@ jobs:
       - name: Build your tool
         run: cc -shared -fPIC -I"$RUNNER_TEMP/wavefuzz/include/wavefuzz" decoder.c -o decoder.so
 
+      - uses: actions/checkout@v7
+        if: github.event_name == 'pull_request'
+        with:
+          ref: ${{ github.event.pull_request.base.sha }}
+          path: previous
+
+      - name: Build your tool as it is on the base branch
+        if: github.event_name == 'pull_request'
+        run: cc -shared -fPIC -I"$RUNNER_TEMP/wavefuzz/include/wavefuzz" previous/decoder.c -o previous/decoder.so
+
       - uses: actions/cache/restore@v6
         with:
           path: wavefuzz-out/corpus
@@ -47,16 +58,16 @@ jobs:
           restore-keys: wavefuzz-corpus-
 
       # Exit 1 is left to the report, which fails on new findings alone.
-      - name: Replay the baseline and the last night's corpus
+      - name: Sweep, and replay the last night's corpus
         if: github.event_name == 'pull_request'
         run: |
           read -ra options <<<"$OPTIONS"
+          options+=(--subject "$SUBJECT" --previous "$PREVIOUS" --baseline "$BASELINE")
+          wavefuzz sweep --cpu "$CPUS" --depth broad "${options[@]}" --out "$RUNNER_TEMP/runs/sweep" || (($? == 1))
           if [[ -d wavefuzz-out/corpus ]]; then
-            command=(replay wavefuzz-out/corpus)
-          else # no night has run yet
-            command=(sweep --cpu "$CPUS" --depth opcodes)
+            wavefuzz replay wavefuzz-out/corpus "${options[@]}" --out "$RUNNER_TEMP/runs/corpus" || (($? == 1))
           fi
-          wavefuzz "${command[@]}" --subject "$SUBJECT" --baseline "$BASELINE" --out wavefuzz-out "${options[@]}" || (($? == 1))
+          wavefuzz merge --out wavefuzz-out "$RUNNER_TEMP"/runs/* || (($? == 1))
 
       - name: Fuzz
         if: github.event_name != 'pull_request'

@@ -18,9 +18,11 @@ class Workflow(ProductTest):
         self.run_program("cmake", "--install", BUILD, "--prefix", "temp/wavefuzz")
         self.write("known.txt", "")
 
-    def job(self, event, decoder, **settings):
+    def job(self, event, decoder, base=BUGGY, **settings):
         """The name of the step that fails, or None. As in the cache, only the corpus is left of an earlier job."""
         self.write("decoder.c", decoder)
+        self.write("previous/decoder.c", base)
+        shutil.rmtree(self.dir / "temp/runs", ignore_errors=True)
         for path in self.dir.glob("wavefuzz-out/*"):
             if path.name != "corpus":
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
@@ -40,10 +42,13 @@ class Workflow(ProductTest):
 
     def test_only_a_new_finding_fails_the_job(self):
         self.assertIsNone(self.job("pull_request", BUGGY))
+        self.assertEqual(self.job("pull_request", BUGGY, base=FIXED), "Report")
+        self.wavefuzz("baseline", "swept.txt", "wavefuzz-out")
         self.assertEqual(self.job("schedule", BUGGY), "Report")
         self.assertEqual(self.failures(), ["length"])
         self.assertIn("ssrc1 is literal", (self.dir / "summary.md").read_text())
-        self.wavefuzz("baseline", "known.txt", "wavefuzz-out")
+        for ending in "", ".rows.zst":
+            (self.dir / f"swept.txt{ending}").replace(self.dir / f"known.txt{ending}")
         self.assertIsNone(self.job("schedule", BUGGY))
         self.assertIsNone(self.job("pull_request", BUGGY))
         self.assertEqual(self.failures(), [])
@@ -56,7 +61,7 @@ class Workflow(ProductTest):
 
     def test_a_subject_that_cannot_run_fails_the_job(self):
         self.assertEqual(self.job("schedule", FIXED, SUBJECT="plugin:missing.so"), "Fuzz")
-        self.assertRegex(self.job("pull_request", FIXED, SUBJECT="plugin:missing.so"), "^Replay")
+        self.assertRegex(self.job("pull_request", FIXED, SUBJECT="plugin:missing.so"), "^Sweep")
 
 
 main()

@@ -2,6 +2,6 @@
 #ifndef WF_VERSION_H
 #define WF_VERSION_H
 
-#define WF_VERSION "0.2.0"
+#define WF_VERSION "0.3.0"
 
 #endif
