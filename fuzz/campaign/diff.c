@@ -54,7 +54,8 @@ static void compare_defaults(comparison *of, const wf_target *mode) {
                                        of->plan->depth ? WF_BRIEF : WF_OPCODES,
                                        {take_with_defaults, of},
                                        &of->job->session->filter,
-                                       .stop = &of->stop});
+                                       .stop = &of->stop,
+                                       .stand_ins = {take_with_defaults, of}});
 }
 
 static void compare_live_subjects(comparison *of) {

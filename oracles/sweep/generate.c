@@ -51,25 +51,38 @@ size_t wf_sweep_work(const wf_target *targets, size_t count, const wf_sweep_plan
 
 static bool has_stopped(const wf_sweep_plan *plan) { return plan->stop && *plan->stop; }
 
-static void emit_mode(wf_generator *to, const wf_target *mode) {
+static void emit_example(wf_generator *to, const wf_unit *unit, size_t index) {
   static void (*const emitters[])(wf_generator *, const wf_unit *) = {emit_opcode, wf_emit_brief,
                                                                       wf_emit_broad, wf_emit_full};
+  to->example = index;
+  wf_enter_opcode(to, unit);
+  emitters[to->depth](to, unit);
+}
+
+// `stand_ins` may be NULL.
+static void emit_mode(wf_generator *to, wf_generator *stand_ins, const wf_target *mode) {
   const wf_sweep_plan *plan = to->plan;
   const wf_depth depth = to->depth;
+  wf_map sent = {0};
   wf_unit unit;
   to->machine = wf_machine_of(mode);
   if (depth >= WF_BROAD) to->modifiers = wf_list_modifiers(mode);
+  if (stand_ins)
+    stand_ins->machine = to->machine, stand_ins->modifiers = to->modifiers,
+    stand_ins->sent = to->sent = &sent;
   for (size_t i = 0; i < wf_example_count(mode) && !has_stopped(plan); i++) {
     if (!wf_example(mode, i, &unit)) continue;
-    to->example = i;
-    wf_enter_opcode(to, &unit);
-    emitters[depth](to, &unit);
+    emit_example(to, &unit, i);
+    if (stand_ins && to->site.is_wanted) emit_example(stand_ins, &unit, i);
+    wf_map_free(&sent);
     if (plan->work_done && to->site.is_wanted) *plan->work_done += work_for(&unit, depth);
   }
+  to->sent = NULL;
+  if (stand_ins) stand_ins->sent = NULL;
   wf_names_free(&to->modifiers);
   if (depth < WF_BROAD || has_stopped(plan)) return;
   wf_emit_aliases(to, mode, depth == WF_FULL);
-  wf_emit_sequences(to, depth == WF_FULL);
+  wf_emit_sequences(to, stand_ins, depth == WF_FULL);
 }
 
 // Sends the instructions that only other GPUs have: at the brief depth those of the neighbouring GPUs, and at
@@ -91,14 +104,16 @@ static void emit_foreign(wf_generator *to, const wf_gpu *gpu, wf_depth depth) {
 
 void wf_generate_cases(const wf_target *targets, size_t count, const wf_sweep_plan *plan) {
   for (wf_depth depth = plan->first; depth <= plan->last; depth++) {
-    wf_generator state = {.plan = plan, .depth = depth};
+    wf_generator state = {.plan = plan, .depth = depth},
+                 stand_ins = {.plan = plan, .depth = depth, .stands_in = true};
+    bool has_stand_ins = plan->stand_ins.take && plan->filter && (plan->filter->only || plan->filter->skip);
     for (size_t mode = 0; mode < count && targets[mode].gpu == targets->gpu; mode++) {
-      if (depth == WF_FULL) wf_map_free(&state.seen); // its modes share nothing
-      emit_mode(&state, &targets[mode]);
+      if (depth == WF_FULL) wf_map_free(&state.seen), wf_map_free(&stand_ins.seen); // its modes share nothing
+      emit_mode(&state, has_stand_ins ? &stand_ins : NULL, &targets[mode]);
     }
     state.machine = wf_machine_of(targets);
     if (!has_stopped(plan)) emit_foreign(&state, targets->gpu, depth);
-    wf_map_free(&state.seen);
+    wf_map_free(&state.seen), wf_map_free(&stand_ins.seen);
   }
 }
 

@@ -49,6 +49,9 @@ typedef struct {
   const bool *stop;        // it ends early once this is set
   size_t *work_done;       // it adds to this as it goes, in the units of wf_sweep_work
   wf_site_listener sites;
+  // Many cases are made only for the first opcode of a format or a shape. Where the filter stops that opcode,
+  // the first that it passes stands in, and its cases go here. They belong to no site.
+  wf_case_sink stand_ins;
 } wf_sweep_plan;
 
 // For the first of the targets and those that follow it with the same GPU. The same tables always give the

@@ -17,8 +17,8 @@ typedef struct {
   bool is_wanted;       // by the filter
 } wf_site;
 
-// Many cases are sent only for the first opcode of a format or a shape. So that the filter does not change
-// which opcode that is, unwanted sites are run too, and send nothing.
+// So that the filter does not change which opcode is the first of its format or shape, unwanted sites are run
+// too, and send nothing. A second generator, which runs only the wanted ones, makes the stand-ins.
 typedef struct {
   const wf_sweep_plan *plan;
   wf_depth depth;
@@ -29,6 +29,8 @@ typedef struct {
   bool is_announced; // the plan's listener was last told of `site`
   wf_map seen;       // instructions, shapes and fields that an earlier opcode or mode has covered
   bool bytes_only;   // otherwise what decodes is sent as text too
+  bool stands_in;
+  wf_map *sent; // the cases of the example in hand, for both generators; NULL if there are no stand-ins
 } wf_generator;
 
 // Whether this is the first time that the generator is asked about this topic and key.
@@ -100,6 +102,7 @@ void wf_emit_word_spellings(wf_generator *to, const wf_unit *unit);
 
 // An instruction of each format and form, followed by one of each other, and by each that fuses and its
 // halves; or with `by_every_opcode`, by each of the rest. The site is that of the first.
-void wf_emit_sequences(wf_generator *to, bool by_every_opcode);
+// `stand_ins` may be NULL.
+void wf_emit_sequences(wf_generator *to, wf_generator *stand_ins, bool by_every_opcode);
 
 #endif

@@ -36,15 +36,21 @@ static void announce(const wf_generator *to, const char *name) {
 
 void wf_send(wf_generator *to, wf_verb verb, wf_span input, const wf_unit *unit) {
   if (!to->site.is_wanted) return;
-  if (unit && to->site.mnemonic && strcmp(wf_mnemonic(unit), to->site.mnemonic) != 0) {
+  bool is_other = unit && to->site.mnemonic && strcmp(wf_mnemonic(unit), to->site.mnemonic) != 0;
+  if (is_other && !is_wanted(to, wf_names_of_opcode(unit))) return;
+  bool is_repeat = to->sent && !wf_map_add(to->sent, wf_hash(input, verb));
+  const wf_case one = {verb, to->machine, input};
+  if (to->stands_in) {
+    if (!is_repeat) to->plan->stand_ins.take(to->plan->stand_ins.context, &one, NULL);
+    return;
+  }
+  if (is_other) {
     char name[2 * WF_LONGEST_SITE];
-    if (!is_wanted(to, wf_names_of_opcode(unit))) return;
     (void)snprintf(name, sizeof name, "%s as %s", to->site.name, wf_mnemonic(unit));
     announce(to, name);
-    to->is_announced = false;
   } else if (!to->is_announced) {
     announce(to, to->site.name);
-    to->is_announced = true;
   }
-  to->plan->sink.take(to->plan->sink.context, &(wf_case){verb, to->machine, input}, NULL);
+  to->is_announced = !is_other;
+  to->plan->sink.take(to->plan->sink.context, &one, NULL);
 }

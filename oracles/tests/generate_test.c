@@ -53,6 +53,26 @@ static void a_filter_changes_no_site(void **state) {
   check_part_of("cayman", WF_FULL, (wf_filter){.only = "mul*"}, (wf_filter){.only = "mul_ieee"});
 }
 
+static void count_negative_offset(void *count, const wf_case *one, const wf_answer *expected) {
+  (void)expected;
+  *(size_t *)count += one->verb == WF_ASM && wf_span_find(one->input, "offset:-4096");
+}
+
+// The boundaries of a field are made once for each format, and not with this opcode.
+static void an_opcode_stands_in_for_those_that_a_filter_stops(void **state) {
+  wf_target target;
+  size_t of_sites = 0, of_stand_ins = 0;
+  assert_true(wf_target_open(&target, "gfx900", NULL, NULL));
+  wf_generate_cases(&target, 1,
+                    &(wf_sweep_plan){WF_OPCODES,
+                                     WF_BRIEF,
+                                     {count_negative_offset, &of_sites},
+                                     &(wf_filter){.only = "global_load_dword"},
+                                     .stand_ins = {count_negative_offset, &of_stand_ins}});
+  assert_int_equal(of_sites, 0);
+  assert_in_range(of_stand_ins, 1, 4);
+}
+
 static void sites_have_the_documented_names(void **state) {
   (void)state;
   wf_map sites = digests_of("gfx900", WF_BROAD, (wf_filter){.only = "vop2"});
@@ -66,6 +86,7 @@ static void sites_have_the_documented_names(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(a_filter_changes_no_site),
+                                     cmocka_unit_test(an_opcode_stands_in_for_those_that_a_filter_stops),
                                      cmocka_unit_test(sites_have_the_documented_names)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -172,8 +172,7 @@ static void keep_case(void *list, const wf_case *one, const wf_answer *expected)
 // A change to valid text need not be valid. The first depth is for breadth, and so gets no changes.
 static bool varies_text(const wf_session *session, wf_place place) {
   return !session->filter.valid_only && !session->filter.canonical &&
-         (place.part == WF_NO_PLACE.part ||
-          session->results.answers.parts.items[place.part].depth > WF_OPCODES);
+         (!wf_is_place(place) || session->results.answers.parts.items[place.part].depth > WF_OPCODES);
 }
 
 // A sweep of a GPU that the core knows only names what it meets, since it is the same list on every run.
@@ -215,6 +214,7 @@ static void judge_batch(wf_session *session, const wf_case *cases, const wf_plac
                     count,
                     &arena,
                     .is_search = source->is_search,
+                    .is_sweep = session->source == WF_FROM_SWEEP,
                     .is_random = session->source == WF_FROM_CORPUS || session->source == WF_FROM_EXPLORING ||
                                  (session->is_fuzz && source->is_search),
                     .is_endless =

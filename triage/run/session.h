@@ -22,7 +22,9 @@ typedef enum {
   WF_SOURCE_COUNT
 } wf_source;
 
-#define WF_NO_PLACE ((wf_place){UINT32_MAX, 0}) // of a case that is not from the sweep
+#define WF_NO_PLACE ((wf_place){UINT32_MAX, 0}) // of a case that belongs to no site of the sweep
+
+static inline bool wf_is_place(wf_place place) { return place.part != WF_NO_PLACE.part; }
 
 typedef struct {
   // The caller sets these, and then calls wf_session_start. The session takes over the subjects and the

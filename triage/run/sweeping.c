@@ -38,7 +38,9 @@ typedef struct {
 static bool is_known_to_hang(const wf_session *session, const wf_case *one, wf_place place) {
   const wf_answers *accepted = &session->baseline->answers;
   const wf_answer_row *row = wf_rows_find(&accepted->wrong, wf_case_key(one));
-  const wf_part *part = wf_parts_find(&accepted->parts, &session->results.answers.parts.items[place.part]);
+  const wf_part *part =
+      wf_is_place(place) ? wf_parts_find(&accepted->parts, &session->results.answers.parts.items[place.part])
+                         : NULL;
   return row ? row->judgement.verdict == WF_VERDICT_HANG
              : part && wf_extent_at(&part->by_verb[one->verb], place.index) == WF_LEFT_OUT_FOR_HANGS;
 }
@@ -49,9 +51,10 @@ static void take_case(void *context, const wf_case *one, wf_place place) {
   wf_session *session = of->session;
   const bool *has = of->task->verbs.has;
   if (of->stop || !wf_is_own_case(of->task->share, one)) return;
-  wf_extents *extents = session->results.answers.parts.items[place.part].by_verb;
-  if (one->verb == WF_DIS && !has[WF_ENC]) wf_extents_note(&extents[WF_ENC], place.index, WF_NOT_ANSWERED);
-  if (!has[one->verb]) wf_extents_note(&extents[one->verb], place.index, WF_NOT_ANSWERED);
+  wf_extents *extents = wf_is_place(place) ? session->results.answers.parts.items[place.part].by_verb : NULL;
+  if (extents && one->verb == WF_DIS && !has[WF_ENC])
+    wf_extents_note(&extents[WF_ENC], place.index, WF_NOT_ANSWERED);
+  if (extents && !has[one->verb]) wf_extents_note(&extents[one->verb], place.index, WF_NOT_ANSWERED);
   if (!has[one->verb] && !(one->verb == WF_DIS && has[WF_ENC])) return; // fields are made of bytes
   if (session->is_fuzz && session->baseline && is_known_to_hang(session, one, place)) {
     wf_session_tally(session)->counters[WF_SPARED_CASES]++;
@@ -62,10 +65,16 @@ static void take_case(void *context, const wf_case *one, wf_place place) {
   of->stop = !of->task->go_on(of->task->context, (double)of->work_done / (double)(of->work + 1));
 }
 
+static void take_stand_in(void *context, const wf_case *one, const wf_answer *expected) {
+  (void)expected;
+  take_case(context, one, WF_NO_PLACE);
+}
+
 void wf_session_sweep(wf_session *session, const wf_sweep_task *task) {
   const wf_target *targets = task->targets;
   sweep state = {session, .task = task};
-  wf_sweep_plan plan = {WF_OPCODES, task->depth, .filter = &session->filter, &state.stop, &state.work_done};
+  wf_sweep_plan plan = {WF_OPCODES,  task->depth,      .filter = &session->filter,
+                        &state.stop, &state.work_done, .stand_ins = {take_stand_in, &state}};
   if (!session->is_fuzz) state.work = wf_sweep_work(targets, task->target_count, &plan);
   for (; plan.first <= task->depth && !state.stop; plan.first++) {
     plan.last = plan.first;

@@ -32,9 +32,11 @@ bool wf_failed_round_trip(const wf_session *session, const wf_case *one) {
                  row->judgement.verdict == WF_VERDICT_UNASSEMBLABLE);
 }
 
-static wf_answer_row row_of(const wf_batch *batch, const wf_case *one, const wf_judgement *judgement) {
+static wf_answer_row row_of(const wf_batch *batch, size_t index, const wf_case *one,
+                            const wf_judgement *judgement) {
   wf_answer_row row = {*one, *judgement, .against = wf_intern(wf_span_of(batch->judge.reference->spec)),
-                       .is_random = batch->is_random};
+                       .is_random =
+                           batch->is_random || (batch->is_sweep && !wf_is_place(batch->places[index]))};
   row.labels = wf_arena_aligned(batch->arena, (judgement->differences.count + 1) * sizeof(wf_label));
   for (size_t i = 0; i <= judgement->differences.count; i++)
     row.labels[i] = (wf_label){"", "", .standing = WF_NEW};
@@ -74,7 +76,7 @@ static void blame_assembler(const wf_session *session, const wf_batch *batch, ca
     if (!blames_assembler(session, each)) continue;
     const wf_judgement *own = next++;
     wf_case statement = wf_reverse_case(&each->row.one, &each->row.judgement.answer);
-    if (own->is_finding) each->decoding = each->row, each->row = row_of(batch, &statement, own);
+    if (own->is_finding) each->decoding = each->row, each->row = row_of(batch, each->index, &statement, own);
   }
   wf_cases_free(&texts);
 }
@@ -160,7 +162,7 @@ static void note_extent(wf_session *session, const wf_batch *batch, size_t index
   const wf_case *one = &batch->cases[index];
   const wf_place place = batch->places[index];
   wf_answer_extent extent = wf_extent_of(&batch->judgements[index]);
-  bool is_swept = place.part != WF_NO_PLACE.part;
+  bool is_swept = wf_is_place(place);
   if (is_swept) wf_extents_note(&answers->parts.items[place.part].by_verb[one->verb], place.index, extent);
   if (has_row || extent < WF_NOT_ANSWERED || (!session->folder && !session->baseline)) return;
   bool is_remembered = (!is_swept && !batch->is_endless) || accepted_row(session, one);
@@ -177,7 +179,7 @@ static candidates find_candidates(const wf_session *session, const wf_batch *bat
     const wf_judgement *each = &batch->judgements[i];
     if (each->is_finding ||
         (session->previous && !wf_is_stopping() && wf_has_lost(WF_FULLY_ANSWERED, wf_extent_of(each))))
-      WF_PUSH(all.items, all.count, ((candidate){i, .row = row_of(batch, &batch->cases[i], each)}));
+      WF_PUSH(all.items, all.count, ((candidate){i, .row = row_of(batch, i, &batch->cases[i], each)}));
   }
   return all;
 }

@@ -13,6 +13,7 @@ typedef struct {
   size_t count;
   wf_arena *arena;
   bool is_search;  // otherwise the user has given its cases, and findings are about those
+  bool is_sweep;   // a case without a place stands in for an opcode that the filter stops
   bool is_random;  // as in wf_answer_row
   bool is_endless; // its right answers are not remembered, and nor are all the wrong ones of a bucket
 } wf_batch;

@@ -95,6 +95,11 @@ class Baselines(Test):
         self.wavefuzz("baseline", "again.txt", "out")
         self.wavefuzz("report", "first", "--baseline", "again.txt")
 
+    def test_a_narrower_sweep_passes_under_a_wider_baseline(self):
+        self.sweep(WIDE, "first", "--only", "sopc", status=1)
+        self.wavefuzz("baseline", "known.txt", "first")
+        self.sweep(WIDE, "out", "--only", "s_cmp_le_i32", "--baseline", "known.txt", status=0)
+
     def test_accepting_the_same_again_changes_no_byte(self):
         self.sweep(TWO, "first", "--only", "sop2", status=1)
         self.wavefuzz("baseline", "known.txt", "first")
