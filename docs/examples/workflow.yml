@@ -64,7 +64,7 @@ jobs:
           read -ra options <<<"$OPTIONS"
           options+=(--subject "$SUBJECT" --previous "$PREVIOUS" --baseline "$BASELINE")
           wavefuzz sweep --cpu "$CPUS" --depth broad "${options[@]}" --out "$RUNNER_TEMP/runs/sweep" || (($? == 1))
-          if [[ -d wavefuzz-out/corpus ]]; then
+          if compgen -G 'wavefuzz-out/corpus/*/*' >/dev/null; then
             wavefuzz replay wavefuzz-out/corpus "${options[@]}" --out "$RUNNER_TEMP/runs/corpus" || (($? == 1))
           fi
           wavefuzz merge --out wavefuzz-out "$RUNNER_TEMP"/runs/* || (($? == 1))
