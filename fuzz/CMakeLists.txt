@@ -7,14 +7,14 @@ target_link_libraries(wavefuzz PRIVATE wavefuzz-program)
 
 # The program finds its data in data/ beside it.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/data)
-foreach(path oracles/recorded oracles/judge/departures.tsv oracles/judge/amd-tables.tsv oracles/judge/fields.tsv triage/report/report.html seeds)
+foreach(path oracles/instrument oracles/recorded oracles/judge/departures.tsv oracles/judge/amd-tables.tsv oracles/judge/fields.tsv triage/report/report.html seeds)
   cmake_path(GET path FILENAME name)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${path} ${PROJECT_BINARY_DIR}/data/${name} SYMBOLIC)
 endforeach()
 
 # The mutators are not under test, so they are built plainly, with a plain core of their own: as AFL++'s library,
 # and as one object for libFuzzer's harnesses, in which every name but one is local.
-add_library(wavefuzz-mutators OBJECT mutate/mutate.c mutate/catalogue.c mutate/fields.c mutate/text.c harness/settings.c
+add_library(wavefuzz-mutators OBJECT mutate/mutate.c mutate/catalogue.c mutate/fields.c mutate/guided.c mutate/syntax.c mutate/text.c harness/settings.c
             ../oracles/cases/packed.c ../oracles/cases/patterns.c)
 add_library(wavefuzz-mutator-afl MODULE mutate/for_afl.c)
 target_link_libraries(wavefuzz-mutator-afl PRIVATE wavefuzz-mutators wavefuzz-isa -Wl,--exclude-libs,ALL)

@@ -28,7 +28,7 @@ _wavefuzz() {
     --depth) choices='opcodes brief broad full' ;;
     --fail-on) choices='miscompiles misreads refuses fragile lenient' ;;
     --engine) choices='libfuzzer afl' ;;
-    --search) choices='full aimed coverage plain blind' ;;
+    --search) choices='full black-box aimed coverage plain blind' ;;
     --format)
       choices='text json markdown lit'
       if [[ $command == coverage ]]; then choices='text json lit'; fi

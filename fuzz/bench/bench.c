@@ -23,11 +23,21 @@ static char *make_working_folder(void) {
   return working_folder;
 }
 
-void wf_bench_run(wf_bench *bench, char *const *files, size_t file_count) {
+static void start(wf_bench *bench) {
   wf_clock_start();
   bench->folder = make_working_folder();
   bench->program = realpath("/proc/self/exe", NULL);
   if (!bench->program) wf_die(WF_EXIT_CANNOT_RUN, "cannot find this program's own path: %s", strerror(errno));
+}
+
+void wf_bench_run_inside(wf_bench *bench, const char *gpus) {
+  start(bench);
+  wf_bench_inside(bench, gpus);
+  free(bench->program);
+}
+
+void wf_bench_run(wf_bench *bench, char *const *files, size_t file_count) {
+  start(bench);
   wf_bench_start_up(bench); // first, since a child's peak of memory starts at its parent's
   if (!wf_subject_has_verb(bench->llvm, bench->machine, WF_DIS))
     wf_die(WF_EXIT_CANNOT_RUN, "LLVM %s has no disassembler for %s", bench->llvm->version,

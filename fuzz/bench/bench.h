@@ -41,6 +41,10 @@ typedef struct {
 // shipped programs. The process stays on one core afterwards.
 void wf_bench_run(wf_bench *bench, char *const *files, size_t file_count);
 
+// The same for an instrumented LLVM, which has figures of its own. `gpus` is a value for --cpu, or NULL for
+// all.
+void wf_bench_run_inside(wf_bench *bench, const char *gpus);
+
 // The instructions in a workload, and the least time for which a measurement is repeated.
 static inline size_t wf_bench_size(const wf_bench *bench) { return 100 + (size_t)(bench->seconds * 2500); }
 static inline double wf_bench_slice(const wf_bench *bench) { return bench->seconds / 200; }
@@ -99,7 +103,7 @@ wf_workload wf_kernel_workload(const wf_bench *bench, char *const *files, size_t
 wf_workload wf_generated_workload(const wf_bench *bench);
 void wf_workload_free(wf_workload *load);
 
-// ---- core.c, programs.c, judging.c, engines.c and campaigns.c: each notes its figures ----
+// ---- core.c, programs.c, judging.c, engines.c, campaigns.c and inside.c: each notes its figures ----
 
 void wf_bench_decoding(wf_bench *bench, const wf_workload *load);
 void wf_bench_exhaustive(wf_bench *bench, const wf_workload *load);
@@ -109,6 +113,7 @@ void wf_bench_judging(wf_bench *bench, const wf_workload *load);
 void wf_bench_replay(wf_bench *bench);
 void wf_bench_engines(wf_bench *bench, const wf_workload *load);
 void wf_bench_campaigns(wf_bench *bench);
+void wf_bench_inside(wf_bench *bench, const char *gpus);
 
 // The rate of one `llvm-mc -show-encoding` over all the lines, which is how the judge runs it.
 double wf_batched_llvm_mc_rate(const wf_bench *bench, const wf_workload *load);

@@ -25,13 +25,6 @@ void wf_clock_start(void) {
     wf_die(WF_EXIT_CANNOT_RUN, "cannot keep to one core: %s", strerror(errno));
 }
 
-static double own_seconds(pid_t process) {
-  clockid_t clock = 0;
-  struct timespec used;
-  if (clock_getcpuclockid(process, &clock) || clock_gettime(clock, &used)) return 0;
-  return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-}
-
 // The processor time of the children that another process has waited for.
 static double reaped_seconds(pid_t process) {
   char *path = wf_text("/proc/%d/stat", (int)process);
@@ -53,7 +46,7 @@ static double seconds_below(pid_t process) {
   double seconds = 0;
   char *next = children.data;
   for (pid_t child = 0; next && (child = (pid_t)strtol(next, &next, 10)) > 0;)
-    seconds += own_seconds(child) + reaped_seconds(child) + seconds_below(child);
+    seconds += wf_processor_seconds_of(child) + reaped_seconds(child) + seconds_below(child);
   wf_buffer_free(&children);
   free(path);
   return seconds;
@@ -66,7 +59,7 @@ double wf_descendants_seconds(void) {
          (double)(reaped.ru_utime.tv_usec + reaped.ru_stime.tv_usec) / 1e6 + seconds_below(getpid());
 }
 
-double wf_processor_seconds(void) { return wf_descendants_seconds() + own_seconds(0); }
+double wf_processor_seconds(void) { return wf_descendants_seconds() + wf_processor_seconds_of(0); }
 
 double wf_rate_of(const wf_bench *bench, size_t (*work)(void *context), void *context) {
   double start = wf_processor_seconds(), end = wf_seconds() + wf_bench_slice(bench);

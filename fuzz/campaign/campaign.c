@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "fuzz/campaign/corpus.h"
+#include "fuzz/campaign/guide.h"
 #include "fuzz/campaign/runner.h"
 #include "oracles/base/files.h"
 #include "oracles/base/process.h"
@@ -27,6 +28,12 @@ enum { SWEEP = WF_ASM + 1, SOURCES };
 // The sweep goes first while it lasts, since it misses nothing. Text can cost an assembler far more than
 // bytes cost a decoder, so the shares are of time.
 static const double shares[SOURCES] = {[WF_DIS] = 2, [WF_ASM] = 1, [SWEEP] = 4};
+
+// An instrumented LLVM is too slow for the sweep to end soon, and most of its code is the parser's.
+static const double guided_shares[SOURCES] = {[WF_DIS] = 1, [WF_ASM] = 3, [SWEEP] = 2};
+
+// A run of its llvm-mc costs as much as a hundred cases, so its turns are never short.
+static const size_t least_guided_quotas[SOURCES] = {[WF_DIS] = 16384, [WF_ASM] = 65536, [SWEEP] = 2048};
 
 typedef struct {
   wf_job *job;
@@ -88,10 +95,12 @@ static void end_turn(campaign *of, size_t source) {
   static const size_t units_of_case[SOURCES] = {[WF_DIS] = 8, [WF_ASM] = 16, [SWEEP] = 1};
   double seconds = wf_seconds() - of->turn_started;
   size_t *quota = &of->quotas[source];
-  of->spent[source] += (of->plan->is_repeatable ? 1 : seconds) / shares[source];
+  bool is_guided = wf_needs_guide(of->session->judge.subject, &of->plan->engines);
+  of->spent[source] += (of->plan->is_repeatable ? 1 : seconds) / (is_guided ? guided_shares : shares)[source];
   *quota = of->plan->is_repeatable
                ? wf_next_quota(*quota, 0, source == SWEEP ? WF_BATCH : REPEATABLE_QUOTA)
                : wf_next_quota(*quota, seconds, wf_session_batch(of->session) * units_of_case[source]);
+  if (is_guided && *quota < least_guided_quotas[source]) *quota = least_guided_quotas[source];
   if (!waits_for_breadth(of)) wf_session_describe(of->session, has_used_share(of, 1 - LAST_SHARE));
   if (wf_job_checkpoint(of->job, 0) && !of->plan->is_repeatable)
     for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) wf_runner_collect(&of->runners[verb]);
@@ -173,7 +182,7 @@ static void fuzz(wf_job *job, void *context) {
   wf_stop_asking_at(state.deadline + WF_CLOSING_SECONDS);
   state.epoch_end = wf_seconds() + (state.epoch_seconds = FIRST_EPOCH_SECONDS);
   state.is_sweeping =
-      engines->search == WF_FULL_SEARCH && is_live && !judge->reference->list && !judge->subject->list;
+      engines->search >= WF_BLACK_BOX && is_live && !judge->reference->list && !judge->subject->list;
   if (state.is_sweeping)
     wf_session_sweep(session, &(wf_sweep_task){engines->targets, engines->target_count, plan->depth,
                                                state.verbs, job->share, share_with_engines, &state});

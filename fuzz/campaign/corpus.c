@@ -7,11 +7,13 @@
 #include "oracles/base/files.h"
 #include "oracles/base/map.h"
 #include "oracles/base/process.h"
+#include "oracles/cases/inputs.h"
 #include "oracles/cases/packed.h"
 
 #define SMALL_ENOUGH 3000 // files for one harness
 #define MOST_FILES 6000   // beyond which some go even if they reach something
 #define MERGE_SECONDS 120
+#define EDGE_PREFIX "edge-"
 
 char *wf_corpus_path(const char *folder, wf_verb verb) {
   return wf_text("%s/corpus/%s", folder, wf_harness_name(verb));
@@ -57,6 +59,31 @@ static bool read_input(const char *path, wf_buffer *file, wf_packed *packed) {
   return wf_try_read_file(path, file) && wf_packed_open(packed, (uint8_t *)file->data, file->size);
 }
 
+static bool is_for_edge(const char *path) { return wf_span_starts(wf_span_of(basename(path)), EDGE_PREFIX); }
+
+void wf_corpus_keep_for_edge(const char *folder, const wf_case *one, uint32_t edge) {
+  wf_buffer packed = {0};
+  char *corpus = wf_corpus_path(folder, one->verb), *name = wf_text(EDGE_PREFIX "%u", edge);
+  if (wf_pack_case(&packed, one)) wf_write_in(corpus, name, wf_buffer_span(&packed));
+  free(name);
+  free(corpus);
+  wf_buffer_free(&packed);
+}
+
+void wf_corpus_read_edges(const char *folder, wf_verb verb, wf_case_sink sink) {
+  listing all = list_shuffled(folder, verb, 0);
+  wf_buffer file = {0};
+  wf_packed packed;
+  for (size_t i = 0; i < all.count; i++)
+    if (is_for_edge(all.files[i].path) && read_input(all.files[i].path, &file, &packed) &&
+        wf_packed_peek(&packed))
+      sink.take(sink.context,
+                &(wf_case){verb, wf_machine_of(&packed.target), {(const char *)packed.input, packed.size}},
+                NULL);
+  wf_buffer_free(&file);
+  free_listing(&all);
+}
+
 void wf_corpus_copy_sample(const char *folder, const wf_engine *engine, size_t most, uint64_t seed) {
   listing all = list_shuffled(folder, engine->verb, seed);
   wf_buffer file = {0};
@@ -76,8 +103,13 @@ void wf_corpus_merge(const char *folder, const char *other) {
     listing all = list_shuffled(other, verb, 0);
     char *path = wf_corpus_path(folder, verb);
     wf_make_folder(path);
-    for (size_t i = 0; i < all.count; i++)
-      if (read_input(all.files[i].path, &file, &packed)) wf_save_input(path, wf_buffer_span(&file));
+    for (size_t i = 0; i < all.count; i++) {
+      if (!read_input(all.files[i].path, &file, &packed)) continue;
+      if (is_for_edge(all.files[i].path))
+        wf_write_in(path, basename(all.files[i].path), wf_buffer_span(&file));
+      else
+        wf_save_input(path, wf_buffer_span(&file));
+    }
     free(path);
     free_listing(&all);
   }
@@ -121,7 +153,7 @@ void wf_corpus_minimise(const char *folder, const wf_engine_plan *plan, const ch
     wf_buffer file = {0};
     wf_packed packed;
     for (size_t i = 0, left = 0; all.count > SMALL_ENOUGH && i < all.count; i++) {
-      if (!read_input(all.files[i].path, &file, &packed)) continue;
+      if (is_for_edge(all.files[i].path) || !read_input(all.files[i].path, &file, &packed)) continue;
       uint64_t hash = wf_hash(wf_buffer_span(&file), 0);
       bool is_needed = (!kept.count || wf_map_get(&kept, hash)) && left++ < MOST_FILES;
       if (!is_needed && strtoull(strrchr(all.files[i].path, '/') + 1, NULL, 16) == hash)

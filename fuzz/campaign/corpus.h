@@ -17,4 +17,9 @@ void wf_corpus_merge(const char *folder, const char *other);
 // ones do not. `work` is a folder for its own use.
 void wf_corpus_minimise(const char *folder, const wf_engine_plan *plan, const char *work);
 
+// A case that was the first to take an edge of an instrumented subject has a file that is named after the
+// edge, and that minimising leaves alone. The second function sends the cases of all such files.
+void wf_corpus_keep_for_edge(const char *folder, const wf_case *one, uint32_t edge);
+void wf_corpus_read_edges(const char *folder, wf_verb verb, wf_case_sink sink);
+
 #endif

@@ -4,13 +4,16 @@
 #include <unistd.h>
 
 #include "fuzz/campaign/corpus.h"
+#include "fuzz/campaign/guide.h"
 #include "oracles/base/files.h"
 #include "oracles/base/process.h"
 #include "oracles/cases/inputs.h"
 #include "oracles/cases/packed.h"
+#include "oracles/subjects/coverage/subject_coverage.h"
 
 #define RECENT_CASES (1 << 18) // a plain mutation leaves most cases of an input as they were
 #define KEPT_SEEDS 300         // files of an earlier corpus that AFL++ starts from; libFuzzer is quicker
+#define KEPT_GUIDED_SEEDS 50
 #define FRUITLESS_STARTS 3
 
 void wf_runner_open(wf_runner *runner, wf_job *job, const wf_engine_plan *plan, wf_verb verb, uint64_t seed) {
@@ -18,6 +21,8 @@ void wf_runner_open(wf_runner *runner, wf_job *job, const wf_engine_plan *plan, 
       .job = job, .seed = seed, .sample.seed = seed, .recent = wf_allocate(RECENT_CASES, sizeof(uint64_t))};
   wf_engine_prepare(&runner->engine, plan, verb, job->folder);
   wf_queue_open(&runner->queue);
+  wf_subject *subject = job->session->judge.subject;
+  if (wf_needs_guide(subject, plan)) subject->coverage->keeps_discoveries = plan->search == WF_FULL_SEARCH;
 }
 
 // The shipped seeds of an ISA serve each of its GPUs and modes.
@@ -36,8 +41,10 @@ static void sow(wf_runner *of, uint64_t seed) {
   wf_sample_save(&of->sample, engine->seeds);
   wf_read_cases(shipped, (wf_case_sink){take_seed, of});
   wf_sample_save(&of->sample, engine->seeds);
-  wf_corpus_copy_sample(of->job->session->folder, engine,
-                        engine->plan->kind == WF_AFL ? KEPT_SEEDS : 10 * KEPT_SEEDS, seed);
+  // With a slow subject, asking an old corpus again would take the whole epoch. The pool outlasts the engine.
+  bool is_guided = wf_needs_guide(of->job->session->judge.subject, engine->plan);
+  size_t kept = is_guided ? KEPT_GUIDED_SEEDS : engine->plan->kind == WF_AFL ? KEPT_SEEDS : 10 * KEPT_SEEDS;
+  wf_corpus_copy_sample(of->job->session->folder, engine, kept, seed);
   free(shipped);
   free(name);
 }
@@ -110,7 +117,10 @@ static void keep_running(wf_runner *of) {
 static void take_inputs(wf_runner *of, wf_span input, wf_source source) {
   wf_packed packed;
   if (!wf_packed_open(&packed, wf_bytes_of(input), input.size)) return;
-  wf_case one = {of->engine.verb, wf_machine_of(&packed.target), {0}};
+  const wf_guidance *guidance = &of->queue.channel->guidance;
+  wf_target target = packed.target;
+  if (guidance->has_focus) (void)wf_target_from_number(&target, guidance->focus);
+  wf_case one = {of->engine.verb, wf_machine_of(&target), {0}};
   while (wf_packed_next(&packed)) {
     one.input = (wf_span){(const char *)packed.input, packed.size};
     size_t step = (size_t)(packed.next - packed.input);
@@ -122,8 +132,30 @@ static void take_inputs(wf_runner *of, wf_span input, wf_source source) {
   }
 }
 
+static void hold_if_planned(void *context, const wf_case *one, const wf_answer *expected) {
+  wf_runner *runner = context;
+  (void)expected;
+  const wf_engine_plan *plan = runner->engine.plan;
+  if (wf_is_among_targets(one->machine, plan->targets, plan->target_count))
+    wf_session_hold(runner->job->session, one, WF_FROM_ENGINE);
+}
+
+// The first turn asks what earlier runs have discovered, and so discovers it again.
+static void guide_next_turn(wf_runner *runner) {
+  wf_session *session = runner->job->session;
+  wf_subject *subject = session->judge.subject;
+  if (!wf_needs_guide(subject, runner->engine.plan)) return;
+  if (!runner->turns++) {
+    wf_corpus_read_edges(session->folder, runner->engine.verb, (wf_case_sink){hold_if_planned, runner});
+    wf_session_flush(session);
+  }
+  uint64_t random = wf_hash((wf_span){(char *)&runner->turns, sizeof runner->turns}, runner->seed);
+  wf_guide_engine(subject, &runner->engine, session->folder, random, &runner->queue.channel->guidance);
+}
+
 void wf_runner_turn(wf_runner *runner, size_t quota, double deadline) {
   wf_session *session = runner->job->session;
+  guide_next_turn(runner);
   wf_queue_grant(&runner->queue, quota);
   do keep_running(runner);
   while (!wf_queue_await(&runner->queue) && !wf_interrupted && wf_seconds() < deadline);
@@ -134,6 +166,9 @@ void wf_runner_turn(wf_runner *runner, size_t quota, double deadline) {
     take_inputs(runner, packed, breaks_law ? WF_FROM_BROKEN_LAW : WF_FROM_ENGINE);
   }
   wf_session_flush(session);
+  const wf_subject_coverage *inside = session->judge.subject->coverage;
+  if (inside && inside->keeps_discoveries)
+    runner->queue.channel->guidance.comparisons = inside->monitor->comparisons;
 }
 
 void wf_runner_reset(wf_runner *runner) {
@@ -147,6 +182,7 @@ void wf_runner_reset(wf_runner *runner) {
 }
 
 void wf_runner_close(wf_runner *runner) {
+  if (runner->turns) guide_next_turn(runner); // for the corpus
   wf_runner_reset(runner);
   wf_sample_save(&runner->sample, NULL);
   wf_engine_free(&runner->engine);

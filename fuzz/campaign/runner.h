@@ -15,7 +15,7 @@ typedef struct {
   wf_queue queue;
   wf_sample sample; // of other cases of the run, which become seeds when the engine starts
   uint64_t seed;
-  size_t starts, fruitless, crash_count;
+  size_t starts, turns, fruitless, crash_count;
   uint64_t *recent; // hashes of cases
   wf_map files;     // of the engine, that have been dealt with
   wf_crash_files crashes;

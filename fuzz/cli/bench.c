@@ -11,9 +11,13 @@
 static double ratio_of(const wf_figure *figure) { return figure->rate / figure->peer_rate; }
 
 static void write_text(const wf_bench *bench, wf_buffer *out) {
-  wf_buffer_printf(out,
-                   "%s against LLVM %s, %zu instructions in each input; rates per second of one core\n\n",
-                   bench->machine->cpu, bench->llvm->version, wf_bench_size(bench));
+  if (bench->llvm->coverage)
+    wf_buffer_printf(out, "Instrumented LLVM %s, %.0f s for each search; lines and edges are counts\n\n",
+                     bench->llvm->version, bench->seconds);
+  else
+    wf_buffer_printf(out,
+                     "%s against LLVM %s, %zu instructions in each input; rates per second of one core\n\n",
+                     bench->machine->cpu, bench->llvm->version, wf_bench_size(bench));
   wf_buffer_printf(out, "%-22s %-12s %11s  %-13s %11s %7s %7s\n", "Work", "Input", "Rate", "Peer",
                    "Peer's rate", "Ratio", "Target");
   for (const wf_figure *each = bench->figures; each < bench->figures + bench->figure_count; each++)
@@ -22,8 +26,9 @@ static void write_text(const wf_bench *bench, wf_buffer *out) {
                      each->target <= 0                ? ""
                      : ratio_of(each) >= each->target ? "holds"
                                                       : "short");
-  wf_buffer_printf(out, "\ndis --hex is %.1f MB resident; the target is under %.0f MB\n",
-                   (double)bench->start_up_bytes / 1e6, WF_BENCH_RESIDENT_LIMIT / 1e6);
+  if (!bench->llvm->coverage)
+    wf_buffer_printf(out, "\ndis --hex is %.1f MB resident; the target is under %.0f MB\n",
+                     (double)bench->start_up_bytes / 1e6, WF_BENCH_RESIDENT_LIMIT / 1e6);
 }
 
 static void write_json(const wf_bench *bench, wf_buffer *out) {
@@ -67,11 +72,14 @@ wf_exit run_bench(const arguments *given) {
     wf_die(WF_EXIT_BAD_INPUT, "bench is for GCN GPUs: LLVM has no disassembler for %s", bench.machine->cpu);
   bench.llvm = subject_option(given, OPTION_SUBJECT, "llvm");
   if (!bench.llvm->tool) wf_die(WF_EXIT_BAD_INPUT, "bench takes an LLVM as --subject, such as llvm:22");
-  wf_bench_run(&bench, given->paths, given->path_count);
+  if (bench.llvm->coverage)
+    wf_bench_run_inside(&bench, VALUE(given, CPU));
+  else
+    wf_bench_run(&bench, given->paths, given->path_count);
   wf_buffer text = {0};
   (as_json ? write_json : write_text)(&bench, &text);
   print_text(&text);
-  bench.llvm->close(bench.llvm);
+  wf_subject_close(bench.llvm);
   free(bench.figures);
   return WF_EXIT_CLEAN;
 }

@@ -47,6 +47,8 @@ typedef enum {
   OPTION_FIELDS,
   OPTION_RAW,
   OPTION_DEFSYM,
+  OPTION_WITH,
+  OPTION_PATCH,
   OPTION_COUNT
 } option;
 
@@ -121,6 +123,9 @@ wf_buffer bytes_option(const arguments *given);
 // Opens the subject that --subject, --previous or --against names. --dialect does not apply to --against.
 wf_subject *subject_option(const arguments *given, option which, const char *otherwise);
 
+// The patch of --patch, or all zeros. The subject must count its lines.
+wf_patch patch_option(const arguments *given, wf_subject *subject);
+
 // Every mode that --mattr leaves of each GPU in --cpu, or without that, of the first GPU of each ISA.
 size_t targets_option(const arguments *given, wf_target **out);
 
@@ -176,6 +181,7 @@ wf_exit run_replay(const arguments *given);
 wf_exit run_triage(const arguments *given);
 wf_exit run_record(const arguments *given);
 wf_exit run_import(const arguments *given);
+wf_exit run_instrument(const arguments *given);
 wf_exit run_seeds(const arguments *given);
 wf_exit run_dis(const arguments *given);
 wf_exit run_asm(const arguments *given);

@@ -1,5 +1,6 @@
 #include "fuzz/campaign/diff.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "fuzz/campaign/jobs.h"
@@ -93,8 +94,11 @@ wf_exit run_diff(const arguments *given) {
   wf_find_programs(NULL, &more.programs);
   plan.given = &more.cases, plan.programs = &more.programs;
   wf_changes changes = {.old = old->spec, .new = new->spec, .passed_over = more.passed_over};
-  wf_session session = {
-      {.subject = new, .reference = wf_open_builtin()}, old, .filter = filter, .changes = &changes};
+  wf_session session = {{.subject = new, .reference = wf_open_builtin()},
+                        old,
+                        .filter = filter,
+                        .changes = &changes,
+                        .patch = patch_option(given, new)};
   wf_session_start(&session);
   wf_catch_interrupts();
   wf_exit status = wf_run_diff(&session, &plan);
@@ -106,6 +110,7 @@ wf_exit run_diff(const arguments *given) {
   changes.is_cut_short = wf_interrupted || uncompared;
   changes.is_of_recording = old->list || new->list;
   changes.depth = plan.depth, changes.filter = filter;
+  if (session.patch.count) changes.patch = &session.patch, changes.new_coverage = new->coverage;
   wf_buffer text = {0};
   if (reporters[format]) {
     reporters[format](&changes, &text);
@@ -115,6 +120,8 @@ wf_exit run_diff(const arguments *given) {
     wf_lit_add_changes(&tests, &changes);
     if (wf_runs_llvm_mc(new) && !wf_interrupted) wf_lit_copy_output(&tests, new);
     wf_lit_write(&tests, VALUE(given, OUTPUT));
+    if (changes.patch) wf_put_patch_coverage(&text, changes.patch, new->coverage);
+    (void)fputs(wf_buffer_span(&text).data, stderr);
   }
   if (!wf_interrupted && (uncompared || !changes.gpus.count))
     wf_die(WF_EXIT_CANNOT_RUN, "nothing was compared%s%s: there is no case that both sides answer",

@@ -1,4 +1,5 @@
 // How every judging command starts and ends.
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,6 +11,8 @@
 #include "triage/run/conclusion.h"
 #include "triage/run/sightings.h"
 #include "triage/store/folder.h"
+
+#define LOCATING_SHARE 0.05
 
 void print_text(wf_buffer *text) {
   wf_output(wf_buffer_span(text));
@@ -44,6 +47,7 @@ void start_session(wf_session *session, const arguments *given, const char *fold
   wf_subject *reference =
       subject_option(given, OPTION_AGAINST, subject->kind == WF_SUBJECT_CORE ? "recorded" : "builtin");
   wf_subject *previous = VALUE(given, PREVIOUS) ? subject_option(given, OPTION_PREVIOUS, NULL) : NULL;
+  wf_patch patch = patch_option(given, subject);
   if (VALUE(given, OUT)) folder = VALUE(given, OUT);
   if (folder) wf_claim_folder(folder);
   *session = (wf_session){{subject, reference, .strict = VALUE(given, STRICT), .aliases = aliases,
@@ -54,6 +58,7 @@ void start_session(wf_session *session, const arguments *given, const char *fold
                           folder,
                           VALUE(given, LIKE),
                           .is_fuzz = !strcmp(given->command, "fuzz"),
+                          .patch = patch,
                           .results.fail_on = fail_on};
   wf_session_start(session);
   if (folder) wf_reopen_summary(folder);
@@ -102,6 +107,13 @@ static void note_unchecked(wf_session *session, const arguments *given, const wf
                         tally->counters[WF_BY_REFERENCE] ? " that the subject answered" : "");
 }
 
+// `fuzz` has a time to keep to.
+static double locating_seconds(wf_session *session) {
+  return session->is_fuzz
+             ? session->judge.subject->timeout + LOCATING_SHARE * wf_session_tally(session)->seconds
+             : INFINITY;
+}
+
 wf_exit finish_session(wf_session *session, const arguments *given, request asked) {
   wf_results *results = &session->results;
   wf_buffer text = {0};
@@ -110,11 +122,16 @@ wf_exit finish_session(wf_session *session, const arguments *given, request aske
   wf_names_remove(&wf_session_tally(session)->names[WF_GAPS], WF_NOT_ENDED);
   note_unchecked(session, given, asked.targets, asked.target_count);
   wf_conclude(results, session->baseline, session->folder);
+  wf_subject_coverage *inside = session->judge.subject->coverage;
+  if (inside) wf_locate_other_findings(&session->describer, locating_seconds(session));
+  if (inside) wf_source_coverage_join(&results->source, wf_measure_source(inside));
+  if (session->patch.count) results->patch = wf_patch_coverage_json(&session->patch, inside);
   if (asked.code) wf_count_sightings(results, asked.code);
   if (session->folder) wf_publish(results, session->folder, true);
   if (!session->folder) wf_sort_into_families(&results->findings);
   wf_report_terminal(results, session->folder, &text);
   if (session->folder) wf_write_aliases(results, &session->judge.aliases, session->folder, &text);
+  if (session->patch.count) wf_put_patch_coverage(&text, &session->patch, inside);
   print_text(&text);
   wf_exit status = exit_for(results);
   if (asked.fails_if_stale && results->stale.count && status == WF_EXIT_CLEAN) status = WF_EXIT_FINDINGS;

@@ -13,7 +13,8 @@
 #define JUDGED                                                                                           \
   (SUBJECT | FILTER | READING | TAKES(AGAINST) | TAKES(MATTR) | TAKES(OUT) | TAKES(STRICT) | ACCEPTING | \
    TAKES(PREVIOUS))
-#define SEARCHED (JUDGED | TAKES(CODE) | TAKES(CPU) | TAKES(LIKE) | TAKES(JOBS) | TAKES(SHARD) | TAKES(DEPTH))
+#define SEARCHED \
+  (JUDGED | TAKES(CODE) | TAKES(CPU) | TAKES(LIKE) | TAKES(JOBS) | TAKES(SHARD) | TAKES(DEPTH) | TAKES(PATCH))
 
 static const command commands[] = {
     {"check", "SUBJECT [OPTIONS]",
@@ -24,10 +25,13 @@ static const command commands[] = {
      SEARCHED | TAKES(ENGINE) | TAKES(TIME) | TAKES(CASES) | TAKES(SEED) | TAKES(SEARCH), 0, run_fuzz},
     {"sweep", "[OPTIONS]", "Judge the systematic cases: every opcode, form and field",
      "--subject llvm --cpu gfx1100", SEARCHED | TAKES(EXHAUSTIVE), 0, run_sweep},
+    {"instrument", "SOURCE -o DIR [OPTIONS]",
+     "Build a checkout of LLVM as a subject with assertions, sanitizers and coverage",
+     "llvm-project --with llvm:22 -o inside", TAKES(WITH) | TAKES(OUTPUT) | TAKES(JOBS), 1, run_instrument},
     {"diff", "OLD NEW [OPTIONS] [PATH...]", "List every answer that differs between two subjects",
      "llvm:19 llvm:22 --cpu gfx1100",
      MACHINE | FILTER | TAKES(DIALECT) | TAKES(LIKE) | TAKES(TIMEOUT) | TAKES(JOBS) | TAKES(DEPTH) |
-         TAKES(FORMAT) | TAKES(OUTPUT),
+         TAKES(PATCH) | TAKES(FORMAT) | TAKES(OUTPUT),
      SIZE_MAX, run_diff},
     {"replay", "[OPTIONS] PATH... | --cpu CPU (--hex BYTES | --text LINE)",
      "Judge case files, corpora, recordings or one case", "--subject llvm --cpu gfx900 --hex f7040a4c",
@@ -83,7 +87,7 @@ static wf_buffer overview(void) {
   wf_buffer_text(
       &text, "usage: wavefuzz COMMAND [OPTIONS]\n\nFinds bugs in decoders and assemblers for AMD GPUs.\n\n");
   for (size_t i = 0; i < WF_COUNT(commands); i++)
-    wf_buffer_printf(&text, "  %-10s%s\n", commands[i].name, commands[i].summary);
+    wf_buffer_printf(&text, "  %-12s%s\n", commands[i].name, commands[i].summary);
   wf_buffer_text(&text, "\n`wavefuzz COMMAND --help` lists a command's options.");
   return text;
 }

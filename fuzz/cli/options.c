@@ -33,7 +33,7 @@ static const struct {
     [OPTION_CODE] = {"--code", "PATH",
                      "real code, as `import` reads it, to try and to rank the findings by; may be repeated"},
     [OPTION_SEARCH] = {"--search", "NAME",
-                       "full, the default; or with fewer aids: aimed, coverage, plain or blind"},
+                       "full, the default; or with fewer aids: black-box, aimed, coverage, plain or blind"},
     [OPTION_CASES] = {"--cases", "N", "end after about this many cases"},
     [OPTION_SEED] = {"--seed", "N", "make a run of one job repeatable"},
     [OPTION_DEPTH] =
@@ -77,6 +77,11 @@ static const struct {
     [OPTION_TEXT] = {"--text", "LINE", "one instruction, as a statement or as fields"},
     [OPTION_EXACT] = {"--exact", NULL, "print source that assembles to the same bytes"},
     [OPTION_FIELDS] = {"--fields", NULL, "print each instruction as its fields"},
+    [OPTION_PATCH] = {"--patch", "FILE",
+                      "name the lines of this unified diff that no case reaches in an instrumented subject"},
+    [OPTION_WITH] = {"--with", "LLVM",
+                     "llvm:VERSION or llvm:DIR, which lends its headers, libraries and llvm-tblgen; by "
+                     "default the checkout's version"},
     [OPTION_DEFSYM] = {"--defsym", "NAME=N", "define a symbol for source, through llvm-mc; may be repeated"},
     [OPTION_RAW] = {"--raw", NULL, "read the file as plain code, whatever it looks like"},
 };
@@ -283,6 +288,17 @@ wf_subject *subject_option(const arguments *given, option which, const char *oth
   subject->offers.has_dialect |=
       which != OPTION_AGAINST && VALUE(given, DIALECT) && subject->kind != WF_SUBJECT_CORE;
   return subject;
+}
+
+wf_patch patch_option(const arguments *given, wf_subject *subject) {
+  if (!VALUE(given, PATCH)) return (wf_patch){0};
+  if (!subject->coverage || !wf_subject_lines(subject->coverage)->piece_count)
+    wf_die(WF_EXIT_BAD_INPUT,
+           "--patch needs a subject that counts its lines, and %s does not; build one with `wavefuzz "
+           "instrument`, "
+           "or a plug-in with -g -fsanitize=fuzzer-no-link",
+           subject->spec);
+  return wf_read_patch(VALUE(given, PATCH));
 }
 
 static void add_modes(const arguments *given, const wf_machine *machine, wf_target **targets, size_t *count) {

@@ -10,6 +10,8 @@
 #include <sys/types.h>
 #include <time.h>
 
+#include "fuzz/harness/guidance.h"
+
 #define WF_CHANNEL_ROOM (1 << 20)
 #define WF_LONGEST_INPUT 16384 // that is passed on
 #define WF_DEATH_SLOTS 8192
@@ -27,6 +29,7 @@ typedef struct {
   uint32_t quota; // the turn ends once this many bytes are used
   _Atomic uint32_t used;
   uint8_t deaths[WF_DEATH_SLOTS]; // of an instrumented plug-in, by a hash of the opcode and of the format
+  wf_guidance guidance;
   char messages[WF_CHANNEL_ROOM + sizeof(wf_message) + WF_LONGEST_INPUT];
 } wf_channel;
 

@@ -61,7 +61,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   laws_aside = queue;
   (void)wf_get_settings();
   if ((has_plugin = plugin && *plugin)) wf_load_plugin(plugin);
-  if (served) wf_serve_plugin();
+  if (served) wf_serve_plugin(served);
   if (getenv(WF_SORT_VARIABLE)) wf_sort_inputs();
   if (!queue || !strcmp(queue, "/dev/null")) return 0;
   leave_nothing_behind();
@@ -133,6 +133,7 @@ int wf_harness_run(wf_packed_kind kind, wf_law_check *check, const uint8_t *data
     if (outcome <= WF_ILLEGAL && settings->search >= WF_COVERAGE) wf_feed_back(&unit);
     wf_packed_pass(&packed, outcome <= WF_ILLEGAL ? unit.size : 0);
   }
+  if (channel) wf_feed_back_discovery(&channel->guidance, data, size);
   if (channel) send_input(data, size, breaks_law);
   if (channel) wf_watch_for_hang(PLUGIN_SECONDS);
   if (has_plugin) wf_run_plugin(data, size, channel);

@@ -20,11 +20,14 @@ void wf_watch_for_hang(int seconds);
 
 void wf_feed_back(const wf_unit *unit);
 
+// Gives an input coverage of its own if it is one that has taken a new edge of the subject.
+void wf_feed_back_discovery(const wf_guidance *guidance, const uint8_t *data, size_t size);
+
 // ---- plugin.c: an instrumented plug-in ----
 
 void wf_load_plugin(const char *path);
 void wf_run_plugin(const uint8_t *data, size_t size, wf_channel *channel); // `channel` may be NULL
-_Noreturn void wf_serve_plugin(void);
+_Noreturn void wf_serve_plugin(const char *path);
 
 // ---- sort.c: see WF_SORT_VARIABLE ----
 

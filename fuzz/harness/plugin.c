@@ -6,6 +6,7 @@
 #include "fuzz/harness/harness.h"
 #include "fuzz/harness/settings.h"
 #include "oracles/base/map.h"
+#include "oracles/base/monitor.h"
 #include "oracles/cases/filter.h"
 #include "oracles/cases/inputs.h"
 #include "oracles/subjects/offers.h"
@@ -87,7 +88,10 @@ void wf_run_plugin(const uint8_t *data, size_t size, wf_channel *channel) {
 }
 
 // What the plug-in itself prints must not get among the replies.
-void wf_serve_plugin(void) {
+void wf_serve_plugin(const char *path) {
+  const char *monitor = setting(WF_MONITOR_VARIABLE);
+  if (monitor && !wf_monitor_attach(monitor, path))
+    wf_die(WF_EXIT_CANNOT_RUN, "cannot share the coverage of %s", path);
   FILE *replies = fdopen(dup(STDOUT_FILENO), "w");
   if (!replies || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) _exit(WF_EXIT_CANNOT_RUN);
   wf_buffer reply = {0};
@@ -102,6 +106,7 @@ void wf_serve_plugin(void) {
     if (!wf_read_case(&(wf_span){line, (size_t)size - 1}, &arena, &one) &&
         wf_slot_fill(&slot, &one, &(char *){room})) {
       wf_plugin_answer(&slot);
+      if (monitor) wf_monitor_take_edges();
       answer = wf_slot_answer(&slot, &one, &arena);
     }
     reply.size = 0;

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const wf_search_names[WF_SEARCH_COUNT] = {"blind", "plain", "coverage", "aimed", "full"};
+const char *const wf_search_names[WF_SEARCH_COUNT] = {"blind", "plain",     "coverage",
+                                                      "aimed", "black-box", "full"};
 
 const wf_settings *wf_get_settings(void) {
   static wf_settings settings;

@@ -27,7 +27,8 @@ typedef enum {
   WF_PLAIN,       // the engine alone
   WF_COVERAGE,    // with ISA coverage
   WF_AIMED,       // with the mutators
-  WF_FULL_SEARCH, // with the sweep, which is the driver's part
+  WF_BLACK_BOX,   // with the sweep, which is the driver's part
+  WF_FULL_SEARCH, // with the edges and comparisons of an instrumented LLVM
   WF_SEARCH_COUNT
 } wf_search;
 

@@ -37,6 +37,10 @@ static int compare_listed(const void *first, const void *second) {
   return order ? order : (a->example > b->example) - (a->example < b->example);
 }
 
+static int compare_words(const void *a, const void *b) {
+  return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 static void fill(target_examples *to, const wf_target *target) {
   size_t count = wf_example_count(target);
   wf_catalogue *list = &to->catalogue;
@@ -62,6 +66,7 @@ static void fill(target_examples *to, const wf_target *target) {
   qsort(list->by_mnemonic, list->pair_count, sizeof(struct wf_listed), compare_listed);
   qsort(list->by_encoding, list->pair_count, sizeof(struct wf_listed), compare_listed);
   wf_each_word(target, add_word, to);
+  qsort(list->words, list->word_count, sizeof *list->words, compare_words);
 }
 
 static target_examples *shelf_of(const wf_target *target) {
@@ -73,6 +78,20 @@ static target_examples *shelf_of(const wf_target *target) {
 }
 
 const wf_catalogue *wf_catalogue_of(const wf_target *target) { return &shelf_of(target)->catalogue; }
+
+const char *wf_pick_word(wf_random *random, const wf_target *target, const char *prefix, size_t length) {
+  const wf_catalogue *list = wf_catalogue_of(target);
+  size_t first = 0, end = list->word_count;
+  while (first < end) {
+    size_t middle = first + (end - first) / 2;
+    if (strncmp(list->words[middle], prefix, length) < 0)
+      first = middle + 1;
+    else
+      end = middle;
+  }
+  while (end < list->word_count && !strncmp(list->words[end], prefix, length)) end++;
+  return first < end ? list->words[first + wf_below(random, end - first)] : NULL;
+}
 
 uint16_t *wf_turn_of(const wf_unit *unit, size_t field) {
   static uint16_t(*turns)[WF_PLACES];

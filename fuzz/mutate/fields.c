@@ -51,6 +51,9 @@ static bool try_field(wf_random *random, wf_unit *unit, size_t index, wf_outcome
   wf_field_peek(unit, index, &field);
   uint64_t value =
       pick_value(random, field.mask, field.optional ? 0 : wf_family_of(unit->target.gpu)->literal_code);
+  uint64_t compared = 0;
+  if (wf_compared_number(random, field.value, &compared) && compared <= field.mask && wf_one_in(random, 4))
+    value = compared;
   return value != field.value && try_value(random, unit, index, value, wanted) == wanted;
 }
 

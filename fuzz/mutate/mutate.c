@@ -7,6 +7,8 @@
 
 #define MOST_MISFITS 4
 #define LONG_INPUT 256
+#define ONE_SPECIAL_IN 16 // statements
+#define ONE_UNGUIDED_IN 3 // cases
 
 static size_t write_blindly(wf_random *random, wf_packed_kind kind, uint8_t *out, size_t room) {
   for (size_t i = WF_PACKED_HEADER; i < room; i++) {
@@ -31,6 +33,10 @@ static bool take_old(wf_packed *old, const wf_target *target, wf_unit *out) {
 static size_t write_case(wf_random *random, wf_packed *old, const wf_target *target, bool keeps,
                          char out[WF_MAX_TEXT]) {
   wf_unit unit;
+  if (old->kind == WF_PACKED_TEXT && wf_aims_at_syntax(target) && wf_one_in(random, ONE_SPECIAL_IN)) {
+    wf_write_special_statement(random, target, out);
+    return wf_one_in(random, 4) ? wf_vary_text(random, target, out, strlen(out)) : strlen(out);
+  }
   if (keeps && old->kind == WF_PACKED_TEXT && wf_one_in(random, 2) && wf_packed_next(old) &&
       old->size < WF_MAX_TEXT)
     return wf_vary_text(random, target, memcpy(out, old->input, old->size), old->size);
@@ -46,16 +52,37 @@ static size_t write_case(wf_random *random, wf_packed *old, const wf_target *tar
   return wf_one_in(random, 2) ? length : wf_vary_text(random, target, out, length);
 }
 
+// Many discoveries are invalid, and so cannot be changed as instructions.
+static size_t vary_discovery(wf_random *random, wf_packed *found, const wf_target *target,
+                             char out[WF_MAX_TEXT]) {
+  wf_packed whole = *found;
+  wf_unit unit;
+  if (wf_one_in(random, found->kind == WF_PACKED_TEXT ? 8 : 2) && take_old(&whole, target, &unit))
+    return write_case(random, found, target, true, out);
+  size_t size = (size_t)(found->end - found->next);
+  memcpy(out, found->next, size);
+  if (found->kind == WF_PACKED_TEXT) return wf_vary_text(random, target, out, size);
+  do
+    out[wf_below(random, size)] ^= (char)(wf_one_in(random, 2) ? 1U << wf_below(random, 8) : wf_draw(random));
+  while (wf_one_in(random, 3));
+  for (; size % 4; size++) out[size] = 0;
+  return size;
+}
+
 size_t wf_mutate(wf_random *random, wf_packed_kind kind, const uint8_t *data, size_t size, uint8_t *out,
                  size_t room) {
   const wf_settings *settings = wf_get_settings();
   if (room <= WF_PACKED_HEADER) return 0;
+  wf_guidance *guidance = wf_get_guidance();
+  size_t discovery = guidance ? wf_hand_over_discovery(guidance, kind, out, room) : 0;
+  if (discovery) return discovery;
   wf_packed old;
   wf_target target = settings->targets[wf_below(random, settings->target_count)];
   if (!wf_packed_open(&old, data, size) || old.kind != kind)
     old = (wf_packed){.kind = kind, .target = target};
   else if (settings->wanted[wf_target_number(&old.target)] && wf_one_in(random, 2))
     target = old.target;
+  if (guidance) (void)wf_target_from_number(&target, guidance->focus);
   wf_packed_header(kind, &target, out);
   if (settings->search == WF_BLIND) return write_blindly(random, kind, out, room);
   size_t used = WF_PACKED_HEADER, last = 0;
@@ -64,7 +91,11 @@ size_t wf_mutate(wf_random *random, wf_packed_kind kind, const uint8_t *data, si
   bool keeps = wf_one_in(random, room < LONG_INPUT ? 2 : 4);
   for (size_t misfits = 0; misfits < (last ? 1 : MOST_MISFITS);) {
     char one[WF_MAX_TEXT];
-    size_t length = write_case(random, &old, &target, keeps, one);
+    wf_packed found;
+    size_t length = guidance && !wf_one_in(random, ONE_UNGUIDED_IN) &&
+                            wf_draw_discovery(random, guidance, kind, &target, &found)
+                        ? vary_discovery(random, &found, &target, one)
+                        : write_case(random, &old, &target, keeps, one);
     if (kind == WF_PACKED_TEXT) one[length++] = '\n';
     misfits += used + length > room;
     if (used + length > room) continue;

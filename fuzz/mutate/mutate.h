@@ -3,6 +3,7 @@
 #ifndef WF_MUTATE_H
 #define WF_MUTATE_H
 
+#include "fuzz/harness/guidance.h"
 #include "oracles/cases/packed.h"
 
 typedef struct {
@@ -38,7 +39,7 @@ typedef struct {
     size_t example;
   } * by_mnemonic, *by_encoding; // the pairs that have an example, with those of one name together
   size_t pair_count;
-  const char **words; // other than mnemonics and aliases
+  const char **words; // other than mnemonics and aliases; sorted
   size_t word_count;
   struct wf_alias {
     const char *word, *meaning;
@@ -47,6 +48,9 @@ typedef struct {
 } wf_catalogue;
 
 const wf_catalogue *wf_catalogue_of(const wf_target *target);
+
+// One of the target's words that start with these characters, or NULL.
+const char *wf_pick_word(wf_random *random, const wf_target *target, const char *prefix, size_t length);
 
 // A count for each field of each pair of an opcode and a form, which lasts as long as the process.
 uint16_t *wf_turn_of(const wf_unit *unit, size_t field);
@@ -65,6 +69,37 @@ void wf_scramble_unit(wf_random *random, wf_unit *unit, bool in_turn);
 
 // Writes the unit's bytes, now and then with a change that may make them no instruction. Returns their size.
 size_t wf_write_bytes(wf_random *random, const wf_unit *unit, uint8_t out[WF_MAX_BYTES]);
+
+// ---- guided.c ----
+
+// NULL unless the subject is an instrumented LLVM.
+wf_guidance *wf_get_guidance(void);
+
+// Writes the input for the next case that the engine has not been given yet. Returns its size, or 0 if there
+// is none.
+size_t wf_hand_over_discovery(wf_guidance *guidance, wf_packed_kind kind, uint8_t *out, size_t room);
+
+// Opens a case of the pool as an input, if there is any.
+bool wf_draw_discovery(wf_random *random, const wf_guidance *guidance, wf_packed_kind kind,
+                       const wf_target *target, wf_packed *out);
+
+// A constant that the subject has compared with this number or word, or with another. They give false and
+// NULL without guidance.
+bool wf_compared_number(wf_random *random, uint64_t value, uint64_t *out);
+const char *wf_compared_word(wf_random *random, const char *word, size_t length);
+
+// ---- syntax.c: the parts of a statement that have a grammar of their own ----
+
+// Whether the target has this syntax, and the run wants invalid text of any opcode.
+bool wf_aims_at_syntax(const wf_target *target);
+
+// Each writes a text that is often well-formed, and otherwise nearly so.
+#define WF_PIECE_ROOM 160
+void wf_write_operand(wf_random *random, const wf_target *target, char out[WF_PIECE_ROOM]);
+void wf_write_modifier(wf_random *random, const wf_target *target, char out[WF_PIECE_ROOM]);
+
+// A whole statement, of an opcode that takes such an operand as hwreg(...) or swizzle(...).
+void wf_write_special_statement(wf_random *random, const wf_target *target, char out[WF_PIECE_ROOM]);
 
 // ---- text.c ----
 

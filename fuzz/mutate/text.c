@@ -7,8 +7,6 @@
 
 #include "fuzz/mutate/mutate.h"
 
-#define PIECE_ROOM 160
-
 typedef struct {
   wf_random *random;
   const wf_target *target;
@@ -40,11 +38,11 @@ static range pick_piece(const statement *of) {
   return chosen;
 }
 
-static void copy_piece(const statement *of, range piece, const char *format, char out[PIECE_ROOM]) {
-  char inner[PIECE_ROOM / 2];
+static void copy_piece(const statement *of, range piece, const char *format, char out[WF_PIECE_ROOM]) {
+  char inner[WF_PIECE_ROOM / 2];
   (void)snprintf(inner, sizeof inner, "%.*s", (int)(piece.end - piece.start), of->text + piece.start);
   const char *slot = strchr(format, '@');
-  (void)snprintf(out, PIECE_ROOM, "%.*s%s%s", (int)(slot - format), format, inner, slot + 1);
+  (void)snprintf(out, WF_PIECE_ROOM, "%.*s%s%s", (int)(slot - format), format, inner, slot + 1);
 }
 
 // A number that is not part of a name, or else the number of a register.
@@ -62,24 +60,24 @@ static range pick_number(const statement *of) {
   return chosen;
 }
 
-static void spell(wf_random *random, uint64_t value, char out[PIECE_ROOM]) {
+static void spell(wf_random *random, uint64_t value, char out[WF_PIECE_ROOM]) {
   uint64_t part = wf_below(random, 9) + 1;
   size_t length = 0;
   switch (wf_below(random, 12)) {
-  case 0: (void)snprintf(out, PIECE_ROOM, "0%" PRIo64, value); break;
-  case 1: (void)snprintf(out, PIECE_ROOM, "0X%" PRIX64, value); break;
-  case 2: (void)snprintf(out, PIECE_ROOM, "%" PRId64 ".0", (int64_t)value); break;
-  case 3: (void)snprintf(out, PIECE_ROOM, "%" PRId64 "+%" PRIu64, (int64_t)(value - part), part); break;
-  case 4: (void)snprintf(out, PIECE_ROOM, "(%" PRIu64 "<<1|%" PRIu64 ")", value >> 1, value & 1); break;
-  case 5: (void)snprintf(out, PIECE_ROOM, "~%#" PRIx64, ~value); break;
+  case 0: (void)snprintf(out, WF_PIECE_ROOM, "0%" PRIo64, value); break;
+  case 1: (void)snprintf(out, WF_PIECE_ROOM, "0X%" PRIX64, value); break;
+  case 2: (void)snprintf(out, WF_PIECE_ROOM, "%" PRId64 ".0", (int64_t)value); break;
+  case 3: (void)snprintf(out, WF_PIECE_ROOM, "%" PRId64 "+%" PRIu64, (int64_t)(value - part), part); break;
+  case 4: (void)snprintf(out, WF_PIECE_ROOM, "(%" PRIu64 "<<1|%" PRIu64 ")", value >> 1, value & 1); break;
+  case 5: (void)snprintf(out, WF_PIECE_ROOM, "~%#" PRIx64, ~value); break;
   case 6:
-    length = (size_t)snprintf(out, PIECE_ROOM, "0b");
+    length = (size_t)snprintf(out, WF_PIECE_ROOM, "0b");
     for (int bit = 64 - __builtin_clzll(value | 1); bit--;) out[length++] = (char)('0' + (value >> bit & 1));
     out[length] = 0;
     break;
   case 7:
-  case 8: (void)snprintf(out, PIECE_ROOM, "%#" PRIx64, value); break;
-  default: (void)snprintf(out, PIECE_ROOM, "%" PRId64, (int64_t)value); break;
+  case 8: (void)snprintf(out, WF_PIECE_ROOM, "%#" PRIx64, value); break;
+  default: (void)snprintf(out, WF_PIECE_ROOM, "%" PRId64, (int64_t)value); break;
   }
 }
 
@@ -95,7 +93,11 @@ static void vary_number(statement *of) {
           : choice == 2 ? value + wf_below(of->random, 3) - 1
           : choice == 3 ? -edge - wf_below(of->random, 2)
                         : edge;
-  char spelled[PIECE_ROOM];
+  uint64_t compared = 0;
+  if (wf_compared_number(of->random, strtoull(of->text + number.start, NULL, 0), &compared) &&
+      wf_one_in(of->random, 3))
+    value = compared;
+  char spelled[WF_PIECE_ROOM];
   if (isalpha((unsigned char)of->text[number.start - 1]))
     (void)snprintf(spelled, sizeof spelled, choice < 2 ? "[%" PRIu64 "]" : "%" PRIu64, value % 300);
   else
@@ -154,11 +156,13 @@ static void vary_operand(statement *of) {
   static const char *const wrappers[] = {"-@",     "|@|",      "-|@|", "neg(@)", "abs(@)", "sext(@)",
                                          "lit(@)", "lit64(@)", "(@)",  "@.h",    "[@]"};
   range piece = pick_piece(of);
-  char with[PIECE_ROOM];
+  char with[WF_PIECE_ROOM];
   if (wf_one_in(of->random, 3))
     copy_piece(of, piece, WF_PICK(of->random, wrappers), with);
   else if (wf_one_in(of->random, 4))
     copy_piece(of, pick_piece(of), "@", with);
+  else if (wf_one_in(of->random, 4))
+    wf_write_operand(of->random, of->target, with);
   else
     (void)snprintf(with, sizeof with, "%s", WF_PICK(of->random, operands));
   replace(of, piece, with);
@@ -167,10 +171,13 @@ static void vary_operand(statement *of) {
 static void add_modifier(statement *of) {
   static const char *const values[] = {"", "", "", ":0", ":1", ":2", ":[1,0]", ":[0,1,1]"};
   const wf_catalogue *list = wf_catalogue_of(of->target);
-  char room[WF_MAX_TEXT], with[PIECE_ROOM];
+  char room[WF_MAX_TEXT], with[WF_PIECE_ROOM];
   if (wf_one_in(of->random, 4)) {
     (void)snprintf(with, sizeof with, " %s%s", list->words[wf_below(of->random, list->word_count)],
                    WF_PICK(of->random, values));
+  } else if (wf_one_in(of->random, 3)) {
+    wf_write_modifier(of->random, of->target, room);
+    (void)snprintf(with, sizeof with, " %.100s", room);
   } else { // the last piece of another instruction is nearly always a well-formed modifier
     wf_unit other;
     wf_pick_example(of->random, of->target, NULL, NULL, &other);
@@ -185,7 +192,7 @@ static void add_modifier(statement *of) {
 // Drops a piece, moves it to the end, or repeats it there.
 static void move_piece(statement *of) {
   range piece = pick_piece(of);
-  char moved[PIECE_ROOM];
+  char moved[WF_PIECE_ROOM];
   size_t choice = wf_below(of->random, 3);
   copy_piece(of, piece, " @", moved);
   if (choice) replace(of, (range){of->length, of->length}, moved);
@@ -203,17 +210,55 @@ static void vary_mnemonic(statement *of) {
     if (list->aliases[i].meaning == meaning && wf_one_in(of->random, ++seen)) name = list->aliases[i].word;
   if (!name || wf_one_in(of->random, 4))
     name = list->by_mnemonic[wf_below(of->random, list->pair_count)].name;
-  char with[PIECE_ROOM];
+  char with[WF_PIECE_ROOM];
   (void)snprintf(with, sizeof with, "%s%s", name ? name : "", WF_PICK(of->random, suffixes));
   for (char *at = wf_one_in(of->random, 4) ? with : NULL; at && *at; at++)
     *at = (char)toupper((unsigned char)*at);
   replace(of, word, with);
 }
 
+static bool is_in_word(char c) { return isalnum((unsigned char)c) || c == '_'; }
+
+// A word, a number or a sign after the mnemonic; an empty range at the end if there is none.
+static range pick_token(const statement *of, bool only_words) {
+  range chosen = {of->length, of->length};
+  for (size_t at = strcspn(of->text, " "), seen = 0; at < of->length;) {
+    size_t start = at++;
+    while (is_in_word(of->text[start]) && is_in_word(of->text[at])) at++;
+    bool is_wanted = only_words ? isalpha((unsigned char)of->text[start]) : of->text[start] != ' ';
+    if (is_wanted && wf_one_in(of->random, ++seen)) chosen = (range){start, at};
+  }
+  return chosen;
+}
+
+// Another name of the same kind, as HW_REG_STATUS is for HW_REG_MODE, or one that the subject has looked for.
+static void vary_word(statement *of) {
+  range word = pick_token(of, true);
+  const char *start = of->text + word.start, *joint = memchr(start, '_', word.end - word.start),
+             *other =
+                 wf_one_in(of->random, 4) ? NULL : wf_compared_word(of->random, start, word.end - word.start);
+  if (!other) other = wf_pick_word(of->random, of->target, start, joint ? (size_t)(joint - start) : 0);
+  if (other) replace(of, word, other);
+}
+
+// Drops a token, cuts the statement off, or puts a stray sign beside a token or in its place.
+static void damage(statement *of) {
+  static const char *const signs[] = {",", ":", "[", "]", "(",  ")", "|",    "-",   "{",
+                                      "}", "&", ".", "@", "::", " ", "\"\"", "\x8a"};
+  range token = pick_token(of, false);
+  switch (wf_below(of->random, 5)) {
+  case 0: replace(of, token, ""); break;
+  case 1: replace(of, (range){token.end, of->length}, ""); break;
+  case 2: replace(of, token, WF_PICK(of->random, signs)); break;
+  case 3: replace(of, (range){token.end, token.end}, WF_PICK(of->random, signs)); break;
+  default: replace(of, (range){token.start, token.start}, WF_PICK(of->random, signs)); break;
+  }
+}
+
 size_t wf_vary_text(wf_random *random, const wf_target *target, char text[WF_MAX_TEXT], size_t length) {
-  static void (*const changes[])(statement *) = {vary_number,  vary_number,  vary_number,  vary_operand,
-                                                 vary_operand, vary_operand, add_modifier, add_modifier,
-                                                 move_piece,   vary_mnemonic};
+  static void (*const changes[])(statement *) = {vary_number,  vary_number,   vary_number,  vary_operand,
+                                                 vary_operand, vary_operand,  add_modifier, add_modifier,
+                                                 move_piece,   vary_mnemonic, vary_word,    damage};
   text[length] = 0;
   statement own = {random, target, text, strlen(text)};
   do WF_PICK(random, changes)(&own);

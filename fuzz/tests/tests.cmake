@@ -24,9 +24,11 @@ endforeach()
 
 # `./run test` runs these. They need only what every Debian and Ubuntu has, and take about a minute together.
 set(quick baseline cli complete engines exhaustive findings generator installed_llvm interfaces long_runs ranking readers release
-          stopping subjects sweep)
+          source_coverage stopping subjects sweep)
 list(TRANSFORM quick APPEND _test)
 set_tests_properties(${quick} PROPERTIES LABELS quick)
+
+set_tests_properties(instrumented_test PROPERTIES TIMEOUT 2400) # it compiles a part of LLVM
 
 # Copies of the product with a planted fault, each in build/faulty/NAME.
 function(wf_faulty_program name)

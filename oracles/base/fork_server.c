@@ -45,10 +45,25 @@ static int end_process(wf_fork_server *server) {
   return status;
 }
 
+// The server has one child, which is the run.
+static void enforce_limit(wf_fork_server *server) {
+  char *path = wf_text("/proc/%d/task/%d/children", (int)server->process, (int)server->process);
+  wf_buffer children = {0};
+  pid_t child =
+      wf_try_read_file(path, &children) ? (pid_t)strtol(wf_buffer_span(&children).data, NULL, 10) : 0;
+  if (child > 0 && wf_processor_seconds_of(child) > server->processor_limit)
+    server->is_over_limit = !kill(child, SIGKILL);
+  wf_buffer_free(&children);
+  free(path);
+}
+
 // A program that is no server closes the socket by ending.
 static bool has_ended(void *context, double seconds, int *status) {
   wf_fork_server *server = context;
-  if (poll(&(struct pollfd){server->socket, POLLIN, 0}, 1, (int)(1000 * seconds)) <= 0) return false;
+  if (poll(&(struct pollfd){server->socket, POLLIN, 0}, 1, (int)(1000 * seconds)) <= 0) {
+    if (server->processor_limit > 0) enforce_limit(server);
+    return false;
+  }
   if (recv(server->socket, status, sizeof *status, 0) == sizeof *status) return true;
   if (!wf_wait(server->process, seconds, status)) return false;
   (void)close(server->socket);
@@ -75,8 +90,10 @@ wf_run wf_run_forked(wf_fork_server *server, const char *const *arguments, const
   wf_prepare_streams(server->streams, input);
   if (server->process && !request_run(server, arguments)) (void)end_process(server);
   if (!server->process) start(server, arguments, settings);
+  server->is_over_limit = false;
   wf_run run = wf_watch_run(server->streams, seconds, has_ended, server);
   if (run.timed_out) run.status = end_process(server);
+  run.timed_out |= server->is_over_limit;
   drop_zeros(&run.output);
   drop_zeros(&run.errors);
   return run;

@@ -17,6 +17,8 @@
 typedef struct {
   pid_t process;
   int socket, streams[3];
+  double processor_limit; // if it is not 0, a run that has used so many seconds has timed out
+  bool is_over_limit;
 } wf_fork_server;
 
 // As wf_run_program. Each run of a server has the same program, settings and number of arguments.

@@ -22,6 +22,13 @@ double wf_seconds(void) {
   return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+double wf_processor_seconds_of(pid_t process) {
+  clockid_t clock = 0;
+  struct timespec used;
+  if (clock_getcpuclockid(process, &clock) || clock_gettime(clock, &used)) return 0;
+  return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
 static void settle_in(pid_t parent) {
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent) _exit(WF_EXIT_CANNOT_RUN);
   (void)setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});

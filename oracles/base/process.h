@@ -9,6 +9,9 @@
 
 double wf_seconds(void); // on a clock that only goes forward
 
+// The user and system time that a living process has had, without its children; 0 is this process.
+double wf_processor_seconds_of(pid_t process);
+
 // After this time on that clock, subjects are asked nothing more. A signal handler may call the first.
 void wf_stop_asking_at(double seconds);
 bool wf_is_stopping(void);

@@ -7,6 +7,7 @@
 
 #include "oracles/base/files.h"
 #include "oracles/base/names.h"
+#include "oracles/subjects/coverage/subject_coverage.h"
 #include "oracles/subjects/isolate.h"
 
 typedef struct {
@@ -56,6 +57,8 @@ static bool needs(const char *path, const char *start) {
 static wf_subject *open_in_harness(const char *path, const char *engine, double timeout) {
   char *name = wf_text("wavefuzz-bytes-%s", engine ? engine : "libfuzzer"), *harness = wf_program_path(name);
   wf_buffer command = {0};
+  wf_subject_coverage *coverage = wf_subject_coverage_open(path, timeout);
+  if (coverage) wf_buffer_printf(&command, "%s ", coverage->setting);
   wf_buffer_text(&command, "__AFL_DEFER_FORKSRV=1 "); // or AFL++'s runtime refuses code that is loaded late
   wf_buffer_text(&command, "ASAN_OPTIONS=handle_abort=1:handle_sigill=1:detect_leaks=0 "
                            "UBSAN_OPTIONS=print_stacktrace=1 " WF_SERVE_VARIABLE "=");
@@ -66,6 +69,7 @@ static wf_subject *open_in_harness(const char *path, const char *engine, double 
   subject->offers.takes_batches = false; // the harness answers each request at once
   subject->offers.wants_raw = false;     // and makes the fields raw itself
   subject->engine = engine;
+  subject->coverage = coverage;
   subject->instrumented = engine ? wf_intern(wf_span_of(path)) : NULL;
   wf_buffer_free(&command);
   free(harness);

@@ -81,6 +81,9 @@ static wf_span line_with_cause(wf_span report) {
       const char *at = wf_span_find(line, marks[i]);
       if (at) return wf_span_after(line, (size_t)(at - line.data));
     }
+    if (wf_span_starts(line, "UNREACHABLE executed")) // its message is the line before
+      return last.size ? (wf_span){last.data, (size_t)(line.data - last.data) + strlen("UNREACHABLE")}
+                       : wf_first_word(line);
     if (line.size && !starts_with_any(line, chatter, WF_COUNT(chatter))) last = line;
   }
   return last;
@@ -88,7 +91,10 @@ static wf_span line_with_cause(wf_span report) {
 
 void wf_describe_death(wf_span report, wf_buffer *out) {
   wf_span line = wf_span_first(line_with_cause(report), 200);
-  if (line.size) wf_buffer_printf(out, ": %.*s", WF_SPAN_ARGS(line));
+  while (line.size) {
+    wf_span part = wf_span_cut(&line, '\n');
+    wf_buffer_printf(out, ": %.*s", WF_SPAN_ARGS(part));
+  }
   wf_buffer frames = {0};
   wf_name_frames(report, &frames);
   if (frames.size) wf_buffer_printf(out, OPENING "%s]", frames.data);
@@ -123,10 +129,12 @@ static const char *name_in_file(const char *path, uint64_t offset) {
   return found;
 }
 
-// Code with such names has brought the C++ runtime along.
-static void put_demangled(wf_buffer *out, const char *name) {
-  void *runtime = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD),
-       *address = runtime ? dlsym(runtime, "__cxa_demangle") : NULL;
+// wavefuzz is C, so it has the C++ runtime only once it loads it.
+void wf_put_demangled(wf_buffer *out, const char *name) {
+  static void *address;
+  void *runtime =
+      !address && wf_span_starts(wf_span_of(name), "_Z") ? dlopen("libstdc++.so.6", RTLD_LAZY) : NULL;
+  if (runtime) address = dlsym(runtime, "__cxa_demangle");
   char *(*demangle)(const char *, char *, size_t *, int *) = NULL;
   memcpy(&demangle, &address, sizeof address);
   char *plain = demangle && wf_span_starts(wf_span_of(name), "_Z") ? demangle(name, NULL, NULL, NULL) : NULL;
@@ -140,7 +148,7 @@ static const char *frame_at(void *address) {
   if (dladdr(OPENING, &own) && own.dli_fbase == place.dli_fbase) return "wf_plugin_answer";
   const char *name = name_in_file(place.dli_fname, (uint64_t)((char *)address - (char *)place.dli_fbase));
   wf_buffer text = {0};
-  put_demangled(&text, name ? name : place.dli_sname ? place.dli_sname : "");
+  wf_put_demangled(&text, name ? name : place.dli_sname ? place.dli_sname : "");
   wf_buffer_printf(&text, " (%s)", place.dli_fname);
   const char *frame = wf_intern(wf_buffer_span(&text));
   wf_buffer_free(&text);

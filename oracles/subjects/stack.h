@@ -18,6 +18,9 @@ wf_span wf_cut_stack(wf_span *text);
 // Adds the frames at these addresses of this process to a report, as a sanitizer would write them.
 void wf_report_frames(void *const *addresses, size_t count, wf_buffer *report);
 
+// Adds the name of a symbol as its source has it.
+void wf_put_demangled(wf_buffer *out, const char *name);
+
 // In the text of a crash, this comes before a quotation of the subject's output, which is particular to the
 // case.
 #define WF_BEFORE_QUOTE "; it printed: "

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "oracles/base/process.h"
+#include "oracles/subjects/coverage/subject_coverage.h"
 #include "oracles/subjects/llvm/markers.h"
 #include "oracles/subjects/trace.h"
 
@@ -57,6 +58,7 @@ void wf_subject_close(wf_subject *subject) {
   wf_breaker_free(&subject->breaker);
   wf_map_free(&subject->probed);
   wf_names_free(&subject->styles);
+  wf_subject_coverage_close(subject->coverage);
   subject->close(subject);
 }
 

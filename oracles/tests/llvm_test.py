@@ -45,7 +45,7 @@ class Subject(Test):
 
     def test_the_encoder_is_given_what_the_decoder_makes_of_invalid_bytes(self):
         replies = self.ask("llvm:22", [("dis", "gfx950", "-", each) for each in ("0000c1d300001500", "f8a4087e", "000081bf")])
-        self.assertEqual([reply[0] for reply in replies], ["ok", "crash", "ok"])
+        self.assertEqual([reply[0] for reply in replies], ["illegal", "crash", "ok"])
 
     def test_what_llvm_does_not_know_is_unsupported(self):
         requests = [("asm", "gfx9999", "-", "s_nop 0"), ("asm", "gfx900", "+nothing", "s_nop 0"), ("dis", "tahiti", "-", "000080bf")]

@@ -114,6 +114,27 @@ static void keep_example(wf_describer *describer, const wf_finding *finding, con
     row->labels[i].finding = wf_intern(wf_span_of(finding->id));
 }
 
+static void locate(wf_describer *describer, wf_finding *finding) {
+  wf_judge judge = *describer->judge;
+  if (judge.reference->kind == WF_SUBJECT_STORED) judge.reference = describer->core;
+  if (!*finding->report)
+    finding->location = wf_locate(&describer->locator, &judge, &finding->example, finding->kind);
+}
+
+// Crashes come first, since a stack costs one question.
+void wf_locate_other_findings(wf_describer *describer, double seconds) {
+  const wf_findings *store = &describer->results->findings;
+  double deadline = wf_seconds() + seconds;
+  for (int takes_crashes = 1; takes_crashes >= 0; takes_crashes--)
+    for (wf_finding *each = store->findings; each < store->findings + store->count; each++) {
+      bool is_own =
+          each->standing != WF_FIXED && !strcmp(each->setting.subject, describer->results->setting.subject);
+      if (wf_is_stopping() || wf_seconds() > deadline) return;
+      if (is_own && !each->location.count && (each->kind == WF_VERDICT_CRASH) == takes_crashes)
+        locate(describer, each);
+    }
+}
+
 // A finding that an earlier run has given this signature keeps its id.
 static wf_finding *keep(wf_describer *describer, wf_finding next, const wf_trial *example) {
   wf_findings *store = &describer->results->findings;
@@ -121,6 +142,7 @@ static wf_finding *keep(wf_describer *describer, wf_finding next, const wf_trial
   bool is_new = !before || before->standing == WF_FIXED;
   if (before) memcpy(next.id, before->id, sizeof next.id);
   keep_example(describer, &next, example);
+  locate(describer, &next);
   wf_finding *kept = wf_findings_add(store, next);
   wf_known_add(&describer->known, kept);
   if (is_new && describer->listener.take) describer->listener.take(describer->listener.context, kept);
@@ -381,5 +403,6 @@ void wf_describer_free(wf_describer *describer) {
   wf_subject_close(describer->core);
   wf_trials_release(&describer->trials, true);
   wf_known_free(&describer->known);
+  wf_locator_free(&describer->locator);
   wf_arena_free(&describer->arena);
 }

@@ -5,6 +5,7 @@
 #define WF_DESCRIBER_H
 
 #include "triage/describe/known.h"
+#include "triage/describe/location.h"
 #include "triage/store/results.h"
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
   size_t queue_count;
   wf_map queue_numbers; // from 1
   wf_known known;
+  wf_locator locator;
   wf_trials trials;
   wf_judge trial_judge;
   wf_subject *core;
@@ -47,6 +49,10 @@ void wf_describe(wf_describer *describer, size_t budget, double seconds);
 
 // Gives a finding to a row that crashes or hangs the sanitized harness. `report` is the sanitizer's.
 wf_finding *wf_describe_harness_death(wf_describer *describer, wf_answer_row *row, wf_span report);
+
+// Gives a location to each finding of the run's subject that has none, such as those that were never shrunk,
+// for as long as `seconds` last.
+void wf_locate_other_findings(wf_describer *describer, double seconds);
 
 void wf_describer_free(wf_describer *describer);
 

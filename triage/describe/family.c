@@ -5,6 +5,8 @@
 
 #include "triage/describe/signature.h"
 
+#define LIKELY_PLACES 3 // of a location
+
 typedef struct {
   wf_finding *finding;
   wf_signature signature;
@@ -68,11 +70,50 @@ static bool is_explained_by_number(const member *head, const member *other) {
   return is_in_table && a->kind != WF_VERDICT_ACCEPTS;
 }
 
+static bool is_same_line(const wf_source_place *a, const wf_source_place *b) {
+  return a->file == b->file && a->line == b->line;
+}
+
+// An assertion in a header, such as that an operand is a register, fails for many reasons. Its caller tells
+// which.
+static const wf_source_place *first_outside_headers(const wf_places *stack) {
+  for (size_t i = 0; i < stack->count; i++) {
+    const char *ending = strrchr(stack->items[i].file, '.');
+    if (!ending || strcmp(ending, ".h") != 0) return &stack->items[i];
+  }
+  return stack->items;
+}
+
+static bool is_death(const wf_finding *finding) {
+  return finding->kind == WF_VERDICT_CRASH || finding->kind == WF_VERDICT_HANG;
+}
+
+static bool has_one_location(const wf_finding *a, const wf_finding *b) {
+  if (a->example.verb != b->example.verb || is_death(a) != is_death(b) ||
+      !is_same_line(a->location.items, b->location.items))
+    return false;
+  return !is_death(a) ||
+         is_same_line(first_outside_headers(&a->location), first_outside_headers(&b->location));
+}
+
+// A wrong answer's first place may not be the right one, so two are kept apart only if their likeliest
+// differ.
+static bool share_a_likely_function(const wf_places *a, const wf_places *b) {
+  for (size_t i = 0; i < a->count && i < LIKELY_PLACES; i++)
+    for (size_t k = 0; k < b->count && k < LIKELY_PLACES; k++)
+      if (a->items[i].function == b->items[k].function) return true;
+  return false;
+}
+
 // `head` is at least as broad as `other`.
 static bool are_related(const member *head, const member *other) {
   const wf_finding *a = head->finding, *b = other->finding;
   const wf_symptom *first = &head->signature.symptom, *second = &other->signature.symptom;
   if (!head->has_signature || !other->has_signature || (a->standing == WF_FIXED) != (b->standing == WF_FIXED))
+    return false;
+  bool are_located = a->location.count && b->location.count;
+  if (are_located && has_one_location(a, b)) return true;
+  if (are_located && (a->kind == WF_VERDICT_CRASH || !share_a_likely_function(&a->location, &b->location)))
     return false;
   if (*a->departure && *b->departure) return !strcmp(a->departure, b->departure);
   if (first->wrong == WF_DIES && second->wrong == WF_DIES &&

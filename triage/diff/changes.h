@@ -6,6 +6,7 @@
 #include "oracles/base/names.h"
 #include "oracles/judge/judge.h"
 #include "oracles/sweep/generate.h"
+#include "triage/diff/patch.h"
 #include "triage/report/lit.h"
 
 // The worst first.
@@ -55,6 +56,8 @@ typedef struct {
   wf_depth depth;
   wf_filter filter;
   wf_names gpus, unknown, passed_over;
+  const wf_patch *patch; // NULL, or one whose lines the report accounts for
+  wf_subject_coverage *new_coverage;
   wf_map numbers;
 } wf_changes;
 

@@ -153,6 +153,7 @@ void wf_changes_terminal(const wf_changes *list, wf_buffer *out) {
   wf_put_passed_over(out, &list->passed_over);
   put_totals(out, list);
   wf_buffer_text(out, "\n");
+  if (list->patch) wf_put_patch_coverage(out, list->patch, list->new_coverage);
 }
 
 // `room` is for the entries; the rest are counted.
@@ -197,6 +198,9 @@ void wf_changes_markdown(const wf_changes *list, wf_buffer *out) {
   put_totals(&text, list);
   wf_put_markdown(out, wf_buffer_span(&text));
   wf_buffer_text(out, "\n\n");
+  text.size = 0;
+  if (list->patch) wf_put_patch_coverage(&text, list->patch, list->new_coverage);
+  if (list->patch) wf_put_fenced(out, "text", wf_buffer_span(&text));
   for (const wf_change *first = list->changes, *next = NULL; first < end; first = next)
     put_section(out, first, next = end_of_direction(first, end));
   wf_buffer_free(&text);
@@ -216,6 +220,8 @@ void wf_changes_json(const wf_changes *list, wf_buffer *out) {
   wf_json_set_count(report, "programs", list->programs);
   wf_json_set_names(report, "gpus", &list->gpus);
   wf_json_set_names(report, "unknown", &list->unknown);
+  if (list->patch)
+    (void)wf_json_set(report, "patch", wf_patch_coverage_json(list->patch, list->new_coverage));
   json_t *changes = wf_json_set(report, "changes", json_array());
   for (const wf_change *each = list->changes; each < list->changes + list->count; each++) {
     json_t *object = wf_json_set(changes, NULL, json_object());

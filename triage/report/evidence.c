@@ -3,6 +3,7 @@
 #include "triage/report/report.h"
 
 #define LONGEST_TEXT 600
+#define SHOWN_PLACES 3
 
 void wf_put_answer(wf_buffer *out, const wf_answer *answer) {
   wf_buffer_text(out, wf_status_name(answer->status));
@@ -32,6 +33,13 @@ void wf_put_answers(wf_buffer *out, const char *indent, const wf_finding *findin
   if (wf_has_opinion(&finding->expected)) {
     wf_buffer_printf(out, "\n%sexpected: ", indent);
     wf_put_answer(out, &finding->expected);
+  }
+  for (size_t i = 0; i < finding->location.count && i < SHOWN_PLACES; i++) {
+    wf_buffer_printf(out, "\n%s%-10s", indent,
+                     i                                                                       ? ""
+                     : finding->kind == WF_VERDICT_CRASH || finding->kind == WF_VERDICT_HANG ? "at:"
+                                                                                             : "look at:");
+    wf_put_source_place(out, &finding->location.items[i]);
   }
   wf_buffer_text(out, "\n");
   wf_buffer_free(&meaning);

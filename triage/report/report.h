@@ -64,4 +64,8 @@ void wf_put_spared(wf_buffer *out, size_t cases);
 // Whether standard output is a terminal whose user wants colour.
 bool wf_wants_colour(void);
 
+// ---- source_lines.c: it adds nothing for a black box ----
+
+void wf_put_source_coverage(wf_buffer *out, const wf_source_coverage *coverage, bool is_whole);
+
 #endif

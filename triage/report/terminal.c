@@ -216,6 +216,7 @@ static void put_report(wf_results *results, const char *folder, bool is_whole, w
   put_findings(&(listing){out, results, folder, is_whole, total.counters[WF_REAL_INSTRUCTIONS]});
   put_counts(out, results, &total);
   wf_put_coverage(out, results, is_whole);
+  wf_put_source_coverage(out, &results->source, is_whole && folder);
   put_outcome(out, results, folder);
   wf_tally_free(&total);
 }

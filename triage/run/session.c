@@ -366,6 +366,7 @@ void wf_session_free(wf_session *session) {
   wf_explorer_free(&session->explorer);
   wf_coverage_close(session->asked);
   wf_map_free(&session->shapes), wf_map_free(&session->own_texts), wf_map_free(&session->random_rows);
+  wf_patch_free(&session->patch);
   free(session->places);
   free(session->judge.aliases.items);
 }

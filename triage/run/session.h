@@ -6,6 +6,7 @@
 #include "oracles/sweep/explore.h"
 #include "triage/describe/describer.h"
 #include "triage/diff/differ.h"
+#include "triage/diff/patch.h"
 #include "triage/gate/baseline.h"
 
 // Where a case comes from. That alone decides how it is judged; session.c has the table.
@@ -35,6 +36,7 @@ typedef struct {
   wf_filter filter;
   const char *folder; // NULL to keep nothing
   const char *like;   // the GPU of --like, or NULL
+  wf_patch patch;     // whose lines the report accounts for; all zeros for none
   bool is_fuzz;       // the run makes no claim to have asked any one case
   wf_changes
       *changes; // for `diff`, where each answer that differs from that of `previous` goes; otherwise NULL

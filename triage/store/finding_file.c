@@ -69,6 +69,8 @@ json_t *wf_finding_json(const char *folder, const wf_finding *finding) {
   set_command(object, "native", wf_native_command(finding));
   wf_json_set_answer(object, "answer", &finding->answer);
   wf_json_set_answer(object, "expected", &finding->expected);
+  if (finding->location.count)
+    wf_json_set_places(object, "location", finding->location.items, finding->location.count);
   wf_json_set_names(object, "fields", &finding->guilty);
   wf_json_set_names(object, "gpus", &finding->gpus);
   wf_json_set_names(object, "modes", &finding->modes);
@@ -173,6 +175,7 @@ bool wf_load_finding(const char *path, wf_finding *out) {
     if (!strcmp(wf_json_get_text(object, "status"), wf_standing_name(each))) out->standing = each;
   for (wf_repeat each = WF_REPEATS; each <= WF_FLAKY; each++)
     if (!strcmp(wf_json_get_text(object, "repeats"), wf_repeat_name(each))) out->repeat = each;
+  out->location = wf_json_get_places(object, "location");
   wf_json_get_names(object, "fields", &out->guilty);
   wf_json_get_names(object, "gpus", &out->gpus);
   wf_json_get_names(object, "modes", &out->modes);

@@ -82,6 +82,7 @@ static bool is_simpler(const wf_finding *a, const wf_finding *b) {
 }
 
 static void join(wf_finding *kept, wf_finding *other) {
+  wf_places location = other->location.count ? other->location : kept->location; // lines move between builds
   bool was_fixed = kept->standing == WF_FIXED, is_fixed = other->standing == WF_FIXED;
   if (was_fixed != is_fixed ? was_fixed : is_simpler(other, kept)) {
     wf_finding loser = *kept;
@@ -105,6 +106,7 @@ static void join(wf_finding *kept, wf_finding *other) {
   wf_names_add_all(&kept->similar, &other->similar);
   if (kept->similar.count > MOST_SIMILAR) kept->similar.count = MOST_SIMILAR;
   kept->sampled |= other->sampled;
+  kept->location = location;
   if (other->seen > kept->seen) kept->seen = other->seen; // each job and each shard has tried the same code
   for (size_t i = 0; i < other->share_count; i++) {
     size_t *count = wf_finding_share(kept, other->shares[i].run);

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "oracles/base/names.h"
+#include "oracles/subjects/coverage/line_map.h"
 #include "triage/store/rows.h"
 
 #define WF_ID_SIZE 13 // with the terminator
@@ -43,6 +44,7 @@ typedef struct {
   const char *report;  // of a sanitizer, if it is the sanitized harness that crashes
   const char *earlier; // rows of the cases that must come first
   const char *reason;  // from the baseline, or why that does not accept it
+  wf_places location;  // in an instrumented subject, the likeliest first
   wf_names guilty;     // fields
   wf_names gpus, modes, opcodes;
   wf_names sites;   // as OPCODE/FORM, those of `assumed` included

@@ -103,3 +103,23 @@ void wf_json_get_names(const json_t *object, const char *key, wf_names *out) {
   for (size_t i = 0; i < json_array_size(list); i++)
     (void)wf_names_add(out, text_of(json_array_get(list, i)));
 }
+
+void wf_json_set_places(json_t *object, const char *key, const wf_source_place *places, size_t count) {
+  json_t *array = wf_json_set(object, key, json_array());
+  for (size_t i = 0; i < count; i++) {
+    json_t *place = wf_json_set(array, NULL, json_object());
+    wf_json_set_text(place, "file", places[i].file);
+    wf_json_set_count(place, "line", places[i].line);
+    wf_json_set_text(place, "function", places[i].function);
+  }
+}
+
+wf_places wf_json_get_places(const json_t *object, const char *key) {
+  wf_places places = {0};
+  for (const json_t *place = NULL;
+       places.count < WF_MOST_PLACES && (place = json_array_get(json_object_get(object, key), places.count));)
+    places.items[places.count++] =
+        (wf_source_place){wf_json_get_text(place, "file"), wf_json_get_text(place, "function"),
+                          (unsigned)wf_json_get_count(place, "line")};
+  return places;
+}

@@ -6,6 +6,7 @@
 
 #include "oracles/base/names.h"
 #include "oracles/cases/case.h"
+#include "oracles/subjects/coverage/line_map.h"
 
 #define WF_JSON_FORMAT 1 // of summary.json, finding.json and the reports
 
@@ -21,6 +22,10 @@ void wf_json_set_names(json_t *object, const char *key, const wf_names *names);
 // Sets `cpu`, `features`, `verb` and `input`; and an object of `status`, `hex` and `text`.
 void wf_json_set_case(json_t *object, const wf_case *one);
 void wf_json_set_answer(json_t *object, const char *key, const wf_answer *answer);
+
+// An array of objects with `file`, `line` and `function`.
+void wf_json_set_places(json_t *object, const char *key, const wf_source_place *places, size_t count);
+wf_places wf_json_get_places(const json_t *object, const char *key);
 
 // Both take over the reference to `value`.
 void wf_json_dump(json_t *value, size_t flags, wf_buffer *out);

@@ -213,6 +213,8 @@ json_t *wf_summary_json(wf_results *results) {
                       json_pack("{sfsIsI}", "seconds", at->seconds, "pairs", (json_int_t)at->pairs, "points",
                                 (json_int_t)at->points));
   if (results->coverage) wf_coverage_visit(results->coverage, set_format_coverage, coverage);
+  wf_set_source_coverage(summary, &results->source);
+  if (results->patch) (void)wf_json_set(summary, "patch", json_incref(results->patch));
   return summary;
 }
 
@@ -317,6 +319,7 @@ static void add_summary(wf_results *results, const json_t *summary, const char *
     add_run(results, summary, json_array_get(runs, i), wf_json_get_text(json_array_get(runs, i), "id"));
   if (!runs) add_run(results, summary, summary, wf_run_named_after(folder));
   add_growth(results, json_object_get(summary, "growth"));
+  wf_source_coverage_join(&results->source, wf_get_source_coverage(summary));
   wf_json_get_names(summary, "stale_entries", &results->stale);
   wf_json_get_names(summary, "lost", &results->lost);
   wf_json_get_names(summary, "absent", &results->absent);
@@ -428,5 +431,7 @@ void wf_results_free(wf_results *results) {
   wf_names_free(&results->lost);
   wf_names_free(&results->absent);
   wf_coverage_close(results->coverage);
+  wf_source_coverage_free(&results->source);
+  json_decref(results->patch);
   *results = (wf_results){0};
 }

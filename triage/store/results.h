@@ -6,6 +6,7 @@
 #include "oracles/sweep/generate.h"
 #include "triage/store/answers.h"
 #include "triage/store/findings.h"
+#include "triage/store/source_coverage.h"
 
 typedef enum {
   WF_CASES,
@@ -67,7 +68,9 @@ typedef struct {
   wf_impact fail_on; // new findings of a lesser impact do not make the exit 1
   wf_tally *runs;
   size_t run_count;
-  wf_coverage *coverage; // of all the searches in the folder; may be NULL
+  wf_coverage *coverage;     // of all the searches in the folder; may be NULL
+  wf_source_coverage source; // of an instrumented subject
+  json_t *patch;             // what this run has reached of --patch, or NULL
   wf_growth *growth;
   size_t growth_count;
   wf_names lost;   // why the folders that were read are not whole

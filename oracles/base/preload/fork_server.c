@@ -1,5 +1,5 @@
 // The library that is preloaded into a program to make it a fork server; see oracles/base/fork_server.h.
-// Its constructor runs once the program's libraries are loaded and set up, and returns only in a child.
+// It takes the place of `main`, so the program's libraries and static objects are set up only once.
 #include <dlfcn.h>
 #include <signal.h>
 #include <stdio.h>
@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "oracles/base/fork_server.h"
+#include "oracles/base/monitor.h"
 #include "oracles/base/preload/streams.h"
 
 // A shared sanitizer runtime would refuse to start behind another library.
@@ -38,26 +39,40 @@ static void replace_arguments(int count, char **arguments, char *words, size_t s
   for (int i = count - given; i > 0 && i < count; i++, words += strlen(words) + 1) arguments[i] = words;
 }
 
-// Returns the descriptor in a variable, or -1, and empties the variable so that no program that this one
+// Returns a copy of a variable's value, or NULL, and empties the variable so that no program that this one
 // starts uses it. unsetenv would not do: bash replaces it with a function that does nothing before main.
-static int take_descriptor(char **environment, const char *prefix) {
+static char *take_setting(char **environment, const char *prefix) {
   for (; *environment; environment++) {
     if (strncmp(*environment, prefix, strlen(prefix)) != 0) continue;
-    char *value = *environment + strlen(prefix);
-    int descriptor = *value ? (int)strtol(value, NULL, 10) : -1;
+    char *value = *environment + strlen(prefix), *copy = *value ? strdup(value) : NULL;
     *value = 0;
-    return descriptor;
+    return copy;
   }
-  return -1;
+  return NULL;
 }
 
-__attribute__((constructor)) static void serve(int count, char **arguments, char **environment) {
+// AddressSanitizer maps and poisons a region for each size of block at its first use. Left to each child,
+// that is half of its page faults.
+static void use_each_block_size(void) {
+  for (size_t size = 1; size < 1 << 17; size += 16 + size / 8) {
+    void *volatile block = malloc(size);
+    free(block);
+  }
+}
+
+// Returns only in a child, or if the program is not to be a server.
+static void serve(int count, char **arguments, char **environment) {
   static char request[WF_LONGEST_REQUEST];
-  int socket = take_descriptor(environment, WF_FORK_SERVER_VARIABLE "="), status = 0;
-  if (socket < 0) return;
+  char *setting = take_setting(environment, WF_FORK_SERVER_VARIABLE "=");
+  if (!setting) return;
+  int socket = (int)strtol(setting, NULL, 10), status = 0;
+  free(setting);
+  setting = take_setting(environment, WF_MONITOR_VARIABLE "=");
+  if (setting && wf_monitor_attach(setting, NULL)) use_each_block_size();
+  free(setting);
   pid_t server = getpid();
   for (;;) {
-    pid_t child = fork();
+    pid_t child = _Fork(); // AddressSanitizer's handlers of `fork` write to megabytes of its tables
     if (!child) break;
     if (child < 0 || waitpid(child, &status, 0) < 0 || send(socket, &status, sizeof status, MSG_NOSIGNAL) < 0)
       _exit(1);
@@ -67,6 +82,29 @@ __attribute__((constructor)) static void serve(int count, char **arguments, char
   }
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != server) _exit(1);
   (void)close(socket);
+  wf_monitor_start_run();
   is_child = true;
   wf_map_streams();
 }
+
+typedef int main_function(int count, char **arguments, char **environment);
+static main_function *real_main;
+
+static int serve_and_run(int count, char **arguments, char **environment) {
+  serve(count, arguments, environment);
+  return real_main(count, arguments, environment);
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+typedef int start_function(main_function *entry, int count, char **arguments, void *init, void *fini,
+                           void *loader_fini, void *stack_end);
+start_function __libc_start_main;
+
+int __libc_start_main(main_function *entry, int count, char **arguments, void *init, void *fini,
+                      void *loader_fini, void *stack_end) {
+  start_function *next = NULL;
+  *(void **)&next = dlsym(RTLD_NEXT, "__libc_start_main");
+  real_main = entry;
+  return next(serve_and_run, count, arguments, init, fini, loader_fini, stack_end);
+}
+// NOLINTEND(bugprone-reserved-identifier)

@@ -10,6 +10,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "oracles/base/monitor.h"
+
 #define CHUNK (1 << 16) // what is left of the last one stays zeros
 #define PLAIN_BYTES \
   4096 // a short report keeps its order with what libc and the sanitizers write by other ways
@@ -51,6 +53,8 @@ static ssize_t write_mapped(int descriptor, const void *bytes, size_t size) {
 ssize_t write(int descriptor, const void *bytes, size_t size) {
   if (!maps_streams || (descriptor != STDOUT_FILENO && descriptor != STDERR_FILENO))
     return syscall(SYS_write, descriptor, bytes, size);
+  const char *echo = descriptor == STDERR_FILENO ? wf_monitor_see_error(bytes, size) : NULL;
+  if (echo) (void)write_mapped(STDOUT_FILENO, echo, strlen(echo));
   return write_mapped(descriptor, bytes, size);
 }
 

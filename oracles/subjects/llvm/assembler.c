@@ -1,11 +1,7 @@
 // LLVM's assembler, and the encodings that llvm-mc shows.
 #include "oracles/subjects/llvm/llvm.h"
 
-// A line can give both an error and bytes, or neither, so a marker follows each.
-#define MARKER ".byte 7\n"
 #define ENCODING "; encoding: "
-
-static void write_line(wf_buffer *source, const wf_case *one) { wf_buffer_add(source, one->input); }
 
 static wf_answer read_answer(const wf_case *one, wf_span printed, size_t column, wf_span message,
                              wf_arena *arena) {
@@ -26,12 +22,12 @@ static wf_answer read_answer(const wf_case *one, wf_span printed, size_t column,
   return answer;
 }
 
-static wf_mc_job assembling(const wf_machine *machine) {
-  uint8_t reset[WF_MAX_BYTES];
+// A line can give both an error and bytes, or neither, so a marker follows each.
+wf_mc_job wf_llvm_assembling(void) {
   return (wf_mc_job){.options = {"-assemble", "-show-encoding"},
-                     .write = write_line,
-                     .marker = wf_llvm_reset_bytes(machine, reset) ? WF_LLVM_RESET "\n" MARKER : MARKER,
-                     .tracer = ".warning",
+                     .write = wf_buffer_add,
+                     .marker = ".byte 7",
+                     .tracer = ".warning \"\";",
                      .diagnostic = ": error: ",
                      .read = read_answer,
                      .echo = "\t.byte\t7\n",
@@ -39,7 +35,7 @@ static wf_mc_job assembling(const wf_machine *machine) {
 }
 
 void wf_llvm_assemble(const wf_mc *with, size_t *chosen, size_t count) {
-  const wf_mc_job job = assembling(with->cases[*chosen].machine);
+  const wf_mc_job job = wf_llvm_assembling();
   wf_mc_run(with, &job, chosen, count);
 }
 
@@ -53,11 +49,7 @@ static wf_answer read_with_column(const wf_case *one, wf_span printed, size_t co
 }
 
 void wf_llvm_show_encoding(const wf_mc *with, size_t *chosen, size_t count) {
-  const wf_case *first = &with->cases[*chosen];
-  wf_buffer marker = wf_llvm_byte_marker(first->machine);
-  wf_mc_job job = assembling(first->machine);
-  job.read = read_with_column;
-  if (first->verb == WF_DIS) job = wf_llvm_decoding(marker.data, read_answer);
+  wf_mc_job job = with->cases[*chosen].verb == WF_DIS ? wf_llvm_decoding() : wf_llvm_assembling();
+  job.read = job.is_source ? read_with_column : read_answer;
   wf_mc_run(with, &job, chosen, count);
-  wf_buffer_free(&marker);
 }

@@ -21,11 +21,20 @@ static decode_function *decode;
 static decoder *decoders;
 static size_t decoder_count;
 
+// It is asked for each case, so the last answer is kept.
 size_t wf_llvm_reset_bytes(const wf_machine *machine, uint8_t out[WF_MAX_BYTES]) {
-  wf_unit unit;
-  bool has = machine->known && wf_parse(&machine->target, WF_LLVM_RESET, strlen(WF_LLVM_RESET), NULL, &unit,
-                                        NULL) == WF_ASSEMBLED;
-  return has ? wf_encode(&unit, out) : 0;
+  static const wf_machine *latest;
+  static uint8_t bytes[WF_MAX_BYTES];
+  static size_t size;
+  if (machine != latest) {
+    wf_unit unit;
+    bool has = machine->known && wf_parse(&machine->target, WF_LLVM_RESET, strlen(WF_LLVM_RESET), NULL, &unit,
+                                          NULL) == WF_ASSEMBLED;
+    size = has ? wf_encode(&unit, bytes) : 0;
+    latest = machine;
+  }
+  memcpy(out, bytes, size);
+  return size;
 }
 
 static bool find(void *library, const char *name, void *function) {

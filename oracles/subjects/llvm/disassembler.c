@@ -8,30 +8,14 @@
 
 #define WORD 4
 #define COLUMNS_PER_BYTE 5
-#define MARKER_BYTES "[0xbc,0x7a,0x80,0xbf]\n" // the same s_nop on every GPU
+#define MARKER "[0xbc,0x7a,0x80,0xbf]" // the same s_nop on every GPU
 
-static void write_bytes(wf_buffer *source, const wf_case *one) {
-  for (size_t i = 0; i < one->input.size; i++)
-    wf_buffer_printf(source, "%c0x%02x", i ? ',' : '[', wf_bytes_of(one->input)[i]);
-  if (one->input.size) wf_buffer_text(source, "]");
-}
-
-wf_buffer wf_llvm_byte_marker(const wf_machine *machine) {
-  uint8_t reset[WF_MAX_BYTES];
-  wf_buffer marker = {0};
-  write_bytes(&marker, &(wf_case){.input = {(char *)reset, wf_llvm_reset_bytes(machine, reset)}});
-  wf_buffer_text(&marker, "\n" MARKER_BYTES);
-  return marker;
-}
-
-wf_mc_job wf_llvm_decoding(const char *marker, wf_mc_reader *read) {
-  return (wf_mc_job){.options = {"-disassemble", "-show-encoding"},
-                     .write = write_bytes,
-                     .marker = marker,
-                     .tracer = "[0xff]",
-                     .diagnostic = ": warning: ",
-                     .read = read,
-                     .echo = "; encoding: " MARKER_BYTES};
+static void write_bytes(wf_buffer *source, wf_span bytes) {
+  for (size_t i = 0; i < bytes.size; i++) {
+    wf_buffer_text(source, i ? ",0x" : "[0x");
+    wf_buffer_hex(source, (wf_span){bytes.data + i, 1});
+  }
+  if (bytes.size) wf_buffer_text(source, "]");
 }
 
 // Several instructions give `unrecorded`.
@@ -50,6 +34,16 @@ static wf_answer read_answer(const wf_case *one, wf_span printed, size_t column,
   return (wf_answer){WF_STATUS_OK,
                      wf_span_first(one->input, column > 2 ? column / COLUMNS_PER_BYTE : SIZE_MAX),
                      wf_arena_copy(arena, first)};
+}
+
+wf_mc_job wf_llvm_decoding(void) {
+  return (wf_mc_job){.options = {"-disassemble", "-show-encoding"},
+                     .write = write_bytes,
+                     .marker = MARKER,
+                     .tracer = "[0xff]#",
+                     .diagnostic = ": warning: ",
+                     .read = read_answer,
+                     .echo = "; encoding: " MARKER "\n"};
 }
 
 // Sets the size of the next try, or returns false if the answer stands.
@@ -75,11 +69,11 @@ void wf_llvm_disassemble(const wf_mc *with, size_t *chosen, size_t count) {
                                                             one->input.size, &unit) != WF_DEFECT_FORMAT;
     one->input = wf_span_first(one->input, is_near ? unit.size : WORD);
   }
-  wf_buffer marker = wf_llvm_byte_marker(tries[*chosen].machine);
-  const wf_mc_job job = wf_llvm_decoding(marker.data, read_answer);
+  const wf_mc_job job = wf_llvm_decoding();
+  wf_mc trying = *with;
+  trying.cases = tries;
   for (bool first = true; count; first = false) {
-    wf_mc_run(&(wf_mc){with->limits, with->program, with->server, tries, with->answers, with->arena}, &job,
-              memcpy(asked, chosen, count * sizeof *asked), count);
+    wf_mc_run(&trying, &job, memcpy(asked, chosen, count * sizeof *asked), count);
     size_t left = 0;
     for (size_t i = 0; i < count; i++) {
       wf_answer *answer = &with->answers[chosen[i]];
@@ -90,7 +84,6 @@ void wf_llvm_disassemble(const wf_mc *with, size_t *chosen, size_t count) {
     }
     count = left;
   }
-  wf_buffer_free(&marker);
   free(asked);
   free(tries);
 }

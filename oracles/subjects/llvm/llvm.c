@@ -7,6 +7,7 @@
 #include "oracles/base/files.h"
 #include "oracles/base/map.h"
 #include "oracles/base/process.h"
+#include "oracles/subjects/coverage/subject_coverage.h"
 #include "oracles/subjects/llvm/printing.h"
 #include "oracles/subjects/llvm/triples.h"
 
@@ -112,7 +113,7 @@ static void answer_all(llvm *self, wf_limits limits, const wf_case *given, size_
       if (answers[i].status == WF_STATUS_UNRECORDED && cases[i].verb == cases[first].verb &&
           cases[i].machine == cases[first].machine)
         chosen[used++] = i;
-    const wf_mc with = {limits, self->program, &self->server, cases, answers, arena};
+    const wf_mc with = {limits, self->program, &self->server, cases, answers, arena, self->base.coverage};
     if (by_library)
       decode_by_library(self, &with, chosen, used);
     else if (as_printed)
@@ -132,6 +133,33 @@ static void ask(wf_subject *base, wf_limits limits, const wf_case *given, size_t
 void wf_llvm_print(wf_subject *subject, const wf_case *cases, size_t count, wf_answer *answers,
                    wf_arena *arena) {
   answer_all((llvm *)subject, wf_usual_limits(subject), cases, count, answers, arena, true);
+}
+
+// An answer to `dis` does not come from the encoder, nor one to `asm` from the printer, so those are not run.
+static void run_bare(wf_subject *base, const wf_case *given) {
+  llvm *self = (llvm *)base;
+  const wf_mc with = {wf_usual_limits(base), self->program, &self->server, .coverage = base->coverage};
+  wf_case one = {given->verb, translate(self, given->machine), given->input};
+  wf_mc_job job = one.verb == WF_DIS ? wf_llvm_decoding() : wf_llvm_assembling();
+  job.options[1] = one.verb == WF_DIS ? "-show-encoding=false" : "-filetype=obj";
+  if (!obstacle(&one)) wf_mc_run_bare(&with, &job, &one);
+}
+
+// The monitor is part of the fork server's library, which a static program does not load.
+static wf_subject_coverage *open_coverage(const char *program, double timeout) {
+  wf_subject_coverage *coverage = wf_subject_coverage_open(program, timeout);
+  if (!coverage) return NULL;
+  wf_fork_server server = {0};
+  wf_run run =
+      wf_run_forked(&server, (const char *[]){program, "--version", NULL},
+                    (const char *[]){coverage->setting, WF_LLVM_SANITIZER_SETTINGS, NULL}, (wf_span){0}, 60);
+  wf_run_free(&run);
+  wf_fork_server_stop(&server);
+  coverage->run_bare = run_bare;
+  coverage->has_stacks_of_hangs = true;
+  if (coverage->monitor->is_attached) return coverage;
+  wf_subject_coverage_close(coverage);
+  return NULL;
 }
 
 static void forget(wf_subject *base) {
@@ -157,6 +185,8 @@ void wf_put_decoding_route(wf_buffer *out, wf_subject *subject) {
   wf_buffer_printf(out, "LLVM %s decodes through ", self->version);
   if (load_library(self))
     wf_buffer_printf(out, "%s, which its llvm-mc loads", self->library);
+  else if (subject->coverage)
+    wf_buffer_printf(out, "%s, which is instrumented", self->program);
   else if (self->library)
     wf_buffer_printf(out, "%s, since its library does not load here: %s", self->program,
                      self->why_not_loaded.data);
@@ -168,7 +198,8 @@ void wf_put_decoding_route(wf_buffer *out, wf_subject *subject) {
 wf_subject *wf_open_llvm(const char *which, double timeout) {
   llvm *self = wf_allocate(1, sizeof *self);
   self->program = wf_find_llvm_mc(which);
-  self->library = wf_find_llvm_library(self->program);
+  wf_subject_coverage *coverage = open_coverage(self->program, timeout);
+  self->library = coverage ? NULL : wf_find_llvm_library(self->program);
   read_abilities(self);
   self->base = (wf_subject){.kind = WF_SUBJECT_LIVE,
                             .name = "llvm",
@@ -177,6 +208,7 @@ wf_subject *wf_open_llvm(const char *which, double timeout) {
                             .slow_assembler = true,
                             .survives_crashes = self->library,
                             .timeout = timeout,
+                            .coverage = coverage,
                             .ask = ask,
                             .close = close_llvm,
                             .forget = forget};

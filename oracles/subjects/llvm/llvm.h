@@ -19,7 +19,13 @@ typedef struct {
   const wf_case *cases;
   wf_answer *answers;
   wf_arena *arena;
+  struct wf_subject_coverage *coverage; // NULL unless it is instrumented
 } wf_mc;
+
+// Under the monitor, which takes the stacks, a sanitizer need not.
+#define WF_LLVM_SANITIZER_SETTINGS                                                      \
+  "ASAN_OPTIONS=symbolize=0:detect_leaks=0:malloc_context_size=0:quarantine_size_mb=4", \
+      "UBSAN_OPTIONS=symbolize=0"
 
 // Each answers cases[i] in answers[i] for each i in `chosen`, which it leaves in disorder.
 void wf_llvm_assemble(const wf_mc *with, size_t *chosen, size_t count);
@@ -41,7 +47,7 @@ char *wf_installed_llvm_mc(unsigned version);
 // The libLLVM that the program loads, or NULL. One that only lies beside it may be of an older build.
 char *wf_find_llvm_library(const char *program);
 
-// ---- mc.c: one run of the program for a batch ----
+// ---- mc.c: batches ----
 
 // Makes an answer of all that a case printed, and of its first diagnostic. `column` is 0 if there is none.
 typedef wf_answer wf_mc_reader(const wf_case *one, wf_span printed, size_t column, wf_span message,
@@ -50,20 +56,23 @@ typedef wf_answer wf_mc_reader(const wf_case *one, wf_span printed, size_t colum
 // Each case is one line, and lines follow it that leave a mark in the output.
 typedef struct {
   const char *options[2]; // always two, since the runs of a fork server have one number of arguments
-  void (*write)(wf_buffer *source, const wf_case *one);
-  const char *marker;     // lines that end each case
+  void (*write)(wf_buffer *source, wf_span input);
+  const char *marker;     // the line that ends each case
   const char *tracer;     // a line that gives a warning, which unlike the output is not lost in a crash
   const char *diagnostic; // the kind that a refusal has
   wf_mc_reader *read;
-  const char *echo; // what the marker's last line prints
+  const char *echo; // the end of what the marker prints
   bool is_source;   // the cases are statements, and the parser may read past the end of one
 } wf_mc_job;
 
 void wf_mc_run(const wf_mc *with, const wf_mc_job *job, size_t *chosen, size_t count);
 
-// The job of `-disassemble -show-encoding`, and the marker that it needs for a machine.
-wf_mc_job wf_llvm_decoding(const char *marker, wf_mc_reader *read);
-wf_buffer wf_llvm_byte_marker(const wf_machine *machine);
+// Runs a file that has the case and nothing else, for what the monitor records of it.
+void wf_mc_run_bare(const wf_mc *with, const wf_mc_job *job, const wf_case *one);
+
+// The jobs of `-show-encoding`, in assembler.c and disassembler.c.
+wf_mc_job wf_llvm_assembling(void);
+wf_mc_job wf_llvm_decoding(void);
 
 // Gives the bytes of WF_LLVM_RESET, or returns 0 on a GPU without it.
 size_t wf_llvm_reset_bytes(const wf_machine *machine, uint8_t out[WF_MAX_BYTES]);
