@@ -112,11 +112,25 @@ static wf_claim literal_claim(int64_t number) {
                     .value = number < 0 && number >= INT32_MIN ? (uint32_t)number : (uint64_t)number};
 }
 
-static void add_wrong_constant(reading *to, const wf_claim *own, int64_t number) {
+// Whether the operand is an inline float, and the number has its bits as a 32-bit float.
+static bool is_single_float(const wf_target *target, const wf_claim *own, int64_t number) {
+  union {
+    uint32_t bits;
+    float value;
+  } single = {(uint32_t)number};
+  return number >= INT32_MIN && number <= UINT32_MAX && own->value == code_of_float(target, single.value) &&
+         own->value;
+}
+
+static void add_wrong_constant(reading *to, const wf_claim *own, wf_span given, int64_t number) {
   char text[WF_MAX_FIELD_VALUE];
   wf_operand constant;
   size_t length = (size_t)snprintf(text, sizeof text, "%lld", (long long)number);
-  if (!own->reads_literal && wf_operand_read(&to->unit->target, text, length, &constant))
+  // The right float in the wrong type is one fault, whichever float it is.
+  if (is_single_float(&to->unit->target, own, number))
+    add(to, (wf_claim){own->field, own->value, true, .width = 1,
+                       .unreadable = own->width > 1 ? (wf_span){0} : given});
+  else if (!own->reads_literal && wf_operand_read(&to->unit->target, text, length, &constant))
     add(to, (wf_claim){own->field, constant.named, .is_operand = true});
   else if (own->reads_literal)
     add(to, *own), add(to, literal_claim(number));
@@ -152,7 +166,7 @@ static void read_operand_number(reading *to, size_t index, const wf_field *field
              (code = code_of_raw(to->unit, index, (uint64_t)number)) < WF_OPERAND_CODES) {
     add(to, (wf_claim){field->name, code, .is_operand = true});
   } else if (style != WF_RAW) {
-    add_wrong_constant(to, &own, number);
+    add_wrong_constant(to, &own, given, number);
   } else {
     own.unreadable = given;
     add(to, own);
