@@ -30,4 +30,6 @@ add_custom_command(
   DEPENDS wavefuzz-mutators $<TARGET_OBJECTS:wavefuzz-mutators> wavefuzz-isa
   COMMAND_EXPAND_LISTS VERBATIM)
 
+# A C++ plug-in that is built with UBSan needs the C++ part of that runtime in the harness that loads it.
+list(APPEND WF_LIBRARIES_LDFLAGS -fsanitize-link-c++-runtime -lstdc++)
 include(harness/harnesses.cmake)

@@ -121,6 +121,13 @@ static bool encodes_same_effect(const wf_decision *decision, wf_verdict fault) {
          wf_decode_whole(machine, answer_of(decision)->bytes, &given) && wf_does_the_same(&right, &given);
 }
 
+// The one excuse against a case file: its row has a valid statement and does not say whether True16 is on,
+// and the releases' defaults differ on that GPU.
+static bool assembles_in_other_mode(const wf_decision *decision) {
+  return wf_has_instruction(&decision->standard.first) && wf_leaves_mode_open(decision->question->machine) &&
+         wf_some_release_assembles(decision->question, answer_of(decision)) && has_standard_of_core(decision);
+}
+
 static const struct {
   bool (*applies)(const wf_decision *decision, wf_verdict fault);
   wf_verdict verdict;
@@ -134,7 +141,8 @@ static const struct {
 };
 
 wf_verdict wf_excuse(const wf_decision *decision, wf_verdict fault) {
-  if (decision->is_binding || !decision->question->machine->known) return fault;
+  if (!decision->question->machine->known) return fault;
+  if (decision->is_binding) return assembles_in_other_mode(decision) ? WF_VERDICT_CONTESTED : fault;
   for (size_t i = 0; i < WF_COUNT(excuses); i++)
     if (excuses[i].applies(decision, fault)) return excuses[i].verdict;
   return fault;

@@ -35,6 +35,13 @@ wf_readings wf_readings_of(const wf_machine *machine) {
   return (wf_readings){items, items + count};
 }
 
+bool wf_leaves_mode_open(const wf_machine *machine) {
+  wf_readings all = wf_readings_of(machine);
+  for (const wf_machine *each = all.first; each < all.end; each++)
+    if (each->target.true16 != machine->target.true16) return true;
+  return false;
+}
+
 bool wf_same_but_fill(const wf_machine *machine, wf_span a, wf_span b) {
   if (wf_span_equal(a, b)) return true;
   wf_readings all = wf_readings_of(machine);

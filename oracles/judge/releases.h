@@ -13,6 +13,9 @@ typedef struct {
 // hash, and are good until a call with another machine.
 wf_readings wf_readings_of(const wf_machine *machine);
 
+// Whether the readings differ in their mode, and not only in fill and spelling.
+bool wf_leaves_mode_open(const wf_machine *machine);
+
 // Whether the two are equal, or are one instruction as two releases fill its unused fields.
 bool wf_same_but_fill(const wf_machine *machine, wf_span a, wf_span b);
 

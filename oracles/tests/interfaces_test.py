@@ -155,6 +155,13 @@ class Encoders(Test):
         self.assertEqual((self.dir / "asked").read_text(), "enc\tgfx900\t-\tmnemonic=v_add_f32 form=e32 vdst=4 src0=8 vsrc1=12\n")
 
 
+class Sanitizers(Test):
+    def test_a_cpp_plugin_with_virtual_calls_loads_under_ubsan(self):
+        source = (ROOT / "docs/examples/decoder.cpp").read_text() + "struct Base { virtual int f(); }; int Base::f() { return 1; } int call(Base *b) { return b->f(); }"
+        self.run_program("clang++", "-shared", "-fPIC", "-fsanitize=undefined", "-I", ROOT / "oracles", self.write("decoder.cpp", source), "-o", "decoder.so")
+        self.assertIn("agree", self.wavefuzz("replay", "--subject", "plugin:decoder.so", "--cpu", "gfx700", "--hex", "0c100880").stdout)
+
+
 class Batches(Test):
     def test_the_example_wraps_llvm_objdump(self):
         subject = f"pipe:{sys.executable} {ROOT}/docs/examples/batch.py llvm-objdump gfx900"

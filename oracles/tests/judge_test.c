@@ -245,6 +245,21 @@ static void a_case_file_is_expected_as_it_is_written(void **state) {
   }
 }
 
+static void a_valid_row_that_names_no_mode_may_be_answered_in_either(void **state) {
+  const char *const features[] = {"-", "+real-true16"};
+  for (size_t i = 0; i < WF_COUNT(features); i++) {
+    wf_case one = {WF_ASM, wf_machine_named(wf_span_of("gfx1200"), wf_span_of(features[i])),
+                   wf_span_of("v_add_f16 v3, v5, v7")};
+    wf_judge judge = {wf_open_expectations(), wf_open_expectations()};
+    wf_arena arena = {0};
+    wf_judgement result;
+    wf_expect(judge.reference, &one, &(wf_answer){WF_STATUS_OK, {"\x05\x0f\x06\x64", 4}});
+    wf_judge_answers(&judge, &one, &(wf_answer){WF_STATUS_REJECT}, 1, WF_REASSEMBLE_ALL, &result, &arena);
+    assert_int_equal(result.verdict, i ? WF_VERDICT_REJECTS : WF_VERDICT_CONTESTED);
+    wf_subject_close(judge.subject), wf_subject_close(judge.reference), wf_arena_free(&arena);
+  }
+}
+
 static void a_misreading_has_one_impact_with_an_assembler_or_without(void **state) {
 #define MISREAD ADD "ok\t01050a02\tv_add_f32_e32 s5, v1, v2"
   const char *const rows[] = {MISREAD, MISREAD "\n" ASM "v_add_f32_e32 s5, v1, v2\t" REFUSED};
@@ -329,6 +344,7 @@ int main(void) {
       cmocka_unit_test(a_wrong_length_or_a_stray_word_hides_no_other_fault),
       cmocka_unit_test(each_excuse_fails_a_neighbouring_wrong_answer),
       cmocka_unit_test(a_case_file_is_expected_as_it_is_written),
+      cmocka_unit_test(a_valid_row_that_names_no_mode_may_be_answered_in_either),
       cmocka_unit_test(a_misreading_has_one_impact_with_an_assembler_or_without),
       cmocka_unit_test(a_renaming_is_mild_if_it_is_consistent_and_hides_nothing),
       cmocka_unit_test(strict_makes_a_finding_of_spelling),
