@@ -124,16 +124,26 @@ static void compare_with_fields(wf_decision *decision, const wf_unit *unit, wf_c
   wf_claims_free(&right);
 }
 
+// A decoder that takes the bytes for such an opcode gives that one's fields, which is no further fault.
+static bool names_opcode_of_other_shape(const wf_unit *unit, wf_span name) {
+  wf_unit other;
+  size_t next = 0, count = 0;
+  if (!name.size || wf_span_is(name, wf_mnemonic(unit))) return false;
+  for (; wf_next_example(&unit->target, name.data, name.size, &next, &other); count++)
+    if (wf_shape_number(&other) == wf_shape_number(unit)) return false;
+  return count;
+}
+
 static bool compare_with_unit(wf_decision *decision, const wf_unit *unit, const wf_claims *claimed) {
   wf_differences *all = &decision->differences;
   wf_claims right = wf_claims_of_unit(unit);
   size_t first = all->count;
   wf_compare(&right, claimed, all);
   wf_claims_free(&right);
-  bool is_other_opcode = all->count > first && all->items[first].wrong == WF_WRONG_OPCODE;
-  if (!is_other_opcode) wf_find_absent_modifiers(unit, decision->given.text, all);
+  bool has_other_fields = names_opcode_of_other_shape(unit, claimed->mnemonic);
+  if (!has_other_fields) wf_find_absent_modifiers(unit, decision->given.text, all);
   set_kinds(decision, first, WF_VERDICT_MEANING);
-  if (is_other_opcode) return true; // it has the fields of that opcode
+  if (has_other_fields) return true;
   bool says_nothing = !claimed->count && !claimed->mnemonic.size,
        is_named = claimed->mnemonic.size && (claimed->second.size || !*wf_second_mnemonic(unit));
   if (!is_named && (says_nothing || claimed->mnemonic.size || is_owed(decision, WF_GIVES_MNEMONIC)))
@@ -324,6 +334,15 @@ static wf_verdict compare_spellings(wf_decision *decision) {
              : verdict;
 }
 
+static bool compare_descriptions(wf_decision *decision) {
+  wf_notation given = decision->given.notation, expected = decision->expected.notation;
+  if (given == WF_NO_TEXT) return check_silence(decision);
+  if (given == WF_IN_FIELDS || expected == WF_IN_FIELDS) return compare_fields(decision);
+  if (given == WF_IN_OWN_SYNTAX) return compare_dialect(decision);
+  decision->out->by_length = expected == WF_NO_TEXT && decision->outcome > WF_ILLEGAL;
+  return !decision->out->by_length && compare_texts(decision);
+}
+
 static wf_verdict compare_decodings(wf_decision *decision) {
   const wf_answer *given = &decision->evidence->subject.first, *expected = &decision->standard.first;
   if (given->status != WF_STATUS_OK) {
@@ -336,12 +355,7 @@ static wf_verdict compare_decodings(wf_decision *decision) {
     return note_accepted(decision);
   if (given->bytes.size != expected->bytes.size)
     note_length(decision, WF_VERDICT_LENGTH, expected->bytes.size, given->bytes.size);
-  wf_notation notation = decision->given.notation;
-  bool is_whole = notation == WF_NO_TEXT ? check_silence(decision)
-                  : notation == WF_IN_FIELDS || decision->expected.notation == WF_IN_FIELDS
-                      ? compare_fields(decision)
-                  : notation == WF_IN_OWN_SYNTAX ? compare_dialect(decision)
-                                                 : compare_texts(decision);
+  bool is_whole = compare_descriptions(decision);
   drop_non_differences(decision);
   if (decision->differences.count) return verdict_of(&decision->differences);
   return is_whole ? compare_spellings(decision) : WF_VERDICT_PARTIAL;

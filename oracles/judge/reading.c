@@ -140,6 +140,8 @@ void wf_read_decodings(wf_decision *decision) {
   if (given->notation != WF_IN_LLVM_SYNTAX || given->is_verbatim) return;
   given->meaning =
       meaning_of(decision, subject, given->text, decision->is_replaced ? NULL : &evidence->reading);
+  if (expected->notation == WF_NO_TEXT && decision->outcome > WF_ILLEGAL)
+    return; // nothing says what is right
   if (!wf_has_instruction(&standard->first)) return;
   if (expected->notation == WF_IN_LLVM_SYNTAX)
     expected->meaning = meaning_of(decision, standard, expected->text,

@@ -2,7 +2,7 @@
 import baselines_benchmark
 import mutants
 import sweep_benchmark
-from support import Test, main
+from support import BUILD, Test, main
 
 
 class Mutants(Test):
@@ -18,6 +18,14 @@ class Mutants(Test):
                 said = []
                 counts = baselines_benchmark.measure(4, 1, ["gfx900"], said.append, interface)
                 self.assertEqual([counts[name] for name in ["pairs", *baselines_benchmark.FAILURES]], [4, 0, 0, 0], "\n".join(said))
+
+    def test_omissions_and_acceptance_of_the_invalid_are_caught(self):
+        faults = [(interface, "dis 0c100888 opcode - any " + harm) for interface in ("", "-fields", "-dialect")
+                  for harm in ("omit ssrc1 - none", "silence - - none", "accept - - none")]
+        for at, (interface, mutant) in enumerate([*faults, ("", "asm 0c100888 opcode - any accept - gds none")]):
+            with self.subTest(mutant + interface):
+                self.wavefuzz("sweep", "--subject", f"plugin:{BUILD}/mutants{interface}.so", "--cpu", "gfx900", "--only", "s_xor_b32", "--depth", "broad",
+                              "--jobs", 1, "--out", at, status=1, env={"WF_MUTANTS": mutant})
 
     def test_refusing_an_opcode_is_not_excused_by_the_fill_of_another_release(self):
         for code in "04000ad708190200", "04000ad708190202":

@@ -2,8 +2,7 @@
 
 MUTANTS are drawn for each GPU. Their opcodes and values come from FOLDER/CPU.tsv.xz if a folder of case files is given,
 and otherwise from the shipped recordings. Each mutant is run through both commands, narrowed to its opcode by --only.
-That gives the opcode some cases which a whole sweep gives only to the first of its kind. So one whole sweep is run too,
-with all the mutants present but harmless, and the plug-in notes which of them would have changed an answer.
+One whole sweep is run too, with all the mutants present but harmless, and the plug-in notes which of them would have changed an answer.
 
 INTERFACE in the environment is one of mutants.INTERFACES.
 """
