@@ -106,7 +106,7 @@ void wf_serve_plugin(const char *path) {
     if (!wf_read_case(&(wf_span){line, (size_t)size - 1}, &arena, &one) &&
         wf_slot_fill(&slot, &one, &(char *){room})) {
       wf_plugin_answer(&slot);
-      if (monitor) wf_monitor_take_edges();
+      if (monitor) wf_monitor_end_case();
       answer = wf_slot_answer(&slot, &one, &arena);
     }
     reply.size = 0;

@@ -58,7 +58,7 @@ static void take_edge(size_t edge, uint8_t count, struct wf_raw_discovery *found
 }
 
 // Few counters are not zero, so they are read eight at a time.
-void wf_monitor_take_edges(void) {
+static void take_edges(void) {
   uint8_t *counters = loaded(monitor->edges.address);
   size_t edge_count = monitor->edges.count, first = 0;
   struct wf_raw_discovery found = {monitor->run.cases_ended, .edge = UINT32_MAX};
@@ -80,11 +80,16 @@ void wf_monitor_take_edges(void) {
 
 static void take_last_counts(void) {
   uint64_t *counters = loaded(monitor->region_counts.address);
-  if (!monitor->region_counts.count) wf_monitor_take_edges();
+  if (!monitor->region_counts.count) take_edges();
   for (size_t i = 0; i < monitor->region_counts.count; i++) {
     if (counters[i]) add_count(i, counters[i]);
     counters[i] = 0;
   }
+}
+
+void wf_monitor_end_case(void) {
+  take_edges();
+  take_last_counts();
 }
 
 // Only the first failure of a case has its stack taken.
@@ -168,7 +173,7 @@ const char *wf_monitor_see_error(const void *bytes, size_t size) {
     run->warm_up_stack = run->stack;
     run->has_failed = false;
   }
-  wf_monitor_take_edges();
+  take_edges();
   run->cases_ended++;
   ticks = 0;
   return monitor->echo;

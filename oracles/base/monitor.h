@@ -66,8 +66,8 @@ typedef struct {
 // NULL if the shared memory cannot be mapped.
 wf_monitor *wf_monitor_attach(const char *path, const char *library);
 
-// Takes the edges' counts for the case that has just ended.
-void wf_monitor_take_edges(void);
+// For a plug-in: takes the counts of the case that has just ended.
+void wf_monitor_end_case(void);
 
 // For each run of llvm-mc: watches for crashes, hangs, reports and the end of the process.
 void wf_monitor_start_run(void);

@@ -60,6 +60,14 @@ class Plugin(Test):
         self.assertRegex(self.replay("030080bf"), rf"look at: +\S*two.c:{line_of('WRONG')} in count_of")
         self.assertEqual(self.findings()[0]["location"][0], {"file": str(self.dir / "two.c"), "line": line_of("WRONG"), "function": "count_of"})
 
+    def test_regions_count_every_line(self):
+        self.run_program("clang", "-g", "-O2", "-fsanitize=fuzzer-no-link", "-fprofile-instr-generate", "-fcoverage-mapping", "-shared", "-fPIC",
+                         "-I", ROOT / "oracles", "two.c", "-o", "two.so")
+        self.replay("010080bf", status=0)
+        (file,) = self.summary()["subject_coverage"].values()
+        missed = {line for part in file["missed"] for line in part["lines"]}
+        self.assertEqual([line_of(mark) in missed for mark in ("WRONG", "FAILS", "SLEEP", "NOP")], [True, True, True, False])
+
     def test_a_crash_is_located_by_its_stack(self):
         self.replay("05008ebf")
         first, second = self.findings()[0]["location"][:2]
