@@ -2,11 +2,12 @@
 import json
 import os
 import pathlib
+import re
 import shutil
 import subprocess
 import tempfile
 
-from support import ENGINES, WAVEFUZZ, Test, main
+from support import ENGINES, ROOT, WAVEFUZZ, Test, main
 
 SOURCE = pathlib.Path(os.environ.get("WF_LLVM_SOURCE", "/no/WF_LLVM_SOURCE/is/set"))
 TARGET = "llvm/lib/Target/AMDGPU"
@@ -68,6 +69,23 @@ class Instrumented(Test):
                 shutil.rmtree(self.dir / "out", ignore_errors=True)
                 self.sweep(CLEAN, cpu, only, "brief")
                 self.assertTrue(any(place in places(each)[:2] for each in self.findings() if each["kind"] == "crash"))
+
+    def test_each_failed_check_in_the_manual_fails_there(self):
+        rows = re.findall(r"^\| (\w+):(\d+) \| (gfx\w+) \| `(.*?)` \|", (ROOT / "docs/llvm-faults.md").read_text(), re.M)
+        self.assertGreater(len(rows), 15)
+        self.write("rows.tsv", "".join(f"{'asm' if ' ' in case else 'dis'}\t{cpu}\t-\t{case}\n" for _, _, cpu, case in rows))
+        self.wavefuzz("replay", "--subject", f"llvm:{CLEAN}", "--out", "out", "rows.tsv", status=1)
+        found = {place for each in self.findings() for place in places(each)[:2]}
+        self.assertEqual({(f"AMDGPU{file}.cpp", int(line)) for file, line, _, _ in rows} - found, set())
+
+    def test_a_build_with_only_edges_has_lines_and_stacks(self):
+        """That is what LLVM_USE_SANITIZE_COVERAGE gives."""
+        shutil.copytree(CLEAN, self.dir / "edges", symlinks=True)
+        self.run_program("llvm-objcopy-22", "--remove-section=__llvm_covfun", "edges/bin/llvm-mc")
+        self.wavefuzz("replay", "--subject", "llvm:./edges", "--cpu", "gfx900", "--text", "s_nop alignto(1)", "--out", "out", status=1)
+        self.assertEqual(places(self.findings()[0])[0], ("AMDGPUMCExpr.cpp", 169))
+        parser = self.summary()["subject_coverage"][f"{TARGET}/AsmParser/AMDGPUAsmParser.cpp"]
+        self.assertTrue(100 < parser["reached"] < parser["lines"] / 2)
 
     def test_a_hang_has_its_stack(self):
         self.write("row.tsv", "asm\tgfx1030\t-\timage_load v0, [16\\x8a\n")
