@@ -11,7 +11,7 @@
 
 #define NO_PLACE "<unknown>:0:"
 #define START_SECONDS 1
-#define MONITORED_PATIENCE 4   // times the timeout, on the clock
+#define MONITORED_PATIENCE 20  // times the timeout, on the clock
 #define LAST_LINE_SECONDS 0.15 // of the processor
 #define LEAST_BATCH 256        // after a crash
 
