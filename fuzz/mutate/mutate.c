@@ -62,8 +62,10 @@ static size_t vary_discovery(wf_random *random, wf_packed *found, const wf_targe
   size_t size = (size_t)(found->end - found->next);
   memcpy(out, found->next, size);
   if (found->kind == WF_PACKED_TEXT) return wf_vary_text(random, target, out, size);
+  uint8_t *bytes = (uint8_t *)out;
   do
-    out[wf_below(random, size)] ^= (char)(wf_one_in(random, 2) ? 1U << wf_below(random, 8) : wf_draw(random));
+    bytes[wf_below(random, size)] ^=
+        (uint8_t)(wf_one_in(random, 2) ? 1U << wf_below(random, 8) : wf_draw(random));
   while (wf_one_in(random, 3));
   for (; size % 4; size++) out[size] = 0;
   return size;
