@@ -180,8 +180,8 @@ wf_places wf_stack_of_case(wf_subject *subject, const wf_case *one, wf_answer *a
   ask_one(subject, one, answer, arena);
   if (!wf_has_died(answer) || (!run->has_failed && !run->warm_up_has_failed)) return (wf_places){0};
   wf_places stack = wf_name_stack(coverage, run->has_failed ? &run->stack : &run->warm_up_stack);
+  if (!coverage->failed_check.line) return stack;
   wf_source_place check = with_full_name(coverage, coverage->failed_check);
-  if (!check.line) return stack;
   bool is_first_frame = stack.count && stack.items->file == check.file &&
                         (!*check.function || stack.items->function == check.function);
   if (is_first_frame) {
