@@ -331,7 +331,7 @@ static wf_plugin_status assemble(const char *cpu, const char *features, const ch
   if (!open_target(cpu, features)) return WF_PLUGIN_UNSUPPORTED;
   wf_assembly result = parse(text, &unit);
   const char *last = strrchr(text, ' ');
-  if (INTERFACE == TEXT && result == WF_REFUSED && last && count &&
+  if (INTERFACE < FIELDS && result == WF_REFUSED && last && count &&
       wf_parse(&target, text, (size_t)(last - text), NULL, &unit, NULL) == WF_ASSEMBLED &&
       accepts("asm", &unit, last + 1))
     result = WF_ASSEMBLED;
