@@ -69,16 +69,16 @@ wf_names wf_list_modifiers(const wf_target *target) {
   return modifiers;
 }
 
-// Where the opcode takes the modifier with a number, that number is also tried as a literal.
+// A modifier that the opcode takes is also tried twice, and with a literal for its number.
 static void emit_modifier(wf_generator *to, wf_span text, const char *modifier) {
   char line[WF_MAX_TEXT + LONGEST_WORD];
   wf_unit unit;
   wf_span whole = {line, (size_t)snprintf(line, sizeof line, "%.*s %.100s", WF_SPAN_ARGS(text), modifier)};
   const char *colon = strchr(line + text.size, ':');
   wf_emit_text(to, whole);
-  if (!colon || !isdigit((unsigned char)colon[1]) ||
-      wf_parse(&to->machine->target, line, whole.size, NULL, &unit, NULL) != WF_ASSEMBLED)
-    return;
+  if (wf_parse(&to->machine->target, line, whole.size, NULL, &unit, NULL) != WF_ASSEMBLED) return;
+  wf_emit_spliced(to, whole, line + text.size, (wf_span){0});
+  if (!colon || !isdigit((unsigned char)colon[1])) return;
   emit_replaced(to, whole, wf_span_of(colon), ":lit(1)");
   emit_replaced(to, whole, wf_span_of(colon), ":lit64(1)");
 }
