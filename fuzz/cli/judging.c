@@ -1,10 +1,11 @@
 // How every judging command starts and ends.
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "fuzz/campaign/jobs.h"
 #include "fuzz/cli/cli.h"
 #include "oracles/base/files.h"
+#include "oracles/base/process.h"
 #include "oracles/subjects/llvm/printing.h"
 #include "triage/describe/family.h"
 #include "triage/report/report.h"
@@ -107,11 +108,11 @@ static void note_unchecked(wf_session *session, const arguments *given, const wf
                         tally->counters[WF_BY_REFERENCE] ? " that the subject answered" : "");
 }
 
-// `fuzz` has a time to keep to.
-static double locating_seconds(wf_session *session) {
-  return session->is_fuzz
-             ? session->judge.subject->timeout + LOCATING_SHARE * wf_session_tally(session)->seconds
-             : INFINITY;
+// By now the time of a `fuzz` is over, so it gets a little more. Other commands have no limit.
+static void locate_other_findings(wf_session *session) {
+  double seconds = session->judge.subject->timeout + LOCATING_SHARE * wf_session_tally(session)->seconds;
+  if (!wf_interrupted) (void)wf_put_off_stop(seconds);
+  wf_locate_other_findings(&session->describer);
 }
 
 wf_exit finish_session(wf_session *session, const arguments *given, request asked) {
@@ -123,7 +124,7 @@ wf_exit finish_session(wf_session *session, const arguments *given, request aske
   note_unchecked(session, given, asked.targets, asked.target_count);
   wf_conclude(results, session->baseline, session->folder);
   wf_subject_coverage *inside = session->judge.subject->coverage;
-  if (inside) wf_locate_other_findings(&session->describer, locating_seconds(session));
+  if (inside) locate_other_findings(session);
   if (inside) wf_source_coverage_join(&results->source, wf_measure_source(inside));
   if (session->patch.count) results->patch = wf_patch_coverage_json(&session->patch, inside);
   if (asked.code) wf_count_sightings(results, asked.code);

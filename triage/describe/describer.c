@@ -122,14 +122,13 @@ static void locate(wf_describer *describer, wf_finding *finding) {
 }
 
 // Crashes come first, since a stack costs one question.
-void wf_locate_other_findings(wf_describer *describer, double seconds) {
+void wf_locate_other_findings(wf_describer *describer) {
   const wf_findings *store = &describer->results->findings;
-  double deadline = wf_seconds() + seconds;
   for (int takes_crashes = 1; takes_crashes >= 0; takes_crashes--)
     for (wf_finding *each = store->findings; each < store->findings + store->count; each++) {
       bool is_own =
           each->standing != WF_FIXED && !strcmp(each->setting.subject, describer->results->setting.subject);
-      if (wf_is_stopping() || wf_seconds() > deadline) return;
+      if (wf_is_stopping()) return;
       if (is_own && !each->location.count && (each->kind == WF_VERDICT_CRASH) == takes_crashes)
         locate(describer, each);
     }

@@ -51,8 +51,8 @@ void wf_describe(wf_describer *describer, size_t budget, double seconds);
 wf_finding *wf_describe_harness_death(wf_describer *describer, wf_answer_row *row, wf_span report);
 
 // Gives a location to each finding of the run's subject that has none, such as those that were never shrunk,
-// for as long as `seconds` last.
-void wf_locate_other_findings(wf_describer *describer, double seconds);
+// until the run stops.
+void wf_locate_other_findings(wf_describer *describer);
 
 void wf_describer_free(wf_describer *describer);
 
