@@ -71,7 +71,7 @@ bool wf_gcn_constant_bits(const wf_unit *unit, const gcn_operand *operand, unsig
        is_high_half = operand->constants == CONSTANTS_f64 && unit->gcn.literal_size == 4;
   *out = is_float ? types[operand->constants].floats[code - CODE_HALF]
                   : unit->gcn.literal << (is_high_half ? 32 : 0);
-  return is_float || (unit->gcn.literal_size && (code == CODE_LITERAL || code == CODE_LITERAL64));
+  return is_float || reads_literal(unit, operand);
 }
 
 static uint64_t fold(const gcn_number *number, uint64_t value, unsigned size) {

@@ -195,6 +195,20 @@ static bool read_register(const wf_target *target, wf_span text, wf_operand *out
   return true;
 }
 
+static bool is_high_half(wf_span name) {
+  return name.size > 2 && wf_equal_folded(wf_span_after(name, name.size - 2), wf_span_of(".h"));
+}
+
+// The code of a register that is given with .h, for an operand whose own name is `own`. That half lies in bit
+// 7 of the code in some forms, and in op_sel in others, where v4.h must not pass for v132.h.
+static uint64_t code_of_high_half(const wf_unit *unit, const wf_claim *claim, wf_span own, wf_span given) {
+  wf_operand right = {0}, whole = {0};
+  (void)read_register(&unit->target, wf_span_first(given, given.size - 2), &whole);
+  if (!is_high_half(own)) return unit->target.true16 ? WF_OPERAND_CODES : whole.named | WF_SCALAR_CODES;
+  (void)read_register(&unit->target, wf_span_first(own, own.size - 2), &right);
+  return whole.named ^ right.named ^ claim->value;
+}
+
 static void read_operand_name(reading *to, size_t index, const wf_field *field, wf_span given) {
   char text[WF_MAX_FIELD_VALUE];
   wf_claim claim = wf_claim_of_field(to->unit, index);
@@ -204,14 +218,15 @@ static void read_operand_name(reading *to, size_t index, const wf_field *field, 
   if (is_own || (is_literal_word && claim.reads_literal) || !claim.width) {
     // The claim is the core's own. An operand that is off has no register to be wrong about.
   } else if (read_register(&to->unit->target, given, &operand)) {
-    bool is_other_half = wf_span_find(given, ".h") && operand.named == (claim.value | WF_SCALAR_CODES) &&
-                         wf_span_find(own, ".h");
-    claim =
-        (wf_claim){field->name, is_other_half ? claim.value : operand.named, true, .width = operand.width};
+    uint64_t code = is_high_half(given) ? code_of_high_half(to->unit, &claim, own, given) : operand.named;
+    if (code < WF_OPERAND_CODES)
+      claim = (wf_claim){field->name, code, true, .width = operand.width};
+    else
+      claim.unreadable = given;
   } else {
     claim.unreadable = given;
   }
-  claim.names_half = wf_span_find(given, ".h") || wf_span_find(given, ".H");
+  claim.names_half = is_high_half(given);
   add(to, claim);
   if (is_own && claim.reads_literal) add(to, wf_claim_of_field(to->unit, wf_field_count(to->unit) - 1));
 }

@@ -78,7 +78,9 @@ static bool is_missing(const wf_unit *unit, size_t index, const wf_claims *given
   wf_operand operand;
   wf_field_peek(unit, index, &field);
   if (wf_operand_get(unit, index, &operand)) return operand.width && !wf_claim_on(given, field.name);
-  uint64_t wanted = field.optional ? field.value ^ field.initial : field.mask;
+  // The pattern of DPP's lanes has no default, since no text leaves it out.
+  bool has_default = field.optional && !wf_span_starts(wf_span_of(field.name), "dpp");
+  uint64_t wanted = has_default ? field.value ^ field.initial : field.mask;
   for (const wf_claim *each = given->items; wanted && each < given->items + given->count; each++)
     if (!strcmp(each->field, field.name)) wanted &= each->unstated;
   for (; wanted; wanted &= wanted - 1)
@@ -104,8 +106,7 @@ static void check_absent(const wf_unit *unit, const wf_field_synonym *name, uint
                          wf_differences *out) {
   const wf_absent_field *field = wf_absent_field_of(unit, name->field);
   uint64_t mask = name->width ? (UINT64_C(1) << name->width) - 1 : UINT64_MAX;
-  if (given == (field->initial >> name->shift & mask) ||
-      (!field->layout_count && wf_ignored_bits(unit, NULL)))
+  if (given == (field->initial >> name->shift & mask) || (!field->has_place && wf_ignored_bits(unit, NULL)))
     return;
   for (size_t i = 0; i < field->layout_count; i++)
     if (!(given & ~(wf_bits_in_layout(unit, &field->layouts[i]) >> name->shift))) return;

@@ -110,7 +110,8 @@ static wf_absent_field find_absent_field(const wf_unit *unit, const char *name) 
           wf_span_starts(wf_span_of(name), "vaddr") || wf_span_starts(wf_span_of(name), "vsrc"))
         continue;
       bool is_like = likeness_of(&other) == likeness;
-      found.is_modifier |= is_like || field.mask <= SMALL_MASK || !strcmp(wf_format(&other), wf_format(unit));
+      found.has_place |= is_like || !strcmp(wf_format(&other), wf_format(unit));
+      found.is_modifier |= found.has_place || field.mask <= SMALL_MASK;
       found.initial |= field.initial;
       if (is_like && wf_map_add(&seen, wf_hash_text(wf_encoding(&other), field.mask)))
         WF_PUSH(found.layouts, found.layout_count, whole_layout(&other, index));

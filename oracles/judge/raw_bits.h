@@ -17,8 +17,9 @@ uint64_t wf_bits_in_layout(const wf_unit *unit, const wf_field_layout *layout);
 // What the other instructions of a GPU say about a field that one of them lacks.
 typedef struct {
   const char *name;
-  bool is_modifier;         // text can leave it out, and it is small or instructions like this one have it
-  uint64_t initial;         // its default
+  bool is_modifier; // text can leave it out, and it is small or instructions like this one have it
+  bool has_place;   // in this format or one like it, so it cannot lie in bits that the unit ignores elsewhere
+  uint64_t initial; // its default
   wf_field_layout *layouts; // in each encoding that starts as this one does and is as long
   size_t layout_count;
 } wf_absent_field;

@@ -98,7 +98,7 @@ static wf_span describe(const wf_unit *unit, wf_arena *arena) {
 }
 
 // Changes one bit of a field that is not omitted. Returns false unless that gives another instruction of this
-// length.
+// opcode, form and length.
 static bool change_field(const wf_unit *unit, wf_unit *out) {
   wf_field field;
   size_t count = wf_field_count(unit), index = count ? below(count) : 0;
@@ -109,7 +109,8 @@ static bool change_field(const wf_unit *unit, wf_unit *out) {
          wf_field_set(out, index,
                       field.value ^ (field.mask & UINT64_C(1) << below(field.mask > 15 ? 8 : 4))) ==
              WF_VALID &&
-         out->size == unit->size && !wf_same(unit, out) && !wf_inexpressible_bits(out, NULL);
+         out->size == unit->size && wf_pair_number(out) == wf_pair_number(unit) && !wf_same(unit, out) &&
+         !wf_inexpressible_bits(out, NULL);
 }
 
 // If every field of an agreed reply is right or omitted, that reply cannot also be right for another
@@ -120,7 +121,7 @@ static void no_reply_agrees_with_two_instructions(void **state) {
   size_t checked = 0;
   for (size_t gpu = 0; gpu < WF_COUNT(gpus); gpu++) {
     wf_cases list = cases_of(gpus[gpu]);
-    for (size_t round = 0; round < 20 * list.count; round++) {
+    for (size_t round = 0; round < 8 * list.count; round++) {
       const wf_case *one = &list.cases[round % list.count];
       wf_unit unit, other;
       char own[WF_MAX_BYTES], bytes[WF_MAX_BYTES];

@@ -209,7 +209,9 @@ static const struct {
      SHOWS("gfx700", "ff0c04c045230100",
            "mnemonic=s_load_dword sdata=s8 sbase=s[12:] offset=255 literal=0x12345"),
      SHOWS("gfx700", "ff0c04c045230100", "mnemonic=s_load_dword sdata=s8 sbase=s[12:] offset=255")},
-    {WF_VERDICT_AGREE, "", DPP8("fi=1"), DPP8("")},
+    {WF_VERDICT_AGREE, "", HIGH("vdst=v[4].h"), HIGH("vdst=v132.h")},
+    {WF_VERDICT_AGREE, "", DPP8("dpp8=0 fi=1"), DPP8("dpp8=0")},
+    {WF_VERDICT_AGREE, "", DPP8("dpp8=0 escape=234"), DPP8("escape=234")},
     {WF_VERDICT_AGREE, "", EXPORT("c10800f804000000", "1"), EXPORT("c30800f804000000", "3")},
     {WF_VERDICT_AGREE, "", DOUBLE("0x3ff0000000000000"), DOUBLE("0x3f800000")},
     // The assembler of a dialect is excused for one operand at a time.
