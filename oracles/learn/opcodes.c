@@ -106,6 +106,8 @@ static bool try_opcode(wf_survey *survey, const model *from, uint32_t opcode, bo
   wf_answer answer = wf_survey_ask(
       survey, (wf_case){WF_DIS, true16 ? survey->in_true16 : survey->machine, {(char *)bytes, size}});
   bool decodes = wf_has_instruction(&answer) && answer.bytes.size == size && answer.text.size;
+  // Only LLVM's marks count against a model: the core also calls illegal what LLVM shows without one.
+  if (decodes && !wf_is_llvm(survey->subject)) answer.status = WF_STATUS_OK;
   if (decodes) consider(from, opcode, answer.bytes, answer, true16, best);
   return decodes;
 }
