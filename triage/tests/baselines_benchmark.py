@@ -1,13 +1,13 @@
 """Whether baselines are exact, on pairs of mutants: baselines_benchmark.py [PAIRS [SEED [CPU...]]]
 
-Every second pair is of close neighbours, and every third follows no rule. For each, a full sweep of the two mutants'
+Every second pair is of close neighbours, and every third follows no rule. For each, a sweep of the two mutants'
 opcodes on the first gives a baseline, under which the same sweep
   - must pass the first, with another number of jobs,
   - must pass a partial fix of it,
   - must fail the second, whether that comes alone or with the first.
 A pair does not count if the sweep has no case that tells its mutants from each other and from the core.
 
-INTERFACE in the environment is one of mutants.INTERFACES, and JOBS is the number of cores to use.
+In the environment, DEPTH is that of the sweep, INTERFACE is one of mutants.INTERFACES, and JOBS is the number of cores to use.
 """
 import collections
 import concurrent.futures
@@ -25,20 +25,20 @@ BEYOND = "beyond the sweep"
 
 def check_pair(generator, first, second, fix):
     """What went wrong, by name, and the number of families that the first mutant gives."""
-    problems, only = {}, ",".join({first.example.mnemonic, second.example.mnemonic})
+    problems, only = {}, ",".join(sorted({first.example.mnemonic, second.example.mnemonic}))
+    cases = "--cpu", generator.cpu, "--mattr", "-", "--only", only, "--depth", os.environ.get("DEPTH", "broad")
     with tempfile.TemporaryDirectory() as name:
         folder = pathlib.Path(name)
 
         def sweep(out, present, *options, jobs=1):
-            done = mutants.wavefuzz("sweep", "--subject", generator.subject, "--cpu", generator.cpu, "--mattr", "-", "--only", only, "--jobs", jobs,
-                                    "--out", folder / out, *options, mutants=present)
+            done = mutants.wavefuzz("sweep", "--subject", generator.subject, *cases, "--jobs", jobs, "--out", folder / out, *options, mutants=present)
             assert done.returncode in (0, 1, 3), done.stderr
             return done
 
         def has_other_wrong_answer(present):
             """Goes by the raw replies to the sweep's cases, and so by nothing that the gate does."""
             trace = folder / f"trace{len(present)}"
-            mutants.wavefuzz("diff", "builtin", generator.subject, "--cpu", generator.cpu, "--mattr", "-", "--only", only, "--jobs", 1, trace=trace)
+            mutants.wavefuzz("diff", "builtin", generator.subject, *cases, "--jobs", 1, trace=trace)
             right, accepted, now = (mutants.wavefuzz("serve", "--subject", generator.subject, mutants=each, text=trace.read_text()).stdout.splitlines()
                                     for each in ([], [first], present))
             return any(own not in others for own, *others in zip(now, right, accepted))
