@@ -44,6 +44,8 @@ wf_buffer wf_reproducer(const char *folder, const wf_finding *finding) {
   if (!wf_is_expectation(finding) && strcmp(setting->against, is_core ? "recorded" : "builtin") != 0)
     add_option(&command, "--against", wf_span_of(setting->against));
   if (setting->strict) wf_buffer_text(&command, " --strict");
+  if (finding->kind == WF_VERDICT_UNSUPPORTED)
+    wf_buffer_text(&command, " --previous builtin"); // which has an answer
   if (*setting->options) wf_buffer_printf(&command, " %s", setting->options);
   bool needs_file = wf_is_expectation(finding) || *finding->earlier || !fits_in_a_word(one) ||
                     (!one->machine->known && !*setting->like);

@@ -84,6 +84,8 @@ class Baselines(Test):
         for at, accepted in enumerate([("--baseline", "known.txt"), ("--previous", ONE)]):
             self.sweep(mute, at, *only, *accepted, status=1)
             self.assertEqual({(each["kind"], *each["opcodes"]) for each in self.findings(str(at)) if each["status"] == "new"}, {("unsupported", "s_or_b32")})
+        for finding in self.findings("0"):
+            self.reproduce(finding)
 
     def test_the_gate_does_not_depend_on_jobs_or_shards(self):
         words = "sweep", "--subject", WIDE, "--cpu", "gfx900", "--only", "sopc", "--depth", "broad"
