@@ -8,7 +8,6 @@
 #include "oracles/subjects/llvm/triples.h"
 
 #define SECONDS 60
-#define ENCODING "; encoding: "
 
 static const char *failure(const char *program, const wf_run *run) {
   wf_buffer text = {0};
@@ -79,10 +78,4 @@ const char *wf_llvm_assemble_file(wf_span source, const wf_source_setting *setti
   }
   free(program);
   return why;
-}
-
-bool wf_llvm_encoding_in(wf_span line, wf_buffer *bytes) {
-  const char *comment = wf_span_find(line, ENCODING);
-  wf_span list = wf_span_after(line, comment ? (size_t)(comment - line.data) + strlen(ENCODING) : line.size);
-  return list.size && !wf_span_find(list, "A") && !wf_read_typed_bytes(list, false, bytes);
 }

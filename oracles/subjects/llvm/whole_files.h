@@ -20,7 +20,4 @@ typedef struct {
 const char *wf_llvm_assemble_file(wf_span source, const wf_source_setting *setting, wf_llvm_output kind,
                                   wf_buffer *out);
 
-// Reads the encoding in a line of a listing. Returns false if it has none, or one that waits for a fixup.
-bool wf_llvm_encoding_in(wf_span line, wf_buffer *bytes);
-
 #endif
