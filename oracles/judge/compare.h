@@ -15,7 +15,7 @@ typedef enum {
   WF_WRONG_LENGTH,    // `given` bytes for `right`
   WF_WRONG_OPCODE,    // `text` is the other mnemonic
   WF_WRONG_FORM,      // `text` is the other form
-  WF_UNREADABLE,      // `text` is the shape of the word that cannot be read
+  WF_UNREADABLE,      // `text` is the shape of the word; `given` is a hash of all, if the rest is unread too
   WF_CUTS_NUMBER, // an assembler keeps only the low bits of a number; `text` names its place in the statement
   WF_REPLACES_NUMBER, // or gives another number for it
   WF_DROPS_MODIFIER,  // an assembler takes a modifier around a register and ignores it; `text` is its shape

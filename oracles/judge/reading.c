@@ -98,6 +98,7 @@ static size_t unreadable_word(const wf_machine *machine, wf_span text, const wf_
 
 // A word that cannot be read must not hide the other faults of the text, or a baseline that accepts the word
 // would accept those too. So it is taken out if it is one too many, or gives its place to the right word.
+// Where neither helps, the difference stands for the whole text.
 static void read_past_wrong_words(wf_decision *decision) {
   const wf_machine *machine = decision->question->machine;
   wf_verdict kind = wf_refuses_own_text(decision) ? WF_VERDICT_UNASSEMBLABLE : WF_VERDICT_MEANING;
@@ -111,8 +112,10 @@ static void read_past_wrong_words(wf_decision *decision) {
                   at < words.count ? wf_unreadable_shape(words.items[at]) : "");
     bool is_extra = at > right.operands && words.count > right.count;
     if (at == words.count || wf_has_word(&right, words.items[at]) || (!is_extra && at >= right.count) ||
-        wf_span_find(text, "/*")) // a comment is no list of operands
+        wf_span_find(text, "/*")) { // a comment is no list of operands
+      decision->differences.items[decision->differences.count - 1].given = wf_hash(text, 0);
       return;
+    }
     text = with_replaced(text, words.items[at], is_extra ? (wf_span){0} : right.items[at], decision->arena);
     decision->given.meaning = wf_bytes_of_text(machine, text, false, decision->arena);
   }

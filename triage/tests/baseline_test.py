@@ -144,6 +144,13 @@ class Baselines(Test):
         self.sweep(SOUND, "out", "--only", "s_xor_b32", status=0)
         self.assertEqual(self.findings(), before)
 
+    def test_text_that_cannot_be_read_hides_no_other_fault(self):
+        cut = "/\\ts_xor_b32 /s/ s2$//"
+        self.accept(edited(cut))
+        self.judge(edited(cut), "same", "--baseline", "known.txt", status=0)
+        for at, fault in enumerate([cut + ";/\\ts_xor_b32 /s/ s0,/ s3,/", "s/\\ts_xor_b32 .*/\\t/"]):
+            self.judge(edited(fault), at, "--baseline", "known.txt")
+
     def test_another_wrong_answer_or_a_crash_is_a_change(self):
         self.accept(ONE)
         for at, subject in enumerate([edited("s/\\ts_xor_b32 /\\ts_nand_b32 /"), edited("/\\ts_xor_b32 /s/.*/garbage/")]):
