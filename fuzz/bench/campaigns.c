@@ -13,6 +13,7 @@
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define SLOW_SHARE (1.0 / 3) // of the bench's seconds, for which the slow subject is fuzzed
 #define LEAST_SECONDS 0.3
+#define FUZZED_WORKLOADS 4 // the cases of `fuzz` on LLVM, in sizes of a workload
 
 typedef struct {
   wf_cases requests, own_requests; // the second list is without the trials of describing
@@ -138,7 +139,7 @@ static void note_beside_llvm(wf_bench *bench, const char *id, const char *work, 
 
 void wf_bench_campaigns(wf_bench *bench) {
   const char *llvm = bench->llvm->spec, *depth = wf_depth_names[bench->depth];
-  char *seconds = wf_text("%f", fmax(LEAST_SECONDS, bench->seconds / 2)),
+  char *cases = wf_text("%zu", FUZZED_WORKLOADS * wf_bench_size(bench)),
        *known = wf_text("%s/known.txt", bench->folder);
   measure_slow_subject(bench);
   traced_run run = run_traced(bench, WORDS("sweep", "--subject", llvm, "--depth", depth), "--out");
@@ -148,11 +149,11 @@ void wf_bench_campaigns(wf_bench *bench) {
   note_beside_llvm(bench, "gated-sweep", "sweep, baseline", 1.3, &run);
   // A baseline that is less than broad cannot pass `fuzz`, but the previous build can.
   run = run_traced(bench,
-                   WORDS("fuzz", "--subject", llvm, "--time", seconds, "--baseline", known,
+                   WORDS("fuzz", "--subject", llvm, "--cases", cases, "--baseline", known,
                          bench->depth < WF_BROAD ? "--previous" : NULL, llvm),
                    "--out");
   note_beside_llvm(bench, "whole-fuzz", "fuzz, baseline", 1.3, &run);
   run = run_traced(bench, WORDS("diff", llvm, llvm, "--depth", depth), "-o");
   note_beside_llvm(bench, "whole-diff", "diff on LLVM", 1.3, &run);
-  free(seconds), free(known);
+  free(cases), free(known);
 }
