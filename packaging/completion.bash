@@ -24,7 +24,7 @@ _wavefuzz() {
       head=${word%"${word##*,}"}
       choices=$(_wavefuzz_gpus "$program")
       ;;
-    --subject | --against) choices='builtin llvm recorded' ;;
+    --subject | --against | --previous) choices='builtin llvm recorded' ;;
     --depth) choices='opcodes brief broad full' ;;
     --fail-on) choices='miscompiles misreads refuses fragile lenient' ;;
     --engine) choices='libfuzzer afl' ;;

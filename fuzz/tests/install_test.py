@@ -144,7 +144,7 @@ class Help(InstallTest):
         filler = {"the", "default", "or", "with", "fewer", "aids", "for", "report", "diff", "also", "and"}
         for command, option in ("fuzz", "--engine"), ("fuzz", "--search"), ("report", "--format"):
             described = re.search(f"^  {option} NAME (.*)", self.wavefuzz(command, "--help").stdout, re.M)[1]
-            self.assertEqual(self.complete(command, option, ""), set(re.findall(r"\w+", described)) - filler)
+            self.assertEqual(self.complete(command, option, ""), set(re.findall(r"[\w-]+", described)) - filler)
 
 
 main()

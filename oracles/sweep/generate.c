@@ -9,8 +9,9 @@ void wf_put_depth(wf_buffer *out, size_t depths, const wf_filter *filter) {
       "one example of each opcode in each form",
       "each opcode in each form, and the boundaries of each field of each format",
       "each class of value in each field of each opcode and form, and each modifier on each opcode",
-      "every value of each narrow field and every boundary of each wide one, for each opcode, form and mode, "
-      "as bytes and as text"};
+      ("every value of each narrow field and every boundary of each wide one, for each opcode, form and "
+       "mode, "
+       "as bytes and as text")};
   if (depths)
     wf_buffer_printf(out, "At depth %s, that covers %s%s.", wf_depth_names[depths - 1], sentences[depths - 1],
                      wf_filters_any(filter) ? ", as far as the filters pass them" : "");
