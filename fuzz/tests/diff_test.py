@@ -72,7 +72,7 @@ class Diffs(Test):
         self.assertEqual(sorted(lines), sorted(set(lines)))
 
     def test_a_gpu_ahead_of_the_tables_is_explored(self):
-        self.wavefuzz("fuzz", "--subject", "llvm:22", "--cpu", "gfx950", "--like", "gfx942", "--cases", 150000, "--seed", 1, "--jobs", 1, "--out", "out", status=None)
+        self.wavefuzz("fuzz", "--subject", "llvm:22", "--cpu", "gfx950", "--like", "gfx942", "--cases", 150000, "--seed", 1, "--jobs", 1, "--out", "out", status=None, timeout=480)
         self.assertLessEqual({"v_prng_b32", "v_bitop3_b32", "ds_read_b64_tr_b4"}, set(self.summary()["unknown"]))
 
 

@@ -52,9 +52,10 @@ class Test(unittest.TestCase):
 
     def run_program(self, *command, status=0, **options):
         options.setdefault("text", True)
+        options.setdefault("timeout", 120)
         if options["text"]:
             options["errors"] = "replace"
-        done = subprocess.run([str(word) for word in command], cwd=self.dir, capture_output=True, timeout=120, **options)
+        done = subprocess.run([str(word) for word in command], cwd=self.dir, capture_output=True, **options)
         if status is not None:
             self.assertEqual(done.returncode, status, f"{command}\n{done.stdout[-2000:]}\n{done.stderr[-2000:]}")
         return done
