@@ -76,8 +76,8 @@ static bool lacks_finding(const wf_answer_row *row) {
 }
 
 size_t wf_describe_leftovers(wf_results *results) {
-  wf_answer_row *const first = results->answers.wrong.items, *const end =
-                                                                 first + results->answers.wrong.count;
+  wf_answer_row *const first = results->answers.wrong.items;
+  wf_answer_row *const end = first + results->answers.wrong.count;
   wf_known known = {.findings = &results->findings};
   buckets all = {0};
   size_t left = 0;
@@ -99,7 +99,7 @@ size_t wf_describe_leftovers(wf_results *results) {
     wf_arena_free(&arena);
   }
   for (size_t i = 0; i < all.count; i++) all.items[i].finding = keep_bucket(results, &all.items[i]);
-  for (wf_answer_row *row = first; row < end; row++)
+  for (wf_answer_row *row = first; all.items && row < end; row++)
     for (size_t i = 0; lacks_finding(row); i++) {
       if (*row->labels[i].finding) continue;
       const char *id = all.items[wf_map_get(&all.numbers, row->labels[i].bucket) - 1].finding;
