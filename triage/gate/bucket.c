@@ -2,11 +2,11 @@
 
 #include "triage/shrink/properties.h"
 
-// A stack says more of a crash than the kind of input does.
+// Two checks in one function fail with one stack, so a crash goes by the kind of input too.
 static uint64_t bucket_of(wf_verb verb, const char *state, const wf_difference *difference) {
   uint64_t hash = (uint64_t)verb << 16 | (uint64_t)difference->kind << 8 | difference->wrong;
-  return wf_hash_text(wf_has_stack(difference) ? difference->text : state,
-                      wf_hash_text(difference->field, hash));
+  hash = wf_hash_text(wf_has_stack(difference) ? difference->text : "", hash);
+  return wf_hash_text(state, wf_hash_text(difference->field, hash));
 }
 
 void wf_set_buckets(wf_answer_row *row) {
