@@ -50,6 +50,11 @@ class Completeness(Test):
         self.assertIn("shard 1/2 is missing", self.wavefuzz("merge", "--out", "out", "new0", status=3).stderr)
         self.wavefuzz("merge", "--out", "out", "new1")
 
+    def test_shards_that_are_all_empty_check_nothing(self):
+        for shard in 0, 1:
+            self.wavefuzz("sweep", "--subject", SOUND, "--cpu", "gfx900", "--only", "v_prng_b32", "--depth", "opcodes", "--shard", f"{shard}/2", "--out", shard)
+        self.assertIn("no shard had a case", self.wavefuzz("merge", "--out", "out", 0, 1, status=3).stderr)
+
     def test_a_diff_names_a_lost_assembler_decoder_or_mode(self):
         for lost in "^asm", "^dis", "\\+wavefrontsize64":
             changes = json.loads(self.wavefuzz("diff", "builtin", without(lost), "--cpu", "gfx1030", "--only", "s_nop", "--depth", "brief", "--format", "json", status=1).stdout)["changes"]
