@@ -16,7 +16,7 @@ static void put_changes(const wf_baseline *baseline, wf_baseline_changes changes
   if (changes.old_rule)
     (void)fprintf(
         stderr,
-        "%zu still match by the rule of an earlier release, until a broad sweep of their GPUs is accepted\n",
+        "%zu still match by the rule of an earlier release, until a sweep of their GPUs is accepted\n",
         changes.old_rule);
 }
 
@@ -30,7 +30,7 @@ wf_exit run_baseline(const arguments *given) {
     wf_die(WF_EXIT_CANNOT_RUN, "--prune needs runs that are complete, but %s", *gaps.items);
   wf_baseline *baseline = wf_baseline_open_to_change(*given->paths);
   wf_give_findings_rows(&results);
-  // What a previous build has had too is not in the baseline for that.
+  // A wrong answer that only --previous has accepted is not in the baseline yet.
   for (size_t i = 0; i < results.answers.wrong.count; i++)
     results.answers.wrong.items[i].has_previous = false;
   wf_conclude(&results, baseline, NULL);
