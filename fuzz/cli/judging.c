@@ -88,7 +88,8 @@ static void note_unchecked(wf_session *session, const arguments *given, const wf
   const wf_tally *tally = wf_session_tally(session);
   const wf_names *gpus = &tally->names[WF_GPUS];
   size_t deaths = tally->verdicts[WF_VERDICT_CRASH] + tally->verdicts[WF_VERDICT_HANG];
-  if (tally->shards > 1 && !tally->counters[WF_CASES]) return; // a narrow sweep has fewer sites than shards
+  // A narrow sweep can have fewer sites than shards.
+  if (!tally->counters[WF_CASES] && tally->counters[WF_LEFT_TO_SHARDS]) return;
   if (session->is_fuzz && tally->seconds_hung > tally->seconds * (double)jobs_option(given) / 2)
     wf_session_note_gap(session,
                         "the subject's hangs took most of the time; try a shorter --timeout, or --skip");

@@ -12,14 +12,6 @@ static bool load_for_merge(wf_results *results, const char *folder, wf_names *me
   return wf_results_load(results, folder, false);
 }
 
-// One shard of a narrow sweep may have no case, but all of them together must have some.
-static bool has_only_empty_shards(const wf_results *results) {
-  for (const wf_tally *run = results->runs; run < results->runs + results->run_count; run++)
-    if (!run->is_superseded && (run->shards < 2 || run->counters[WF_CASES] || run->names[WF_GPUS].count))
-      return false;
-  return results->run_count;
-}
-
 // What is there is merged even if something is missing.
 wf_exit run_merge(const arguments *given) {
   const char *folder = VALUE(given, OUT);
@@ -43,8 +35,6 @@ wf_exit run_merge(const arguments *given) {
   for (size_t i = 0; i < later.count; i++) wf_names_remove(&earlier, later.items[i]);
   wf_supersede_shards(&results, &earlier);
   wf_name_missing_shards(&results, &absent);
-  if (has_only_empty_shards(&results))
-    (void)wf_names_add(&absent, "nothing was checked: no shard had a case");
   results.lost = lost, results.absent = absent;
   for (size_t i = 0; i < given->path_count; i++) wf_corpus_merge(folder, given->paths[i]);
   conclude_results(&results, given, folder);

@@ -13,6 +13,8 @@
 #include <unistd.h>
 
 #define TICKS_A_SECOND 10
+#define SAMPLES_OF_A_HANG 16
+#define MICROSECONDS_A_SAMPLE 1000
 
 // Only some subjects have these.
 extern wf_instrument_hooks wf_hooks __attribute__((weak));
@@ -92,20 +94,37 @@ void wf_monitor_end_case(void) {
   take_last_counts();
 }
 
-// Only the first failure of a case has its stack taken.
-static void note_failure(void) {
+static wf_raw_stack take_stack(void) {
   void *frames[WF_MOST_FRAMES];
-  wf_raw_stack *stack = &monitor->run.stack;
-  if (monitor->run.has_failed) return;
-  monitor->run.has_failed = true;
-  stack->depth = 0;
+  wf_raw_stack stack = {0};
   for (int i = 0, depth = backtrace(frames, WF_MOST_FRAMES); i < depth; i++) {
     Dl_info symbol;
     void *file = NULL;
     // A return address is that of the instruction after the call.
     if (dladdr1(frames[i], &symbol, &file, RTLD_DL_LINKMAP) && file == subject)
-      stack->frames[stack->depth++] = (uintptr_t)frames[i] - subject->l_addr - 1;
+      stack.frames[stack.depth++] = (uintptr_t)frames[i] - subject->l_addr - 1;
   }
+  return stack;
+}
+
+// Only the first failure of a case has its stack taken.
+static void note_failure(void) {
+  if (monitor->run.has_failed) return;
+  monitor->run.has_failed = true;
+  monitor->run.stack = take_stack();
+}
+
+// A hang is interrupted at any point of its loop. The callers of the function that loops are in every sample,
+// so this keeps the outer frames that both stacks have, and one more.
+static void narrow_to_loop(wf_raw_stack *kept, const wf_raw_stack *sample) {
+  uint32_t depth = 1;
+  while (depth < kept->depth && depth < sample->depth &&
+         kept->frames[kept->depth - depth] == sample->frames[sample->depth - depth])
+    depth++;
+  if (depth > kept->depth || !sample->depth) return;
+  memmove(kept->frames, kept->frames + kept->depth - depth, depth * sizeof *kept->frames);
+  kept->depth = depth;
+  kept->is_of_loop = true;
 }
 
 static void note_death(void) {
@@ -134,12 +153,29 @@ static void die_of(int number) {
   (void)raise(number);
 }
 
-static void tick(int number) {
-  (void)number;
-  if (++ticks <= TICKS_A_SECOND * monitor->timeout) return;
-  monitor->run.has_hung = true;
-  note_death();
+static void set_ticks(suseconds_t microseconds) {
+  const struct timeval period = {0, microseconds};
+  (void)setitimer(ITIMER_VIRTUAL, &(struct itimerval){period, period}, NULL);
+}
+
+static void end_as_hang(void) {
+  take_last_counts();
   _exit(1);
+}
+
+static void tick(int number) {
+  static int samples;
+  (void)number;
+  if (monitor->run.has_hung) {
+    wf_raw_stack sample = take_stack();
+    narrow_to_loop(&monitor->run.stack, &sample);
+    if (++samples == SAMPLES_OF_A_HANG) end_as_hang();
+  } else if (++ticks > TICKS_A_SECOND * monitor->timeout) {
+    monitor->run.has_hung = true;
+    if (monitor->run.has_failed) end_as_hang(); // the stack is that of an earlier report
+    note_failure();
+    set_ticks(MICROSECONDS_A_SAMPLE);
+  }
 }
 // NOLINTEND(bugprone-signal-handler)
 
@@ -153,8 +189,7 @@ void wf_monitor_start_run(void) {
   struct sigaction action = {.sa_handler = die_of, .sa_flags = (int)(SA_NODEFER | SA_ONSTACK | SA_RESETHAND)};
   for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) (void)sigaction(fatal[i], &action, NULL);
   (void)sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = tick, .sa_flags = SA_RESTART}, NULL);
-  const struct timeval period = {0, 1000000 / TICKS_A_SECOND};
-  (void)setitimer(ITIMER_VIRTUAL, &(struct itimerval){period, period}, NULL);
+  set_ticks(1000000 / TICKS_A_SECOND);
   (void)atexit(take_last_counts);
 }
 

@@ -10,7 +10,7 @@
 #define WF_MONITOR_VARIABLE "WAVEFUZZ_MONITOR" // the path of a file that holds a wf_monitor
 #define WF_MOST_COUNTERS (1 << 22)
 #define WF_MOST_DISCOVERIES 8192 // in one run
-#define WF_MOST_FRAMES 32
+#define WF_MOST_FRAMES 64
 
 // Each address is one in the subject's ELF file, wherever that is loaded.
 typedef struct {
@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
   uint32_t depth;
+  bool is_of_loop;                 // its first frame is any point in the loop of a hang
   uint64_t frames[WF_MOST_FRAMES]; // those in the subject's own file, the innermost first
 } wf_raw_stack;
 

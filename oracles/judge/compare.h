@@ -10,12 +10,12 @@
 // The ways in which one answer can be wrong.
 typedef enum {
   WF_AS_VERDICT_SAYS, // a refusal or a hang has no more to it; of a renaming, `text` is the subject's name
-  WF_DIES,            // `text` is the stack, or else the message without its particulars
-  WF_BREAKS_LAW,      // `text` names the law
-  WF_WRONG_LENGTH,    // `given` bytes for `right`
-  WF_WRONG_OPCODE,    // `text` is the other mnemonic
-  WF_WRONG_FORM,      // `text` is the other form
-  WF_UNREADABLE,      // `text` is the shape of the word; `given` is a hash of all, if the rest is unread too
+  WF_DIES, // `text` is the message without its particulars; or the stack, and `given` a hash of the message
+  WF_BREAKS_LAW,   // `text` names the law
+  WF_WRONG_LENGTH, // `given` bytes for `right`
+  WF_WRONG_OPCODE, // `text` is the other mnemonic
+  WF_WRONG_FORM,   // `text` is the other form
+  WF_UNREADABLE,   // `text` is the shape of the word; `given` is a hash of all, if the rest is unread too
   WF_CUTS_NUMBER, // an assembler keeps only the low bits of a number; `text` names its place in the statement
   WF_REPLACES_NUMBER, // or gives another number for it
   WF_DROPS_MODIFIER,  // an assembler takes a modifier around a register and ignores it; `text` is its shape

@@ -28,13 +28,19 @@ wf_verdict wf_note_death(wf_decision *decision, wf_verdict kind, wf_span message
   wf_buffer text = {0};
   wf_unit unit;
   const char *mnemonic = wf_case_unit(decision->question, &unit) <= WF_ILLEGAL ? wf_mnemonic(&unit) : "";
-  if (stack.size) wf_buffer_printf(&text, WF_STACK_PREFIX "%.*s", WF_SPAN_ARGS(stack));
-  for (message = wf_span_first(message, stack.size ? 0 : LONGEST_MESSAGE); message.size;) {
+  for (message = wf_span_first(message, LONGEST_MESSAGE); message.size;) {
     wf_span word = wf_span_word(&message);
     if (!is_particular(word, mnemonic))
       wf_buffer_printf(&text, "%s%.*s", text.size ? " " : "", WF_SPAN_ARGS(word));
   }
-  (void)wf_note(decision, kind, WF_DIES, wf_intern(wf_buffer_span(&text)));
+  wf_difference death = wf_difference_of(kind, WF_DIES, "");
+  if (stack.size) {
+    death.given = wf_hash(wf_buffer_span(&text), 0);
+    text.size = 0;
+    wf_buffer_printf(&text, WF_STACK_PREFIX "%.*s", WF_SPAN_ARGS(stack));
+  }
+  death.text = wf_intern(wf_buffer_span(&text));
+  WF_PUSH(decision->differences.items, decision->differences.count, death);
   wf_buffer_free(&text);
   return kind;
 }

@@ -58,8 +58,8 @@ static bool is_misnumbering(const member *of) { return wf_is_shift(&of->signatur
 static bool is_explained_by_number(const member *head, const member *other) {
   const wf_finding *a = head->finding, *b = other->finding;
   wf_unit first, second;
-  bool is_in_table = wf_nearest_unit(&a->example, &first) != WF_DEFECT_FORMAT &&
-                     wf_nearest_unit(&b->example, &second) != WF_DEFECT_FORMAT &&
+  bool is_in_table = wf_state_of(&a->example, &first).defect != WF_DEFECT_FORMAT &&
+                     wf_state_of(&b->example, &second).defect != WF_DEFECT_FORMAT &&
                      wf_format(&first) == wf_format(&second);
   if (is_misnumbering(other))
     return is_in_table && head->signature.symptom.amount == other->signature.symptom.amount;

@@ -310,7 +310,7 @@ static void put_state(sentence *to) {
   wf_buffer *out = &to->out;
   wf_unit unit;
   wf_error error;
-  if (wf_span_is(state, "illegal") && !wf_nearest_unit(one, &unit))
+  if (wf_span_is(state, "illegal") && !wf_state_of(one, &unit).defect)
     wf_buffer_printf(out, " (%s)", wf_rule_text(&unit));
   else if (wf_span_is(state, "refused") && one->machine->known && !to->example->judgement->in_dialect &&
            wf_parse(&one->machine->target, one->input.data, one->input.size, NULL, &unit, &error))

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "triage/shrink/properties.h"
+#include "oracles/cases/state.h"
 
 #define MOST_PATTERNS 64 // more opcodes than this are not worth a filter
 
@@ -119,7 +119,7 @@ static wf_buffer patterns_for(const wf_cases *list) {
   bool has_all = true;
   for (size_t i = 0; i < list->count && has_all; i++) {
     wf_unit unit;
-    has_all = wf_nearest_unit(&list->cases[i], &unit) < WF_DEFECT_OPCODE && opcodes.count < MOST_PATTERNS;
+    has_all = wf_state_of(&list->cases[i], &unit).defect < WF_DEFECT_OPCODE && opcodes.count < MOST_PATTERNS;
     if (has_all) (void)wf_names_add(&opcodes, wf_mnemonic(&unit));
   }
   for (size_t i = 0; has_all && i < opcodes.count; i++) wf_buffer_printf(&patterns, "%s,", opcodes.items[i]);

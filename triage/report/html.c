@@ -19,8 +19,8 @@ static json_t *layout_of(const wf_finding *finding) {
   wf_unit unit, plain;
   const wf_case made = {WF_DIS, finding->example.machine,
                         finding->answer.bytes}; // of a statement that the core refuses
-  if (*finding->report || (wf_nearest_unit(&finding->example, &unit) == WF_DEFECT_FORMAT &&
-                           wf_nearest_unit(&made, &unit) == WF_DEFECT_FORMAT))
+  if (*finding->report || (wf_state_of(&finding->example, &unit).defect == WF_DEFECT_FORMAT &&
+                           wf_state_of(&made, &unit).defect == WF_DEFECT_FORMAT))
     return json_null();
   uint8_t mask[WF_MAX_BYTES], bytes[WF_MAX_BYTES];
   size_t size = wf_encode(&unit, bytes), count = 8 * size;

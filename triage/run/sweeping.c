@@ -8,6 +8,11 @@ bool wf_is_own_case(wf_share_of_work share, const wf_case *one) {
   return hash % share.shards == share.shard && hash / share.shards % share.jobs == share.job;
 }
 
+// Only the first job says yes, so that the case counts once.
+static bool is_of_other_shard(wf_share_of_work share, const wf_case *one) {
+  return share.shards > 1 && !share.job && wf_site_hash(one) % share.shards != share.shard;
+}
+
 bool wf_is_among_targets(const wf_machine *machine, const wf_target *targets, size_t count) {
   for (size_t i = 0; i < count && machine->known; i++)
     if (targets[i].gpu == machine->target.gpu && targets[i].tables == machine->target.tables) return true;
@@ -50,12 +55,18 @@ static void take_case(void *context, const wf_case *one, wf_place place) {
   sweep *of = context;
   wf_session *session = of->session;
   const bool *has = of->task->verbs.has;
-  if (of->stop || !wf_is_own_case(of->task->share, one)) return;
+  bool is_asked = has[one->verb] || (one->verb == WF_DIS && has[WF_ENC]); // fields are made of bytes
+  if (of->stop) return;
+  if (!wf_is_own_case(of->task->share, one)) {
+    if (is_asked && is_of_other_shard(of->task->share, one) && wf_filter_validity(&session->filter, one))
+      wf_session_tally(session)->counters[WF_LEFT_TO_SHARDS]++;
+    return;
+  }
   wf_extents *extents = wf_is_place(place) ? session->results.answers.parts.items[place.part].by_verb : NULL;
   if (extents && one->verb == WF_DIS && !has[WF_ENC])
     wf_extents_note(&extents[WF_ENC], place.index, WF_NOT_ANSWERED);
   if (extents && !has[one->verb]) wf_extents_note(&extents[one->verb], place.index, WF_NOT_ANSWERED);
-  if (!has[one->verb] && !(one->verb == WF_DIS && has[WF_ENC])) return; // fields are made of bytes
+  if (!is_asked) return;
   if (session->is_fuzz && session->baseline && is_known_to_hang(session, one, place)) {
     wf_session_tally(session)->counters[WF_SPARED_CASES]++;
     return;

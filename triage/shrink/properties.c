@@ -17,12 +17,6 @@
 const char *const wf_loose_words[WF_MOST_LOOSE_WORDS] = {"word0", "word1", "word2",
                                                          "word3", "word4", "word5"};
 
-static const char *const states[] = {[WF_DEFECT_NONE] = "valid",
-                                     [WF_DEFECT_CUT] = "truncated",
-                                     [WF_DEFECT_FIELD] = "undefined",
-                                     [WF_DEFECT_TUPLE] = "overlong",
-                                     [WF_DEFECT_OPCODE] = "unassigned"};
-
 static bool is_plain(char c) {
   return c >= ' ' && c <= '~' && c != '\'' && c != ';' && c != '%' && c != '\\';
 }
@@ -51,11 +45,6 @@ wf_span wf_read_quoted(wf_span quoted, wf_buffer *out) {
     *wf_buffer_extend(out, 1) = c;
   }
   return quoted;
-}
-
-const char *wf_mode_name(const wf_machine *machine) {
-  static const char *const names[2][2] = {{"wave32", "wave32+true16"}, {"wave64", "wave64+true16"}};
-  return machine->known ? names[machine->target.wave64][machine->target.true16] : NONE;
 }
 
 const char *wf_site_form(const wf_unit *unit) {
@@ -185,23 +174,16 @@ static void add_unit(gathering *to, const wf_unit *unit, wf_defect defect) {
     add_number(to, WF_OPCODE_NUMBER, wf_opcode_in(unit, out->one.input), wf_opcode_mask(unit));
   }
   out->has_odd_bits = !defect && (wf_ignored_bits(unit, NULL) || wf_inexpressible_bits(unit, NULL));
-  out->state = !defect && wf_rule(unit) ? joined(to->arena, "illegal", wf_rule(unit), wf_culprit(unit))
-               : defect == WF_DEFECT_FIELD || defect == WF_DEFECT_TUPLE
-                   ? joined(to->arena, states[defect], wf_culprit(unit), "")
-                   : states[defect];
 }
 
-static void add_bytes(gathering *to) {
+static void add_bytes(gathering *to, const wf_unit *unit) {
   wf_span bytes = to->out->one.input;
-  wf_unit unit;
-  wf_defect defect = wf_nearest_unit(&to->out->one, &unit);
-  if (defect == WF_DEFECT_FORMAT) {
+  if (!to->out->has_unit) {
     add_loose_bytes(to, WF_SIZE, bytes);
     return;
   }
-  add_unit(to, &unit, defect);
-  add_number(to, WF_MISSING, unit.size > bytes.size ? unit.size - bytes.size : 0, 31);
-  add_loose_bytes(to, WF_FOLLOWING, wf_span_after(bytes, wf_span_first(bytes, unit.size).size));
+  add_number(to, WF_MISSING, unit->size > bytes.size ? unit->size - bytes.size : 0, 31);
+  add_loose_bytes(to, WF_FOLLOWING, wf_span_after(bytes, wf_span_first(bytes, unit->size).size));
 }
 
 // ---- Words ----
@@ -281,54 +263,31 @@ static void add_text(gathering *to) {
   wf_properties *out = to->out;
   const wf_machine *machine = out->one.machine;
   wf_words words = wf_split_statement(out->one.input);
-  wf_unit unit;
-  wf_error error = {.code = "unknown_gpu", .detail = ""};
-  bool assembles = machine->known && wf_parse(&machine->target, out->one.input.data, out->one.input.size,
-                                              NULL, &unit, &error) == WF_ASSEMBLED;
-  if (assembles || error.has_unit) {
-    add_unit(to, &unit, WF_DEFECT_NONE);
-  } else {
+  if (!out->has_unit) {
     wf_span word = words.count ? words.items[0] : (wf_span){"", 0}, bare = wf_without_suffix(word);
     const char *meaning =
         machine->known && word.size ? wf_meaning(&machine->target, bare.data, bare.size) : NULL;
-    out->state = joined(to->arena, "refused", error.code, "");
     out->opcode = meaning ? meaning : name_or(bare, out->opcode, to->arena);
     out->form = name_or(wf_span_after(word, bare.size + (bare.size < word.size)), NONE, to->arena);
   }
   add_words(to, &words);
 }
 
-static void add_fields(gathering *to) {
-  wf_unit unit;
-  to->out->state = "refused fields";
-  if (wf_case_unit(&to->out->one, &unit) <= WF_ILLEGAL) add_unit(to, &unit, WF_DEFECT_NONE);
-}
-
-wf_defect wf_nearest_unit(const wf_case *one, wf_unit *out) {
-  const wf_target *target = &one->machine->target;
-  wf_error error;
-  if (!one->machine->known) return WF_DEFECT_FORMAT;
-  if (one->verb == WF_DIS) return wf_decode_nearest(target, wf_bytes_of(one->input), one->input.size, out);
-  if (one->verb == WF_ENC) return wf_case_unit(one, out) <= WF_ILLEGAL ? WF_DEFECT_NONE : WF_DEFECT_FORMAT;
-  return wf_parse(target, one->input.data, one->input.size, NULL, out, &error) == WF_ASSEMBLED ||
-                 error.has_unit
-             ? WF_DEFECT_NONE
-             : WF_DEFECT_FORMAT;
-}
-
 bool wf_may_have_state(const wf_case *one, const char *state) {
   wf_unit unit;
-  wf_span kind = wf_first_word(wf_span_of(state));
-  wf_defect defect = wf_nearest_unit(one, &unit);
-  if (defect == WF_DEFECT_FORMAT) return wf_span_is(kind, one->verb == WF_DIS ? "unknown" : "refused");
-  return wf_span_is(kind, !defect && wf_rule(&unit) ? "illegal" : states[defect]);
+  return wf_span_is(wf_first_word(wf_span_of(state)), wf_state_of(one, &unit).kind);
 }
 
 wf_properties wf_properties_of(const wf_case *one, wf_arena *arena) {
-  wf_properties out = {.one = *one, .state = "unknown", .opcode = "(unknown)", .form = NONE, .format = ""};
+  wf_unit unit;
+  wf_state read = wf_state_of(one, &unit);
+  wf_properties out = {*one, joined(arena, read.kind, read.reason, read.culprit), "(unknown)", NONE,
+                       .format = ""};
   gathering state;
   state.out = &out, state.arena = arena, state.count = 0, state.name = (wf_buffer){0};
-  (one->verb == WF_DIS ? add_bytes : one->verb == WF_ASM ? add_text : add_fields)(&state);
+  if (read.defect != WF_DEFECT_FORMAT) add_unit(&state, &unit, read.defect);
+  if (one->verb == WF_DIS) add_bytes(&state, &unit);
+  if (one->verb == WF_ASM) add_text(&state);
   wf_buffer_free(&state.name);
   size_t size = state.count * sizeof *state.items;
   out.values =

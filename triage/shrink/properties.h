@@ -3,6 +3,7 @@
 #ifndef WF_PROPERTIES_H
 #define WF_PROPERTIES_H
 
+#include "oracles/cases/state.h"
 #include "oracles/judge/claims.h"
 #include "triage/store/rows.h"
 
@@ -66,13 +67,6 @@ static inline bool wf_same_site(const wf_properties *a, const wf_properties *b) 
 static inline bool wf_is_spelling(const char *name) {
   return strchr(name, '\'') || !strcmp(name, WF_OPERAND_COUNT);
 }
-
-// The instruction that a case is, or is nearest to. For a refused statement there is one only if it breaks a
-// rule.
-wf_defect wf_nearest_unit(const wf_case *one, wf_unit *out);
-
-// wave64, wave32+true16
-const char *wf_mode_name(const wf_machine *machine);
 
 // The usual name of a register that goes by no number, such as vcc_lo; or NULL.
 const char *wf_register_name(const wf_target *target, uint32_t code, uint32_t width);

@@ -156,7 +156,7 @@ bool wf_recipe_by_fields(const wf_properties *of, wf_arena *arena, wf_recipe *ou
   if (!of->has_unit) return of->one.verb == WF_DIS && add_edits(out, of, false, arena);
   wf_unit unit, *plain = wf_arena_aligned(arena, sizeof *plain);
   out->plain = plain;
-  return wf_nearest_unit(&of->one, &unit) != WF_DEFECT_FORMAT && wf_example_like(&unit, plain) &&
+  return wf_state_of(&of->one, &unit).defect != WF_DEFECT_FORMAT && wf_example_like(&unit, plain) &&
          add_edits(out, of, false, arena);
 }
 
@@ -182,7 +182,7 @@ bool wf_model_of(const wf_case *statement, wf_unit *out) {
   wf_words own = wf_split_statement(statement->input);
   wf_unit unit;
   if (!own.count || !statement->machine->known) return false;
-  if (wf_nearest_unit(statement, &unit) == WF_DEFECT_NONE) return wf_example_like(&unit, out);
+  if (wf_state_of(statement, &unit).defect == WF_DEFECT_NONE) return wf_example_like(&unit, out);
   wf_span word = wf_without_suffix(own.items[0]);
   const char *opcode = wf_meaning(target, word.data, word.size);
   size_t best = 0;

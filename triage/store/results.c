@@ -27,7 +27,8 @@ static const char *const counter_names[WF_COUNTER_COUNT] = {"cases",
                                                             "swept",
                                                             "byte_inputs",
                                                             "text_inputs",
-                                                            "real_instructions"};
+                                                            "real_instructions",
+                                                            "left_to_shards"};
 
 static const char *const list_names[WF_NAMES_COUNT] = {"gpus",
                                                        "answered",

@@ -52,8 +52,14 @@ class Completeness(Test):
 
     def test_shards_that_are_all_empty_check_nothing(self):
         for shard in 0, 1:
-            self.wavefuzz("sweep", "--subject", SOUND, "--cpu", "gfx900", "--only", "v_prng_b32", "--depth", "opcodes", "--shard", f"{shard}/2", "--out", shard)
-        self.assertIn("no shard had a case", self.wavefuzz("merge", "--out", "out", 0, 1, status=3).stderr)
+            self.wavefuzz("sweep", "--subject", SOUND, "--cpu", "gfx900", "--only", "v_prng_b32", "--depth", "opcodes", "--shard", f"{shard}/2", "--out", shard, status=3)
+        self.assertIn("nothing was checked", self.wavefuzz("merge", "--out", "out", 0, 1, status=3).stderr)
+
+    def test_a_shard_may_be_empty_where_another_has_the_cases(self):
+        for shard in range(4):
+            self.wavefuzz("sweep", "--subject", SOUND, "--cpu", "gfx900", "--only", "s_nop", "--depth", "opcodes", "--shard", f"{shard}/4", "--out", shard)
+        self.assertIn(0, [self.summary(str(shard))["cases"] for shard in range(4)])
+        self.wavefuzz("merge", "--out", "out", *range(4))
 
     def test_a_diff_names_a_lost_assembler_decoder_or_mode(self):
         for lost in "^asm", "^dis", "\\+wavefrontsize64":

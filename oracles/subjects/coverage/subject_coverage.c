@@ -139,8 +139,9 @@ static wf_source_place with_full_name(wf_subject_coverage *coverage, wf_source_p
 static void add_frame(void *context, size_t index, wf_source_place place) {
   wf_places *frames = (wf_places *)context + index;
   bool is_runtime = strstr(place.file, "compiler-rt/") || !strcmp(place.function, "__ubsan_on_report");
-  if (frames->count < WF_MOST_PLACES && place.line && !is_runtime && !wf_is_system_header(place.file))
-    frames->items[frames->count++] = place;
+  if (!place.line || is_runtime || wf_is_system_header(place.file)) return;
+  frames->count += frames->count < WF_MOST_PLACES;
+  frames->items[frames->count - 1] = place; // the last is the function that the others are inlined into
 }
 
 // Starting the symbolizer takes longer than twenty crashes do, so each address is looked up once.
@@ -165,7 +166,9 @@ wf_places wf_name_stack(wf_subject_coverage *coverage, const wf_raw_stack *raw) 
       look_up_addresses(coverage, raw->frames, depth);
     const wf_places *frames =
         &coverage->frames_at[wf_map_get(&coverage->address_numbers, raw->frames[i]) - 1];
-    for (size_t k = 0; k < frames->count && stack.count < WF_MOST_PLACES; k++)
+    bool drops_inlined = raw->is_of_loop && !i && frames->count;
+    for (size_t k = drops_inlined ? frames->count - 1 : 0; k < frames->count && stack.count < WF_MOST_PLACES;
+         k++)
       stack.items[stack.count++] = with_full_name(coverage, frames->items[k]);
   }
   return stack;

@@ -1,0 +1,33 @@
+#include "oracles/cases/state.h"
+
+static wf_state state_of_unit(const wf_unit *unit, wf_defect defect) {
+  static const char *const kinds[] = {
+      [WF_DEFECT_NONE] = "valid",     [WF_DEFECT_CUT] = "truncated",     [WF_DEFECT_FIELD] = "undefined",
+      [WF_DEFECT_TUPLE] = "overlong", [WF_DEFECT_OPCODE] = "unassigned", [WF_DEFECT_FORMAT] = "unknown"};
+  if (!defect && wf_rule(unit)) return (wf_state){defect, "illegal", wf_rule(unit), wf_culprit(unit)};
+  bool has_culprit = defect == WF_DEFECT_FIELD || defect == WF_DEFECT_TUPLE;
+  return (wf_state){defect, kinds[defect], "", has_culprit ? wf_culprit(unit) : ""};
+}
+
+static wf_state refusal(const char *reason) { return (wf_state){WF_DEFECT_FORMAT, "refused", reason, ""}; }
+
+wf_state wf_state_of(const wf_case *one, wf_unit *nearest) {
+  const wf_target *target = &one->machine->target;
+  bool is_known = one->machine->known;
+  if (one->verb == WF_ENC)
+    return wf_case_unit(one, nearest) <= WF_ILLEGAL ? state_of_unit(nearest, WF_DEFECT_NONE)
+                                                    : refusal("fields");
+  if (one->verb == WF_DIS)
+    return state_of_unit(
+        nearest, is_known ? wf_decode_nearest(target, wf_bytes_of(one->input), one->input.size, nearest)
+                          : WF_DEFECT_FORMAT);
+  if (!is_known) return refusal("unknown_gpu");
+  wf_error error = {0};
+  bool assembles = wf_parse(target, one->input.data, one->input.size, NULL, nearest, &error) == WF_ASSEMBLED;
+  return assembles || error.has_unit ? state_of_unit(nearest, WF_DEFECT_NONE) : refusal(error.code);
+}
+
+const char *wf_mode_name(const wf_machine *machine) {
+  static const char *const names[2][2] = {{"wave32", "wave32+true16"}, {"wave64", "wave64+true16"}};
+  return machine->known ? names[machine->target.wave64][machine->target.true16] : "-";
+}
