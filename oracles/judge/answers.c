@@ -294,12 +294,22 @@ static bool is_about_doubtful_literal(const wf_decision *decision, const wf_diff
           (index != SIZE_MAX && wf_claim_of_field(unit, index).reads_literal));
 }
 
+// Some forms have no spelling of their own, and their right text is that of another.
+static bool is_spelled_as(const wf_unit *unit, const char *form) {
+  char text[WF_MAX_TEXT];
+  wf_unit plain, read;
+  return wf_example_like(unit, &plain) &&
+         wf_parse(&unit->target, text, wf_print(&plain, text), NULL, &read, NULL) == WF_ASSEMBLED &&
+         !strcmp(wf_form(&read), form);
+}
+
 static bool is_no_difference(const wf_decision *decision, const wf_difference *difference) {
   if (difference->is_left_out && may_omit(decision, difference->field)) return true;
   if (decision->outcome != WF_ILLEGAL) return false;
   bool shows_nothing = difference->wrong == WF_UNREADABLE && *difference->field; // as `src0=invalid` does
   if (shows_nothing || difference->does_the_same || is_about_doubtful_literal(decision, difference))
     return true;
+  if (difference->wrong == WF_WRONG_FORM) return is_spelled_as(decision->unit, difference->text);
   if (difference->wrong != WF_WRONG_VALUE || !difference->is_operand) return false;
   wf_named_field field = wf_field_named(decision->unit, wf_span_of(difference->field));
   return field.index != SIZE_MAX &&

@@ -67,6 +67,11 @@ static const struct {
     {WF_VERDICT_ACCEPTS, UNDEFINED "v_mul_u32_u24_e32 v66, s0, v104 ; a comment"},
     {WF_VERDICT_ACCEPTS, UNDEFINED "v_mul_u32_u24_e32 v66, /*invalid immediate*/, v104"},
     {WF_VERDICT_ILLEGAL, "dis\tgfx900\t-\t050001d101040000\treject\t-\t"},
+    // The form of these illegal bytes has no spelling of its own.
+    {WF_VERDICT_ILLEGAL,
+     "dis\tgfx950\t-\t3d4224c100000020\tok\t3d4224c100000020\ts_buffer_atomic_or s8, ttmp[12:15], s16"},
+    {WF_VERDICT_MEANING,
+     "dis\tgfx950\t-\t3d4224c100000020\tok\t3d4224c100000020\ts_buffer_atomic_or s8, ttmp[12:15], 0x10"},
     {WF_VERDICT_IGNORED_BITS, "dis\tgfx1030\t-\t0000d2d40c010100\treject\t-\t"},
     {WF_VERDICT_REJECTS,
      "dis\tgfx1030\t-\t0000d2d40c010100\treject\t-\t\ndis\tgfx1030\t-\t7e00d2d40c010100\treject\t-\t"},

@@ -7,18 +7,21 @@
 
 // ---- One case, then and now ----
 
-// Whether the judgement rests on a second answer of the subject, which the row does not hold.
-static bool rests_on_round_trip(const wf_judgement *judgement) {
-  return judgement->in_dialect || judgement->verdict == WF_VERDICT_ROUNDTRIP ||
-         judgement->verdict == WF_VERDICT_UNASSEMBLABLE;
+// Whether the difference rests on a second answer of the subject, which the row does not hold.
+static bool rests_on_round_trip(const wf_answer_row *row, const wf_difference *difference) {
+  return row->judgement.in_dialect || difference->kind == WF_VERDICT_ROUNDTRIP ||
+         (difference->kind == WF_VERDICT_UNASSEMBLABLE && difference->wrong <= WF_DIES);
 }
 
-// Whether the whole answer is accepted, however this release of wavefuzz tells its differences.
-static bool has_answer(const wf_answer_row *accepted, const wf_answer_row *now) {
+// Whether the answer that a difference rests on is accepted, however this release of wavefuzz tells its
+// differences.
+static bool has_answer(const wf_answer_row *accepted, const wf_answer_row *now,
+                       const wf_difference *difference) {
   const wf_judgement *before = &accepted->judgement, *after = &now->judgement;
   if (accepted->is_vague && !wf_has_opinion(&before->answer))
     return !wf_is_lost(now) && (before->verdict == WF_VERDICT_COUNT || before->verdict == after->verdict);
-  return (accepted->is_vague || !rests_on_round_trip(after)) && wf_is_lost(accepted) == wf_is_lost(now) &&
+  return (accepted->is_vague || !rests_on_round_trip(now, difference)) &&
+         wf_is_lost(accepted) == wf_is_lost(now) &&
          wf_same_answer(&before->answer, &after->answer, now->one.verb);
 }
 
@@ -28,19 +31,19 @@ static const wf_label *accepting_label(const wf_answer_row *accepted, const wf_a
   const wf_difference *own = &now->judgement.differences.items[difference];
   if (wf_has_difference(&accepted->judgement, own))
     return &accepted->labels[wf_find_difference(&accepted->judgement, own)];
-  return has_answer(accepted, now) ? accepted->labels : NULL;
+  return has_answer(accepted, now, own) ? accepted->labels : NULL;
 }
 
 wf_fate wf_fate_of(const wf_answer_row *accepted, size_t difference, const wf_results *run,
                    wf_answer_extent right) {
   const wf_difference *own = &accepted->judgement.differences.items[difference];
   const wf_answer_row *now = wf_rows_find(&run->answers.wrong, wf_case_key(&accepted->one));
-  if (now && (wf_find_difference(&now->judgement, own) != SIZE_MAX || has_answer(accepted, now)))
+  if (now && (wf_find_difference(&now->judgement, own) != SIZE_MAX || has_answer(accepted, now, own)))
     return WF_STILL_SHOWS;
   if (wf_needs_strict(own->kind) && !run->setting.strict) return WF_UNTRIED;
   if (now) return wf_is_lost(now) || now->is_vague ? WF_UNTRIED : WF_MENDED;
   bool needs_operands =
-      own->wrong > WF_WRONG_OPCODE || wf_is_lost(accepted) || rests_on_round_trip(&accepted->judgement);
+      own->wrong > WF_WRONG_OPCODE || wf_is_lost(accepted) || rests_on_round_trip(accepted, own);
   return right >= (needs_operands ? WF_FULLY_ANSWERED : WF_PARTLY_ANSWERED) ? WF_MENDED : WF_UNTRIED;
 }
 
