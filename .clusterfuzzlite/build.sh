@@ -25,14 +25,16 @@ CC=$plain_cc CFLAGS="${plain[*]}" cmake -S . -B "$work/plain" -G Ninja -DCMAKE_B
 cmake --build "$work/plain" --parallel "$(nproc)" --target fuzz/mutators.o
 
 compile=(-std=gnu11 -D_GNU_SOURCE "-DWF_FOR_${FUZZING_ENGINE:-libfuzzer}" "-I$root" -c)
-for folder in isa isa/{gcn,kernel,r600,source,text} oracles/{base,cases,subjects,subjects/coverage,subjects/llvm,judge,code} fuzz/harness; do
+for folder in isa isa/{gcn,kernel,r600,source,text} oracles/{base,cases,kernels,subjects,subjects/coverage,subjects/llvm,judge,code} fuzz/harness; do
   mkdir -p "$work/$folder"
   flags=("${cflags[@]}")
   # In the core, tracing every comparison costs more than the dictionaries leave it to find.
   if [[ $folder == isa* && ${CFLAGS:-} == *fuzzer-no-link* ]]; then flags+=(-fno-sanitize-coverage=trace-cmp); fi
   (cd "$work/$folder" && printf '%s\0' "$root/$folder"/*.c | xargs -0 -n 2 -P "$(nproc)" "$CC" "${compile[@]}" "${flags[@]}")
 done
-"$CC" "${compile[@]}" "${cflags[@]}" fuzz/mutate/for_libfuzzer.c -o "$work/for_libfuzzer.o"
+for name in for_libfuzzer source_for_libfuzzer; do
+  "$CC" "${compile[@]}" "${cflags[@]}" "fuzz/mutate/$name.c" -o "$work/$name.o"
+done
 # The branches of the feedback are no coverage.
 "$plain_cc" "${compile[@]}" "${plain[@]}" fuzz/harness/feedback.c -o "$work/fuzz/harness/feedback.o"
 
@@ -48,6 +50,8 @@ for name in "${harnesses[@]}"; do
   if [[ $name == bytes || $name == text ]]; then
     objects+=("$work/for_libfuzzer.o" "$work/plain/fuzz/mutators.o")
     printf '[libfuzzer]\nmax_len = 1024\n' >"$out/wavefuzz-$name.options"
+  elif [[ $name == source ]]; then
+    objects+=("$work/source_for_libfuzzer.o" "$work/plain/fuzz/mutators.o")
   fi
   "$CXX" "${cxxflags[@]}" "${objects[@]}" "$work/common.a" "${engine[@]}" "${libraries[@]}" -o "$out/wavefuzz-$name"
 done

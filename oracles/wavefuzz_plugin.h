@@ -47,6 +47,12 @@ typedef struct {
                              wf_plugin_reply *reply);
 } wf_plugin_offers;
 
+// A plug-in that reads kernel descriptors defines a function of this type too. It is given 64 bytes, and
+// writes their fields into the text: `kernarg_size=8 enable_wavefront_size32=1`.
+typedef wf_plugin_status wf_plugin_descriptor_reader(const char *cpu, const char *features,
+                                                     const uint8_t *bytes, wf_plugin_reply *reply);
+
+__attribute__((visibility("default"))) wf_plugin_descriptor_reader wavefuzz_plugin_read_descriptor;
 __attribute__((visibility("default"))) extern const wf_plugin wavefuzz_plugin;
 __attribute__((visibility("default"))) extern const wf_plugin_offers wavefuzz_plugin_offers;
 

@@ -1,4 +1,4 @@
-// A job has three sources of cases, which take turns: the sweep, and an engine for each harness.
+// A job has four sources of cases, which take turns: the sweep, an engine for each harness, and whole files.
 #include "fuzz/campaign/campaign.h"
 
 #include <math.h>
@@ -6,14 +6,16 @@
 
 #include "fuzz/campaign/corpus.h"
 #include "fuzz/campaign/guide.h"
+#include "fuzz/campaign/kernel_search.h"
 #include "fuzz/campaign/runner.h"
 #include "oracles/base/files.h"
 #include "oracles/base/process.h"
 #include "oracles/cases/inputs.h"
 #include "triage/store/folder.h"
 
-#define FIRST_QUOTA 8192       // bytes of input: the shipped seeds of a GPU, and then some mutants
-#define FIRST_SWEPT 512        // cases
+#define FIRST_QUOTA 8192 // bytes of input: the shipped seeds of a GPU, and then some mutants
+#define FIRST_SWEPT 512  // cases
+#define FILES_OF_TURN 16
 #define REPEATABLE_QUOTA 32768 // to which turns grow in a run that must not depend on the clock
 #define FIRST_EPOCH_SECONDS \
   120 // after each epoch the corpus is minimised, and the engines start anew from it
@@ -23,14 +25,14 @@
 #define BREADTH_SHARE 0.3 // of --time, after which nothing waits for the sweep to have asked each opcode
 #define LAST_SHARE 0.1    // of --time, in which describing may use the budget of a run's end
 
-enum { SWEEP = WF_ASM + 1, SOURCES };
+enum { KERNELS = WF_ASM + 1, SWEEP, SOURCES };
 
 // The sweep goes first while it lasts, since it misses nothing. Text can cost an assembler far more than
 // bytes cost a decoder, so the shares are of time.
-static const double shares[SOURCES] = {[WF_DIS] = 2, [WF_ASM] = 1, [SWEEP] = 4};
+static const double shares[SOURCES] = {[WF_DIS] = 2, [WF_ASM] = 1, [KERNELS] = 0.5, [SWEEP] = 4};
 
 // An instrumented LLVM is too slow for the sweep to end soon, and most of its code is the parser's.
-static const double guided_shares[SOURCES] = {[WF_DIS] = 1, [WF_ASM] = 3, [SWEEP] = 2};
+static const double guided_shares[SOURCES] = {[WF_DIS] = 1, [WF_ASM] = 3, [KERNELS] = 2, [SWEEP] = 2};
 
 // A run of its llvm-mc costs as much as a hundred cases, so its turns are never short.
 static const size_t least_guided_quotas[SOURCES] = {[WF_DIS] = 16384, [WF_ASM] = 65536, [SWEEP] = 2048};
@@ -42,6 +44,8 @@ typedef struct {
   wf_verbs verbs;
   bool is_sweeping;
   wf_runner runners[2];
+  wf_kernel_search kernels;
+  bool mutates[SWEEP];    // by source
   size_t quotas[SOURCES]; // for the sweep, in cases
   double spent[SOURCES], started, turn_started, deadline, epoch_seconds, epoch_end;
   size_t epoch_cases;
@@ -109,23 +113,25 @@ static void end_turn(campaign *of, size_t source) {
   of->turn_started = wf_seconds();
 }
 
-// Gives the engines turns until they have had `due`.
+// Gives the sources of mutants turns until each has had `due`.
 static void run_engines(campaign *of, double due) {
   while (!is_over(of)) {
-    wf_verb verb =
-        !has_use_for(of, WF_ASM) || (has_use_for(of, WF_DIS) && of->spent[WF_DIS] <= of->spent[WF_ASM])
-            ? WF_DIS
-            : WF_ASM;
-    if (of->spent[verb] >= due) return;
-    wf_runner_turn(&of->runners[verb], of->quotas[verb], of->deadline);
-    end_turn(of, verb);
+    size_t next = SWEEP;
+    for (size_t source = WF_DIS; source < SWEEP; source++)
+      if (of->mutates[source] && of->spent[source] < (next == SWEEP ? due : of->spent[next])) next = source;
+    if (next == SWEEP) return;
+    if (next == KERNELS)
+      wf_kernel_search_turn(&of->kernels, FILES_OF_TURN);
+    else
+      wf_runner_turn(&of->runners[next], of->quotas[next], of->deadline);
+    end_turn(of, next);
   }
 }
 
 static bool share_with_engines(void *context, double done) {
   campaign *of = context;
   (void)done;
-  if (of->session->pending.count < of->quotas[SWEEP]) return true;
+  if (of->session->pending_work < of->quotas[SWEEP]) return true;
   wf_session_flush(of->session);
   end_turn(of, SWEEP);
   if (!waits_for_breadth(of)) run_engines(of, of->spent[SWEEP]);
@@ -143,7 +149,7 @@ static void take_recorded(void *context, const wf_case *one, const wf_answer *ex
       !wf_is_own_case(of->job->share, one))
     return;
   wf_session_tally(of->session)->counters[WF_RECORDED]++;
-  if (plan->search >= WF_PLAIN && one->verb != WF_ENC) wf_sample_offer(&of->runners[one->verb].sample, one);
+  if (plan->search >= WF_PLAIN && one->verb <= WF_ASM) wf_sample_offer(&of->runners[one->verb].sample, one);
   wf_session_add(of->session, one, WF_FROM_LONG_LIST);
 }
 
@@ -152,6 +158,11 @@ static void check_recordings(campaign *of, wf_subject *side) {
     if (wf_starts_gpu(of->plan->engines.targets, i))
       side->list(side, of->plan->engines.targets[i].gpu, (wf_case_sink){take_recorded, of});
   wf_session_flush(of->session);
+}
+
+static uint64_t seed_of_source(const campaign *of, size_t source) {
+  uint64_t place[] = {of->job->share.shard, of->job->share.job, source};
+  return wf_hash((wf_span){(char *)place, sizeof place}, of->plan->seed);
 }
 
 static void fuzz(wf_job *job, void *context) {
@@ -163,13 +174,12 @@ static void fuzz(wf_job *job, void *context) {
                     session,
                     plan,
                     wf_verbs_of(session, engines->targets, engines->target_count),
-                    .quotas = {FIRST_QUOTA, FIRST_QUOTA, FIRST_SWEPT},
+                    .quotas = {FIRST_QUOTA, FIRST_QUOTA, [SWEEP] = FIRST_SWEPT},
                     .deadline = plan->deadline,
                     .started = wf_seconds()};
   for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) {
-    uint64_t place[] = {job->share.shard, job->share.job, verb};
-    wf_runner_open(&state.runners[verb], job, engines, verb,
-                   wf_hash((wf_span){(char *)place, sizeof place}, plan->seed));
+    wf_runner_open(&state.runners[verb], job, engines, verb, seed_of_source(&state, verb));
+    state.mutates[verb] = has_use_for(&state, verb) && !wf_wants_only_kernels(&session->filter);
   }
   session->on_finding = (wf_case_sink){take_finding, &state};
   check_recordings(&state, judge->reference);
@@ -181,14 +191,18 @@ static void fuzz(wf_job *job, void *context) {
   if (!is_live) state.deadline += fmin(state.turn_started - state.started, judge->subject->timeout);
   wf_stop_asking_at(state.deadline + WF_CLOSING_SECONDS);
   state.epoch_end = wf_seconds() + (state.epoch_seconds = FIRST_EPOCH_SECONDS);
-  state.is_sweeping =
-      engines->search >= WF_BLACK_BOX && is_live && !judge->reference->list && !judge->subject->list;
+  bool answers_any_case = is_live && !judge->reference->list && !judge->subject->list;
+  state.is_sweeping = engines->search >= WF_BLACK_BOX && answers_any_case;
+  state.mutates[KERNELS] =
+      engines->search >= WF_AIMED && answers_any_case && state.verbs.has[WF_FILE] &&
+      wf_kernel_search_open(&state.kernels, session, engines, seed_of_source(&state, KERNELS));
   if (state.is_sweeping)
     wf_session_sweep(session, &(wf_sweep_task){engines->targets, engines->target_count, plan->depth,
                                                state.verbs, job->share, share_with_engines, &state});
   state.is_sweeping = false;
   run_engines(&state, INFINITY);
   for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) wf_runner_close(&state.runners[verb]);
+  wf_kernel_search_close(&state.kernels);
   wf_session_describe(session, true);
   session->on_finding.take = NULL;
 }

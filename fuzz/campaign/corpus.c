@@ -1,5 +1,6 @@
 #include "fuzz/campaign/corpus.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -14,6 +15,7 @@
 #define MOST_FILES 6000   // beyond which some go even if they reach something
 #define MERGE_SECONDS 120
 #define EDGE_PREFIX "edge-"
+#define KERNELS_FOLDER "corpus/" WF_KERNELS
 
 char *wf_corpus_path(const char *folder, wf_verb verb) {
   return wf_text("%s/corpus/%s", folder, wf_harness_name(verb));
@@ -84,6 +86,31 @@ void wf_corpus_read_edges(const char *folder, wf_verb verb, wf_case_sink sink) {
   free_listing(&all);
 }
 
+void wf_corpus_keep_kernel(const char *folder, const wf_case *one) {
+  wf_buffer file = {0};
+  char *corpus = wf_text("%s/" KERNELS_FOLDER, folder),
+       *name = wf_text("%016" PRIx64 ".tsv", wf_case_hash(one));
+  wf_buffer_text(&file, WF_CASE_FILE_HEADER);
+  wf_suit_version(&file, one->verb);
+  wf_write_case(&file, one);
+  wf_buffer_text(&file, "\n");
+  wf_make_folder(corpus);
+  wf_write_in(corpus, name, wf_buffer_span(&file));
+  wf_buffer_free(&file);
+  free(corpus), free(name);
+}
+
+void wf_corpus_read_kernels(const char *folder, wf_case_sink sink) {
+  char *corpus = wf_text("%s/" KERNELS_FOLDER, folder);
+  if (wf_is_folder(corpus)) wf_read_cases(corpus, sink);
+  free(corpus);
+}
+
+static void copy_kernel(void *folder, const wf_case *one, const wf_answer *expected) {
+  (void)expected;
+  wf_corpus_keep_kernel(folder, one);
+}
+
 void wf_corpus_copy_sample(const char *folder, const wf_engine *engine, size_t most, uint64_t seed) {
   listing all = list_shuffled(folder, engine->verb, seed);
   wf_buffer file = {0};
@@ -113,6 +140,7 @@ void wf_corpus_merge(const char *folder, const char *other) {
     free(path);
     free_listing(&all);
   }
+  wf_corpus_read_kernels(other, (wf_case_sink){copy_kernel, (void *)folder});
   wf_buffer_free(&file);
 }
 

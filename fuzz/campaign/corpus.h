@@ -22,4 +22,8 @@ void wf_corpus_minimise(const char *folder, const wf_engine_plan *plan, const ch
 void wf_corpus_keep_for_edge(const char *folder, const wf_case *one, uint32_t edge);
 void wf_corpus_read_edges(const char *folder, wf_verb verb, wf_case_sink sink);
 
+// Whole files are kept as case files, in a folder of their own.
+void wf_corpus_keep_kernel(const char *folder, const wf_case *one);
+void wf_corpus_read_kernels(const char *folder, wf_case_sink sink);
+
 #endif

@@ -112,7 +112,7 @@ static void compare(wf_job *job, void *context) {
       stored->list(stored, plan->targets[i].gpu, (wf_case_sink){take_recorded, &state});
   if (!stored) compare_live_subjects(&state);
   wf_session_flush(session);
-  char *old_llc = wf_find_llc(old), *new_llc = wf_find_llc(new);
+  char *old_llc = wf_find_tool(old, "llc"), *new_llc = wf_find_tool(new, "llc");
   for (size_t i = 0; old_llc && new_llc && i < plan->target_count; i++)
     compare_programs(&state, old_llc, new_llc, i);
   free(old_llc), free(new_llc);

@@ -135,7 +135,7 @@ size_t wf_next_quota(size_t quota, double seconds, size_t most) {
 
 bool wf_job_go_on(void *job, double share) {
   wf_job *of = job;
-  if (of->session->pending.count < of->batch) return true;
+  if (of->session->pending_work < of->batch) return true;
   wf_session_flush(of->session);
   of->batch = wf_next_quota(of->batch, wf_seconds() - of->batch_started, wf_session_batch(of->session));
   (void)wf_job_checkpoint(of, share);

@@ -141,7 +141,8 @@ static void put_offers(wf_buffer *out, const wf_subject *subject) {
     wf_span each = wf_span_trim(wf_span_cut(&rest, ','));
     bool is_known = wf_declares_style(each) || wf_span_is(each, WF_BATCH_OFFER) ||
                     wf_span_is(each, WF_ENC_OFFER) || wf_span_is(each, WF_DIALECT_OFFER) ||
-                    wf_span_is(each, WF_RAW_ENC_OFFER) || wf_span_starts(each, WF_OMIT_OFFER);
+                    wf_span_is(each, WF_RAW_ENC_OFFER) || wf_span_is(each, WF_KD_OFFER) ||
+                    wf_span_is(each, WF_FILE_OFFER) || wf_span_starts(each, WF_OMIT_OFFER);
     wf_buffer_text(out, " ");
     wf_buffer_tamed(out, each);
     wf_buffer_printf(out, "%s%s", is_known ? "" : " (which is unknown, and has no effect)",

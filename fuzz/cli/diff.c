@@ -8,6 +8,7 @@
 #include "oracles/base/files.h"
 #include "oracles/cases/inputs.h"
 #include "oracles/code/import.h"
+#include "oracles/code/kernel_files.h"
 #include "oracles/subjects/llvm/compiler.h"
 #include "oracles/subjects/llvm/printing.h"
 
@@ -50,6 +51,15 @@ static const char *import_code(inputs *to, const char *path) {
   return why;
 }
 
+// A file for several GPUs that names none is compared only as instructions, or as compiled code.
+static void add_kernel_cases(void *context, const char *path) {
+  inputs *to = context;
+  const char *cpu = VALUE(to->given, CPU);
+  if (wf_is_kernel_file(path))
+    (void)wf_read_kernel_file(path, cpu && !strchr(cpu, ',') ? machine_option(to->given) : NULL,
+                              (wf_case_sink){take_case, to});
+}
+
 static void take_other(void *context, const char *path) {
   inputs *to = context;
   size_t before = to->cases.count;
@@ -68,6 +78,7 @@ static void take_path(inputs *to, const char *path) {
     wf_read_case_files(path, (wf_case_reader){{take_case, to}, .take_other = take_other});
   if (to->cases.count == before && !wf_is_folder(path) && !wf_is_ir(path))
     (void)wf_names_add(&to->passed_over, path);
+  if (strcmp(path, "-") != 0) wf_each_file(path, add_kernel_cases, to);
 }
 
 wf_exit run_diff(const arguments *given) {
@@ -88,7 +99,7 @@ wf_exit run_diff(const arguments *given) {
   describe_route(old), describe_route(new);
   inputs more = {.given = given, .plan = &plan};
   for (size_t i = 2; i < given->path_count; i++) take_path(&more, given->paths[i]);
-  char *compilers[] = {wf_find_llc(old), wf_find_llc(new)};
+  char *compilers[] = {wf_find_tool(old, "llc"), wf_find_tool(new, "llc")};
   if (more.programs.count && (!compilers[0] || !compilers[1]))
     wf_die(WF_EXIT_CANNOT_RUN, "%s needs an LLVM with llc on both sides", *more.programs.items);
   wf_find_programs(NULL, &more.programs);

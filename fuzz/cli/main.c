@@ -58,7 +58,9 @@ static const command commands[] = {
     {"record", "--subject S -o FILE [OPTIONS] [PATH...]",
      "Record a subject's answers to the generated cases and to any others",
      "--subject llvm:22 --cpu gfx900 -o gfx900.tsv.zst wavefuzz-out",
-     SUBJECT | MACHINE | TAKES(DIALECT) | TAKES(LIKE) | TAKES(OUTPUT) | TAKES(DEPTH), SIZE_MAX, run_record},
+     SUBJECT | MACHINE | TAKES(DIALECT) | TAKES(LIKE) | TAKES(OUTPUT) | TAKES(DEPTH) | TAKES(ONLY) |
+         TAKES(SKIP),
+     SIZE_MAX, run_record},
     {"import", "-o FILE [OPTIONS] PATH...", "Make cases of code objects, .s files and lit tests",
      "-o kernels.tsv kernel.hsaco", MACHINE | TAKES(DEFSYM) | TAKES(OUTPUT), SIZE_MAX, run_import},
     {"dis", "[OPTIONS] (FILE | --hex BYTES | --words WORDS)",

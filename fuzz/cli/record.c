@@ -5,6 +5,7 @@
 #include "oracles/base/files.h"
 #include "oracles/cases/inputs.h"
 #include "oracles/cases/recording.h"
+#include "oracles/code/kernel_files.h"
 #include "oracles/subjects/llvm/compiler.h"
 #include "oracles/subjects/recorder.h"
 #include "oracles/sweep/generate.h"
@@ -13,7 +14,9 @@ typedef struct {
   const wf_target *targets;
   size_t target_count;
   const wf_offers *offers; // of the subject
-  bool takes_any;          // from files, without --cpu and --mattr
+  wf_filter filter;
+  const wf_machine *assumed; // for a file that names no GPU; may be NULL
+  bool takes_any;            // from files, without --cpu and --mattr
   wf_cases cases;
   wf_names passed_over;
 } selection;
@@ -30,8 +33,19 @@ static void select_case(void *context, const wf_case *one, const wf_answer *expe
     wanted |= wf_target_number(&to->targets[i]) == wf_target_number(&one->machine->target);
   char room[WF_MAX_TEXT];
   wf_case fields;
+  wanted &= wf_filter_passes(&to->filter, one);
   if (wanted && !(one->verb == WF_ASM && to->offers->has_dialect)) wf_cases_add(&to->cases, *one);
   if (wanted && to->offers->encodes && wf_as_fields(one, room, &fields)) wf_cases_add(&to->cases, fields);
+}
+
+// A program for the R600 family is recorded as the code that llc makes of it.
+static bool take_kernel_file(void *context, const char *path, bool is_in_folder) {
+  selection *to = context;
+  if (!wf_is_kernel_file(path)) return false;
+  const char *why = wf_read_kernel_file(path, to->assumed, (wf_case_sink){select_case, to});
+  if (why && !is_in_folder && !wf_is_ir(path)) wf_die(WF_EXIT_BAD_INPUT, "%s: %s", path, why);
+  if (why) pass_over(to, path);
+  return true;
 }
 
 static void keep_compiled(void *compiled, const wf_case *one, const wf_answer *answer) {
@@ -44,7 +58,7 @@ static void keep_compiled(void *compiled, const wf_case *one, const wf_answer *a
 static bool compile_programs(const wf_subject *subject, const wf_target *target, const wf_names *programs,
                              wf_subject *compiled) {
   const wf_machine *machine = wf_machine_of(target);
-  char *llc = !wf_family_of(target->gpu)->has_llvm_mc ? wf_find_llc(subject) : NULL;
+  char *llc = !wf_family_of(target->gpu)->has_llvm_mc ? wf_find_tool(subject, "llc") : NULL;
   bool can = llc && wf_llc_knows(llc, machine);
   for (size_t i = 0; can && i < programs->count; i++) {
     const char *path = programs->items[i];
@@ -71,24 +85,29 @@ wf_exit run_record(const arguments *given) {
   selection chosen = {.targets = targets,
                       .target_count = count,
                       .offers = &subject->offers,
+                      filter_option(given),
                       .takes_any = !VALUE(given, CPU) && !VALUE(given, MATTR)};
+  if (VALUE(given, CPU) && !strchr(VALUE(given, CPU), ',')) chosen.assumed = machine_option(given);
   wf_subject *compiled = wf_open_expectations();
   wf_names programs = {0};
   wf_find_programs(NULL, &programs);
   for (size_t i = 0; i < given->path_count; i++) {
     wf_find_programs(given->paths[i], &programs);
-    if (!wf_is_ir(given->paths[i]))
-      wf_read_case_files(given->paths[i], (wf_case_reader){{select_case, &chosen}, .take_other = pass_over});
+    wf_read_case_files(
+        given->paths[i],
+        (wf_case_reader){{select_case, &chosen}, .take_other = pass_over, .take_whole = take_kernel_file});
   }
   name_passed_over(&chosen.passed_over);
   for (size_t i = 0; i < count; i++) {
     if (!wf_starts_gpu(targets, i)) continue;
     if (wf_subject_knows(subject,
                          wf_machine_named(wf_span_of(wf_machine_of(&targets[i])->cpu), wf_span_of("-"))))
-      wf_generate_cases(
-          &targets[i], count - i,
-          &(wf_sweep_plan){WF_OPCODES, depth_option(given, WF_BRIEF), .sink = {select_case, &chosen}});
-    else if (!compile_programs(subject, &targets[i], &programs, compiled) && VALUE(given, CPU))
+      wf_generate_cases(&targets[i], count - i,
+                        &(wf_sweep_plan){WF_OPCODES, depth_option(given, WF_BRIEF),
+                                         .sink = {select_case, &chosen}, &chosen.filter,
+                                         .has_kernels = true});
+    else if (!wf_wants_only_kernels(&chosen.filter) &&
+             !compile_programs(subject, &targets[i], &programs, compiled) && VALUE(given, CPU))
       wf_die(WF_EXIT_CANNOT_RUN, "%s does not know %s", subject->spec, targets[i].gpu->name);
   }
   wf_buffer file = wf_record(subject, &chosen.cases, compiled, &rows);

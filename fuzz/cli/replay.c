@@ -3,6 +3,7 @@
 #include "fuzz/campaign/jobs.h"
 #include "fuzz/cli/cli.h"
 #include "oracles/cases/inputs.h"
+#include "oracles/code/kernel_files.h"
 #include "triage/report/report.h"
 #include "triage/run/sightings.h"
 #include "triage/run/stored_rows.h"
@@ -65,6 +66,20 @@ static void take_case(void *context, const wf_case *found, const wf_answer *expe
 
 static void pass_over(void *context, const char *path) {
   (void)wf_names_add(&wf_session_tally(&((replay *)context)->session)->names[WF_PASSED_OVER], path);
+}
+
+// Such a case takes long, so it does not wait for a batch.
+static bool take_kernel_file(void *context, const char *path, bool is_in_folder) {
+  replay *of = context;
+  if (!wf_is_kernel_file(path)) return false;
+  of->is_in_recording = false, of->is_single = !is_in_folder;
+  const char *why =
+      wf_interrupted ? NULL : wf_read_kernel_file(path, of->only, (wf_case_sink){take_case, of});
+  if (why && !is_in_folder) wf_die(WF_EXIT_BAD_INPUT, "%s: %s", path, why);
+  if (why) pass_over(of, path);
+  if (!of->session.replies) wf_session_flush(&of->session);
+  of->is_single = false;
+  return true;
 }
 
 // A tool may do only part of what a recording holds, but a row of a case file is a test that someone wants
@@ -142,7 +157,8 @@ wf_exit run_replay(const arguments *given) {
     wf_read_case_files(given->paths[i], (wf_case_reader){{take_case, &state},
                                                          start_file,
                                                          pass_over,
-                                                         state.session.judge.subject->offers.has_dialect});
+                                                         state.session.judge.subject->offers.has_dialect,
+                                                         take_kernel_file});
   wf_session_flush(&state.session);
   wf_session_expect(&state.session, NULL);
   state.session.on_judged.take = NULL;

@@ -69,10 +69,13 @@ static void describe_search(wf_session *session, const wf_engine_plan *plan) {
   wf_buffer text = {0};
   wf_buffer_printf(
       &text,
-      "Checked %zu recorded cases and %zu systematic ones; %s%s ran %zu inputs of bytes and %zu of text\n",
+      "Checked %zu recorded cases and %zu systematic ones; %s%s ran %zu inputs of bytes and %zu of text",
       counters[WF_RECORDED], counters[WF_SWEPT], plan->kind == WF_AFL ? "AFL++" : "libFuzzer",
       plan->plugin ? ", guided by the plug-in's coverage," : "", counters[WF_BYTE_INPUTS],
       counters[WF_TEXT_INPUTS]);
+  if (counters[WF_KERNEL_INPUTS])
+    wf_buffer_printf(&text, "; %zu whole files were mutated", counters[WF_KERNEL_INPUTS]);
+  wf_buffer_text(&text, "\n");
   print_text(&text);
 }
 

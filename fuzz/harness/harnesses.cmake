@@ -51,7 +51,7 @@ function(wf_link_harness engine path)
     COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()
 
-set(code_readers archive bundle compression constants containers dumped_arrays dumped_listings dumps elf elf_file file_kinds import
+set(code_readers archive bundle compression constants containers dumped_arrays dumped_listings dumps elf file_kinds import
                  offload pal_metadata run_lines source_lines)
 list(TRANSFORM code_readers REPLACE .+ oracles/code/\\0.c)
 set(programs)
@@ -73,7 +73,7 @@ foreach(engine libfuzzer afl)
     wf_instrument(${engine} common fuzz/mutate/for_libfuzzer.c)
     list(APPEND common ${CMAKE_CURRENT_BINARY_DIR}/mutators.o)
   endif()
-  wf_instrument(${engine} readers oracles/base/memory.c oracles/base/map.c oracles/base/files.c oracles/cases/case.c
+  wf_instrument(${engine} readers oracles/base/memory.c oracles/base/map.c oracles/base/files.c oracles/base/elf_file.c oracles/cases/case.c
                 oracles/cases/inputs.c oracles/cases/recording.c ${code_readers})
   set(empty)
   wf_instrument(${engine} empty fuzz/harness/empty.c)
@@ -86,6 +86,9 @@ foreach(engine libfuzzer afl)
       list(APPEND objects ${readers})
     elseif(NOT name STREQUAL source)
       list(APPEND objects ${common})
+    elseif(engine STREQUAL libfuzzer)
+      wf_instrument(${engine} objects fuzz/mutate/source_for_libfuzzer.c)
+      list(APPEND objects ${CMAKE_CURRENT_BINARY_DIR}/mutators.o)
     endif()
     wf_link_harness(${engine} ${PROJECT_BINARY_DIR}/wavefuzz-${name}-${engine} OBJECTS ${objects})
     list(APPEND programs ${PROJECT_BINARY_DIR}/wavefuzz-${name}-${engine})

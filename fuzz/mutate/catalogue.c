@@ -28,7 +28,7 @@ static void add_word(void *context, const char *word) {
   const char *meaning = wf_meaning(&to->target, word, strlen(word));
   if (!meaning && list->word_count < MOST_WORDS) list->words[list->word_count++] = word;
   if (meaning && strcmp(meaning, word) != 0 && list->alias_count < MOST_WORDS)
-    list->aliases[list->alias_count++] = (struct wf_alias){word, meaning};
+    list->aliases[list->alias_count++] = (struct wf_other_name){word, meaning};
 }
 
 static int compare_listed(const void *first, const void *second) {
@@ -51,7 +51,7 @@ static void fill(target_examples *to, const wf_target *target) {
   *list = (wf_catalogue){.by_mnemonic = take_memory(count, sizeof(struct wf_listed)),
                          .by_encoding = take_memory(count, sizeof(struct wf_listed)),
                          .words = take_memory(MOST_WORDS, sizeof(char *)),
-                         .aliases = take_memory(MOST_WORDS, sizeof(struct wf_alias))};
+                         .aliases = take_memory(MOST_WORDS, sizeof(struct wf_other_name))};
   for (size_t i = 0; i < count; i++) {
     wf_unit unit;
     uint8_t bytes[WF_MAX_BYTES];

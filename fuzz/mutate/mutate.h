@@ -41,7 +41,7 @@ typedef struct {
   size_t pair_count;
   const char **words; // other than mnemonics and aliases; sorted
   size_t word_count;
-  struct wf_alias {
+  struct wf_other_name {
     const char *word, *meaning;
   } * aliases;
   size_t alias_count;
@@ -87,6 +87,26 @@ bool wf_draw_discovery(wf_random *random, const wf_guidance *guidance, wf_packed
 // NULL without guidance.
 bool wf_compared_number(wf_random *random, uint64_t value, uint64_t *out);
 const char *wf_compared_word(wf_random *random, const char *word, size_t length);
+
+// ---- template.c ----
+
+// Writes a random text and a terminator, and returns the length. What does not fit is left out.
+//
+// In a template:
+//   {a;b}   is one of the alternatives, which may be empty
+//   #       is a number below 8
+//   %       is any value: mostly a number at the edge of a range, and now and then an expression or a symbol
+//   $HW_$   is one of the target's words that start with HW_
+//   `...'   is {...} as it stands
+size_t wf_expand_template(wf_random *random, const wf_target *target, const char *template, char *out,
+                          size_t room);
+
+// ---- source_file.c: whole files of assembly source ----
+
+// Writes a file of at most `room` bytes, made from `old`, which may be empty. Returns its size. It adds no
+// line that includes another file, and none that emits more than 256 KiB. `compared` may be NULL.
+size_t wf_mutate_source(wf_random *random, const wf_target *target, const wf_comparisons *compared,
+                        const char *old, size_t size, char *out, size_t room);
 
 // ---- syntax.c: the parts of a statement that have a grammar of their own ----
 

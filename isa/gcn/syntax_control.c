@@ -32,6 +32,9 @@ gcn_parsed wf_gcn_parse_branch(gcn_parser *parser, const gcn_operand *operand) {
     int64_t distance = (int64_t)((uint64_t)value.number - (uint64_t)lexer->scope->address - 4);
     if (distance / 4 < INT16_MIN || distance / 4 > INT16_MAX)
       return refuse(parser, at, WF_REASON(branch_too_far, "the label is too far away for a branch"));
+    if (distance % 4)
+      return refuse(parser, at,
+                    WF_REASON(branch_unaligned, "a branch cannot reach a label that lies within a word"));
     value.number = distance / 4;
   }
   if (value.number < INT16_MIN || value.number > UINT16_MAX)

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "isa/kernel/descriptor_model.h"
+#include "isa/source/predefined.h"
 
 #define WORD_BITS 32
 #define VCC_SGPRS 2
@@ -100,7 +101,7 @@ static uint64_t most_sgprs(const kd_tables *tables, unsigned extra) {
 
 wf_directive wf_kd_directive(const kd_tables *tables, const kd_row *row) {
   const wf_kernel_target *target = &tables->target;
-  wf_directive it = {row->directive, 0, kd_largest(row->width), 1, row->initial, false};
+  wf_directive it = {row->directive, 0, kd_largest(row->width), 1, .initial = row->initial};
   switch (row->role) {
   case ROLE_vgprs:
     it.granule = vgpr_granule(tables, !target->isa.wave64);
@@ -114,7 +115,10 @@ wf_directive wf_kd_directive(const kd_tables *tables, const kd_row *row) {
     it.least = it.granule = KD_ACCUM_GRANULE;
     it.most = (it.most + 1) * it.granule, it.is_required = true;
     break;
-  case ROLE_reserve_xnack_mask: it.least = it.most = it.initial = tables->reserves_xnack_mask; break;
+  case ROLE_reserve_xnack_mask:
+    it.least = it.most = it.initial = tables->reserves_xnack_mask;
+    it.is_idle = !tables->has_xnack && wf_gpu_version(target->isa.gpu, WF_MAJOR) > 10;
+    break;
   case ROLE_user_sgpr_count: // LLVM 22 takes any count that fits, and its guide says that the rest are not
                              // set up
     if (wf_target_llvm(&target->isa) > WF_OLDEST_LLVM) it.most = tables->layout->most_user_sgprs;

@@ -54,6 +54,7 @@ typedef struct {
   uint64_t granule;     // the bytes change once in this many values
   uint64_t initial;     // its default
   bool is_required;     // and so has none
+  bool is_idle;         // assemblers take it, but the user guide does not give it for this GPU
 } wf_directive;
 
 // Lists those of the target, in the order of printing, and returns their number.

@@ -58,7 +58,7 @@ typedef struct {
 typedef struct {
   wf_kernel_target target;
   const kd_layout *layout;
-  bool reserves_xnack_mask;
+  bool has_xnack, reserves_xnack_mask;
   bool has_architected_scratch; // the hardware sets up flat_scratch for every wave
   unsigned fixed_sgprs;         // that every kernel must ask for, or 0
   const kd_row *rows[WF_MAX_DESCRIPTOR_ITEMS];

@@ -142,8 +142,8 @@ void wf_kd_open_tables(kd_tables *out, const wf_kernel_target *target) {
   const wf_gpu *gpu = target->isa.gpu;
   unsigned version = wf_gpu_version(gpu, WF_MAJOR) << 8 | wf_gpu_version(gpu, WF_MINOR) << 4 |
                      wf_gpu_version(gpu, WF_STEPPING);
-  *out = (kd_tables){*target, layouts,
-                     .reserves_xnack_mask = is_among(gpu, with_xnack) && !target->features.xnack_off};
+  *out = (kd_tables){*target, layouts, .has_xnack = is_among(gpu, with_xnack)};
+  out->reserves_xnack_mask = out->has_xnack && !target->features.xnack_off;
   if (is_among(gpu, with_sgpr_init_bug)) out->fixed_sgprs = SGPRS_WITH_INIT_BUG;
   for (size_t i = 0; i < COUNT(layouts) && layouts[i].first_version <= version; i++)
     out->layout = &layouts[i];

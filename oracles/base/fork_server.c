@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -22,6 +23,9 @@ static void start(wf_fork_server *server, const char *const *arguments, const ch
   const char *const own[] = {preload, socket, NULL};
   for (size_t i = 0; i < WF_COUNT(own); i++) WF_PUSH(all, count, own[i]);
   server->process = wf_spawn(arguments, all, server->streams[0], server->streams[1], server->streams[2]);
+  if (server->file_limit)
+    (void)prlimit(server->process, RLIMIT_FSIZE, &(struct rlimit){server->file_limit, server->file_limit},
+                  NULL);
   server->socket = sockets[0];
   (void)close(sockets[1]);
   free(all), free(socket), free(preload), free(library);

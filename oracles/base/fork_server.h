@@ -18,6 +18,7 @@ typedef struct {
   pid_t process;
   int socket, streams[3];
   double processor_limit; // if it is not 0, a run that has used so many seconds has timed out
+  size_t file_limit;      // if it is not 0, a run is killed that writes a larger file
   bool is_over_limit;
 } wf_fork_server;
 

@@ -82,17 +82,14 @@ static void take_edges(void) {
 
 static void take_last_counts(void) {
   uint64_t *counters = loaded(monitor->region_counts.address);
-  if (!monitor->region_counts.count) take_edges();
+  if (!monitor->region_counts.count || !last_line_length) take_edges();
   for (size_t i = 0; i < monitor->region_counts.count; i++) {
     if (counters[i]) add_count(i, counters[i]);
     counters[i] = 0;
   }
 }
 
-void wf_monitor_end_case(void) {
-  take_edges();
-  take_last_counts();
-}
+void wf_monitor_end_case(void) { take_last_counts(); }
 
 static wf_raw_stack take_stack(void) {
   void *frames[WF_MOST_FRAMES];

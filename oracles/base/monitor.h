@@ -44,7 +44,7 @@ typedef struct {
   wf_elf_array edge_places;   // its table of addresses, with two words for each edge
   wf_elf_array region_counts; // the 64-bit counters of source-based coverage, if the subject has those
   char totals_path[64];       // of a file that holds a wf_run_totals
-  char last_line[32];         // llvm-mc ends a case by quoting this line in a diagnostic,
+  char last_line[32];         // empty if a run is one case; else a case ends as llvm-mc quotes this line,
   char echo[64];              // and the monitor then adds this to its standard output
   double timeout;             // processor seconds for one case
 

@@ -205,11 +205,14 @@ wf_buffer wf_scratch_content(int descriptor) {
   return content;
 }
 
-void wf_prepare_streams(const int streams[3], wf_span input) {
-  bool is_empty = true;
-  for (int i = 0; i < 3; i++) is_empty &= !ftruncate(streams[i], 0) && !lseek(streams[i], 0, SEEK_SET);
-  if (!is_empty || !wf_write_descriptor(streams[0], input) || lseek(streams[0], 0, SEEK_SET))
+void wf_prepare_file(int descriptor, wf_span bytes) {
+  if (ftruncate(descriptor, 0) || lseek(descriptor, 0, SEEK_SET) ||
+      (bytes.size && (!wf_write_descriptor(descriptor, bytes) || lseek(descriptor, 0, SEEK_SET))))
     wf_die(WF_EXIT_CANNOT_RUN, "cannot write a child's input: %s", strerror(errno));
+}
+
+void wf_prepare_streams(const int streams[3], wf_span input) {
+  for (int i = 0; i < 3; i++) wf_prepare_file(streams[i], i ? (wf_span){0} : input);
 }
 
 wf_run wf_watch_run(const int streams[3], double seconds,

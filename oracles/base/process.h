@@ -63,6 +63,9 @@ wf_run wf_run_program(const char *const *arguments, const char *const *settings,
                       double seconds);
 void wf_run_free(wf_run *run);
 
+// Gives a scratch file these bytes, and goes back to its start.
+void wf_prepare_file(int descriptor, wf_span bytes);
+
 // The steps of such a run, whose standard streams are scratch files. The first empties them and writes the
 // input. The second waits until `has_ended`, which may itself wait for the given time, or until the run has
 // timed out.

@@ -8,21 +8,29 @@
 #include "isa/text/lexer.h"
 #include "oracles/base/map.h"
 
-static const char *const verbs[WF_VERB_COUNT] = {"dis", "asm", "enc"};
+const wf_verb_traits wf_verb_table[WF_VERB_COUNT] = {
+    [WF_DIS] = {"dis", "disassembler", .takes_bytes = true, .version = '1'},
+    [WF_ASM] = {"asm", "assembler", .version = '1'},
+    [WF_ENC] = {"enc", "encoder", .version = '2'},
+    [WF_KD] = {"kd", "reader of descriptors", .takes_bytes = true, .is_kernel = true, .version = '3'},
+    [WF_FILE] = {"file", "assembler", .is_kernel = true, .version = '3'},
+    [WF_LLC] = {"llc", "compiler", .is_kernel = true, .version = '3'}};
+
 static const char *const statuses[] = {"ok",   "reject",      "unsupported", "illegal",    "crash",
                                        "hang", "unsupported", "unsupported", "unsupported"};
 
-const char *wf_verb_name(wf_verb verb) { return verbs[verb]; }
-
 bool wf_verb_named(wf_span name, wf_verb *out) {
   for (*out = WF_DIS; *out < WF_VERB_COUNT; ++*out)
-    if (wf_span_is(name, verbs[*out])) return true;
+    if (name.size == strlen(wf_verb_name(*out)) && !strncasecmp(name.data, wf_verb_name(*out), name.size))
+      return true;
   return false;
 }
 
 void wf_suit_version(wf_buffer *file, wf_verb verb) {
-  if (verb == WF_ENC && wf_span_starts(wf_buffer_span(file), WF_CASE_FILE_HEADER))
-    file->data[strlen(WF_CASE_FILE_MARK)] = wf_version_for(verb);
+  char *version =
+      wf_span_starts(wf_buffer_span(file), WF_CASE_FILE_MARK) ? file->data + strlen(WF_CASE_FILE_MARK) : NULL;
+  if (version && *version >= '1' && *version < wf_verb_table[verb].version)
+    *version = wf_verb_table[verb].version;
 }
 
 const char *wf_status_name(wf_status status) { return statuses[status]; }
@@ -65,6 +73,7 @@ const wf_machine *wf_machine_of(const wf_target *target) {
 uint64_t wf_case_hash(const wf_case *of) { return wf_hash(of->input, of->machine->hash + of->verb); }
 
 wf_outcome wf_case_unit(const wf_case *one, wf_unit *out) {
+  if (wf_is_kernel_case(one)) return WF_UNDEFINED;
   if (one->verb == WF_DIS) return wf_decode_on(one->machine, one->input, out);
   if (one->verb == WF_ENC)
     return one->machine->known
@@ -87,6 +96,7 @@ bool wf_as_fields(const wf_case *bytes, char room[WF_MAX_TEXT], wf_case *out) {
 
 bool wf_is_one_unit(const wf_case *one) {
   wf_unit unit;
+  if (wf_is_kernel_case(one)) return true;
   if (one->verb != WF_ASM)
     return one->verb == WF_DIS || !one->machine->known || wf_case_unit(one, &unit) <= WF_ILLEGAL;
   if (!one->machine->known || !wf_family_of(one->machine->target.gpu)->has_programs)
@@ -221,22 +231,22 @@ const char *wf_read_case(wf_span *row, wf_arena *arena, wf_case *out) {
   if (row->data == features.data + features.size)
     return "expected four columns separated by tabs: VERB, CPU, FEATURES and INPUT";
   wf_span input = wf_span_cut(row, '\t');
-  size_t index = find_name(verb, verbs, WF_COUNT(verbs));
-  if (index == WF_COUNT(verbs)) return "the verb is not dis, asm or enc";
-  *out = (wf_case){(wf_verb)index, wf_machine_named(wf_span_trim(cpu), wf_span_trim(features)), {0}};
-  if (out->verb == WF_DIS)
-    return read_hex(input, arena, &out->input) ? NULL : "the input of dis is pairs of hex digits";
+  *out = (wf_case){.machine = wf_machine_named(wf_span_trim(cpu), wf_span_trim(features))};
+  if (!wf_verb_named(wf_span_trim(verb), &out->verb)) return "the verb is not dis, asm, enc, kd, file or llc";
+  if (wf_verb_table[out->verb].takes_bytes)
+    return read_hex(input, arena, &out->input) ? NULL : "the input of this verb is pairs of hex digits";
   return wf_unescape(input, arena, &out->input) ? NULL : BAD_ESCAPE;
 }
 
-const char *wf_read_answer(wf_span row, wf_arena *arena, wf_answer *out) {
+const char *wf_read_answer(wf_span row, wf_verb verb, wf_arena *arena, wf_answer *out) {
   size_t index = find_name(wf_span_cut(&row, '\t'), statuses, WF_STATUS_UNRECORDED);
   if (index == WF_STATUS_UNRECORDED)
     return "the status is not one of ok, reject, unsupported, illegal, crash and hang";
   out->status = (wf_status)index;
   if (!read_hex(wf_span_cut(&row, '\t'), arena, &out->bytes))
     return "the bytes of the reply are not pairs of hex digits";
-  if (wf_has_instruction(out) && !out->bytes.size) return "the reply has no bytes";
+  if (wf_has_instruction(out) && !out->bytes.size && !wf_verb_table[verb].is_kernel)
+    return "the reply has no bytes";
   return wf_unescape(row, arena, &out->text) ? NULL : BAD_ESCAPE;
 }
 
@@ -250,11 +260,15 @@ static void write_hex(wf_buffer *out, wf_span bytes) {
   if (!bytes.size) wf_buffer_text(out, "-");
 }
 
+void wf_put_input(wf_buffer *out, const wf_case *one) {
+  (wf_verb_table[one->verb].takes_bytes ? wf_buffer_hex : wf_buffer_escaped)(out, one->input);
+}
+
 void wf_write_case(wf_buffer *out, const wf_case *of) {
-  write_column(out, verbs[of->verb]);
+  write_column(out, wf_verb_name(of->verb));
   write_column(out, of->machine->cpu);
   write_column(out, of->machine->features);
-  if (of->verb == WF_DIS)
+  if (wf_verb_table[of->verb].takes_bytes)
     write_hex(out, of->input);
   else
     wf_buffer_escaped(out, of->input);

@@ -31,14 +31,36 @@ void wf_machine_like(const char *name, const wf_gpu *like);
 // Machines that are named from now on have the defaults, the fill and the spelling of this release of LLVM.
 void wf_machines_follow_llvm(unsigned release);
 
-typedef enum { WF_DIS, WF_ASM, WF_ENC } wf_verb;
-#define WF_VERB_COUNT 3
+typedef enum {
+  WF_DIS,  // bytes, which start with an instruction
+  WF_ASM,  // a statement
+  WF_ENC,  // the fields of an instruction
+  WF_KD,   // the 64 bytes of a kernel descriptor
+  WF_FILE, // a whole file of assembly source
+  WF_LLC,  // a program in LLVM IR, whose first line may have options for llc
+} wf_verb;
+#define WF_VERB_COUNT 6
+
+typedef struct {
+  const char *name;
+  const char *tool; // what answers it, as a report calls that
+  bool takes_bytes; // and not text
+  bool is_kernel;   // its case is no single instruction; see oracles/kernels/
+  char version;     // the first of case files and recordings that has it
+} wf_verb_traits;
+
+extern const wf_verb_traits wf_verb_table[WF_VERB_COUNT];
 
 typedef struct {
   wf_verb verb;
   const wf_machine *machine;
-  wf_span input; // bytes, a statement, or fields
+  wf_span input;
 } wf_case;
+
+static inline bool wf_is_kernel_case(const wf_case *one) { return wf_verb_table[one->verb].is_kernel; }
+
+// Adds the input on one line: as hex, or with escapes.
+void wf_put_input(wf_buffer *out, const wf_case *one);
 
 typedef enum {
   WF_STATUS_OK,
@@ -58,7 +80,7 @@ typedef struct {
   wf_span bytes, text;
 } wf_answer;
 
-const char *wf_verb_name(wf_verb verb);
+static inline const char *wf_verb_name(wf_verb verb) { return wf_verb_table[verb].name; }
 bool wf_verb_named(wf_span name, wf_verb *out);
 const char *wf_status_name(wf_status status);
 uint64_t wf_case_hash(const wf_case *of);
@@ -92,7 +114,7 @@ static inline wf_outcome wf_decode_on(const wf_machine *machine, wf_span bytes, 
   return machine->known ? wf_decode(&machine->target, wf_bytes_of(bytes), bytes.size, out) : WF_UNDEFINED;
 }
 
-// The same for a case of any verb: text is assembled, and is undefined if it is refused.
+// The same for a case of any verb: text is assembled, and is undefined if it is refused. So is a kernel case.
 wf_outcome wf_case_unit(const wf_case *one, wf_unit *out);
 
 // Whether the case can be given to an outside tool. Text must be one statement, or for R600 one program.
@@ -110,11 +132,15 @@ wf_span wf_encoder_request(const wf_case *fields, bool is_raw, char room[WF_MAX_
 // The case without the bytes after its first instruction, where the core knows where that ends.
 wf_case wf_case_trimmed(wf_case of);
 
-// The first line of a case file that wavefuzz writes. A file without one has version 1, and version 2 adds
-// the verb `enc`.
+// The first line of a case file that wavefuzz writes. A file without one has version 1.
 #define WF_CASE_FILE_MARK "# wavefuzz-cases "
 #define WF_CASE_FILE_HEADER WF_CASE_FILE_MARK "1\n"
-static inline char wf_version_for(wf_verb verb) { return verb == WF_ENC ? '2' : '1'; }
+
+// Whether this wavefuzz reads the case files and recordings of a version.
+static inline bool wf_reads_version(wf_span version) {
+  return version.size == 1 && *version.data >= '1' &&
+         *version.data <= wf_verb_table[WF_VERB_COUNT - 1].version;
+}
 
 // Raises the version of a case file, if it states one, to what this verb needs.
 void wf_suit_version(wf_buffer *file, wf_verb verb);
@@ -122,7 +148,7 @@ void wf_suit_version(wf_buffer *file, wf_verb verb);
 // Each reads its columns from the start of `row`, and returns NULL or what is wrong with them.
 // What they return may point into the row and into the arena.
 const char *wf_read_case(wf_span *row, wf_arena *arena, wf_case *out);
-const char *wf_read_answer(wf_span row, wf_arena *arena, wf_answer *out);
+const char *wf_read_answer(wf_span row, wf_verb verb, wf_arena *arena, wf_answer *out);
 
 // Undoes wf_buffer_escaped. Returns false if a backslash starts no escape.
 bool wf_unescape(wf_span text, wf_arena *arena, wf_span *out);

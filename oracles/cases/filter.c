@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "oracles/cases/patterns.h"
+#include "oracles/cases/state.h"
 #include "oracles/cases/statement.h"
 
 #define LONGEST_MNEMONIC 100
@@ -14,12 +14,14 @@ bool wf_filter_names(const wf_filter *filter, const wf_unit *unit) {
 bool wf_filter_validity(const wf_filter *filter, const wf_case *one) {
   wf_unit unit;
   if (!filter->valid_only && !filter->canonical) return true;
+  if (wf_is_kernel_case(one)) return !strcmp(wf_state_of(one, &unit).kind, "valid");
   return wf_case_unit(one, &unit) == WF_VALID && !(filter->canonical && wf_ignored_bits(&unit, NULL));
 }
 
 // The opcode that a case is about, even if the core refuses the case. `nearest` and `word` hold the names.
 static wf_opcode_names nearest_opcode(const wf_case *one, wf_unit *nearest, char word[LONGEST_MNEMONIC]) {
   const wf_target *target = &one->machine->target;
+  if (wf_is_kernel_case(one)) return (wf_opcode_names){WF_KERNELS, ""};
   if (!one->machine->known) return (wf_opcode_names){"", ""};
   if (one->verb == WF_DIS) {
     wf_defect defect = wf_decode_nearest(target, wf_bytes_of(one->input), one->input.size, nearest);
@@ -45,6 +47,7 @@ bool wf_filter_passes(const wf_filter *filter, const wf_case *one) {
 }
 
 static bool matches_any(wf_span pattern) {
+  if (wf_patterns_match(pattern.data, pattern.size, (wf_opcode_names){WF_KERNELS, WF_KERNELS})) return true;
   for (size_t gpu = 0; gpu < wf_gpu_count(); gpu++) {
     wf_target modes[WF_MAX_MODES];
     size_t count =

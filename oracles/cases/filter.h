@@ -2,7 +2,10 @@
 #ifndef WF_FILTER_H
 #define WF_FILTER_H
 
+#include <strings.h>
+
 #include "oracles/cases/case.h"
+#include "oracles/cases/patterns.h"
 
 // `only` and `skip` are NULL, or shell patterns with commas between them, for a format or a mnemonic.
 typedef struct {
@@ -13,6 +16,10 @@ typedef struct {
 
 static inline bool wf_filters_any(const wf_filter *filter) {
   return filter->valid_only || filter->canonical || filter->only || filter->skip;
+}
+
+static inline bool wf_wants_only_kernels(const wf_filter *filter) {
+  return filter->only && !strcasecmp(filter->only, WF_KERNELS);
 }
 
 // For a case whose origin is not known, such as one from a file or an engine. If the core refuses the case,

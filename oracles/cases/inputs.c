@@ -8,6 +8,7 @@
 #include "oracles/cases/recording.h"
 
 #define LONGEST_LINE ((size_t)1 << 20)
+#define LONGEST_KERNEL_LINE ((size_t)64 << 20)
 
 bool wf_unpack_cases(wf_span packed, wf_case_sink sink) {
   wf_packed cursor;
@@ -21,7 +22,7 @@ bool wf_unpack_cases(wf_span packed, wf_case_sink sink) {
 }
 
 bool wf_pack_case(wf_buffer *packed, const wf_case *one) {
-  if (one->verb == WF_ENC || (one->verb == WF_ASM && wf_span_find(one->input, "\n"))) return false;
+  if (one->verb > WF_ASM || (one->verb == WF_ASM && wf_span_find(one->input, "\n"))) return false;
   if (!packed->size)
     wf_packed_header(one->verb == WF_DIS ? WF_PACKED_BYTES : WF_PACKED_TEXT, &one->machine->target,
                      (uint8_t *)wf_buffer_extend(packed, WF_PACKED_HEADER));
@@ -66,13 +67,15 @@ static bool starts_like_case(wf_span row) {
 static const char *read_row(wf_span row, wf_arena *arena, wf_case_sink sink) {
   wf_case one;
   wf_answer expected;
-  if (row.size > LONGEST_LINE) return "the line is longer than 1 MiB";
+  bool is_kernel = wf_verb_named(wf_first_word(row), &one.verb) && wf_is_kernel_case(&one);
+  if (row.size > (is_kernel ? LONGEST_KERNEL_LINE : LONGEST_LINE))
+    return is_kernel ? "the line is longer than 64 MiB" : "the line is longer than 1 MiB";
   if (!wf_span_find(wf_span_trim(row), "\t") && starts_like_case(row)) row = with_tabs(row, arena);
   const char *why = wf_read_case(&row, arena, &one);
   bool has_reply = wf_span_trim(row).size > 0;
   if (!why && has_reply) {
     while (row.data[row.size - 1] == '\t') row.size--; // as spreadsheets leave them
-    why = wf_read_answer(row, arena, &expected);
+    why = wf_read_answer(row, one.verb, arena, &expected);
   }
   if (!why) sink.take(sink.context, &one, has_reply ? &expected : NULL);
   return why;
@@ -84,8 +87,8 @@ const char *wf_read_rows(wf_span text, wf_case_sink sink, size_t *line) {
   for (*line = 0; text.size && !why;) {
     wf_span row = wf_span_cut(&text, '\n'), content = wf_span_trim(row);
     if (++*line % 1024 == 0) wf_arena_free(&arena);
-    if (wf_span_starts(content, WF_CASE_FILE_MARK) && !wf_span_is(content, WF_CASE_FILE_MARK "1") &&
-        !wf_span_is(content, WF_CASE_FILE_MARK "2"))
+    if (wf_span_starts(content, WF_CASE_FILE_MARK) &&
+        !wf_reads_version(wf_span_after(content, strlen(WF_CASE_FILE_MARK))))
       why = "the file's format is newer than this wavefuzz";
     if (content.size && *content.data != '#')
       why = read_row(wf_span_after(row, (size_t)(content.data - row.data)), &arena, sink);
@@ -143,6 +146,7 @@ static void read_file(void *context, const char *path) {
   const reading *of = context;
   const wf_case_reader *to = &of->reader;
   if (of->in_folder && is_own_output(path)) return;
+  if (to->take_whole && to->take_whole(to->sink.context, path, of->in_folder)) return;
   wf_buffer file = wf_read_file(path);
   if (wf_is_recording(wf_buffer_span(&file)) || has_ending(path, ".zst")) {
     wf_recording recording;

@@ -16,9 +16,11 @@ typedef struct {
   // NULL.
   void (*take_other)(void *context, const char *path);
   bool skips_packed_text;
+  // Is offered each file first, and returns whether it has read it. May be NULL.
+  bool (*take_whole)(void *context, const char *path, bool is_in_folder);
 } wf_case_reader;
 
-// The same, and both functions get the sink's context.
+// The same, and its functions get the sink's context.
 void wf_read_case_files(const char *path, wf_case_reader reader);
 
 // Returns false if the bytes are not a packed input.
@@ -31,7 +33,8 @@ bool wf_is_meant_for_cases(const char *path, wf_span text);
 const char *wf_read_rows(wf_span text, wf_case_sink sink, size_t *line);
 
 // Appends a case to a packed input, which it starts if that is empty. The case must be for the same target
-// and verb as the others. Returns false for fields, and for text that does not fit on one line.
+// and verb as the others. Returns false for any verb but dis and asm, and for text that does not fit on one
+// line.
 bool wf_pack_case(wf_buffer *packed, const wf_case *one);
 
 #endif

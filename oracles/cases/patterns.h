@@ -4,6 +4,8 @@
 
 #include "isa/isa.h"
 
+#define WF_KERNELS "kernels" // takes the place of the format for each kernel case
+
 // What a pattern can match. A name that is not known is empty, as the mnemonic of an unassigned opcode is.
 typedef struct {
   const char *format, *mnemonic;

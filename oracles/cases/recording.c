@@ -8,7 +8,6 @@
 #include "oracles/base/map.h"
 
 #define MAGIC "# wavefuzz-recording "
-#define NEWEST_FORMAT "2"         // which adds the verb enc, and is written only where that is used
 #define TIGHTLY_PACKED (16 << 20) // the best compression takes minutes on more text than this
 
 bool wf_is_recording(wf_span file) {
@@ -36,8 +35,7 @@ const char *wf_recording_open(wf_span file, wf_recording *out) {
   }
   wf_span rest = wf_buffer_span(&out->text), format, stated;
   if (!read_header_line(&rest, MAGIC, &format)) return "it is not a recording";
-  if (!wf_span_is(format, "1") && !wf_span_is(format, NEWEST_FORMAT))
-    return "its format is newer than this wavefuzz, which reads up to format " NEWEST_FORMAT;
+  if (!wf_reads_version(format)) return "its format is newer than this wavefuzz";
   if (!read_header_line(&rest, "# xxh3 ", &stated)) return "it is damaged: it has no checksum";
   char actual[17];
   checksum(rest, actual);
@@ -58,7 +56,7 @@ wf_buffer wf_recording_make(const char *name, const char *version, wf_verb last_
   if (count) qsort(rows, count, sizeof *rows, compare_rows);
 
   wf_buffer text = {0};
-  wf_buffer_printf(&text, MAGIC "%c\n# xxh3 0123456789abcdef\n", wf_version_for(last_verb));
+  wf_buffer_printf(&text, MAGIC "%c\n# xxh3 0123456789abcdef\n", wf_verb_table[last_verb].version);
   size_t covered = text.size;
   wf_buffer_printf(&text, "# subject %s\n# version %s\n", name, version);
   for (size_t i = 0; i < count; i++) {

@@ -1,5 +1,11 @@
 #include "oracles/cases/state.h"
 
+#include <stdlib.h>
+
+#include "isa/kernel/descriptor.h"
+#include "isa/source/source.h"
+#include "oracles/base/names.h"
+
 static wf_state state_of_unit(const wf_unit *unit, wf_defect defect) {
   static const char *const kinds[] = {
       [WF_DEFECT_NONE] = "valid",     [WF_DEFECT_CUT] = "truncated",     [WF_DEFECT_FIELD] = "undefined",
@@ -11,9 +17,24 @@ static wf_state state_of_unit(const wf_unit *unit, wf_defect defect) {
 
 static wf_state refusal(const char *reason) { return (wf_state){WF_DEFECT_FORMAT, "refused", reason, ""}; }
 
+static wf_state state_of_kernel(const wf_case *one) {
+  const wf_kernel_features features = wf_kernel_features_in(one->machine->cpu, one->machine->features);
+  wf_source_error fault;
+  uint8_t *code = NULL;
+  if (one->verb == WF_FILE &&
+      !wf_assemble_source(&one->machine->target, one->input.data, one->input.size,
+                          &(wf_source_options){WF_MOST_KERNEL_CODE, .features = &features}, &code,
+                          &(size_t){0}, &fault))
+    return (wf_state){WF_DEFECT_FORMAT, "refused", fault.error.code,
+                      wf_intern(wf_span_of(fault.error.detail))};
+  free(code);
+  return (wf_state){WF_DEFECT_FORMAT, "valid", "", ""};
+}
+
 wf_state wf_state_of(const wf_case *one, wf_unit *nearest) {
   const wf_target *target = &one->machine->target;
   bool is_known = one->machine->known;
+  if (wf_is_kernel_case(one)) return is_known ? state_of_kernel(one) : refusal("unknown_gpu");
   if (one->verb == WF_ENC)
     return wf_case_unit(one, nearest) <= WF_ILLEGAL ? state_of_unit(nearest, WF_DEFECT_NONE)
                                                     : refusal("fields");

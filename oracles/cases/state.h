@@ -4,6 +4,8 @@
 
 #include "oracles/cases/case.h"
 
+#define WF_MOST_KERNEL_CODE ((size_t)1 << 26) // that the core assembles for a kernel case
+
 // Its text lives for ever, and is empty where there is none.
 typedef struct {
   wf_defect defect;    // WF_DEFECT_FORMAT if the case is like no instruction

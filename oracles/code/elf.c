@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "isa/kernel/descriptor.h"
-#include "oracles/code/elf_file.h"
+#include "oracles/base/elf_file.h"
 #include "oracles/code/pal_metadata.h"
 #include "oracles/code/readers.h"
 

@@ -90,8 +90,16 @@ static const wf_machine *machine_of(const command *mc, bool has_subarch, const w
   return features.size ? wf_machine_named(wf_span_of(assumed->cpu), features) : assumed;
 }
 
+typedef struct {
+  wf_run_lines runs;
+  const wf_machine *assumed;
+  bool is_to_fail;
+} gathering;
+
 // Only the first llvm-mc of a pipeline reads the file.
-static void read_pipeline(wf_run_lines *to, wf_span pipeline, const wf_machine *assumed, bool is_to_fail) {
+static void read_pipeline(void *context, wf_span pipeline) {
+  gathering *to = context;
+  const wf_machine *assumed = to->assumed;
   command mc = {0};
   bool round_trips = false;
   while (pipeline.size) {
@@ -105,14 +113,14 @@ static void read_pipeline(wf_run_lines *to, wf_span pipeline, const wf_machine *
       mc.drops_output || wf_span_is(mc.filetype, "null") || (mc.is_negated && !mc.shows_encoding);
   const wf_machine *machine = mc.is_llvm_mc ? machine_of(&mc, has_subarch, assumed) : NULL;
   if (machine)
-    add_run(to, (wf_run_line){.verb = mc.decodes ? WF_DIS : WF_ASM,
-                              .machine = machine,
-                              .part = mc.part,
-                              .is_assumed = assumed != NULL,
-                              .has_subarch = has_subarch,
-                              .checks_output = !has_only_errors && !is_to_fail,
-                              .round_trips = round_trips,
-                              .writes_object = wf_span_is(mc.filetype, "obj")});
+    add_run(&to->runs, (wf_run_line){.verb = mc.decodes ? WF_DIS : WF_ASM,
+                                     .machine = machine,
+                                     .part = mc.part,
+                                     .is_assumed = assumed != NULL,
+                                     .has_subarch = has_subarch,
+                                     .checks_output = !has_only_errors && !to->is_to_fail,
+                                     .round_trips = round_trips,
+                                     .writes_object = wf_span_is(mc.filetype, "obj")});
   wf_buffer_free(&mc.features);
 }
 
@@ -159,11 +167,10 @@ static bool has_unknown_substitution(wf_span pipeline) {
          (wf_span_starts(program, "%") && wf_span_find(program, "mc"));
 }
 
-static wf_run_lines read_all(wf_span text, const wf_machine *assumed) {
+wf_run_lines wf_each_run_line(wf_span text, void (*take)(void *context, wf_span pipeline), void *context) {
   wf_run_lines runs = {0};
   wf_buffer joined = {0};
   substitutions known = {0};
-  bool is_to_fail = wf_span_find(text, "XFAIL: *");
   for (wf_span rest = wf_span_find(text, "RUN:") ? text : (wf_span){0}; rest.size;) {
     wf_span line = wf_span_cut(&rest, '\n');
     const char *run = wf_span_find(line, "RUN:"), *mark = run ? run : wf_span_find(line, "DEFINE:");
@@ -181,10 +188,17 @@ static wf_run_lines read_all(wf_span text, const wf_machine *assumed) {
     else if (has_unknown_substitution(wf_buffer_span(&joined)))
       runs.unread++;
     else
-      read_pipeline(&runs, wf_buffer_span(&joined), assumed, is_to_fail);
+      take(context, wf_buffer_span(&joined));
     joined.size = 0;
   }
   wf_buffer_free(&joined);
+  return runs;
+}
+
+static wf_run_lines read_all(wf_span text, const wf_machine *assumed) {
+  gathering state = {.assumed = assumed, wf_span_find(text, "XFAIL: *")};
+  wf_run_lines runs = wf_each_run_line(text, read_pipeline, &state);
+  runs.items = state.runs.items, runs.count = state.runs.count;
   return runs;
 }
 

@@ -26,6 +26,10 @@ typedef struct {
 // of `assumed`, or are left out where that is NULL.
 wf_run_lines wf_read_run_lines(wf_span text, const wf_machine *assumed);
 
+// Gives `take` each RUN line, whatever it runs, with its continuations and substitutions. The result has no
+// items.
+wf_run_lines wf_each_run_line(wf_span text, void (*take)(void *context, wf_span pipeline), void *context);
+
 // Whether the line starts a part of the file, as `//--- NAME` does; then it sets `name`.
 bool wf_starts_part(wf_span line, wf_span *name);
 

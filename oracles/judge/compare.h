@@ -12,6 +12,8 @@ typedef enum {
   WF_AS_VERDICT_SAYS, // a refusal or a hang has no more to it; of a renaming, `text` is the subject's name
   WF_DIES, // `text` is the message without its particulars; or the stack, and `given` a hash of the message
   WF_BREAKS_LAW,   // `text` names the law
+  WF_IN_KERNEL,    // a breach: `field` has its step and topic, `text` its cause, and `given` is a hash of the
+                   // rest
   WF_WRONG_LENGTH, // `given` bytes for `right`
   WF_WRONG_OPCODE, // `text` is the other mnemonic
   WF_WRONG_FORM,   // `text` is the other form

@@ -5,6 +5,7 @@
 #include "oracles/base/names.h"
 #include "oracles/judge/departures.h"
 #include "oracles/judge/dialect.h"
+#include "oracles/judge/kernels.h"
 #include "oracles/judge/stages.h"
 #include "oracles/subjects/stack.h"
 
@@ -93,6 +94,8 @@ static wf_verdict decide(wf_decision *decision) {
   const wf_answer *given = &evidence->subject.first, *expected = &evidence->reference.first;
   if (given->status == WF_STATUS_CRASH) return wf_note_death(decision, WF_VERDICT_CRASH, given->text);
   if (given->status == WF_STATUS_HANG) return WF_VERDICT_HANG;
+  if (wf_is_kernel_case(decision->question) && wf_has_opinion(given))
+    return wf_judge_kernel(evidence, decision->out, &decision->differences, decision->arena);
   if (wf_is_dialect_statement(evidence))
     return wf_check_own_statement(evidence, decision->out, &decision->differences);
   if (wf_lacks_reference(evidence) && wf_has_opinion(given)) return check_round_trip_alone(evidence);
@@ -124,7 +127,7 @@ void wf_decide(const wf_evidence *evidence, wf_judgement *out, wf_arena *arena) 
   out->in_dialect = wf_is_dialect_statement(evidence);
   out->compared = wf_has_opinion(&out->answer) && wf_has_opinion(&out->expected);
   out->verdict = decide(&decision);
-  out->is_finding = is_finding(out, evidence->judge->strict);
+  out->is_finding = is_finding(out, evidence->judge->strict && !wf_is_kernel_case(question));
   if (out->is_finding && !wf_is_fault(out->verdict)) // a caveat takes the place of the verdict that was noted
     for (size_t i = 0; i < decision.differences.count; i++) decision.differences.items[i].kind = out->verdict;
   if (out->is_finding && !decision.differences.count)

@@ -1,5 +1,6 @@
 #include "oracles/judge/impact.h"
 
+#include "oracles/cases/state.h"
 #include "oracles/cases/statement.h"
 #include "oracles/judge/evidence.h"
 
@@ -22,6 +23,7 @@ static bool has_invalid_partner(const wf_machine *machine, const wf_unit *unit, 
 // Whether a compiler could have made the input: it is valid, and has no ignored bit set.
 static bool is_ordinary(const wf_case *one, const wf_answer *expected) {
   wf_unit unit;
+  if (wf_is_kernel_case(one)) return !strcmp(wf_state_of(one, &unit).kind, "valid");
   wf_outcome outcome = wf_case_unit(one, &unit);
   if (wf_has_opinion(expected) ? expected->status != WF_STATUS_OK : outcome != WF_VALID) return false;
   return one->verb != WF_DIS || outcome != WF_VALID ||
@@ -71,10 +73,11 @@ static wf_verdict worst_kind(const wf_difference *difference) {
 void wf_rate_differences(const wf_case *one, wf_judgement *judgement) {
   const wf_differences *all = &judgement->differences;
   for (wf_difference *each = all->items; each < all->items + all->count; each++)
-    each->impact =
-        each->does_the_same && each->kind != WF_VERDICT_UNASSEMBLABLE
-            ? WF_LENIENT
-            : wf_impact_of_verdict(worst_kind(each), one, &judgement->answer, &judgement->expected);
+    if (each->wrong != WF_IN_KERNEL)
+      each->impact =
+          each->does_the_same && each->kind != WF_VERDICT_UNASSEMBLABLE
+              ? WF_LENIENT
+              : wf_impact_of_verdict(worst_kind(each), one, &judgement->answer, &judgement->expected);
 }
 
 wf_impact wf_worst_impact(const wf_judgement *judgement) {

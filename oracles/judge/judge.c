@@ -65,6 +65,7 @@ static void follow_up(wf_evidence *of, wf_reassembly policy, questions *subject,
                       wf_arena *arena) {
   const wf_case *question = of->question;
   const wf_answer *given = &of->subject.first, *expected = &of->reference.first;
+  if (wf_is_kernel_case(question)) return;
   bool is_alone = wf_lacks_reference(of) || wf_is_dialect_statement(of),
        is_in_dialect = question->verb == WF_DIS && given->status == WF_STATUS_OK &&
                        of->subject.writer->offers.has_dialect;
@@ -128,7 +129,9 @@ static void judge_all(wf_judge *judge, const wf_case *cases, const wf_answer *an
   put_to(judge->reference, wf_usual_limits(judge->reference), &reference, arena);
   for (size_t i = 0; i < count; i++) {
     wf_side *side = &evidence[i].subject;
-    if (!wf_lacks_reference(&evidence[i]) || wf_span_equal(side->first.bytes, side->back.bytes)) continue;
+    if (!wf_lacks_reference(&evidence[i]) || wf_is_kernel_case(&cases[i]) ||
+        wf_span_equal(side->first.bytes, side->back.bytes))
+      continue;
     wf_case back = wf_reverse_case(&cases[i], &side->first);
     pose_reverse(&subject, &back, &side->back, &side->again);
   }
@@ -138,7 +141,7 @@ static void judge_all(wf_judge *judge, const wf_case *cases, const wf_answer *an
     evidence[i].reference.is_llvm = is_llvm[0];
     evidence[i].subject.is_llvm = is_llvm[1];
     wf_decide(&evidence[i], &out[i], arena);
-    if (judge->checks_laws && !out[i].is_finding && cases[i].machine->known && cases[i].verb != WF_ENC)
+    if (judge->checks_laws && !out[i].is_finding && cases[i].machine->known && cases[i].verb <= WF_ASM)
       check_laws(&cases[i], &out[i], arena);
     wf_rate_differences(&cases[i], &out[i]);
   }

@@ -19,6 +19,7 @@ static bool find_unit(const wf_case *one, wf_unit *out) {
 static place place_of(const wf_case *one) {
   wf_unit unit;
   uint64_t verb = wf_hash_text(wf_gpu_name(one->machine), one->verb);
+  if (wf_is_kernel_case(one)) return (place){verb, wf_hash(one->input, verb)};
   if (find_unit(one, &unit)) {
     uint64_t format = wf_hash_text(wf_format(&unit), verb);
     return (place){format, wf_hash_text(wf_form(&unit), wf_hash_text(wf_mnemonic(&unit), format))};

@@ -22,6 +22,7 @@ static inline bool wf_breaker_is_on(const wf_breaker *breaker) {
 }
 
 // A hash of the case's GPU, verb, opcode and form. For a statement, the first word stands for the last two.
+// Each kernel case is a site of its own.
 uint64_t wf_site_hash(const wf_case *one);
 
 // Records that the case has crashed or hung the subject, and how many seconds that cost.

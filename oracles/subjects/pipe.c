@@ -148,7 +148,7 @@ static void start(piped *self) {
 
 // Returns what is wrong with the reply, or NULL.
 static const char *read_reply(wf_span line, const wf_case *question, wf_answer *out, wf_arena *arena) {
-  if (wf_read_answer(wf_arena_copy(arena, line), arena, out)) return "its reply is malformed";
+  if (wf_read_answer(wf_arena_copy(arena, line), question->verb, arena, out)) return "its reply is malformed";
   bool repeats_input = wf_span_equal(wf_span_first(out->bytes, question->input.size),
                                      wf_span_first(question->input, out->bytes.size));
   return question->verb == WF_DIS && wf_has_instruction(out) && !repeats_input
@@ -204,11 +204,11 @@ static void ask(wf_subject *base, wf_limits limits, const wf_case *cases, size_t
                 wf_arena *arena) {
   size_t *chosen = wf_allocate(count, sizeof *chosen), wanted = 0;
   for (size_t i = 0; i < count; i++) {
-    bool is_offered = cases[i].verb != WF_ENC || base->offers.encodes;
+    bool is_offered = wf_is_offered(&base->offers, cases[i].verb);
     answers[i] =
         (wf_answer){WF_STATUS_UNSUPPORTED,
                     {0},
-                    wf_span_of(is_offered ? "this is not one instruction" : "it does not offer enc")};
+                    wf_span_of(is_offered ? "this is not one instruction" : "it does not offer this verb")};
     if (is_offered && wf_is_one_unit(&cases[i])) chosen[wanted++] = i;
   }
   size_t suspects = 0; // from `next` on, the cases that a failed round has left unanswered

@@ -29,7 +29,8 @@ static void record_answer(void *context, const wf_case *one, const wf_answer *an
   wf_write_answer(&to->row, answer);
   WF_PUSH(to->rows, to->count, wf_arena_copy(&to->text, wf_buffer_span(&to->row)));
   wf_case back = wf_reverse_case(one, answer);
-  if (wf_has_instruction(answer) && back.input.size && !(back.verb == WF_ASM && wf_is_fields(back.input)))
+  if (wf_has_instruction(answer) && !wf_is_kernel_case(one) && back.input.size &&
+      !(back.verb == WF_ASM && wf_is_fields(back.input)))
     add_new(to, &to->raised, back);
 }
 

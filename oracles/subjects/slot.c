@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
+#include "isa/kernel/descriptor.h"
 #include "oracles/subjects/offers.h"
 #include "oracles/wavefuzz_plugin.h"
 
@@ -11,7 +12,7 @@
 bool wf_slot_fill(wf_slot *slot, const wf_case *from, char **room) {
   bool is_program = from->machine->known && wf_family_of(from->machine->target.gpu)->has_programs;
   slot->bytes_room = is_program ? WF_MAX_BYTES : 64;
-  slot->text_room = is_program ? WF_MAX_TEXT : 1024;
+  slot->text_room = is_program ? WF_MAX_TEXT : from->verb == WF_KD ? WF_MAX_DESCRIPTOR_TEXT : 1024;
   wf_span input = from->verb == WF_DIS ? wf_span_first(from->input, slot->bytes_room) : from->input;
   size_t cpu = strlen(from->machine->cpu) + 1, features = strlen(from->machine->features) + 1;
   if (input.size >= slot->text_room || cpu > sizeof slot->cpu || features > sizeof slot->features)
@@ -38,7 +39,7 @@ wf_answer wf_slot_answer(const wf_slot *slot, const wf_case *question, wf_arena 
                           wf_arena_copy(arena, (wf_span){slot->text, strnlen(slot->text, slot->text_room)})};
   if (answer.status > WF_STATUS_HANG)
     return (wf_answer){WF_STATUS_CRASH, {0}, wf_span_of("it gave an unknown status")};
-  if (!wf_has_instruction(&answer)) return answer;
+  if (!wf_has_instruction(&answer) || wf_is_kernel_case(question)) return answer;
   if (!slot->size || slot->size > slot->bytes_room)
     return (wf_answer){WF_STATUS_CRASH, {0}, wf_span_of("it gave an impossible length")};
   char *bytes =
@@ -52,6 +53,7 @@ wf_answer wf_slot_answer(const wf_slot *slot, const wf_case *question, wf_arena 
 
 static const wf_plugin *loaded;
 static wf_plugin_offers offers;
+static wf_plugin_descriptor_reader *read_descriptor;
 
 static void add_column(wf_slot *greeting, const char *before, const char *text) {
   char *at = stpcpy(greeting->text + strlen(greeting->text), before);
@@ -75,8 +77,12 @@ bool wf_plugin_load(const char *path, wf_slot *greeting) {
   *greeting->text = 0;
   add_column(greeting, "", loaded->name ? loaded->name : "plugin");
   add_column(greeting, "\t", loaded->version ? loaded->version : "-");
-  add_column(greeting, "\t", offers.encode ? WF_ENC_OFFER : "");
-  if (offers.offers && *offers.offers) add_column(greeting, offers.encode ? "," : "", offers.offers);
+  *(void **)&read_descriptor = dlsym(library, "wavefuzz_plugin_read_descriptor");
+  const char *const all[] = {offers.encode ? WF_ENC_OFFER : "", read_descriptor ? WF_KD_OFFER : "",
+                             offers.offers ? offers.offers : ""};
+  add_column(greeting, "\t", "");
+  for (size_t i = 0, count = 0; i < WF_COUNT(all); i++)
+    if (*all[i]) add_column(greeting, count++ ? "," : "", all[i]);
   return true;
 }
 
@@ -102,6 +108,8 @@ __attribute__((noinline)) void wf_plugin_answer(wf_slot *slot) {
     status = loaded->assemble(slot->cpu, slot->features, slot->input, &reply);
   if (slot->verb == WF_ENC && offers.encode && slot->is_askable)
     status = offers.encode(slot->cpu, slot->features, request_in(slot), &reply);
+  if (slot->verb == WF_KD && read_descriptor && slot->input_size == WF_DESCRIPTOR_SIZE)
+    status = read_descriptor(slot->cpu, slot->features, (const uint8_t *)slot->input, &reply);
   slot->status = (size_t)status < WF_COUNT(statuses) ? statuses[status] : WF_STATUS_UNRECORDED;
   slot->size = reply.size;
 }

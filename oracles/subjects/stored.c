@@ -1,8 +1,10 @@
 // Subjects that look answers up: recordings, and the replies in case files.
 #include <stdlib.h>
 
+#include "isa/kernel/descriptor.h"
 #include "oracles/base/files.h"
 #include "oracles/base/map.h"
+#include "oracles/cases/patterns.h"
 #include "oracles/cases/recording.h"
 #include "oracles/subjects/llvm/markers.h"
 
@@ -28,6 +30,12 @@ typedef struct {
 static uint64_t key_of(const stored *self, const wf_case *one) {
   const wf_target *target = &one->machine->target;
   if (!one->machine->known || one->machine->ahead) return wf_case_hash(one);
+  if (wf_is_kernel_case(one)) { // the GPUs of one ISA differ in their descriptors
+    const wf_kernel_features features = wf_kernel_features_in(one->machine->cpu, one->machine->features);
+    return wf_hash(one->input, wf_hash((wf_span){(const char *)&features, sizeof features},
+                                       WF_VERB_COUNT * wf_target_number(target) + one->verb) +
+                                   !!strstr(one->machine->features, "+xnack"));
+  }
   uint64_t gpu =
       self->shipped ? (uintptr_t)wf_target_for_llvm(target, WF_NEWEST_LLVM).tables : wf_target_number(target);
   return wf_hash(one->input, WF_VERB_COUNT * gpu + one->verb);
@@ -51,25 +59,30 @@ static void load_file(void *context, const char *path) {
     wf_span line = wf_span_cut(&rest, '\n');
     row next;
     why = wf_read_case(&line, &self->arena, &next.question);
-    if (!why) why = wf_read_answer(line, &self->arena, &next.answer);
+    if (!why) why = wf_read_answer(line, next.question.verb, &self->arena, &next.answer);
     if (!why) add_row(self, next);
   }
   if (why) wf_die(WF_EXIT_BAD_INPUT, "cannot use the recording %s: %s", path, why);
   WF_PUSH(self->texts, self->text_count, recording.text);
 }
 
-static void load_shipped(stored *self, const wf_gpu *gpu) {
-  if (!self->shipped || !wf_map_add(&self->loaded, gpu->number) ||
-      !wf_map_add(&self->loaded, wf_hash_text(gpu->isa, 0)))
-    return;
-  char *oldest = wf_text("%s/%s" WF_RECORDING_SUFFIX, self->shipped, gpu->isa),
-       *newest = wf_text("%s/llvm%d/%s" WF_RECORDING_SUFFIX, self->shipped, WF_NEWEST_LLVM, gpu->isa);
+static void load_oldest(stored *self, const char *folder, const char *name) {
+  char *oldest = wf_text("%s/%s%s" WF_RECORDING_SUFFIX, self->shipped, folder, name),
+       *newest = wf_text("%s/llvm%d/%s%s" WF_RECORDING_SUFFIX, self->shipped, WF_NEWEST_LLVM, folder, name);
   if (self->release != WF_NEWEST_LLVM && wf_exists(oldest))
     load_file(self, oldest);
   else if (self->release != WF_OLDEST_LLVM && wf_exists(newest))
     load_file(self, newest);
   free(oldest);
   free(newest);
+}
+
+static void load_shipped(stored *self, const wf_gpu *gpu) {
+  if (!self->shipped || !wf_map_add(&self->loaded, gpu->number) ||
+      !wf_map_add(&self->loaded, wf_hash_text(gpu->isa, 0)))
+    return;
+  load_oldest(self, "", gpu->isa);
+  load_oldest(self, WF_KERNELS "/", gpu->isa);
 }
 
 static void ask(wf_subject *base, wf_limits limits, const wf_case *cases, size_t count, wf_answer *answers,
@@ -103,6 +116,7 @@ static void list(wf_subject *base, const wf_gpu *gpu, wf_case_sink sink) {
                : fits ? wf_machine_named(wf_span_of(gpu->name), wf_span_of(recorded->features))
                       : NULL;
     }
+    if (gpu && wf_is_kernel_case(&each.question) && recorded->target.gpu != gpu) continue;
     if (gpu) each.question.machine = wanted;
     if (each.question.machine) sink.take(sink.context, &each.question, &each.answer);
   }

@@ -72,7 +72,12 @@ static void add_example(wf_cases *to, const wf_machine *machine, wf_verb verb, c
 
 // The first of each format, since a partial subject may have just one; then others, evenly spread.
 wf_cases wf_probes(const wf_machine *machine, wf_verb verb) {
+  static const char *const files[] = {"s_nop 0\n", "first:\ns_branch first\n", "n = 1\ns_mov_b32 s0, n\n",
+                                      ".rodata\n.long 1\n"};
   wf_cases probes = {0};
+  for (size_t i = 0; verb == WF_FILE && i < WF_COUNT(files); i++)
+    wf_cases_add(&probes, (wf_case){verb, machine, wf_span_of(files[i])});
+  if (wf_verb_table[verb].is_kernel) return probes;
   size_t all = wf_example_count(&machine->target);
   const char *format = NULL;
   for (size_t i = 0; i < all && probes.count < WF_PROBES; i++) {
@@ -114,7 +119,10 @@ bool wf_any_answer(wf_subject *subject, wf_cases list, bool (*test)(const wf_ans
 }
 
 bool wf_subject_has_verb(wf_subject *subject, const wf_machine *machine, wf_verb verb) {
-  if (subject->kind != WF_SUBJECT_LIVE) return true;
+  if (subject->kind != WF_SUBJECT_LIVE) return verb != WF_LLC || subject->kind == WF_SUBJECT_STORED;
+  if (wf_verb_table[verb].is_kernel)
+    return !wf_family_of(machine->target.gpu)->has_programs &&
+           (verb == WF_LLC ? subject->tool != NULL : wf_is_offered(&subject->offers, verb));
   if ((verb == WF_ENC &&
        (!subject->offers.encodes || !wf_family_of(machine->target.gpu)->has_field_syntax)) ||
       (verb == WF_ASM && subject->offers.has_dialect))

@@ -30,7 +30,9 @@ static bool is_known(wf_explorer *explorer, const wf_gpu *gpu, const char *name)
 }
 
 void wf_explore(wf_explorer *explorer, const wf_case *one, const wf_answer *answer, wf_case_sink sink) {
-  if (!one->machine->known || !wf_has_instruction(answer) || explorer->unknown.count >= MOST_UNKNOWN) return;
+  if (!one->machine->known || wf_is_kernel_case(one) || !wf_has_instruction(answer) ||
+      explorer->unknown.count >= MOST_UNKNOWN)
+    return;
   wf_span word = wf_name_given(answer->text);
   if (!word.size || word.size >= LONGEST_NAME ||
       !wf_map_add(&explorer->seen, wf_hash(word, one->machine->hash + answer->bytes.size)))

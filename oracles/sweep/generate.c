@@ -12,7 +12,9 @@ void wf_put_depth(wf_buffer *out, size_t depths, const wf_filter *filter) {
       ("every value of each narrow field and every boundary of each wide one, for each opcode, form and "
        "mode, "
        "as bytes and as text")};
-  if (depths)
+  if (depths && wf_wants_only_kernels(filter))
+    wf_buffer_printf(out, "Those are the kernel cases of depth %s.", wf_depth_names[depths - 1]);
+  else if (depths)
     wf_buffer_printf(out, "At depth %s, that covers %s%s.", wf_depth_names[depths - 1], sentences[depths - 1],
                      wf_filters_any(filter) ? ", as far as the filters pass them" : "");
   else
@@ -104,16 +106,18 @@ static void emit_foreign(wf_generator *to, const wf_gpu *gpu, wf_depth depth) {
 }
 
 void wf_generate_cases(const wf_target *targets, size_t count, const wf_sweep_plan *plan) {
+  bool has_instructions = !plan->filter || !wf_wants_only_kernels(plan->filter);
   for (wf_depth depth = plan->first; depth <= plan->last; depth++) {
     wf_generator state = {.plan = plan, .depth = depth},
                  stand_ins = {.plan = plan, .depth = depth, .stands_in = true};
     bool has_stand_ins = plan->stand_ins.take && plan->filter && (plan->filter->only || plan->filter->skip);
-    for (size_t mode = 0; mode < count && targets[mode].gpu == targets->gpu; mode++) {
+    for (size_t mode = 0; mode < count && targets[mode].gpu == targets->gpu && has_instructions; mode++) {
       if (depth == WF_FULL) wf_map_free(&state.seen), wf_map_free(&stand_ins.seen); // its modes share nothing
       emit_mode(&state, has_stand_ins ? &stand_ins : NULL, &targets[mode]);
     }
     state.machine = wf_machine_of(targets);
-    if (!has_stopped(plan)) emit_foreign(&state, targets->gpu, depth);
+    if (!has_stopped(plan) && has_instructions) emit_foreign(&state, targets->gpu, depth);
+    if (!has_stopped(plan)) wf_emit_kernels(&state, targets, count);
     wf_map_free(&state.seen), wf_map_free(&stand_ins.seen);
   }
 }

@@ -32,6 +32,7 @@ void wf_put_depth(wf_buffer *out, size_t depths, const wf_filter *filter);
 //   v_add_f32 e64 as v_sub_f32    changes to that which give another opcode; a filter must pass both
 //   v_add_f32 e64 of another GPU  an opcode or alias that is taken from the tables of another GPU
 //   VOP2 e32 unassigned           the opcodes that a format does not have; a filter goes by the format
+//   kernels branches              the kernel cases on one topic, directive or field
 //
 // The cases of a site are the same, and in the same order, whatever the filter is.
 typedef struct {
@@ -52,6 +53,7 @@ typedef struct {
   // Many cases are made only for the first opcode of a format or a shape. Where the filter stops that opcode,
   // the first that it passes stands in, and its cases go here. They belong to no site.
   wf_case_sink stand_ins;
+  bool has_kernels; // otherwise it sends single instructions alone
 } wf_sweep_plan;
 
 // For the first of the targets and those that follow it with the same GPU. The same tables always give the

@@ -48,6 +48,7 @@ static inline bool wf_is_extension(const wf_unit *unit) {
 // Each makes a site of generate.h the current one.
 void wf_enter_opcode(wf_generator *to, const wf_unit *unit);
 void wf_enter_foreign(wf_generator *to, const wf_unit *unit);
+void wf_enter_kernels(wf_generator *to, const char *topic);
 void wf_enter_unassigned(wf_generator *to, const wf_unit *of_format);
 
 // Sends a case of the current site, if that is wanted. `unit` is what the case decodes as, or NULL.
@@ -74,6 +75,11 @@ void wf_emit_foreign(wf_generator *to, const wf_gpu *other);
 void wf_emit_brief(wf_generator *to, const wf_unit *unit);
 void wf_emit_broad(wf_generator *to, const wf_unit *unit);
 void wf_emit_full(wf_generator *to, const wf_unit *unit);
+
+// ---- kernels.c ----
+
+// What the generator's depth adds for the first of the targets, which those with the same GPU follow.
+void wf_emit_kernels(wf_generator *to, const wf_target *targets, size_t count);
 
 // ---- near_misses.c ----
 

@@ -29,6 +29,13 @@ void wf_enter_unassigned(wf_generator *to, const wf_unit *of_format) {
   enter(to, (wf_opcode_names){wf_format(of_format), ""}, of_format, " unassigned");
 }
 
+void wf_enter_kernels(wf_generator *to, const char *topic) {
+  (void)snprintf(to->site.name, sizeof to->site.name, WF_KERNELS " %s", topic);
+  to->site.mnemonic = NULL;
+  to->site.is_wanted = is_wanted(to, (wf_opcode_names){WF_KERNELS, ""});
+  to->is_announced = false;
+}
+
 static void announce(const wf_generator *to, const char *name) {
   const wf_site_listener *listener = &to->plan->sites;
   if (listener->enter) listener->enter(listener->context, name, to->depth);

@@ -4,6 +4,8 @@
 
 #include "oracles/base/process.h"
 #include "triage/describe/draft.h"
+#include "triage/describe/kernels.h"
+#include "triage/shrink/kernels.h"
 #include "triage/shrink/unsteady.h"
 
 #define MOST_SIGNATURES 32 // of one bucket: a fault that follows no rule would give one for each of its cases
@@ -246,13 +248,38 @@ static bool is_spent(const queue *of) {
   return of->signatures >= MOST_SIGNATURES || (of->is_similar && of->turns);
 }
 
-// Returns false if the item needs trials.
+// A kernel case takes its trials by itself, and is kept as far as it has shrunk when the budget ends.
+static wf_finding *describe_kernel(wf_describer *describer, const suspect *one) {
+  wf_finding *finding =
+      wf_explaining_kernel(&describer->results->findings, &one->trial.properties.one, one->difference);
+  if (!finding) {
+    wf_trials *trials = &describer->trials;
+    wf_arena others = trials->scratch;
+    wf_trial example = one->trial;
+    wf_setting setting = describer->results->setting;
+    setting.against = one->against;
+    trials->scratch = (wf_arena){0};
+    if (trials->judge->subject->kind == WF_SUBJECT_LIVE &&
+        !strcmp(one->against, trials->judge->reference->spec))
+      wf_shrink_kernel(trials, one->difference, &example);
+    const wf_difference *shown = wf_same_kernel_fault(example.judgement, one->difference);
+    finding = keep(describer, wf_draft_kernel_finding(setting, &example, shown), &example);
+    wf_arena_free(&trials->scratch);
+    trials->scratch = others;
+  }
+  wf_add_kernel_sites(finding, &one->trial, one->difference);
+  return finding;
+}
+
+// Returns false if the item needs trials together with others.
 static bool settle_without_trials(wf_describer *describer, queue *from, waiting_item item) {
   if (has_finding(describer, item)) return true;
   wf_arena arena = {0};
   size_t findings = describer->results->findings.count;
   suspect one = suspect_of(describer, from, item, &arena);
-  wf_finding *finding = wf_explaining(&describer->known, &one.trial.properties, one.difference);
+  wf_finding *finding = wf_is_kernel_case(&one.trial.properties.one)
+                            ? describe_kernel(describer, &one)
+                            : wf_explaining(&describer->known, &one.trial.properties, one.difference);
   if (!finding && wf_is_own_statement(row_of(describer, item)))
     finding = keep_own_statement(describer, &one);
   else if (!finding && !can_be_tried(describer, &one, &arena))

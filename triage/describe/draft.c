@@ -83,6 +83,6 @@ void wf_add_to_finding(wf_results *results, wf_label *label, const wf_case *one,
 
 void wf_add_site(wf_finding *finding, const wf_properties *one) {
   char room[WF_LONGEST_SITE_NAME];
-  if (wf_names_add(&finding->sites, wf_site_name(one, room)))
+  if (!wf_is_kernel_case(&one->one) && wf_names_add(&finding->sites, wf_site_name(one, room)))
     (void)wf_names_add(&finding->opcodes, one->opcode);
 }

@@ -3,6 +3,7 @@
 
 #include "triage/describe/describer.h"
 #include "triage/describe/draft.h"
+#include "triage/describe/kernels.h"
 
 typedef struct {
   const wf_answer_row *row; // the example
@@ -58,8 +59,11 @@ static const char *keep_bucket(wf_results *results, bucket *of) {
                      has_state ? example.properties.state : "", .scope = WF_ANY_SCOPE},
                     .sites = of->sites};
   reach.signature.symptom.varies = !wf_is_lost(of->row) && !wf_has_stack(difference);
-  wf_finding next = wf_draft_finding(setting, &example, &reach);
-  char *title = wf_text("%s%s", next.title, of->count > 1 && has_state ? "; and others of that kind" : "");
+  bool is_kernel = wf_is_kernel_case(&of->row->one);
+  wf_finding next = is_kernel ? wf_draft_kernel_finding(setting, &example, difference)
+                              : wf_draft_finding(setting, &example, &reach);
+  char *title = wf_text("%s%s", next.title,
+                        of->count > 1 && has_state && !is_kernel ? "; and others of that kind" : "");
   next.title = wf_intern(wf_span_of(title));
   next.standing = of->row->labels[of->difference].standing;
   next.sampled = true;
@@ -90,7 +94,10 @@ size_t wf_describe_leftovers(wf_results *results) {
     wf_properties own = wf_properties_of_row(row, &arena);
     for (size_t i = 0; i < row->judgement.differences.count; i++) {
       if (*row->labels[i].finding) continue;
-      wf_finding *finding = wf_explaining(&known, &own, &row->judgement.differences.items[i]);
+      const wf_difference *each = &row->judgement.differences.items[i];
+      wf_finding *finding = wf_is_kernel_case(&row->one)
+                                ? wf_explaining_kernel(&results->findings, &row->one, each)
+                                : wf_explaining(&known, &own, each);
       if (finding)
         wf_add_to_finding(results, &row->labels[i], &row->one, finding);
       else

@@ -173,7 +173,8 @@ static wf_places locate_death(wf_subject *subject, const wf_case *one) {
   wf_answer answer;
   wf_places places = wf_stack_of_case(subject, one, &answer, &arena);
   wf_case reverse = wf_reverse_case(one, &answer);
-  if (wf_has_instruction(&answer)) places = wf_stack_of_case(subject, &reverse, &answer, &arena);
+  if (wf_has_instruction(&answer) && !wf_is_kernel_case(one))
+    places = wf_stack_of_case(subject, &reverse, &answer, &arena);
   wf_arena_free(&arena);
   return places;
 }

@@ -7,6 +7,7 @@
 #include "oracles/base/map.h"
 #include "oracles/cases/statement.h"
 
+#define LONGEST_FILE 1000
 #define VALUES 8 // that are tried for each field or number
 
 typedef struct {
@@ -110,9 +111,22 @@ static void add_examples(gathering *near, wf_span mnemonic) {
   }
 }
 
+static void leave_out_each_line(gathering *near) {
+  const wf_span text = near->centre->input;
+  for (wf_span rest = text.size < LONGEST_FILE ? text : (wf_span){0}; rest.size;) {
+    wf_buffer others = {0};
+    wf_buffer_add(&others, wf_span_first(text, (size_t)(rest.data - text.data)));
+    (void)wf_span_cut(&rest, '\n');
+    wf_buffer_add(&others, rest);
+    wf_cases_add(&near->list, (wf_case){WF_FILE, near->centre->machine, wf_buffer_span(&others)});
+    wf_buffer_free(&others);
+  }
+}
+
 wf_cases wf_near_cases(const wf_case *one) {
   gathering near = {one, .list = {0}};
   if (!one->machine->known) return near.list;
+  if (one->verb == WF_FILE) leave_out_each_line(&near);
   wf_unit unit;
   bool has_unit = one->verb == WF_DIS ? wf_decode_nearest(&one->machine->target, wf_bytes_of(one->input),
                                                           one->input.size, &unit) != WF_DEFECT_FORMAT

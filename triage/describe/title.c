@@ -335,6 +335,14 @@ static const char *culprit_of(const sentence *of) {
   return wf_is_fields(judgement->answer.text) ? "decoder " : "disassembler ";
 }
 
+const char *wf_fit_title(wf_span sentence) {
+  wf_buffer title = {0};
+  wf_buffer_escaped(&title, sentence);
+  const char *kept = wf_intern(wf_buffer_span(&title));
+  wf_buffer_free(&title);
+  return kept;
+}
+
 const char *wf_title(const wf_reach *reach, const wf_trial *example) {
   const wf_signature *signature = &reach->signature;
   sentence state = {.signature = signature,
@@ -361,10 +369,7 @@ const char *wf_title(const wf_reach *reach, const wf_trial *example) {
       say(&state, before), put_condition(&state, each), before = " and ";
   if (needs_following) say(&state, before), say(&state, "certain bytes follow it");
   if (*signature->state && state.difference->impact != WF_MISCOMPILES) put_state(&state);
-  wf_buffer title = {0};
-  wf_buffer_escaped(&title, wf_buffer_span(&state.out));
-  const char *kept = wf_intern(wf_buffer_span(&title));
+  const char *kept = wf_fit_title(wf_buffer_span(&state.out));
   wf_buffer_free(&state.out);
-  wf_buffer_free(&title);
   return kept;
 }

@@ -7,4 +7,7 @@
 // Such as "assembler drops sc1 in global_atomic_*". It is plain ASCII, and lives for ever.
 const char *wf_title(const wf_reach *reach, const wf_trial *example);
 
+// A sentence as a title, which lives for ever.
+const char *wf_fit_title(wf_span sentence);
+
 #endif

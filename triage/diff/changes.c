@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "oracles/cases/state.h"
 #include "oracles/cases/statement.h"
 #include "triage/diff/pattern.h"
+#include "triage/store/rows.h"
 
 const char *wf_change_name(wf_change_kind kind) {
   static const char *const names[] = {"crash gained", "bytes changed", "newly refused", "newly accepted",
@@ -52,6 +54,42 @@ static void set_direction(wf_change *of, const wf_judgement *old, const wf_judge
   }
 }
 
+// Leaves in the answer its first line that the other lacks.
+static void narrow_to_own_line(wf_answer *own, wf_span other) {
+  wf_map others = {0};
+  wf_span rest = own->text;
+  while (other.size) (void)wf_map_add(&others, wf_hash(wf_span_cut(&other, '\n'), 0));
+  do own->text = wf_span_cut(&rest, '\n');
+  while (own->text.size && wf_map_get(&others, wf_hash(own->text, 0)));
+  wf_map_free(&others);
+}
+
+// The pattern is the fault that comes or goes; or else the kind of line that differs.
+static void note_kernel_change(wf_changes *list, wf_change next, const wf_judgement *before,
+                               const wf_judgement *after) {
+  const wf_difference *fault = NULL;
+  wf_unit unit;
+  for (size_t side = 0; side < 2; side++) {
+    const wf_judgement *own = side ? before : after, *other = side ? after : before;
+    for (size_t i = 0; own->is_finding && !fault && i < own->differences.count; i++)
+      if (!other->is_finding || wf_find_difference(other, &own->differences.items[i]) == SIZE_MAX)
+        fault = &own->differences.items[i], next.direction = side ? WF_NOW_FIXED : WF_REGRESSED,
+        next.impact = fault->impact;
+  }
+  narrow_to_own_line(&next.old, after->answer.text), narrow_to_own_line(&next.new, before->answer.text);
+  char *pattern =
+      fault ? wf_text("%s %s", fault->field, fault->text)
+            : wf_text("%.*s",
+                      WF_SPAN_ARGS(next.kind == WF_TEXT_CHANGED
+                                       ? wf_first_word(next.new.text.size ? next.new.text : next.old.text)
+                                       : (wf_span){0}));
+  next.pattern = wf_intern(wf_span_trim(wf_span_of(pattern))), next.mnemonic = WF_KERNELS;
+  next.oddness =
+      strcmp(wf_state_of(&next.example, &unit).kind, "valid") ? WF_UNDEFINED_INPUT : WF_PLAIN_INPUT;
+  wf_changes_add(list, next);
+  free(pattern);
+}
+
 void wf_changes_note(wf_changes *list, const wf_case *one, const wf_judgement *before,
                      const wf_judgement *after) {
   wf_change next = {wf_change_between(&before->answer, &after->answer),
@@ -63,6 +101,10 @@ void wf_changes_note(wf_changes *list, const wf_case *one, const wf_judgement *b
                     .new = after->answer};
   const wf_answer *old = &next.old, *new = &next.new;
   set_direction(&next, before, after);
+  if (wf_is_kernel_case(one)) {
+    note_kernel_change(list, next, before, after);
+    return;
+  }
   const wf_answer *taken = wf_has_instruction(old) ? old : new;
   wf_span bytes = one->verb == WF_DIS ? one->input : taken->bytes;
   wf_unit unit;
@@ -177,8 +219,8 @@ void wf_changes_read(wf_changes *list, wf_span rows) {
     const char **const names[] = {&next.mnemonic, &next.form, &next.pattern, &next.program};
     for (size_t i = 0; i < WF_COUNT(names); i++) *names[i] = wf_intern(wf_span_cut(&head, '\t'));
     if (wf_read_case(&question, &arena, &next.example) ||
-        wf_read_answer(wf_span_cut(&rows, '\n'), &arena, &next.old) ||
-        wf_read_answer(wf_span_cut(&rows, '\n'), &arena, &next.new))
+        wf_read_answer(wf_span_cut(&rows, '\n'), next.example.verb, &arena, &next.old) ||
+        wf_read_answer(wf_span_cut(&rows, '\n'), next.example.verb, &arena, &next.new))
       wf_die(WF_EXIT_CANNOT_RUN, "a job's list of changes is damaged");
     wf_changes_add(list, next);
     wf_arena_free(&arena);

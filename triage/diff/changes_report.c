@@ -8,6 +8,7 @@
 
 #define SHOWN_NAMES 8
 #define SHOWN_GPUS 4
+#define LONGEST_FILE 400
 
 // The Markdown has to fit a review comment. These are sizes in bytes: of what is in view, and of the whole.
 #define OPEN_MARKDOWN 5000
@@ -43,9 +44,12 @@ static size_t cases_in(const wf_change *first, const wf_change *end) {
 static void put_example(wf_buffer *out, const wf_change *of) {
   const wf_case *one = &of->example;
   wf_buffer_text(out, "      case: ");
-  (*of->program          ? wf_buffer_tamed
-   : one->verb == WF_DIS ? wf_buffer_hex
-                         : wf_buffer_escaped)(out, *of->program ? wf_span_of(of->program) : one->input);
+  if (*of->program)
+    wf_buffer_tamed(out, wf_span_of(of->program));
+  else
+    wf_put_input(out,
+                 &(wf_case){one->verb, one->machine,
+                            wf_span_first(one->input, wf_is_kernel_case(one) ? LONGEST_FILE : SIZE_MAX)});
   if (strcmp(one->machine->features, "-") != 0)
     wf_buffer_text(out, "   with "), wf_buffer_tamed(out, wf_span_of(one->machine->features));
   for (size_t i = 0; i < 2; i++) {
@@ -56,15 +60,17 @@ static void put_example(wf_buffer *out, const wf_change *of) {
 }
 
 static void put_title(wf_buffer *out, const wf_change *of) {
-  static const char *const tools[WF_VERB_COUNT] = {"disassembler", "assembler", "encoder"};
   static const char *const deeds[WF_CHANGE_KINDS] = {
       "now crashes or hangs",       "gives other bytes",          "refuses what it took",
       "takes what it refused",      "prints other text",          "chooses other instructions",
       "no longer crashes or hangs", "gives another error message"};
   bool reads_other_length = !*of->program && of->example.verb == WF_DIS && of->kind == WF_BYTES_CHANGED;
   if (of->direction != WF_NEUTRAL) wf_buffer_printf(out, "[%s] ", wf_impact_names[of->impact]);
-  wf_buffer_printf(out, "%s %s", *of->program ? "llc" : tools[of->example.verb],
-                   reads_other_length ? "reads another length" : deeds[of->kind]);
+  wf_buffer_printf(out, "%s %s", *of->program ? "llc" : wf_verb_table[of->example.verb].tool,
+                   reads_other_length ? "reads another length"
+                   : wf_is_kernel_case(&of->example) && of->kind == WF_TEXT_CHANGED
+                       ? "treats a kernel otherwise"
+                       : deeds[of->kind]);
   if (wf_is_minor(of))
     wf_buffer_text(out, " (invalid input only)");
   else if (*of->pattern)
@@ -245,7 +251,7 @@ void wf_changes_json(const wf_changes *list, wf_buffer *out) {
 // The tests hold the new answers. A refusal's wording is not checked, so a changed one gives no test.
 void wf_lit_add_changes(wf_lit *tests, const wf_changes *list) {
   for (const wf_change *each = list->changes; each < list->changes + list->count; each++)
-    if (!*each->program && each->kind != WF_DIAGNOSTIC_CHANGED && each->kind != WF_CRASH_GAINED &&
-        wf_has_opinion(&each->new))
+    if (!*each->program && !wf_is_kernel_case(&each->example) && each->kind != WF_DIAGNOSTIC_CHANGED &&
+        each->kind != WF_CRASH_GAINED && wf_has_opinion(&each->new))
       wf_lit_add(tests, &each->example, &each->new, "");
 }

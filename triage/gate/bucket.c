@@ -18,10 +18,12 @@ static uint64_t hash_of_state(const wf_answer_row *row) {
   return wf_hash_text(state.culprit, wf_hash_text(state.reason, wf_hash_text(state.kind, 0)));
 }
 
-// A stack and a message tell a crash's cause better than its input does.
+// A stack and a message tell a crash's cause better than its input does, and so does the cause of a breach.
 static uint64_t bucket_of(wf_verb verb, uint64_t state, const wf_difference *difference) {
   uint64_t hash = (uint64_t)verb << 16 | (uint64_t)difference->kind << 8 | difference->wrong;
   if (wf_has_stack(difference)) return wf_hash_text(difference->text, hash + difference->given);
+  if (difference->wrong == WF_IN_KERNEL)
+    return wf_hash_text(difference->field, wf_hash_text(difference->text, hash));
   return wf_hash_text(difference->field, hash + (difference->kind == WF_VERDICT_RENAMED ? 0 : state));
 }
 

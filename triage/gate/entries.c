@@ -142,11 +142,11 @@ static const char *read_value(wf_entry *entry, key which, wf_span value, wf_aren
     return *entry->name ? NULL : "the finding has no name";
   case CASE:
     return entry->one.machine ? "this entry has a case already" : wf_read_case(&row, arena, &entry->one);
-  case REPLY: return wf_read_answer(with_tabs(value, 3, arena), arena, &entry->reply);
+  case REPLY: return wf_read_answer(with_tabs(value, 3, arena), entry->one.verb, arena, &entry->reply);
   case EARLIER:
     entry->earlier = joined(entry->earlier, "", row, "\n");
     return wf_read_case(&row, arena, &before);
-  case ANSWER: return wf_read_answer(with_tabs(value, 3, arena), arena, &entry->answer);
+  case ANSWER: return wf_read_answer(with_tabs(value, 3, arena), entry->one.verb, arena, &entry->answer);
   case ROWS: return NULL; // it is only for people to read
   case FLAKY: return read_flag(value, &entry->flaky);
   case REASON: entry->reason = joined(entry->reason, " ", value, ""); return NULL;

@@ -1,9 +1,11 @@
 // What the formats share: a case, its answers and the counts, as plain text.
 #include "oracles/cases/statement.h"
+#include "oracles/judge/kernels.h"
 #include "triage/report/report.h"
 
 #define LONGEST_TEXT 600
 #define SHOWN_PLACES 3
+#define SHOWN_LINES 20
 
 void wf_put_answer(wf_buffer *out, const wf_answer *answer) {
   wf_buffer_text(out, wf_status_name(answer->status));
@@ -16,12 +18,42 @@ void wf_put_answer(wf_buffer *out, const wf_answer *answer) {
 void wf_put_meaning(wf_buffer *out, const wf_finding *finding) {
   wf_unit unit;
   char text[WF_MAX_TEXT];
-  if (finding->example.verb != WF_DIS && !*finding->report && wf_has_instruction(&finding->answer) &&
+  if ((finding->example.verb == WF_ASM || finding->example.verb == WF_ENC) && !*finding->report &&
+      wf_has_instruction(&finding->answer) &&
       wf_decode_on(finding->example.machine, finding->answer.bytes, &unit) <= WF_ILLEGAL)
     wf_buffer_add(out, (wf_span){text, wf_print(&unit, text)});
 }
 
-void wf_put_answers(wf_buffer *out, const char *indent, const wf_finding *finding) {
+wf_sides wf_sides_of_kernel(const wf_finding *finding) {
+  wf_breaches all = wf_breaches_of(&finding->example, &finding->answer, &finding->expected);
+  const wf_breach *breach = wf_breach_named_in(&all, finding->signature);
+  wf_buffer text = {0};
+  if (!breach) wf_put_answer(&text, &finding->answer);
+  if (breach && (breach->topic <= WF_ABOUT_ACCEPTANCE || !*breach->given))
+    wf_buffer_text(&text, breach->topic == WF_ABOUT_REFUSAL      ? "error: "
+                          : breach->topic == WF_ABOUT_ACCEPTANCE ? "no error"
+                          : breach->topic == WF_ABOUT_DIRECTIVE  ? "that line"
+                                                                 : "nothing");
+  if (breach) wf_buffer_text(&text, breach->given);
+  bool is_of_field = breach && (breach->topic == WF_ABOUT_DESCRIPTOR || breach->step == WF_OF_READING);
+  wf_sides sides = {wf_intern(wf_span_of(is_of_field ? breach->cause
+                                         : breach    ? breach->place
+                                                     : "")),
+                    wf_intern(wf_buffer_span(&text)), wf_intern(wf_span_of(breach ? breach->right : ""))};
+  wf_buffer_free(&text);
+  wf_breaches_free(&all);
+  return sides;
+}
+
+static void put_kernel_answers(wf_buffer *out, const char *indent, const wf_finding *finding) {
+  wf_sides sides = wf_sides_of_kernel(finding);
+  if (*sides.place) wf_buffer_printf(out, "%sfor:      ", indent), wf_put_lines(out, wf_span_of(sides.place));
+  wf_buffer_printf(out, "%sgot:      ", indent), wf_buffer_tamed(out, wf_span_of(sides.given));
+  if (*sides.right)
+    wf_buffer_printf(out, "\n%sexpected: ", indent), wf_buffer_tamed(out, wf_span_of(sides.right));
+}
+
+static void put_instruction_answers(wf_buffer *out, const char *indent, const wf_finding *finding) {
   wf_buffer meaning = {0};
   wf_put_meaning(&meaning, finding);
   wf_buffer_printf(out, "%sgot:      ", indent);
@@ -34,6 +66,21 @@ void wf_put_answers(wf_buffer *out, const char *indent, const wf_finding *findin
     wf_buffer_printf(out, "\n%sexpected: ", indent);
     wf_put_answer(out, &finding->expected);
   }
+  wf_buffer_free(&meaning);
+}
+
+void wf_put_file(wf_buffer *out, const char *indent, const wf_case *one) {
+  wf_span rest = one->verb >= WF_FILE ? one->input : (wf_span){0};
+  for (size_t i = 0; rest.size && i < SHOWN_LINES; i++)
+    wf_buffer_printf(out, "%s%-10s", indent, i ? "" : "file:"),
+        wf_buffer_tamed(out, wf_span_first(wf_span_cut(&rest, '\n'), LONGEST_TEXT)),
+        wf_buffer_text(out, "\n");
+  if (rest.size) wf_buffer_printf(out, "%s%-10s...\n", indent, "");
+}
+
+void wf_put_answers(wf_buffer *out, const char *indent, const wf_finding *finding) {
+  wf_put_file(out, indent, &finding->example);
+  (wf_is_kernel_case(&finding->example) ? put_kernel_answers : put_instruction_answers)(out, indent, finding);
   for (size_t i = 0; i < finding->location.count && i < SHOWN_PLACES; i++) {
     wf_buffer_printf(out, "\n%s%-10s", indent,
                      i                                                                       ? ""
@@ -42,13 +89,14 @@ void wf_put_answers(wf_buffer *out, const char *indent, const wf_finding *findin
     wf_put_source_place(out, &finding->location.items[i]);
   }
   wf_buffer_text(out, "\n");
-  wf_buffer_free(&meaning);
 }
 
 void wf_put_evidence(wf_buffer *out, const wf_finding *finding) {
   wf_buffer_text(out, "case:     ");
   size_t start = out->size;
-  wf_write_case(out, &finding->example);
+  wf_case shown = finding->example;
+  if (shown.verb >= WF_FILE) shown.input.size = 0; // it has lines of its own
+  wf_write_case(out, &shown);
   for (char *at = out->data + start; *at; at++) *at = (char)(*at == '\t' ? ' ' : *at);
   wf_buffer_text(out, "\n");
   wf_put_answers(out, "", finding);

@@ -19,8 +19,9 @@ static json_t *layout_of(const wf_finding *finding) {
   wf_unit unit, plain;
   const wf_case made = {WF_DIS, finding->example.machine,
                         finding->answer.bytes}; // of a statement that the core refuses
-  if (*finding->report || (wf_state_of(&finding->example, &unit).defect == WF_DEFECT_FORMAT &&
-                           wf_state_of(&made, &unit).defect == WF_DEFECT_FORMAT))
+  if (*finding->report || wf_is_kernel_case(&finding->example) ||
+      (wf_state_of(&finding->example, &unit).defect == WF_DEFECT_FORMAT &&
+       wf_state_of(&made, &unit).defect == WF_DEFECT_FORMAT))
     return json_null();
   uint8_t mask[WF_MAX_BYTES], bytes[WF_MAX_BYTES];
   size_t size = wf_encode(&unit, bytes), count = 8 * size;
@@ -68,6 +69,12 @@ static json_t *whole_report(wf_results *results, const char *folder) {
     (void)wf_json_set(object, "layout", layout_of(finding));
     wf_json_set_text(object, "report", finding->report);
     wf_json_set_count(object, "place", (size_t)(finding - results->findings.findings));
+    if (wf_is_kernel_case(&finding->example)) {
+      wf_sides sides = wf_sides_of_kernel(finding);
+      json_t *breach = wf_json_set(object, "breach", json_object());
+      wf_json_set_text(breach, "place", sides.place), wf_json_set_text(breach, "given", sides.given),
+          wf_json_set_text(breach, "right", sides.right);
+    }
     wf_buffer meaning = {0};
     wf_put_meaning(&meaning, finding);
     (void)wf_json_set(object, "meaning", wf_json_text(wf_buffer_span(&meaning)));

@@ -24,7 +24,7 @@ static wf_answer answer_to_check(const wf_finding *finding) {
 
 void wf_lit_add_findings(wf_lit *tests, const wf_findings *findings) {
   for (const wf_finding *each = findings->findings; each < findings->findings + findings->count; each++) {
-    if (each->repeat != WF_REPEATS || !wf_has_opinion(&each->expected)) {
+    if (each->repeat != WF_REPEATS || wf_is_kernel_case(&each->example) || !wf_has_opinion(&each->expected)) {
       tests->left_out++;
       continue;
     }

@@ -95,7 +95,7 @@ static void put_fault(wf_buffer *out, const wf_finding *finding) {
   wf_put_fenced(out, "text", wf_buffer_span(&text));
   if (*finding->report)
     wf_put_fenced(out, "text", wf_span_first(wf_span_of(finding->report), LONGEST_REPORT));
-  put_command(out, "To reproduce:", wf_native_command(finding));
+  put_command(out, "To reproduce:", wf_native_command(finding, true));
   wf_put_markdown(out, wf_span_of(finding->backing));
   if (*finding->backing) wf_buffer_text(out, "\n\n");
   wf_buffer_free(&text);

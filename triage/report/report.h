@@ -24,6 +24,16 @@ void wf_put_answer(wf_buffer *out, const wf_answer *answer);
 // the finding is a decoder's.
 void wf_put_meaning(wf_buffer *out, const wf_finding *finding);
 
+// What a finding of a kernel case is about, in text that lives for ever, and is empty where there is none.
+typedef struct {
+  const char *place, *given, *right;
+} wf_sides;
+
+wf_sides wf_sides_of_kernel(const wf_finding *finding);
+
+// The first lines of a case that is a file or a program; nothing for any other.
+void wf_put_file(wf_buffer *out, const char *indent, const wf_case *one);
+
 // Lines with the wrong and the right answer, in plain ASCII; and the same after a line with the case.
 void wf_put_answers(wf_buffer *out, const char *indent, const wf_finding *finding);
 void wf_put_evidence(wf_buffer *out, const wf_finding *finding);

@@ -70,7 +70,7 @@ static void put_details(const listing *to, const wf_finding *finding) {
   wf_buffer command = wf_reproducer(to->folder, finding);
   wf_buffer_text(out, "    ");
   wf_buffer_tamed(out, wf_buffer_span(&command));
-  if (!command.size) wf_write_case(out, &finding->example);
+  if (!command.size && finding->example.verb < WF_FILE) wf_write_case(out, &finding->example);
   wf_buffer_text(out, "\n");
   wf_buffer_free(&command);
 }

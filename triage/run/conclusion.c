@@ -98,8 +98,9 @@ static const char *reason_for(const wf_finding *finding, const tally_of_rows *ro
     wf_buffer_printf(&text, "it has grown by %zu case%s", rows->beyond, rows->beyond == 1 ? "" : "s");
   if (rows->known && wf_case_key(&rows->first->one) != wf_case_key(&finding->example)) {
     wf_buffer_text(&text, ", such as ");
-    (rows->first->one.verb == WF_DIS ? wf_buffer_hex : wf_buffer_escaped)(
-        &text, wf_span_first(rows->first->one.input, LONGEST_CASE));
+    wf_case shown = rows->first->one;
+    shown.input = wf_span_first(shown.input, LONGEST_CASE);
+    wf_put_input(&text, &shown);
   }
   const char *kept = wf_intern(wf_buffer_span(&text));
   wf_buffer_free(&text);

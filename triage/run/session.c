@@ -12,6 +12,7 @@
 #include "triage/run/wrong_answers.h"
 
 #define LONGEST_GAP 1000
+#define WORK_OF_A_FILE 1000
 
 #define MOST_HANGS 3     // of one site, before a search leaves out its other cases
 #define FREE_SECONDS 1   // that crashes and hangs may cost the engines,
@@ -259,6 +260,7 @@ static void judge_pending(wf_session *session) {
                                                      list->count - first < most ? list->count - first : most);
   }
   wf_cases_free(list);
+  session->pending_work = 0;
 }
 
 // ---- Waiting ----
@@ -270,6 +272,7 @@ static void add_pending(wf_session *session, const wf_case *one, wf_place place)
   session->places = wf_grow(session->places, session->pending.count, sizeof place);
   session->places[session->pending.count] = place;
   wf_cases_add(&session->pending, *one);
+  session->pending_work += one->verb >= WF_FILE ? WORK_OF_A_FILE : 1;
 }
 
 static bool either_encodes(const wf_session *session) {
@@ -307,7 +310,7 @@ void wf_session_hold_swept(wf_session *session, const wf_case *one, wf_place pla
 
 void wf_session_add(wf_session *session, const wf_case *one, wf_source source) {
   wf_session_hold(session, one, source);
-  if (session->pending.count >= wf_session_batch(session)) wf_session_flush(session);
+  if (session->pending_work >= wf_session_batch(session)) wf_session_flush(session);
 }
 
 static void judge_follow_ups(wf_session *session, wf_cases *waiting, wf_source source) {

@@ -54,6 +54,7 @@ typedef struct {
   // The cases that wait, which all have one source.
   wf_cases pending;
   wf_place *places;
+  size_t pending_work; // in cases of one instruction
   wf_source source;
   wf_subject *replies;       // that they are held against in place of the reference, or NULL
   wf_cases explored, varied; // cases that answers have given rise to; they wait for the next batch

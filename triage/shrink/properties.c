@@ -6,6 +6,7 @@
 
 #include "oracles/base/map.h"
 #include "oracles/base/names.h"
+#include "oracles/cases/patterns.h"
 #include "oracles/cases/statement.h"
 #include "oracles/judge/opcodes.h"
 
@@ -286,6 +287,7 @@ wf_properties wf_properties_of(const wf_case *one, wf_arena *arena) {
   gathering state;
   state.out = &out, state.arena = arena, state.count = 0, state.name = (wf_buffer){0};
   if (read.defect != WF_DEFECT_FORMAT) add_unit(&state, &unit, read.defect);
+  if (wf_is_kernel_case(one)) out.opcode = WF_KERNELS;
   if (one->verb == WF_DIS) add_bytes(&state, &unit);
   if (one->verb == WF_ASM) add_text(&state);
   wf_buffer_free(&state.name);

@@ -17,6 +17,7 @@ static const char *name_of_wrong(wf_wrong wrong) {
   case WF_AS_VERDICT_SAYS: return "verdict";
   case WF_DIES: return "dies";
   case WF_BREAKS_LAW: return "law";
+  case WF_IN_KERNEL: return "kernel";
   case WF_WRONG_LENGTH: return "length";
   case WF_WRONG_OPCODE: return "opcode";
   case WF_WRONG_FORM: return "form";
@@ -270,13 +271,14 @@ static void read_row(reader *from) {
   from->row.against = take_text(from);
   judgement->departure = take_text(from);
   if (!*judgement->departure) judgement->departure = NULL;
-  from->is_damaged |= wf_read_case(&from->line, &from->arena, &from->row.one) ||
-                      (from->line.size && wf_read_answer(from->line, &from->arena, &judgement->answer));
+  from->is_damaged |=
+      wf_read_case(&from->line, &from->arena, &from->row.one) ||
+      (from->line.size && wf_read_answer(from->line, from->row.one.verb, &from->arena, &judgement->answer));
 }
 
 static void read_expected(reader *from) {
-  from->is_damaged |=
-      !from->row.one.machine || wf_read_answer(from->line, &from->arena, &from->row.judgement.expected);
+  from->is_damaged |= !from->row.one.machine || wf_read_answer(from->line, from->row.one.verb, &from->arena,
+                                                               &from->row.judgement.expected);
 }
 
 static void read_difference(reader *from) {

@@ -66,7 +66,7 @@ json_t *wf_finding_json(const char *folder, const wf_finding *finding) {
   wf_json_set_count(object, "count", wf_finding_count(finding));
   wf_json_set_count(object, "seen", finding->seen);
   set_command(object, "reproduce", wf_reproducer(folder, finding));
-  set_command(object, "native", wf_native_command(finding));
+  set_command(object, "native", wf_native_command(finding, false));
   wf_json_set_answer(object, "answer", &finding->answer);
   wf_json_set_answer(object, "expected", &finding->expected);
   if (finding->location.count)
@@ -117,13 +117,14 @@ void wf_save_finding(const char *folder, const wf_finding *finding, bool only_if
   free(path);
 }
 
-static const char *read_answer(const json_t *object, const char *key, wf_arena *arena, wf_answer *out) {
+static const char *read_answer(const json_t *object, const char *key, wf_verb verb, wf_arena *arena,
+                               wf_answer *out) {
   const json_t *parts = json_object_get(object, key);
   *out = (wf_answer){.status = WF_STATUS_UNRECORDED};
   if (!parts) return NULL;
   char *row = wf_text("%s\t%s\t%s", wf_json_get_text(parts, "status"), wf_json_get_text(parts, "hex"),
                       wf_json_get_text(parts, "text"));
-  const char *why = wf_read_answer(wf_arena_copy(arena, wf_span_of(row)), arena, out);
+  const char *why = wf_read_answer(wf_arena_copy(arena, wf_span_of(row)), verb, arena, out);
   free(row);
   return why;
 }
@@ -137,8 +138,8 @@ static const char *read_example(const json_t *object, wf_finding *out) {
   wf_judgement judgement = {.verdict = wf_verdict_named(wf_span_of(wf_json_get_text(object, "kind")))};
   const char *why =
       judgement.verdict == WF_VERDICT_COUNT ? "its kind is unknown" : wf_read_case(&row, &arena, &one);
-  if (!why) why = read_answer(object, "answer", &arena, &judgement.answer);
-  if (!why) why = read_answer(object, "expected", &arena, &judgement.expected);
+  if (!why) why = read_answer(object, "answer", one.verb, &arena, &judgement.answer);
+  if (!why) why = read_answer(object, "expected", one.verb, &arena, &judgement.expected);
   if (!why) wf_finding_set_example(out, &one, &judgement);
   wf_arena_free(&arena);
   free(text);

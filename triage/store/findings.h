@@ -136,13 +136,6 @@ const char *wf_run_named_after(const char *path);
 // there is no folder.
 wf_buffer wf_reproducer(const char *folder, const wf_finding *finding);
 
-// A command that shows the fault with the subject's own tools, or nothing.
-wf_buffer wf_native_command(const wf_finding *finding);
-
-// `llvm-mc -triple=amdgcn -mcpu=...`, with this name for the program.
-void wf_put_llvm_mc(wf_buffer *out, const char *program, unsigned release, const wf_machine *machine);
-void wf_put_byte_list(wf_buffer *out, wf_span bytes); // 0x01,0x02
-
 // The case as rows of a case file, after the earlier ones that it needs.
 void wf_put_rows(wf_buffer *out, const wf_finding *finding, bool with_reply);
 
@@ -152,5 +145,14 @@ static inline bool wf_is_expectation(const wf_finding *finding) {
 }
 
 bool wf_is_plain_text(wf_span text); // printable ASCII
+
+// ---- native.c ----
+
+// Commands that show the fault with the subject's own tools, or nothing. `for_anyone` leaves out their paths.
+wf_buffer wf_native_command(const wf_finding *finding, bool for_anyone);
+
+// `llvm-mc -triple=amdgcn -mcpu=...`, with this name for the program.
+void wf_put_llvm_mc(wf_buffer *out, const char *program, unsigned release, const wf_machine *machine);
+void wf_put_byte_list(wf_buffer *out, wf_span bytes); // 0x01,0x02
 
 #endif

@@ -40,8 +40,9 @@ void wf_json_set_case(json_t *object, const wf_case *one) {
   wf_json_set_text(object, "cpu", one->machine->cpu);
   wf_json_set_text(object, "features", one->machine->features);
   wf_json_set_text(object, "verb", wf_verb_name(one->verb));
-  (void)wf_json_set(object, "input",
-                    encoded(one->verb == WF_DIS ? wf_buffer_hex : wf_buffer_escaped, one->input));
+  (void)wf_json_set(
+      object, "input",
+      encoded(wf_verb_table[one->verb].takes_bytes ? wf_buffer_hex : wf_buffer_escaped, one->input));
 }
 
 void wf_json_set_answer(json_t *object, const char *key, const wf_answer *answer) {

@@ -139,6 +139,7 @@ static void take_case(void *context, const wf_case *one, const wf_answer *expect
 void wf_walk_sweep(const wf_target *targets, size_t count, wf_sweep_plan plan, wf_parts *parts,
                    wf_place_sink sink) {
   walk state = {parts, .sink = sink};
+  plan.has_kernels = true;
   plan.sink = (wf_case_sink){take_case, &state};
   plan.sites = (wf_site_listener){enter_site, &state};
   wf_generate_cases(targets, count, &plan);

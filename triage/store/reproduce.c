@@ -1,7 +1,6 @@
 // Commands and rows that show a finding again.
 #include <stdlib.h>
 
-#include "oracles/subjects/llvm/triples.h"
 #include "triage/store/findings.h"
 
 bool wf_is_plain_text(wf_span text) {
@@ -26,7 +25,7 @@ static void add_path(wf_buffer *command, const char *folder, const wf_finding *f
 }
 
 static bool fits_in_a_word(const wf_case *one) {
-  return one->input.size && (one->verb == WF_DIS || wf_is_plain_text(one->input));
+  return one->input.size && !wf_is_kernel_case(one) && (one->verb == WF_DIS || wf_is_plain_text(one->input));
 }
 
 wf_buffer wf_reproducer(const char *folder, const wf_finding *finding) {
@@ -63,41 +62,6 @@ wf_buffer wf_reproducer(const char *folder, const wf_finding *finding) {
     wf_buffer_text(&command, " --hex ");
     wf_buffer_hex(&command, one->input);
   }
-  return command;
-}
-
-void wf_put_llvm_mc(wf_buffer *out, const char *program, unsigned release, const wf_machine *machine) {
-  wf_buffer_quoted(out, wf_span_of(program));
-  wf_buffer_text(out, " -triple=amdgcn -mcpu=");
-  wf_buffer_quoted(out, wf_span_of(wf_gpu_name(machine)));
-  if (!strcmp(machine->features, "-")) return;
-  wf_buffer_text(out, " -mattr=");
-  wf_buffer_quoted(out, wf_span_of(wf_features_for_llvm(machine->features, release)));
-}
-
-void wf_put_byte_list(wf_buffer *out, wf_span bytes) {
-  for (size_t i = 0; i < bytes.size; i++)
-    wf_buffer_printf(out, "%s0x%02x", i ? "," : "", wf_bytes_of(bytes)[i]);
-}
-
-wf_buffer wf_native_command(const wf_finding *finding) {
-  wf_buffer command = {0};
-  const wf_case *one = &finding->example;
-  unsigned release = (unsigned)strtoul(finding->setting.version, NULL, 10);
-  if (!*finding->setting.tool || one->verb == WF_ENC || *finding->earlier || !fits_in_a_word(one))
-    return command;
-  wf_buffer_text(&command,
-                 wf_span_find(one->input, "\\") && one->verb == WF_ASM ? "printf '%s\\n' " : "echo ");
-  (one->verb == WF_DIS ? wf_put_byte_list : wf_buffer_quoted)(&command, one->input);
-  wf_buffer_text(&command, " | ");
-  wf_put_llvm_mc(&command, finding->setting.tool, release, one->machine);
-  if (one->verb == WF_DIS) wf_buffer_text(&command, " -disassemble");
-  if (one->verb == WF_DIS && finding->kind >= WF_VERDICT_UNASSEMBLABLE &&
-      finding->kind <= WF_VERDICT_ROUNDTRIP) {
-    wf_buffer_text(&command, " | ");
-    wf_put_llvm_mc(&command, finding->setting.tool, release, one->machine);
-  }
-  wf_buffer_text(&command, " -show-encoding");
   return command;
 }
 

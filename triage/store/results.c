@@ -14,21 +14,13 @@
 #define MOST_GROWTH 240
 #define MOST_MISSING 40 // that are named for one format
 
-static const char *const counter_names[WF_COUNTER_COUNT] = {"cases",
-                                                            "compared",
-                                                            "filtered",
-                                                            "spared",
-                                                            "by_mnemonic",
-                                                            "by_length",
-                                                            "in_dialect",
-                                                            "untriaged",
-                                                            "answered_by_reference",
-                                                            "recorded",
-                                                            "swept",
-                                                            "byte_inputs",
-                                                            "text_inputs",
-                                                            "real_instructions",
-                                                            "left_to_shards"};
+static const char *const counter_names[WF_COUNTER_COUNT] = {
+    "cases",         "compared",      "filtered",
+    "spared",        "by_mnemonic",   "by_length",
+    "in_dialect",    "untriaged",     "answered_by_reference",
+    "recorded",      "swept",         "byte_inputs",
+    "text_inputs",   "kernel_inputs", "real_instructions",
+    "left_to_shards"};
 
 static const char *const list_names[WF_NAMES_COUNT] = {"gpus",
                                                        "answered",

@@ -22,6 +22,7 @@ typedef enum {
   WF_SWEPT,
   WF_BYTE_INPUTS, // of the engines
   WF_TEXT_INPUTS,
+  WF_KERNEL_INPUTS,
   WF_REAL_INSTRUCTIONS, // of --code
   WF_LEFT_TO_SHARDS,    // cases that are those of other shards
   WF_COUNTER_COUNT

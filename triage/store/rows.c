@@ -9,7 +9,9 @@ uint64_t wf_case_key(const wf_case *one) {
   static uint64_t seed;
   if (one->machine != latest)
     seed = wf_hash_text(one->machine->features, wf_hash_text(wf_gpu_name(latest = one->machine), 0));
-  return wf_hash(one->input, seed + one->verb);
+  const char *settings =
+      wf_is_kernel_case(one) ? strchr(one->machine->cpu, ':') : NULL; // as in gfx90a:xnack-
+  return wf_hash(one->input, (settings ? wf_hash_text(settings, seed) : seed) + one->verb);
 }
 
 wf_answer_row *wf_rows_find(const wf_rows *rows, uint64_t key) {
@@ -142,7 +144,8 @@ bool wf_has_difference(const wf_judgement *judgement, const wf_difference *wante
 }
 
 bool wf_same_answer(const wf_answer *a, const wf_answer *b, wf_verb verb) {
+  bool is_in_text = verb == WF_DIS || wf_verb_table[verb].is_kernel;
   return a->status == b->status &&
          (!wf_has_instruction(a) ||
-          (wf_span_equal(a->bytes, b->bytes) && (verb != WF_DIS || wf_same_words(a->text, b->text))));
+          (wf_span_equal(a->bytes, b->bytes) && (!is_in_text || wf_same_words(a->text, b->text))));
 }

@@ -97,6 +97,12 @@ const wf_line_map *wf_subject_lines(wf_subject_coverage *coverage) {
   return &coverage->lines;
 }
 
+void wf_monitor_whole_run(wf_subject_coverage *coverage, double timeout) {
+  coverage->monitor->run = (wf_monitored_run){0};
+  coverage->monitor->timeout = timeout;
+  *coverage->monitor->last_line = 0;
+}
+
 size_t wf_edges_reached(const wf_subject_coverage *coverage) {
   size_t count = 0;
   for (size_t i = 0; i < coverage->monitor->edges.count; i++) count += coverage->totals->is_taken[i];
@@ -116,7 +122,7 @@ uint64_t *wf_profile_case(wf_subject *subject, const wf_case *one) {
   size_t counters = monitor->region_counts.count ? monitor->region_counts.count : monitor->edges.count;
   memset(monitor->counts, 0, counters * sizeof *monitor->counts);
   wf_arena arena = {0};
-  if (subject->coverage->run_bare)
+  if (subject->coverage->run_bare && !wf_is_kernel_case(one))
     subject->coverage->run_bare(subject, one);
   else
     ask_one(subject, one, &(wf_answer){0}, &arena);

@@ -54,6 +54,9 @@ void wf_subject_coverage_close(wf_subject_coverage *coverage);
 // It is read at the first call. It is empty if the subject has no debug information.
 const wf_line_map *wf_subject_lines(wf_subject_coverage *coverage);
 
+// Prepares the monitor for a run of llvm-mc that is one case.
+void wf_monitor_whole_run(wf_subject_coverage *coverage, double timeout);
+
 // How many of the subject's edges the run has taken.
 size_t wf_edges_reached(const wf_subject_coverage *coverage);
 

@@ -2,28 +2,22 @@
 
 #include <stdlib.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "oracles/base/files.h"
 #include "oracles/base/process.h"
+#include "oracles/subjects/llvm/kernel_tools.h"
 #include "oracles/subjects/llvm/triples.h"
 
 #define SHIPPED "/seeds/programs/"
 #define SECONDS 120
 #define ENCODING "; encoding: ["
 
-char *wf_find_llc(const wf_subject *subject) {
-  if (!subject->tool) return NULL;
-  char *named = strchr(subject->tool, '/') ? wf_text("%s", subject->tool) : wf_find_program(subject->tool),
-       *path = NULL;
-  for (size_t i = 0; named && !path && i < 2; i++) {
-    char *tool = i ? realpath(named, NULL) : wf_text("%s", named), *name = tool ? strrchr(tool, '/') : NULL;
-    if (name && wf_span_starts(wf_span_of(name), "/llvm-mc"))
-      path = wf_text("%.*s/llc%s", (int)(name - tool), tool, name + strlen("/llvm-mc"));
-    if (path && access(path, X_OK)) free(path), path = NULL;
-    free(tool);
-  }
-  free(named);
+char *wf_find_tool(const wf_subject *subject, const char *name) {
+  char *llvm_mc = !subject->tool               ? NULL
+                  : strchr(subject->tool, '/') ? wf_text("%s", subject->tool)
+                                               : wf_find_program(subject->tool),
+       *path = llvm_mc ? wf_find_beside(llvm_mc, name) : NULL;
+  free(llvm_mc);
   return path;
 }
 

@@ -27,8 +27,8 @@ void wf_find_programs(const char *path, wf_names *out);
 bool wf_program_suits(const char *path, const wf_gpu *gpu);
 const char *wf_program_name(const char *path);
 
-// The llc beside a subject's llvm-mc, which the caller frees; or NULL.
-char *wf_find_llc(const wf_subject *subject);
+// The tool of this name, such as llc, beside a subject's llvm-mc; or NULL. The caller frees it.
+char *wf_find_tool(const wf_subject *subject, const char *name);
 
 bool wf_llc_knows(const char *llc, const wf_machine *machine);
 

@@ -8,6 +8,7 @@
 #include "oracles/base/map.h"
 #include "oracles/base/process.h"
 #include "oracles/subjects/coverage/subject_coverage.h"
+#include "oracles/subjects/llvm/kernel_tools.h"
 #include "oracles/subjects/llvm/printing.h"
 #include "oracles/subjects/llvm/triples.h"
 
@@ -18,6 +19,7 @@ typedef struct {
   wf_isolate *decoder;
   wf_buffer why_not_loaded;
   wf_fork_server server;
+  wf_kernel_tools kernel_tools;
 } llvm;
 
 // An unknown -mcpu can give bytes for another GPU with no error, so the list is read first.
@@ -51,7 +53,9 @@ static const wf_machine *translate(const llvm *self, const wf_machine *machine) 
     wf_span feature = wf_span_cut(&rest, ',');
     bool off = wf_span_starts(feature, "-");
     wf_span name = wf_span_after(feature, off || wf_span_starts(feature, "+"));
-    if (wf_map_get(&self->words, wf_hash(name, 0)))
+    // LLVM 24 reads the settings of a target id from the features, though it no longer lists them.
+    if (wf_map_get(&self->words, wf_hash(name, 0)) || wf_span_is(name, "xnack") ||
+        wf_span_is(name, "sramecc"))
       wf_buffer_printf(&features, "%s%c%.*s", features.size ? "," : "", off ? '-' : '+', WF_SPAN_ARGS(name));
     else
       known &= off || !name.size;
@@ -66,7 +70,9 @@ static const wf_machine *translate(const llvm *self, const wf_machine *machine) 
 static const char *obstacle(const wf_case *one) {
   if (!one->machine || (one->machine->known && !wf_llvm_assembles(one->machine->target.gpu)))
     return "this LLVM does not know the GPU or a feature";
-  if (one->verb == WF_ENC) return "LLVM takes no fields";
+  if (one->verb == WF_ENC || one->verb == WF_KD) return "LLVM takes and gives no fields";
+  if (wf_is_kernel_case(one))
+    return one->machine->known && !one->machine->ahead ? NULL : "the core does not know the GPU";
   if (one->verb == WF_ASM)
     return wf_is_one_statement(one->input.data, one->input.size) ? NULL : "this is not one instruction";
   return wf_llvm_disassembles(one->machine->cpu) ? NULL : "LLVM has no disassembler for this GPU";
@@ -103,6 +109,10 @@ static void answer_all(llvm *self, wf_limits limits, const wf_case *given, size_
     const char *why = obstacle(&cases[i]);
     answers[i] = why ? (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of(why)}
                      : (wf_answer){.status = WF_STATUS_UNRECORDED};
+    if (!why && wf_is_kernel_case(&given[i]) &&
+        wf_breaker_sift(limits.breaker, given, &(size_t){i}, 1, answers))
+      answers[i] =
+          wf_llvm_answer_kernel(&self->kernel_tools, limits, &given[i], cases[i].machine->features, arena);
   }
   // A run of llvm-mc has one verb and one machine.
   for (size_t first = 0; first < count; first++) {
@@ -170,6 +180,7 @@ static void close_llvm(wf_subject *base) {
   llvm *self = (llvm *)base;
   if (self->decoder) wf_isolate_close(self->decoder);
   wf_fork_server_stop(&self->server);
+  wf_kernel_tools_close(&self->kernel_tools);
   wf_map_free(&self->words);
   free(self->program);
   free(self->library);
@@ -201,6 +212,7 @@ wf_subject *wf_open_llvm(const char *which, double timeout) {
   wf_subject_coverage *coverage = open_coverage(self->program, timeout);
   self->library = coverage ? NULL : wf_find_llvm_library(self->program);
   read_abilities(self);
+  self->kernel_tools = (wf_kernel_tools){self->program, .coverage = coverage};
   self->base = (wf_subject){.kind = WF_SUBJECT_LIVE,
                             .name = "llvm",
                             .version = self->version,
@@ -208,6 +220,7 @@ wf_subject *wf_open_llvm(const char *which, double timeout) {
                             .slow_assembler = true,
                             .survives_crashes = self->library,
                             .timeout = timeout,
+                            .offers.takes_files = true,
                             .coverage = coverage,
                             .ask = ask,
                             .close = close_llvm,

@@ -18,7 +18,9 @@ typedef struct {
   const char *name; // of its section, for a section's own symbol; never NULL
   unsigned type;
   size_t section; // 0 unless the symbol is defined in one
-  uint64_t offset;
+  uint64_t offset, size;
+  unsigned binding, visibility;
+  bool is_absolute;
 } wf_elf_symbol;
 
 typedef struct {

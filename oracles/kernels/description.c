@@ -1,0 +1,154 @@
+// An object as lines of text. Each has a kind and then columns, with tabs between them.
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "oracles/base/map.h"
+#include "oracles/kernels/object.h"
+
+#define WORD 4
+#define SHORTEST_RUN 4 // of equal words, that is written with a count
+
+// ---- Writing ----
+
+static void put_column(wf_buffer *out, const char *text) {
+  wf_buffer_text(out, "\t");
+  wf_buffer_escaped(out, wf_span_of(text));
+}
+
+// `000080bf*100 000081bf`
+static void put_code(wf_buffer *out, wf_span code) {
+  for (const char *before = ""; code.size; before = " ") {
+    wf_span word = wf_span_first(code, WORD);
+    size_t count = 1;
+    while (code.size >= (count + 1) * WORD && !memcmp(code.data + count * WORD, word.data, WORD)) count++;
+    if (count < SHORTEST_RUN) count = 1;
+    wf_buffer_text(out, before);
+    wf_buffer_hex(out, word);
+    if (count > 1) wf_buffer_printf(out, "*%zu", count);
+    code = wf_span_after(code, count * word.size);
+  }
+}
+
+void wf_describe_object(wf_buffer *out, const wf_object *object) {
+  for (const wf_object_section *each = object->sections; each < object->sections + object->section_count;
+       each++) {
+    wf_span bytes = {(char *)each->bytes, each->size};
+    wf_buffer_text(out, each->is_code ? "code" : "data");
+    put_column(out, each->name), put_column(out, "");
+    if (each->is_code) put_code(out, bytes);
+    if (!each->is_code) wf_buffer_printf(out, "%zu bytes, xxh3 %016" PRIx64, bytes.size, wf_hash(bytes, 0));
+    wf_buffer_text(out, "\n");
+  }
+  for (const wf_object_symbol *each = object->symbols; each < object->symbols + object->symbol_count;
+       each++) {
+    wf_buffer_text(out, "symbol");
+    put_column(out, each->name), put_column(out, each->section);
+    wf_buffer_printf(out, "\t%" PRIu64 "\t%" PRIu64 "\t%s\n", each->value, each->size, each->traits);
+  }
+  for (const wf_object_relocation *each = object->relocations;
+       each < object->relocations + object->relocation_count; each++) {
+    wf_buffer_text(out, "relocation");
+    put_column(out, each->section);
+    wf_buffer_printf(out, "\t%" PRIu64 "\t%s", each->offset, each->type);
+    put_column(out, each->symbol);
+    wf_buffer_printf(out, "\t%" PRId64 "\n", each->addend);
+  }
+  for (const wf_object_descriptor *each = object->descriptors;
+       each < object->descriptors + object->descriptor_count; each++) {
+    wf_buffer_text(out, "descriptor");
+    put_column(out, each->kernel), put_column(out, "");
+    wf_buffer_hex(out, (wf_span){(const char *)each->bytes, sizeof each->bytes});
+    wf_buffer_text(out, "\n");
+  }
+}
+
+// ---- Reading ----
+
+typedef struct {
+  wf_object *object;
+  wf_span line; // what is left of it
+  bool is_malformed;
+} reader;
+
+static const char *take_text(reader *from) {
+  wf_span text = {0};
+  from->is_malformed |= !wf_unescape(wf_span_cut(&from->line, '\t'), &from->object->arena, &text);
+  return wf_arena_copy(&from->object->arena, text).data;
+}
+
+static uint64_t number_in(reader *from, wf_span text) {
+  const char *digits = wf_arena_copy(&from->object->arena, text).data;
+  char *end = NULL;
+  uint64_t number = strtoull(digits, &end, 10);
+  from->is_malformed |= !text.size || *end;
+  return number;
+}
+
+static uint64_t take_number(reader *from) { return number_in(from, wf_span_cut(&from->line, '\t')); }
+
+static wf_span take_bytes(reader *from) {
+  wf_buffer all = {0};
+  while (from->line.size && !from->is_malformed) {
+    wf_span times = wf_span_word(&from->line), hex = wf_span_cut(&times, '*');
+    uint64_t count = times.size ? number_in(from, times) : 1;
+    size_t start = all.size;
+    from->is_malformed |= wf_read_typed_bytes(hex, false, &all) || count > WF_MOST_KERNEL_CODE;
+    size_t size = all.size - start;
+    from->is_malformed |= start + count * size > WF_MOST_KERNEL_CODE;
+    for (uint64_t i = 1; i < count && !from->is_malformed; i++) {
+      char *copy = wf_buffer_extend(&all, size);
+      memcpy(copy, all.data + start, size);
+    }
+  }
+  wf_span kept = wf_arena_copy(&from->object->arena, wf_buffer_span(&all));
+  wf_buffer_free(&all);
+  return kept;
+}
+
+// The hash of a section of data stands for its bytes.
+static void read_section(reader *from, bool is_code) {
+  wf_object *to = from->object;
+  const char *name = take_text(from);
+  wf_span bytes = is_code ? take_bytes(from) : wf_arena_copy(&to->arena, from->line);
+  to->is_outline |= !strcmp(name, WF_ALL_CODE);
+  WF_PUSH(to->sections, to->section_count,
+          ((wf_object_section){name, is_code, (uint8_t *)bytes.data, bytes.size}));
+}
+
+static void read_symbol(reader *from) {
+  wf_object_symbol next = {.name = take_text(from)};
+  next.section = take_text(from), next.value = take_number(from), next.size = take_number(from);
+  next.traits = take_text(from);
+  WF_PUSH(from->object->symbols, from->object->symbol_count, next);
+}
+
+static void read_relocation(reader *from) {
+  wf_object_relocation next = {.section = take_text(from)};
+  next.offset = take_number(from), next.type = take_text(from), next.symbol = take_text(from);
+  next.addend = (int64_t)take_number(from);
+  WF_PUSH(from->object->relocations, from->object->relocation_count, next);
+}
+
+static void read_descriptor(reader *from) {
+  wf_object_descriptor next = {.kernel = take_text(from)};
+  wf_span bytes = take_bytes(from);
+  from->is_malformed |= bytes.size != sizeof next.bytes;
+  if (from->is_malformed) return;
+  memcpy(next.bytes, bytes.data, bytes.size);
+  memset(next.bytes + WF_DESCRIPTOR_ENTRY, 0, sizeof(int64_t));
+  WF_PUSH(from->object->descriptors, from->object->descriptor_count, next);
+}
+
+bool wf_object_of_description(wf_span text, wf_object *out) {
+  reader state = {.object = out};
+  *out = (wf_object){0};
+  while (text.size && !state.is_malformed) {
+    state.line = wf_span_cut(&text, '\n');
+    wf_span kind = wf_span_cut(&state.line, '\t');
+    if (wf_span_is(kind, "code") || wf_span_is(kind, "data")) read_section(&state, wf_span_is(kind, "code"));
+    if (wf_span_is(kind, "symbol")) read_symbol(&state);
+    if (wf_span_is(kind, "relocation")) read_relocation(&state);
+    if (wf_span_is(kind, "descriptor")) read_descriptor(&state);
+  }
+  return !state.is_malformed;
+}

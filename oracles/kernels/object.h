@@ -1,0 +1,80 @@
+// What a code object means: its sections, symbols, relocations and kernel descriptors.
+#ifndef WF_OBJECT_H
+#define WF_OBJECT_H
+
+#include "isa/kernel/descriptor.h"
+#include "isa/source/source.h"
+#include "oracles/cases/state.h"
+
+#define WF_ALL_CODE "*"          // names the one section of an outline
+#define WF_ABSOLUTE "(absolute)" // the section of a symbol that is a constant
+#define WF_DESCRIPTOR_SUFFIX ".kd"
+
+typedef struct {
+  const char *name;
+  bool is_code;
+  uint8_t *bytes;
+  size_t size;
+} wf_object_section;
+
+typedef struct {
+  const char *name;
+  const char *section; // empty if it is undefined
+  uint64_t value, size;
+  const char *traits; // its binding, visibility and type, as words
+} wf_object_symbol;
+
+typedef struct {
+  const char *section;
+  uint64_t offset;
+  const char *type;
+  const char *symbol; // a local one goes by its section, as `(.text)`; a constant is WF_ABSOLUTE
+  int64_t addend;
+} wf_object_relocation;
+
+typedef struct {
+  const char *kernel;
+  uint8_t bytes[WF_DESCRIPTOR_SIZE]; // without the entry, which is a linker's to fill
+} wf_object_descriptor;
+
+// A relocation that only gives the distance to a symbol of its own section is applied, and not listed.
+typedef struct {
+  bool is_outline; // it has only the code, with the executable sections joined, its relocations, and
+                   // descriptors
+  uint64_t flags;  // of the ELF header, with its ABI version in the high half
+  wf_object_section *sections;
+  wf_object_symbol *symbols;
+  wf_object_relocation *relocations;
+  wf_object_descriptor *descriptors;
+  size_t section_count, symbol_count, relocation_count, descriptor_count;
+  wf_arena arena;
+} wf_object;
+
+// Each returns NULL if there is none.
+wf_object_section *wf_section_of(const wf_object *object, const char *name);
+const wf_object_symbol *wf_symbol_of(const wf_object *object, const char *name);
+
+bool wf_names_descriptor(const char *symbol);
+
+// Fills in a relocation as a linker would, if it counts from its place to `target`, an offset in its section.
+bool wf_apply_relocation(wf_object_section *section, const wf_object_relocation *relocation, uint64_t target);
+
+void wf_object_free(wf_object *object);
+
+// The GPU of a machine that the core knows, with the features that change a descriptor.
+wf_kernel_target wf_kernel_target_of(const wf_machine *machine);
+
+// The outline that the core assembles. The object must be freed even if the source is refused.
+bool wf_object_of_source(const wf_machine *machine, wf_span source, wf_object *out, wf_source_error *error);
+
+// Returns false if the file is malformed. The object must be freed either way.
+bool wf_object_of_elf(wf_span file, wf_object *out);
+
+// ---- description.c: an object as lines of text, which docs/formats.md describes ----
+
+void wf_describe_object(wf_buffer *out, const wf_object *object);
+
+// Passes over lines of other kinds. Returns false if one of its own is malformed.
+bool wf_object_of_description(wf_span text, wf_object *out);
+
+#endif
