@@ -91,6 +91,10 @@ void wf_beside_library(wf_bench *bench, const wf_workload *load, wf_figure figur
 // The processor time that libLLVM, in this process, and llvm-mc need for these requests.
 double wf_seconds_of_llvm_alone(const wf_bench *bench, const wf_cases *requests);
 
+// The same for kernel cases: one run for each of the object, the text and the listing of a file, and for the
+// text and the object of a program. Nothing is assembled again.
+double wf_seconds_of_tools_alone(const wf_bench *bench, const wf_cases *requests);
+
 // ---- slow_subject.c ----
 
 // With this variable set, `wavefuzz bench` is the slow subject of its own measurement.

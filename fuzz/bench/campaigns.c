@@ -43,16 +43,22 @@ static void read_trace(const char *trace, traced_run *run) {
   wf_buffer_free(&rows);
 }
 
-// Runs a command on the bench's machine, with one job. `last` is its last option, which gets the folder.
-static traced_run run_traced(const wf_bench *bench, const char *const *words, const char *last) {
+// Runs a command on the bench's machine, with one job. `filter` is the option that gets the word `kernels`,
+// and `last` the one that gets the folder.
+static traced_run run_filtered(const wf_bench *bench, const char *const *words, const char *filter,
+                               const char *last) {
   char *trace = wf_text("%s/trace", bench->folder);
   traced_run run = {.out = wf_text("%s/out", bench->folder)};
   const char **all = NULL;
   size_t count = 0;
   WF_PUSH(all, count, (const char *)bench->program);
   for (; *words; words++) WF_PUSH(all, count, *words);
-  const char *const rest[] = {
-      "--cpu", bench->machine->cpu, "--mattr", bench->machine->features, "--jobs", "1", last, run.out, NULL};
+  const char *const rest[] = {"--cpu",   bench->machine->cpu,
+                              "--mattr", bench->machine->features,
+                              "--jobs",  "1",
+                              filter,    WF_KERNELS,
+                              last,      run.out,
+                              NULL};
   for (size_t i = 0; i < WF_COUNT(rest); i++) WF_PUSH(all, count, rest[i]);
   wf_remove_tree(trace), wf_remove_tree(run.out);
   if (setenv(WF_TRACE_VARIABLE, trace, 1)) wf_die(WF_EXIT_CANNOT_RUN, "out of memory");
@@ -63,6 +69,10 @@ static traced_run run_traced(const wf_bench *bench, const char *const *words, co
   read_trace(trace, &run);
   free(all), free(trace);
   return run;
+}
+
+static traced_run run_traced(const wf_bench *bench, const char *const *words, const char *last) {
+  return run_filtered(bench, words, "--skip", last);
 }
 
 static void free_run(traced_run *run) {
@@ -137,6 +147,17 @@ static void note_beside_llvm(wf_bench *bench, const char *id, const char *work, 
   free_run(run);
 }
 
+static void measure_kernels(wf_bench *bench) {
+  const char *depth = wf_depth_names[bench->depth < WF_BRIEF ? WF_BRIEF : bench->depth];
+  traced_run run = run_filtered(bench, WORDS("sweep", "--subject", bench->llvm->spec, "--depth", depth),
+                                "--only", "--out");
+  double count = (double)run.own_requests.count;
+  wf_bench_note(bench, (wf_figure){"kernel-sweep", "A sweep of kernels", "its own cases", "files",
+                                   "LLVM alone", "files", count / run.seconds,
+                                   count / wf_seconds_of_tools_alone(bench, &run.own_requests), 1 / 1.5});
+  free_run(&run);
+}
+
 void wf_bench_campaigns(wf_bench *bench) {
   const char *llvm = bench->llvm->spec, *depth = wf_depth_names[bench->depth];
   char *cases = wf_text("%zu", FUZZED_WORKLOADS * wf_bench_size(bench)),
@@ -155,5 +176,6 @@ void wf_bench_campaigns(wf_bench *bench) {
   note_beside_llvm(bench, "whole-fuzz", "fuzz, baseline", 1.3, &run);
   run = run_traced(bench, WORDS("diff", llvm, llvm, "--depth", depth), "-o");
   note_beside_llvm(bench, "whole-diff", "diff on LLVM", 1.3, &run);
+  measure_kernels(bench);
   free(cases), free(known);
 }

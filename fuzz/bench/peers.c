@@ -130,3 +130,34 @@ double wf_seconds_of_llvm_alone(const wf_bench *bench, const wf_cases *requests)
   with.dispose(with.context);
   return seconds + wf_descendants_seconds();
 }
+
+static bool run_alone(const wf_bench *bench, const char *tool, const char *triple, const char *filetype,
+                      const wf_case *one) {
+  char *output = wf_text("-o=%s/alone", bench->folder);
+  wf_run run = wf_run_program(
+      (const char *[]){tool, triple, wf_llvm_cpu(bench), wf_llvm_features(bench), filetype, output, NULL},
+      (const char *[]){"LLVM_DISABLE_SYMBOLIZATION=1", NULL}, one->input,
+      bench->llvm->timeout + bench->seconds);
+  bool is_taken = !run.status;
+  wf_run_free(&run);
+  free(output);
+  return is_taken;
+}
+
+double wf_seconds_of_tools_alone(const wf_bench *bench, const wf_cases *requests) {
+  char *llc = wf_llvm_part(bench, "llc"), *objdump = wf_llvm_part(bench, "llvm-objdump"),
+       *object = wf_text("%s/alone", bench->folder);
+  double start = wf_descendants_seconds();
+  for (const wf_case *each = requests->cases; each < requests->cases + requests->count; each++) {
+    const char *tool = each->verb == WF_LLC ? llc : bench->llvm->tool,
+               *triple = each->verb == WF_LLC ? "-mtriple=amdgcn-amd-amdhsa" : "-triple=amdgcn-amd-amdhsa";
+    if (each->verb < WF_FILE || !run_alone(bench, tool, triple, "-filetype=asm", each) ||
+        !run_alone(bench, tool, triple, "-filetype=obj", each) || each->verb == WF_LLC)
+      continue;
+    wf_run run = wf_run_program((const char *[]){objdump, "-D", wf_llvm_cpu(bench), object, NULL}, NULL,
+                                (wf_span){0}, bench->llvm->timeout + bench->seconds);
+    wf_run_free(&run);
+  }
+  free(llc), free(objdump), free(object);
+  return wf_descendants_seconds() - start;
+}

@@ -6,7 +6,7 @@ import os
 from support import Test, main
 
 ON_BOTH_INPUTS = "decode-print", "decode", "asm", "dis", "judge-dis", "judge-asm"
-ON_ONE = "start-up", "exhaustive", "replay", "libfuzzer", "afl", "new-cases", "breadth", "whole-fuzz", "whole-sweep", "gated-sweep", "whole-diff"
+ON_ONE = "start-up", "exhaustive", "replay", "libfuzzer", "afl", "new-cases", "breadth", "whole-fuzz", "whole-sweep", "gated-sweep", "whole-diff", "kernel-sweep"
 QUICK = "bench", "--cpu", "gfx803", "--time", "0.05"
 
 

@@ -3,6 +3,7 @@
 #define WF_ASSEMBLER_H
 
 #include "isa/kernel/descriptor_model.h"
+#include "isa/kernel/relocation.h"
 #include "isa/r600/program.h"
 #include "isa/source/source.h"
 #include "isa/text/lexer.h"
@@ -22,6 +23,8 @@ typedef struct {
   bool is_uncomputable; // it is set to something that neither the assembler nor a linker can know
   const char *awaited;  // a symbol that its value depends on and that has no final value yet, or NULL
   size_t awaited_length;
+  wf_relocation
+      alias; // what it is set to, if that is one external symbol and a constant; otherwise all zeros
 } source_name;
 
 typedef struct {

@@ -38,7 +38,8 @@ static bool descriptor(assembler *state, unsigned argument) {
 }
 
 static bool reloc(assembler *state, unsigned argument) {
-  return state->sections[state->current].is_code ? wf_source_read_reloc(state) : skip_line(state, argument);
+  (void)argument;
+  return wf_source_read_reloc(state);
 }
 
 // ---- Sections ----

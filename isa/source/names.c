@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "isa/kernel/relocatable.h"
 #include "isa/source/assembler.h"
 
 #define LONGEST_CYCLE 16
@@ -114,7 +115,9 @@ static bool is_acyclic(assembler *state, const source_name *symbol, const char *
   return true;
 }
 
-static bool define(assembler *state, wf_value value, bool is_label) {
+// `alias` is NULL for a label.
+static bool define(assembler *state, wf_value value, const wf_relocation *alias) {
+  bool is_label = !alias;
   const char *at = state->lexer.start;
   source_name *symbol = wf_source_read_symbol(state);
   if (!symbol) return false;
@@ -129,6 +132,7 @@ static bool define(assembler *state, wf_value value, bool is_label) {
         WF_REASON(redefined_symbol, "a symbol that is used before its definition cannot be set twice"));
   state->unsettled |= symbol->used_early == state->pass && changes;
   symbol->value = value;
+  symbol->alias = alias ? *alias : (wf_relocation){0};
   symbol->section = is_label || state->label_section == SIZE_MAX ? state->current : state->label_section;
   symbol->is_uncomputable = !is_label && value.external && state->external_uses > 1;
   if (is_label && !state->sections[state->current].is_code && !wf_family_of(state->target->gpu)->has_programs)
@@ -141,7 +145,7 @@ static bool define(assembler *state, wf_value value, bool is_label) {
 }
 
 bool wf_source_define_label(assembler *state) {
-  return define(state, here(state), true) && wf_lex_expect(&state->lexer, ':');
+  return define(state, here(state), NULL) && wf_lex_expect(&state->lexer, ':');
 }
 
 bool wf_source_assign(assembler *state, char separator) {
@@ -150,14 +154,20 @@ bool wf_source_assign(assembler *state, char separator) {
   wf_value value;
   state->lenient = true;
   state->awaited = NULL;
-  bool good =
-      wf_source_read_symbol(state) && wf_lex_expect(lexer, separator) && wf_read_expression(lexer, &value);
+  bool good = wf_source_read_symbol(state) && wf_lex_expect(lexer, separator);
+  wf_lexer again = *lexer;
+  wf_relocation alias;
+  good = good && wf_read_expression(lexer, &value);
+  size_t external_uses = state->external_uses;
+  if (!good || !value.external || !wf_read_relocatable(&again, (wf_place){.size = 4}, &alias))
+    alias = (wf_relocation){0};
+  state->external_uses = external_uses;
   state->lenient = false;
   if (!good) return false;
   if (value.external) value.number = 0;
   const char *rest = lexer->start;
   wf_lex_from(lexer, name);
-  if (!define(state, value, false)) return false;
+  if (!define(state, value, &alias)) return false;
   wf_lex_from(lexer, rest);
   return true;
 }

@@ -2,6 +2,22 @@
 #include "isa/kernel/relocatable.h"
 #include "isa/source/assembler.h"
 
+#define LONGEST_CHAIN 16 // of names that are set to each other
+
+// A name that is set to an undefined symbol is in no object, so the relocation names that symbol.
+static wf_relocation without_aliases(assembler *state, const wf_relocation *relocation) {
+  wf_relocation last = *relocation;
+  for (size_t steps = 0; last.symbol && steps < LONGEST_CHAIN; steps++) {
+    const source_name *name = wf_source_name(state, last.symbol, last.symbol_length, 0);
+    if (name && !name->defined_in) return last;
+    if (!name || !name->alias.symbol) break;
+    if (name->alias.type->specifier) last.type = name->alias.type;
+    last.symbol = name->alias.symbol, last.symbol_length = name->alias.symbol_length;
+    last.addend = (int64_t)((uint64_t)last.addend + (uint64_t)name->alias.addend);
+  }
+  return *relocation;
+}
+
 static bool report(assembler *state, const char *at, bool is_relocatable, const wf_relocation *relocation) {
   const source_name *symbol = is_relocatable && relocation->symbol
                                   ? wf_source_name(state, relocation->symbol, relocation->symbol_length, 0)
@@ -12,8 +28,9 @@ static bool report(assembler *state, const char *at, bool is_relocatable, const 
                           WF_REASON(not_relocatable,
                                     "this is neither a number that is known here, nor one symbol "
                                     "and a constant; the sizes of data outside the code are not known"));
-  if (state->listening && state->listening->relocation_listener)
-    state->listening->relocation_listener(state->listening->context, relocation);
+  if (!state->listening || !state->listening->relocation_listener) return true;
+  const wf_relocation direct = without_aliases(state, relocation);
+  state->listening->relocation_listener(state->listening->context, &direct);
   return true;
 }
 
@@ -43,12 +60,17 @@ bool wf_source_relocate_data(assembler *state, const char *expression, unsigned 
   return report(state, expression, is_relocatable, &relocation);
 }
 
-// `.reloc OFFSET, TYPE` may go on with a symbol, a constant or their sum.
+// `.reloc OFFSET, TYPE` may go on with a symbol, a constant or their sum. Outside the code it counts only if
+// its offset is a label of the code.
 bool wf_source_read_reloc(assembler *state) {
   wf_lexer *lexer = &state->lexer;
   const char *at = lexer->start;
   wf_value offset, value = {0};
-  if (!wf_read_expression(lexer, &offset) || !wf_lex_expect(lexer, ',')) return false;
+  bool is_in_code = state->sections[state->current].is_code;
+  state->lenient = !is_in_code;
+  bool has_offset = wf_read_expression(lexer, &offset);
+  state->lenient = false;
+  if (!has_offset || !wf_lex_expect(lexer, ',')) return false;
   const wf_relocation_type *type = wf_relocation_named(lexer->start, lexer->length);
   if (!type)
     return wf_lex_fail(
@@ -65,5 +87,5 @@ bool wf_source_read_reloc(assembler *state) {
   }
   state->lenient = state->are_labels_external = false;
   relocation.type = type, relocation.offset = (uint64_t)offset.number;
-  return is_read && report(state, at, is_relocatable, &relocation);
+  return is_read && (!(is_in_code || offset.labels) || report(state, at, is_relocatable, &relocation));
 }

@@ -42,6 +42,18 @@ static void note_acceptance(const wf_case *one, const wf_answer *expected, wf_br
                                    wf_breach_span(out, line), wf_breach_span(out, message), ""});
 }
 
+// How much code the file has before `end`, if that part stands alone and needs no linker; otherwise SIZE_MAX.
+static size_t code_size_of(const wf_case *one, const char *end) {
+  wf_object object;
+  bool stands_alone =
+      wf_object_of_source(one->machine, wf_span_first(one->input, (size_t)(end - one->input.data)), &object,
+                          &(wf_source_error){0}) &&
+      !object.relocation_count;
+  size_t size = stands_alone ? object.sections->size : SIZE_MAX;
+  wf_object_free(&object);
+  return size;
+}
+
 // An assembler may refuse a name whose value it does not know yet. So a refusal is wrong only in a descriptor
 // or an instruction that needs nothing from the lines after it; and an instruction with no name in it is the
 // business of cases of `asm`.
@@ -58,13 +70,10 @@ static bool must_take_line(const wf_case *one, size_t number) {
     wf_span each = wf_first_word(wf_span_cut(&rest, '\n'));
     if (i >= number && (!is_in_descriptor || wf_span_is(each, ".end_amdhsa_kernel"))) break;
   }
-  wf_object object;
-  bool stands_alone =
-      wf_object_of_source(one->machine, wf_span_first(one->input, one->input.size - rest.size), &object,
-                          &(wf_source_error){0}) &&
-      !object.relocation_count && !wf_span_is(word, ".amdhsa_code_object_version");
-  wf_object_free(&object);
-  return stands_alone;
+  size_t size = code_size_of(one, one->input.data + one->input.size - rest.size);
+  if (size == SIZE_MAX) return false;
+  if (is_in_descriptor) return !wf_span_is(word, ".amdhsa_code_object_version");
+  return code_size_of(one, line.data) < size; // the core reads no instruction outside the code
 }
 
 static void note_refusal(const wf_case *one, const wf_answer *answer, wf_breaches *out) {

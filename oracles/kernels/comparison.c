@@ -75,11 +75,28 @@ static const char *cause_of(const piece *right, const piece *given) {
   return "other bits";
 }
 
+// RDNA 1 mishandles a branch over 0x3f words. So an assembler may put an s_nop after any branch whose
+// distance is that, or is not known.
+static bool may_pad_branch(const wf_machine *machine, wf_span code) {
+  piece each;
+  for (bool follows_branch = false;
+       code.size && wf_span_starts(wf_span_of(machine->target.gpu->isa), "gfx101");
+       code = wf_span_after(code, each.bytes.size)) {
+    read_piece(machine, code, &each);
+    if (follows_branch && each.is_instruction && !strcmp(wf_mnemonic(&each.unit), "s_nop")) return true;
+    follows_branch = each.is_instruction && wf_branch_distance(&each.unit, &(int64_t){0});
+  }
+  return false;
+}
+
 // Once an instruction has another length, each branch across it differs too. So the lengths come first.
 bool wf_compare_instructions(const wf_machine *machine, wf_span right, wf_span given, wf_step step,
                              wf_breaches *out) {
   bool has_other_size = right.size != given.size, is_in_step = true;
   if (wf_span_equal(right, given)) return true;
+  if (has_other_size && step == WF_OF_OBJECT &&
+      may_pad_branch(machine, right.size > given.size ? right : given))
+    return false;
   piece wanted, got;
   for (; is_in_step && (right.size || given.size);
        right = wf_span_after(right, wanted.bytes.size), given = wf_span_after(given, got.bytes.size)) {
@@ -136,7 +153,7 @@ static bool make_outline(wf_object *object) {
   size_t kept = 0;
   for (wf_object_relocation *each = object->relocations;
        each < object->relocations + object->relocation_count; each++)
-    if (!strcmp(each->section, code.name) && !is_in_descriptor(object, each))
+    if (!strcmp(each->section, code.name) && each->offset < code.size && !is_in_descriptor(object, each))
       object->relocations[kept] = *each, object->relocations[kept++].section = WF_ALL_CODE;
   object->relocation_count = kept;
   for (wf_object_symbol *each = object->symbols; each < object->symbols + object->symbol_count; each++)

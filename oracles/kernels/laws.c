@@ -6,6 +6,7 @@
 
 #include "oracles/cases/state.h"
 #include "oracles/kernels/comparison.h"
+#include "oracles/kernels/options.h"
 
 #define STATED_SIZE "; codeLenInByte = "
 
@@ -244,6 +245,9 @@ wf_answer wf_core_kernel_answer(const wf_case *one, wf_arena *arena) {
         .text = wf_arena_copy(
             arena, (wf_span){fields, wf_descriptor_print_fields(&target, wf_bytes_of(one->input), fields)})};
   }
+  if (wf_mixes_systems(one->input))
+    return (wf_answer){WF_STATUS_UNSUPPORTED,
+                       .text = wf_span_of("it has directives of two operating systems")};
   wf_object object;
   wf_source_error error;
   wf_buffer text = {0};

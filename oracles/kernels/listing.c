@@ -177,6 +177,19 @@ static const char *complaint_about(wf_span listing, const char *kernel, wf_breac
   return wf_breach_span(list, wf_span_cut(&rest, '\n'));
 }
 
+// Whether the descriptor is aligned, and no unnamed data follows it, which a listing would take for a part of
+// it.
+static bool stands_apart(const wf_object *object, const char *kernel, wf_breaches *list) {
+  const wf_object_symbol *own = wf_symbol_of(object, wf_breach_text(list, "%s" WF_DESCRIPTOR_SUFFIX, kernel));
+  const wf_object_section *section = own ? wf_section_of(object, own->section) : NULL;
+  if (!section || own->value % WF_DESCRIPTOR_SIZE) return false;
+  uint64_t end = section->size;
+  for (const wf_object_symbol *each = object->symbols; each < object->symbols + object->symbol_count; each++)
+    if (each->value > own->value && each->value < end && !strcmp(each->section, own->section))
+      end = each->value;
+  return end == own->value + WF_DESCRIPTOR_SIZE;
+}
+
 // A descriptor that no directives give need not be listed, and its listing cannot give it back.
 void wf_check_listed_kernels(const wf_machine *machine, wf_object *object, wf_span listing, wf_breaches *out,
                              wf_buffer *source) {
@@ -189,7 +202,7 @@ void wf_check_listed_kernels(const wf_machine *machine, wf_object *object, wf_sp
     (void)wf_descriptor_print(&target, each->bytes, text, &is_exact);
     wf_span block = block_of(listing, each->kernel);
     const char *complaint = complaint_about(listing, each->kernel, out);
-    if (is_exact && !block.size && *complaint)
+    if (is_exact && !block.size && *complaint && stands_apart(object, each->kernel, out))
       wf_add_breach(out,
                     (wf_breach){WF_OF_LISTING, WF_ABOUT_OMISSION, complaint, each->kernel, "", complaint});
     if (!is_exact || !block.size) continue;

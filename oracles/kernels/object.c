@@ -82,6 +82,10 @@ bool wf_object_of_source(const wf_machine *machine, wf_span source, wf_object *o
   if (!wf_assemble_source(&target.isa, source.data, source.size, &options, &code, &size, error)) return false;
   add_section(out, WF_ALL_CODE, true, (wf_span){(char *)code, size});
   free(code);
+  size_t kept = 0; // .reloc may name a place outside the code
+  for (size_t i = 0; i < out->relocation_count; i++)
+    if (out->relocations[i].offset < size) out->relocations[kept++] = out->relocations[i];
+  out->relocation_count = kept;
   return true;
 }
 

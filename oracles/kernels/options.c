@@ -2,6 +2,9 @@
 
 #include <strings.h>
 
+#define HSA "-amd-amdhsa"
+#define MESA "-mesa-mesa3d"
+
 static bool has_any(wf_span text, const char *const *parts, size_t count) {
   for (size_t i = 0; i < count; i++)
     if (wf_span_find(text, parts[i])) return true;
@@ -51,15 +54,31 @@ static bool find_system(wf_span text, const char *mark, wf_span *out) {
   return true;
 }
 
-// Each operating system has directives that the others refuse.
+// Each system has directives and predefined symbols that the others lack. The first row that matches counts.
+static const struct {
+  const char *mark, *system;
+} marks[] = {{".amdhsa_", HSA},
+             {".amdgcn.", HSA},
+             {".amdgpu_metadata", HSA},
+             {"pal_metadata", "-amd-amdpal"},
+             {".amd_kernel_code_t", MESA},
+             {".amd_amdgpu_isa", MESA},
+             {".option.machine_version", MESA},
+             {".kernel.", MESA}};
+
 static wf_span system_of_source(wf_span source) {
-  static const char *const of_pal[] = {"pal_metadata"}, *const of_mesa[] = {".amd_kernel_code_t",
-                                                                            ".amd_amdgpu_isa"};
   wf_span system;
   if (find_system(source, ".amdgcn_target \"", &system)) return system;
-  return wf_span_of(has_any(source, of_pal, WF_COUNT(of_pal))     ? "-amd-amdpal"
-                    : has_any(source, of_mesa, WF_COUNT(of_mesa)) ? "-mesa-mesa3d"
-                                                                  : "-amd-amdhsa");
+  for (size_t i = 0; i < WF_COUNT(marks); i++)
+    if (wf_span_find(source, marks[i].mark)) return wf_span_of(marks[i].system);
+  return wf_span_of(HSA);
+}
+
+bool wf_mixes_systems(wf_span source) {
+  bool is_for_hsa = wf_span_is(system_of_source(source), HSA);
+  for (size_t i = 0; i < WF_COUNT(marks); i++)
+    if (!strcmp(marks[i].system, HSA) != is_for_hsa && wf_span_find(source, marks[i].mark)) return true;
+  return false;
 }
 
 static const char *keep(wf_buffer *text, wf_arena *arena) {

@@ -20,6 +20,9 @@ typedef struct {
 const char *wf_read_tool_options(const wf_case *one, const char *features, wf_arena *arena,
                                  wf_tool_options *out);
 
+// Whether a file has directives or symbols that only HSA has, and others that HSA lacks. No triple suits it.
+bool wf_mixes_systems(wf_span source);
+
 // Whether an option of llc leaves it compiling the whole program, and names no file.
 bool wf_is_harmless_option(wf_span word);
 

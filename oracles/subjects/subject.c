@@ -143,7 +143,9 @@ bool wf_subject_knows(wf_subject *subject, const wf_machine *machine) {
   bool knows = false;
   if (subject->kind != WF_SUBJECT_STORED)
     return wf_subject_has_verb(subject, machine, WF_ENC) || wf_subject_has_verb(subject, machine, WF_DIS) ||
-           wf_subject_has_verb(subject, machine, WF_ASM);
+           wf_subject_has_verb(subject, machine, WF_ASM) ||
+           (!subject->tool &&
+            (wf_subject_has_verb(subject, machine, WF_KD) || wf_subject_has_verb(subject, machine, WF_FILE)));
   subject->list(subject, machine->target.gpu, (wf_case_sink){note_any, &knows});
   return knows;
 }

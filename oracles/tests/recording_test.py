@@ -17,11 +17,13 @@ class Recordings(Test):
         replies = self.ask("llvm:22", [("asm", isa, "-", "s_nop 0") for isa in GCN_ISAS])
         self.assertEqual(isas_in(SHIPPED), {isa for isa, reply in zip(GCN_ISAS, replies) if reply[0] == "ok"} | set(R600_ISAS))
         self.assertEqual(isas_in(SHIPPED / "llvm24"), set(GCN_ISAS))
+        for folder in SHIPPED, SHIPPED / "llvm24":
+            self.assertEqual(isas_in(folder / "kernels"), isas_in(folder) - set(R600_ISAS))
         self.assertLess(sum(path.stat().st_size for path in SHIPPED.rglob("*.zst")), 15_000_000)
 
     def test_the_shipped_recordings_replay_clean(self):
         for release, folder in ("22", SHIPPED), ("24", SHIPPED / "llvm24"):
-            self.wavefuzz("replay", "--against", f"recorded:{release}", "--out", f"out{release}", *folder.glob("*.zst"), env={"PATH": ""})
+            self.wavefuzz("replay", "--against", f"recorded:{release}", "--out", f"out{release}", *folder.glob("*.zst"), folder / "kernels", env={"PATH": ""})
             self.assertGreater(self.summary(f"out{release}")["verdicts"]["agree"], 0.9 * self.summary(f"out{release}")["cases"])
 
     def test_the_oldest_release_that_has_the_gpu_answers_unless_one_is_named(self):
@@ -51,7 +53,7 @@ class Recordings(Test):
 
         for name, content in (("cut", whole[:-100]), ("empty", b""), ("flipped", whole[:5000] + bytes([whole[5000] ^ 1]) + whole[5001:]),
                               ("edited", pack(text.replace(b"v_add_f32", b"v_sub_f32", 1))), ("shortened", pack(text[:text.index(b"\ndis") + 1])),
-                              ("newer", pack(text.replace(b"recording 1", b"recording 3", 1)))):
+                              ("newer", pack(text.replace(b"recording 1", b"recording 9", 1)))):
             self.write(f"{name}.zst", content)
             for words in ("replay", f"{name}.zst"), ("fuzz", "--cpu", "gfx900", "--against", f"recorded:{name}.zst"):
                 self.assertIn(f"recording {name}.zst", self.wavefuzz(*words, status=2).stderr)

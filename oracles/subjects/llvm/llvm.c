@@ -220,7 +220,7 @@ wf_subject *wf_open_llvm(const char *which, double timeout) {
                             .slow_assembler = true,
                             .survives_crashes = self->library,
                             .timeout = timeout,
-                            .offers.takes_files = true,
+                            .offers = wf_read_offers(WF_FILE_OFFER),
                             .coverage = coverage,
                             .ask = ask,
                             .close = close_llvm,

@@ -1,0 +1,117 @@
+"""Whole files and programs as cases: the laws, and their way through the gate, the searches and the reports."""
+import json
+
+from support import ROOT, WAVEFUZZ, Test, main
+
+BLOCK = ".rodata\n.p2align 6\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr 8\n{}.end_amdhsa_kernel\n"
+SOUND = ".globl far\nk: s_mov_b32 s0, far@abs32@lo\ns_cbranch_scc0 .L1\nv_mov_b32 v1, 2\n.L1: s_endpgm\n"
+LATE = "s_nop 1\nv_mov_b32 v1, v2\ns_mov_b32 s0, n\ns_endpgm\nn = 0x1234\n"
+WIDE_LITERAL = """
+define amdgpu_ps i64 @f(i64 inreg %x) {
+  %y = add i64 %x, 3000000000
+  ret i64 %y
+}
+"""
+READER = """
+#include <stdio.h>
+#include <string.h>
+#include "wavefuzz_plugin.h"
+wf_plugin_status wavefuzz_plugin_read_descriptor(const char *cpu, const char *features, const uint8_t *bytes, wf_plugin_reply *reply) {
+  snprintf(reply->text, reply->text_room, "kernarg_size=%u", bytes[8] | bytes[9] << 8 | bytes[10] << 16 | (unsigned)(bytes[11] & MASK) << 24);
+  return WF_PLUGIN_OK;
+}
+const wf_plugin wavefuzz_plugin = {WF_PLUGIN_ABI, "loader", "1"};
+"""
+
+
+def with_files(script):
+    """The core as a pipe that offers to take files, with its replies passed through sed."""
+    return f"pipe:{WAVEFUZZ} serve | sed -u -E '1s/$/\\tfile/; {script}'"
+
+
+class Kernels(Test):
+    def replay(self, subject, cpu, source, status, name="k.s"):
+        self.wavefuzz("replay", "--subject", subject, "--cpu", cpu, "--out", "out", self.write(name, source), status=status)
+        return [each for each in self.findings() if each["id"] in self.summary()["finding_ids"]]
+
+    def test_a_sound_file_passes(self):
+        for source in SOUND, SOUND + "n = other+6\n.long n\n", ".rodata\n.reloc k, R_AMDGPU_NONE, far\n.text\nk: s_nop 0\n":
+            self.assertEqual(self.replay("llvm:22", "gfx1030", source, 0), [])
+            self.assertEqual(self.summary()["verdicts"]["agree"], 1)
+
+    def test_what_the_core_cannot_know_is_no_finding(self):
+        for cpu, source, status in (("gfx1010", ".globl next\ns_branch next\nnext: s_endpgm\n", 0),  # padded against a bug of the GPU
+                                    ("gfx900", "s_mov_b32 s2, .option.machine_version_major\n", 0),
+                                    ("gfx900", ".rodata\ns_endpgm_saved 1\n", 3)):
+            self.assertEqual(self.replay("llvm:22", cpu, source, status), [], source)
+
+    def test_a_finding_is_shrunk_and_shows_with_llvm_alone(self):
+        finding, = self.replay("llvm:22", "gfx900", LATE, 1)
+        self.assertEqual((finding["verb"], finding["impact"], finding["input"]), ("file", "miscompiles", r"s_mov_b32 s0, n\nn = 0x1234\n"))
+        self.reproduce(finding)
+        self.assertIn("R_AMDGPU_REL32", self.run_program("bash", "-c", finding["native"]).stdout)
+
+    def test_the_laws_that_need_no_reference(self):
+        for subject, cpu, source, words in (
+                ("llvm:22", "gfx1100", BLOCK.format(""), "reserve_xnack_mask"),
+                ("llvm:22", "gfx1030", BLOCK.format(".amdhsa_user_sgpr_count 7\n"), "user_sgpr_count"),
+                ("llvm:22", "gfx1250", "s_call_i64 s[2:3], .Lf\ns_endpgm\n.Lf: s_endpgm\n", "no target"),
+                ("llvm:22", "gfx1250", "s_setreg_imm32_b32 hwreg(1, 12, 8), 0x55055\nv_mov_b32 v0, v1\n", "v256")):
+            self.assertIn(words, " ".join(each["title"] for each in self.replay(subject, cpu, source, 1)))
+
+    def test_an_old_release_has_the_wrong_relocation(self):
+        source = ".globl far\nv_add3_u32 v0, far@abs32@lo, v1, v2\n"
+        self.assertIn("R_AMDGPU_ABS32_LO", self.replay("llvm:14", "gfx1030", source, 1)[0]["title"])
+        self.assertEqual(self.replay("llvm:22", "gfx1030", source, 0), [])
+
+    def test_a_program_is_held_to_its_stated_size(self):
+        finding, = self.replay("llvm:22", "gfx1250", WIDE_LITERAL, 1, "k.ll")
+        self.assertRegex(finding["title"], r"compiler states \d+ bytes")
+        self.assertEqual(self.replay("llvm:22", "gfx900", WIDE_LITERAL, 0, "k.ll"), [])
+
+    def test_a_file_that_includes_others_is_not_run(self):
+        self.write("other.s", "s_nop 0\n")
+        self.assertEqual(self.ask("llvm:22", [("file", "gfx900", "-", '.include "other.s"')])[0][0], "unsupported")
+
+    def test_the_sweep_is_green_under_its_baseline_and_red_for_another_release(self):
+        sweep = "sweep", "--cpu", "gfx1030", "--only", "kernels", "--depth", "brief"
+        self.wavefuzz(*sweep, "--subject", "llvm:22", "--out", "out", status=1)
+        self.assertIn("relocation", " ".join(each["title"] for each in self.findings()))
+        self.wavefuzz("baseline", "known.txt", "out")
+        self.wavefuzz(*sweep, "--subject", "llvm:22", "--out", "again", "--baseline", "known.txt", "--jobs", 2)
+        self.wavefuzz(*sweep, "--subject", "llvm:16", "--out", "older", "--baseline", "known.txt", status=1)
+
+    def test_diff_tells_two_releases_apart(self):
+        source = self.write("k.s", ".globl far\nv_add3_u32 v0, far@abs32@lo, v1, v2\n")
+        changes = json.loads(self.wavefuzz("diff", "llvm:14", "llvm:22", "--cpu", "gfx1030", "--only", "kernels", "--depth", "opcodes",
+                                           "--format", "json", source, status=1).stdout)["changes"]
+        self.assertEqual([each["direction"] for each in changes if each["verb"] == "file"], ["fixed"])
+
+    def test_fuzzing_mutates_files_and_keeps_them(self):
+        self.wavefuzz("fuzz", "--subject", "llvm:22", "--cpu", "gfx900", "--only", "kernels", "--depth", "opcodes", "--cases", 600,
+                      "--seed", 1, "--jobs", 1, "--out", "out", status=1)
+        self.assertEqual((self.summary()["byte_inputs"], self.summary()["text_inputs"]), (0, 0))
+        self.assertGreaterEqual(self.summary()["kernel_inputs"], 600)
+        kept = "".join(path.read_text() for path in (self.dir / "out/corpus/kernels").iterdir())
+        for word in ".amdhsa_kernel", "@", ":", "=", ".rodata":
+            self.assertIn(word, kept)
+        self.wavefuzz("merge", "--out", "both", "out", status=1)
+        self.assertEqual(len(list((self.dir / "both/corpus/kernels").iterdir())), kept.count("# wavefuzz-cases 3"))
+
+    def test_the_recordings_hold_the_core_to_llvms_descriptors(self):
+        files = ROOT / "oracles/recorded/kernels/gfx900.tsv.zst"
+        self.wavefuzz("replay", "--subject", with_files(""), files)
+        self.wavefuzz("replay", "--subject", with_files(r"s/(descriptor\\tk0\\t.{16})00/\101/"), "--out", "out", files, status=1)
+        self.assertIn("kernarg_size", self.findings()[0]["title"])
+
+    def test_a_plug_in_reads_descriptors(self):
+        self.write("reader.c", READER)
+        for mask, status in ("0xff", 0), ("0x7f", 1):
+            self.run_program("cc", "-shared", "-fPIC", f"-I{ROOT}/oracles", f"-DMASK={mask}", "reader.c", "-o", "reader.so")
+            self.wavefuzz("sweep", "--subject", "plugin:reader.so", "--cpu", "gfx942", "--omit", "*", "--out", "out", status=status)
+        self.assertRegex(self.findings()[0]["title"], "reader of descriptors gives kernarg_size")
+        self.wavefuzz("sweep", "--subject", "plugin:reader.so", "--cpu", "gfx942", "--out", "all", status=1)
+        self.assertIn("leaves out", " ".join(each["title"] for each in self.findings("all")))
+
+
+main(needs=["llvm-mc-14", "llvm-mc-16", "llvm-mc-22", "llc-22"])
