@@ -7,7 +7,8 @@ target_link_libraries(wavefuzz PRIVATE wavefuzz-program)
 
 # The program finds its data in data/ beside it.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/data)
-foreach(path oracles/instrument oracles/recorded oracles/judge/departures.tsv oracles/judge/amd-tables.tsv oracles/judge/fields.tsv triage/report/report.html seeds)
+foreach(path oracles/instrument oracles/recorded oracles/judge/departures.tsv oracles/judge/amd-tables.tsv oracles/judge/fields.tsv triage/describe/usage.tsv
+             triage/report/report.html seeds)
   cmake_path(GET path FILENAME name)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${path} ${PROJECT_BINARY_DIR}/data/${name} SYMBOLIC)
 endforeach()

@@ -32,7 +32,7 @@ _wavefuzz() {
     --format)
       choices='text json markdown lit'
       if [[ $command == coverage ]]; then choices='text json lit'; fi
-      if [[ $command == report ]]; then choices+=' html junit'; fi
+      if [[ $command == report ]]; then choices+=' html junit csv'; fi
       ;;
     esac
   fi

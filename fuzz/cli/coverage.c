@@ -92,11 +92,14 @@ wf_exit run_coverage(const arguments *given) {
     wf_die(WF_EXIT_BAD_INPUT, "there is no test of an instruction here; code that names no GPU needs --cpu");
   }
   wf_lit tests = {.release = release_for(given, llvm, &suite)};
-  wf_find_gaps(&suite, tests.release, format == LIT ? &(wf_unit_sink){add_tests, &tests} : NULL);
+  bool is_deep = depth_option(given, WF_OPCODES) > WF_OPCODES;
+  const wf_gap_closers closers = {add_tests, &tests, is_deep, is_deep || VALUE(given, MATTR)};
+  wf_find_gaps(&suite, tests.release, format == LIT ? &closers : NULL);
   if (format == LIT) {
     print_uncounted(&suite);
     if (!llvm && tests.count) llvm = installed_llvm(given, tests.release);
     try_tests(&tests, llvm);
+    if (VALUE(given, OUTPUT)) wf_lit_append(&tests, llvm, VALUE(given, OUTPUT));
     wf_lit_write(&tests, VALUE(given, OUTPUT));
   } else {
     wf_buffer text = {0};

@@ -43,7 +43,8 @@ static const command commands[] = {
      "wavefuzz-out --format markdown", TAKES(FORMAT) | ACCEPTING | TAKES(OUTPUT), SIZE_MAX, run_report},
     {"coverage", "[OPTIONS] PATH...", "List what a test suite leaves untested, or write lit tests for it",
      "--cpu gfx1100 llvm/test/MC/AMDGPU llvm/test/MC/Disassembler/AMDGPU",
-     MACHINE | TAKES(LLVM) | TAKES(SUBJECT) | TAKES(ONLY) | TAKES(SKIP) | TAKES(FORMAT) | TAKES(OUTPUT),
+     MACHINE | TAKES(LLVM) | TAKES(SUBJECT) | TAKES(ONLY) | TAKES(SKIP) | TAKES(DEPTH) | TAKES(FORMAT) |
+         TAKES(OUTPUT),
      SIZE_MAX, run_coverage},
     {"compare", "DIR SUBJECT... [OPTIONS]",
      "Ask the findings of a run of other subjects, such as other releases", "wavefuzz-out llvm:19 llvm:22",

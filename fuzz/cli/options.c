@@ -21,7 +21,7 @@ static const struct {
     [OPTION_LIKE] = {"--like", "KNOWN",
                      "the GPU whose tables make the inputs for one that the core does not know"},
     [OPTION_FORMAT] = {"--format", "NAME",
-                       "text, json or lit; for diff and report, markdown; for report, html and junit"},
+                       "text, json or lit; for diff and report, markdown; for report, html, junit and csv"},
     [OPTION_BASELINE] = {"--baseline", "FILE", "the known wrong answers, which do not make the exit 1"},
     [OPTION_PREVIOUS] = {"--previous", "S",
                          "the last accepted build; a wrong answer that it gives too is known"},
@@ -39,7 +39,7 @@ static const struct {
     [OPTION_DEPTH] =
         {"--depth", "NAME",
          "how far the sweep goes: opcodes, brief, broad or full; sweep and diff take full with --cpu "
-         "or --only, else broad"},
+         "or --only, else broad. For lit tests of coverage: opcodes, or full for every class of value"},
     [OPTION_EXHAUSTIVE] = {"--exhaustive", NULL, "try all 2^32 first words instead"},
     [OPTION_JOBS] = {"--jobs", "N", "how many cores to use; by default all, up to 4"},
     [OPTION_SHARD] = {"--shard", "K/N", "do part K of N, counted from 0, for `merge` to join"},

@@ -27,9 +27,10 @@ static void select_findings(wf_findings *store, const arguments *given) {
 }
 
 wf_exit run_report(const arguments *given) {
-  static const char *const names[] = {"text", "html", "json", "junit", "lit", "markdown"};
+  static const char *const names[] = {"text", "html", "json", "junit", "lit", "markdown", "csv"};
   static wf_reporter *const reporters[] = {wf_report_text,  wf_report_html, wf_report_json,
-                                           wf_report_junit, NULL,           wf_report_markdown};
+                                           wf_report_junit, NULL,           wf_report_markdown,
+                                           wf_report_csv};
   size_t format = choice_option(given, OPTION_FORMAT, names, WF_COUNT(names));
   if (!given->path_count) wf_die(WF_EXIT_BAD_INPUT, "report needs the output folder of a run");
   wf_results results = {0};

@@ -25,12 +25,16 @@
 #define BUILT_IN                                                                                         \
   "{.amdgcn.next_free_{v;s}gpr;.amdgcn.gfx_generation_{number;minor;stepping};.kernel.{v;s;a}gpr_count;" \
   ".option.machine_version_major}"
-#define VALUE                                                                                          \
+#define EXPRESSION                                                                                     \
   "{" TERM ";" CONSTANT ";" TERM "{+;-;*;&;|;^;<<#+;>>#+;==;<}" TERM ";{-;~;!}" CONSTANT ";(" CONSTANT \
-  "+#)/{1;2;4};" FUNCTION ";" BUILT_IN "}"
+  "+#)/{1;2;4};" FUNCTION "}"
+#define VALUE "{" EXPRESSION ";" EXPRESSION ";" EXPRESSION ";" BUILT_IN "}"
 #define ADDRESS \
   "{{far;" LABEL "}{;" SPECIFIER ";" SPECIFIER "}{;;+#;-4};" LABEL "-{.;k};(next-k){>>32;&0xffffffff}}"
-#define OPERAND "{" VALUE ";" VALUE ";" ADDRESS ";" ADDRESS ";{lit;lit64;abs;neg}({n;far});{v;s}[n{;:n+1}]}"
+
+// An instruction raises .amdgcn.next_free_vgpr, so that has no certain value within one.
+#define OPERAND \
+  "{" EXPRESSION ";" EXPRESSION ";" ADDRESS ";" ADDRESS ";{lit;lit64;abs;neg}({n;far});{v;s}[n{;:n+1}]}"
 
 static const char *const labels[] = {LABEL ":\n", "next:\n", "k:\n"};
 

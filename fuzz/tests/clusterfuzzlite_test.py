@@ -33,7 +33,7 @@ class Build(ProductTest):
                 self.assertGreater(int(re.search(r"INITED cov: (\d+)", log)[1]), 100)
                 self.assertGreater(len(list((self.dir / name).iterdir())), count)
                 for aid in "found LLVMFuzzerCustomMutator", "Extra Counters":
-                    self.assertEqual(aid in log, name in ("bytes", "text"), aid)
+                    self.assertEqual(aid in log, name in ("bytes", "text") or (name, aid) == ("source", "found LLVMFuzzerCustomMutator"), aid)
 
 
 main()

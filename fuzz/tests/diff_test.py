@@ -48,6 +48,12 @@ class Diffs(Test):
         shown, folded = self.wavefuzz("diff", "builtin", mixed, *SOPC, "--format", "markdown", status=1).stdout.split("\n", 1)[1].split("<details>", 1)
         self.assertEqual(["s_bitcmp1_b32" in shown, "s_bitcmp0_b32" in shown, "s_bitcmp0_b32" in folded], [True, False, True])
 
+    def test_showing_illegal_bytes_that_were_refused_is_a_regression(self):
+        refusing, case = edited("s/^illegal.*/reject\\t-\\tno/"), self.write("case.tsv", "dis\tgfx900\t-\t040001d108180000\n")
+        for old, new, direction in (refusing, "builtin", "regressed"), ("builtin", refusing, "fixed"):
+            changes = self.diff(old, new, "--cpu", "gfx900", "--only", "v_add_f32", "--depth", "opcodes", case)["changes"]
+            self.assertEqual([each["direction"] for each in changes], [direction])
+
     def test_a_pipe_beside_a_plugin_sees_the_end_of_its_requests(self):
         self.diff(f"pipe:{WAVEFUZZ} serve; touch ended", f"plugin:{BUILD}/mutants.so", *SOPC, "--depth", "opcodes", "--jobs", 1, status=None)
         self.assertTrue((self.dir / "ended").exists())

@@ -14,6 +14,9 @@ add_executable(amd_audit oracles/tests/amd_audit.c)
 target_compile_options(amd_audit PRIVATE ${WF_WARNINGS})
 target_link_libraries(amd_audit PRIVATE wavefuzz-oracles)
 
+add_executable(count_usage triage/tests/count_usage.c)
+target_link_libraries(count_usage PRIVATE wavefuzz-triage)
+
 file(GLOB python_tests CONFIGURE_DEPENDS */tests/*_test.py)
 foreach(source ${python_tests})
   cmake_path(GET source STEM name)

@@ -7,6 +7,7 @@
 #include "oracles/base/names.h"
 #include "oracles/cases/statement.h"
 #include "oracles/judge/departures.h"
+#include "oracles/judge/encodings.h"
 
 // Releases fill unused fields differently.
 static bool same_bytes(const wf_machine *machine, wf_span a, wf_span b) {
@@ -129,4 +130,30 @@ void wf_describe_backing(wf_subject *recorded, const wf_case *one, const wf_judg
     wf_buffer_printf(out, " LLVM changed its answer after release %d.", WF_OLDEST_LLVM);
   else if (!backs_case(old) && !backs_case(new))
     wf_buffer_text(out, " For this very case, the expected answer is only wavefuzz's own.");
+}
+
+// Whether the texts are one instruction. A text that the core cannot read is like no other.
+static bool spell_one_instruction(const wf_machine *machine, wf_span a, wf_span b) {
+  if (wf_same_words(a, b)) return true;
+  wf_arena arena = {0};
+  wf_span first = wf_bytes_of_text(machine, a, true, &arena),
+          second = wf_bytes_of_text(machine, b, true, &arena);
+  bool are_same = first.size && second.size && wf_same_instruction(machine, first, second);
+  wf_arena_free(&arena);
+  return are_same;
+}
+
+bool wf_contradicts_itself(const wf_case *one, const wf_answer *answer, const wf_answer *expected,
+                           const wf_answer *back) {
+  const wf_machine *machine = one->machine;
+  bool decodes = one->verb == WF_DIS, is_taken_back = back->status == WF_STATUS_OK;
+  if (!wf_has_opinion(back) || !machine->known || wf_is_fields(back->text)) return false;
+  if (answer->status != WF_STATUS_OK) // it refuses what it gives
+    return is_taken_back && (decodes ? wf_same_instruction(machine, back->bytes, expected->bytes)
+                                     : spell_one_instruction(machine, back->text, one->input));
+  if (!is_taken_back) return true;
+  if (decodes) return !wf_same_instruction(machine, back->bytes, answer->bytes);
+  return back->bytes.size != answer->bytes.size ||
+         (back->text.size && !wf_same_words(back->text, answer->text) &&
+          !spell_one_instruction(machine, back->text, one->input));
 }

@@ -9,4 +9,9 @@
 void wf_describe_backing(wf_subject *recorded, const wf_case *one, const wf_judgement *judgement,
                          wf_buffer *out);
 
+// Whether a wrong answer shows with no reference at all. `back` is the subject's own answer in the other
+// direction: about its first answer, or if that is not `ok`, about the expected one.
+bool wf_contradicts_itself(const wf_case *one, const wf_answer *answer, const wf_answer *expected,
+                           const wf_answer *back);
+
 #endif

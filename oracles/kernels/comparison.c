@@ -133,10 +133,10 @@ static void blank_places(const wf_object *owner, wf_object *other) {
   }
 }
 
-static bool is_in_descriptor(const wf_object *object, const wf_object_relocation *relocation) {
+static bool is_entry_of_descriptor(const wf_object *object, const wf_object_relocation *relocation) {
   for (const wf_object_symbol *each = object->symbols; each < object->symbols + object->symbol_count; each++)
     if (wf_names_descriptor(each->name) && !strcmp(each->section, relocation->section) &&
-        relocation->offset - each->value < WF_DESCRIPTOR_SIZE)
+        relocation->offset - each->value == WF_DESCRIPTOR_ENTRY)
       return true;
   return false;
 }
@@ -153,7 +153,8 @@ static bool make_outline(wf_object *object) {
   size_t kept = 0;
   for (wf_object_relocation *each = object->relocations;
        each < object->relocations + object->relocation_count; each++)
-    if (!strcmp(each->section, code.name) && each->offset < code.size && !is_in_descriptor(object, each))
+    if (!strcmp(each->section, code.name) && each->offset < code.size &&
+        !is_entry_of_descriptor(object, each))
       object->relocations[kept] = *each, object->relocations[kept++].section = WF_ALL_CODE;
   object->relocation_count = kept;
   for (wf_object_symbol *each = object->symbols; each < object->symbols + object->symbol_count; each++)
@@ -264,6 +265,9 @@ static bool is_bare(const char *type) {
 static void compare_relocation(const comparison *of, const wf_object_relocation *wanted,
                                const wf_object_relocation *got) {
   const wf_object_relocation *either = wanted ? wanted : got;
+  if (!wanted && of->step == WF_OF_OBJECT && is_bare(got->type) && *got->symbol == '(' &&
+      strcmp(got->symbol, WF_ABSOLUTE) != 0)
+    return;
   bool has_type = wanted && got &&
                   (!strcmp(wanted->type, got->type) ||
                    (of->step == WF_OF_OBJECT && is_bare(wanted->type) && is_bare(got->type)));

@@ -11,6 +11,8 @@
 
 #define FRAMES 3 // that name a crash
 #define OPENING " [in "
+#define PYTHON_MARK "most recent call last"
+#define GO_MARK "[running]:\n"
 
 static bool starts_with_any(wf_span text, const char *const *starts, size_t count) {
   for (size_t i = 0; i < count; i++)
@@ -45,10 +47,28 @@ static bool read_frame(wf_span line, wf_span *name) {
   return true;
 }
 
+// Go has two lines for each frame: `main.(*Decoder).read(0x0, ...)`, and its file.
+static void name_go_frames(wf_span report, wf_buffer *out) {
+  for (size_t count = 0; count < FRAMES && report.size; (void)wf_span_cut(&report, '\n')) {
+    wf_span line = wf_span_cut(&report, '\n');
+    const char *arguments = line.size ? memrchr(line.data, '(', line.size) : NULL;
+    if (!arguments) return;
+    line.size = (size_t)(arguments - line.data);
+    const char *slash = memrchr(line.data, '/', line.size);
+    if (slash) line = wf_span_after(line, (size_t)(slash + 1 - line.data));
+    if (!wf_span_is(line, "panic") && !wf_span_starts(line, "runtime.") && !wf_span_starts(line, "log."))
+      wf_buffer_printf(out, "%s%.*s", count++ ? " < " : "", WF_SPAN_ARGS(line));
+  }
+}
+
 void wf_name_frames(wf_span report, wf_buffer *out) {
+  if (wf_span_find(report, GO_MARK)) {
+    name_go_frames(after(report, GO_MARK), out);
+    return;
+  }
   wf_span names[FRAMES];
   size_t count = 0;
-  bool innermost_last = wf_span_find(report, "most recent call last");
+  bool innermost_last = wf_span_find(report, PYTHON_MARK);
   for (bool started = false; report.size && (innermost_last || count < FRAMES);) {
     wf_span line = wf_span_trim(wf_span_cut(&report, '\n')), name = {0};
     bool is_frame = read_frame(line, &name);
@@ -70,6 +90,8 @@ static wf_span line_with_cause(wf_span report) {
   static const char *const chatter[] = {
       "#",         "Aborted",        "Segmentation fault", "Illegal instruction", "Killed",        "Trace/",
       "Bus error", "Floating point", "PLEASE submit",      "Stack dump",          "note: run with"};
+  bool is_python =
+      wf_span_find(report, PYTHON_MARK); // its report quotes lines of source, and ends with the cause
   wf_span last = {0}, summary = after(report, "SUMMARY: ");
   if (wf_span_starts(summary, "AddressSanitizer: ")) {
     wf_span line = wf_span_cut(&summary, '\n'), kind = after(line, ": ");
@@ -77,7 +99,8 @@ static wf_span line_with_cause(wf_span report) {
   }
   while (report.size) {
     wf_span line = wf_span_trim(wf_span_cut(&report, '\n'));
-    for (size_t i = 0; i < WF_COUNT(marks); i++) {
+    if (wf_span_starts(line, "panic: ") || wf_span_starts(line, "fatal error: ")) return line; // Go's
+    for (size_t i = 0; i < WF_COUNT(marks) && !is_python; i++) {
       const char *at = wf_span_find(line, marks[i]);
       if (at) return wf_span_after(line, (size_t)(at - line.data));
     }

@@ -2,6 +2,9 @@
 #include <stdlib.h>
 
 #include "oracles/sweep/generator.h"
+#include "oracles/sweep/values.h"
+
+#define WIDE_STEP 5 // between the bits of a wide field that are inverted
 
 // An example that another mode has with the same bytes and text needs no second look.
 static bool is_new_example(wf_generator *to, const wf_unit *unit) {
@@ -84,7 +87,7 @@ static void emit_floats(wf_generator *to, const wf_target *target, const uint8_t
                     wf_span_of(at + strlen(" " WF_TRAILING_LITERAL)));
 }
 
-// One value of each class of operand, and each value of a small field.
+// One value of each class of operand, each value of a small field, and each bit of a narrow one.
 static void emit_classes(wf_generator *to, const wf_unit *unit, size_t index) {
   const wf_family *family = wf_family_of(unit->target.gpu);
   static const uint32_t literals[] = {1, 0x3800, 0xffef, 0x12345678, 0x3f000000};
@@ -94,7 +97,8 @@ static void emit_classes(wf_generator *to, const wf_unit *unit, size_t index) {
   if (!wf_operand_get(unit, index, &operand)) {
     for (uint64_t value = 0; value <= field.mask && field.mask < 8; value++)
       if (value != field.value) wf_emit_with_bits(to, unit, field.bits, value);
-    for (uint64_t bit = 1; field.mask >= 8 && bit && bit <= field.mask; bit <<= field.mask < 32 ? 1 : 5)
+    unsigned step = field.mask >> WF_NARROW_BITS ? WIDE_STEP : 1;
+    for (uint64_t bit = 1; field.mask >= 8 && bit && bit <= field.mask; bit <<= step)
       wf_emit_with_bits(to, unit, field.bits, field.value ^ bit);
     if (field.mask >= 32) wf_emit_with_bits(to, unit, field.bits, UINT64_MAX); // -1, if it has a sign
     return;

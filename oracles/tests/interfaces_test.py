@@ -55,18 +55,18 @@ class Fields(Test):
         self.sweep(omitting, omit="tfe")
         for subject, options in (self.decoder(), []), (omitting, ["--require-fields"]):
             self.sweep(subject, *options, omit="tfe", status=1)
-            self.assertIn("does not give vdst", " ".join(each["title"] for each in self.findings()))
+            self.assertIn("drops 'v4'", " ".join(each["title"] for each in self.findings()))
 
     def test_a_field_is_held_to_one_style(self):
         unsigned = 'if "offset" in fields: fields["offset"] &= 0x1FFF'
         self.assertIn("offset=signed", self.sweep(self.decoder()))
         self.assertIn("offset=unsigned", self.sweep(self.decoder(unsigned)))
         self.sweep(self.decoder(unsigned, offers="\toffset=signed"), status=1)
-        self.assertIn("does not extend the sign of offset", self.findings()[0]["title"])
+        self.assertIn("gives 'offset=4096' for 'offset:-4096'", self.findings()[0]["title"])
 
     def test_a_shifted_table_is_reported_as_that(self):
         self.sweep(self.decoder('if "sdst" in fields: fields["mnemonic"] = NAMES.get(op + 1, "s_max_i32")'), status=1)
-        self.assertEqual(["table of SOP2 opcodes shifted by +1" in each["title"] for each in self.findings()], [True])
+        self.assertEqual(["table of SOP2 opcodes shifted" in each["title"] for each in self.findings()], [True])
 
     def test_aliases_give_a_tool_its_own_names(self):
         subject = self.decoder('fields["mnemonic"] = fields["mnemonic"].replace("s_add_u32", "ScalarAdd")')
@@ -126,7 +126,7 @@ class Dialects(Test):
         self.wavefuzz("replay", "--subject", edited(r"s/\b([vs])([0-9]+)/\130\2/g"), "--cpu", "gfx900", "--hex", "08190804", status=1)
 
     def test_its_assembler_is_tried_on_changes_of_its_own_text(self):
-        for edit, title in (r"s/\|(v[0-9]+)\|/\1/", "drops the modifier |x|"), (r"s/\b100\b/0x1234/", "turns 100 into 4660"):
+        for edit, title in (r"s/\|(v[0-9]+)\|/\1/", "ignores a modifier in 'v_mad_f32"), (r"s/\b100\b/0x1234/", "changes a number in 'v_mad"):
             shutil.rmtree(self.dir / "out", ignore_errors=True)
             self.wavefuzz(*SWEEP, "--subject", f"pipe:sed -u -E '{edit}' | {WAVEFUZZ} serve", "--dialect", "--only", "v_mad_f32,v_madmk_f32", status=1)
             self.assertIn(title, " ".join(each["title"] for each in self.findings()))

@@ -102,7 +102,7 @@ class Subject(Test):
 
     def test_bytes_that_are_read_as_another_format_are_a_finding_that_says_so(self):
         ((finding,),) = self.families("dis", "gfx1200", "0080a2d30410000014000000")
-        self.assertRegex(finding["title"], "takes invalid bytes for 'v_fma_mixhi_f16 .* in MIMG")
+        self.assertRegex(finding["title"], "prints '.*' for invalid bytes")
 
     def test_one_way_to_misprint_a_constant_is_one_family(self):
         (family,) = self.families("dis", "gfx900", "040004d2f4184204", "f9104c7df5888606")

@@ -66,13 +66,13 @@ class Subjects(Test):
         printed = self.wavefuzz("fuzz", "--subject", subject, "--valid-only", "--skip", "s_set_gpr_idx_on", "--time", 8, "--out", "out", status=1).stdout
         self.assertIn("Targets: gfx900\n", printed)
         (finding,) = self.findings()
-        self.assertIn("as 4 bytes, not 8, when ssrc0 is not literal and ssrc1 is literal", finding["title"])
+        self.assertRegex(finding["title"] + finding["detail"], "as 4 bytes, not 8.*when ssrc0 is not literal and ssrc1 is literal")
         self.reproduce(finding)
 
     def test_the_pipe_example_has_its_one_bug_found(self):
         self.wavefuzz("fuzz", "--subject", f"pipe:{sys.executable} {ROOT}/docs/examples/pipe.py", "--cpu", "gfx900", "--time", 6, "--out", "out", status=1)
         (finding,) = self.findings()
-        self.assertIn("simm16", finding["title"])
+        self.assertIn("simm16", finding["detail"])
         self.reproduce(finding)
 
     def test_a_pipe_is_blamed_for_the_exact_case(self):
@@ -102,13 +102,13 @@ class Subjects(Test):
     def test_lacking_opcodes_form_one_list(self):
         self.replay(edited(r"s/^ok\t\w+\ts_(min|max)_.32 .*/reject\t-\t/"), "--only", "sop2", "--valid-only", status=1)
         found = {finding["title"]: finding["opcodes"] for finding in self.findings() if finding["verb"] == "dis"}
-        self.assertEqual(found["disassembler refuses valid SOP2 instructions"], ["s_max_i32", "s_max_u32", "s_min_i32", "s_min_u32"])
+        self.assertEqual(found["disassembler refuses SOP2 instructions"], ["s_max_i32", "s_max_u32", "s_min_i32", "s_min_u32"])
 
     def test_cases_of_one_fault_shrink_to_one(self):
         subject, ids = edited(r"s/^ok\t\w+\ts_add_u32 vcc_hi,.*/reject\t-\t/"), set()
         for code in ("01026b80", "ff7c6b807856341200000000"):
             printed = self.wavefuzz("replay", "--subject", subject, "--cpu", "gfx900", "--hex", code, status=1).stdout
-            self.assertIn("refuses valid s_add_u32, when sdst is vcc_hi\n", printed)
+            self.assertIn("It shows when sdst is vcc_hi.\n", printed)
             ids.add((printed.splitlines()[3].split()[0], printed.split("--hex ")[1].split()[0]))
         self.assertEqual(len(ids), 1)
 
@@ -135,7 +135,7 @@ class Subjects(Test):
     def test_fields_are_compared_one_by_one(self):
         rows = (("01050a02", "mnemonic=V_ADD_F32_E32 vdst=V[5] src0=257 vsrc1=v[2:2] unknown=7", None), ("c1040a02", "src0=-1", None),
                 ("08190802", "src0=v12 vsrc1=v8", "swaps src0 and vsrc1"),
-                ("0c0188be", "sdst=s8", "reads sdst as 1 register, not 2"), ("000085d201050200", "mnemonic=v_mul_lo_i32", None))
+                ("0c0188be", "sdst=s8", "gives 'sdst=s8' for 's[8:9]'"), ("000085d201050200", "mnemonic=v_mul_lo_i32", None))
         for code, fields, sentence in rows:
             subject = f"pipe:printf 'wavefuzz-pipe 1\\tf\\t0\\n'; while read -r v c f i; do printf 'ok\\t%s\\t{fields}\\n' $i; done"
             printed = self.wavefuzz("replay", "--subject", subject, "--cpu", "gfx900", "--hex", code, "--omit", "*", status=1 if sentence else 0).stdout

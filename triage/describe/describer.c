@@ -5,6 +5,7 @@
 #include "oracles/base/process.h"
 #include "triage/describe/draft.h"
 #include "triage/describe/kernels.h"
+#include "triage/describe/title.h"
 #include "triage/shrink/kernels.h"
 #include "triage/shrink/unsteady.h"
 
@@ -150,13 +151,39 @@ static wf_finding *keep(wf_describer *describer, wf_finding next, const wf_trial
   return kept;
 }
 
-// Frees the reach.
-static wf_finding draft(const wf_describer *describer, const char *against, const wf_trial *example,
+static bool needs_other_mode(wf_describer *describer, const wf_trial *example, const wf_symptom *symptom) {
+  const wf_case *one = &example->properties.one;
+  const wf_machine *usual = wf_in_default_mode(&describer->results->setting, one->machine);
+  if (usual == one->machine) return false;
+  wf_trials *trials = &describer->trials;
+  wf_case same = {one->verb, usual, one->input};
+  char text[WF_MAX_TEXT];
+  wf_unit unit;
+  if (one->verb == WF_ASM && wf_case_unit(&same, &unit) > WF_ILLEGAL &&
+      wf_decode_on(usual, example->judgement->expected.bytes, &unit) == WF_VALID)
+    same.input = (wf_span){text, wf_print(&unit, text)}; // that mode spells it in another way
+  wf_trial moved = {wf_properties_of(&same, &trials->scratch), NULL};
+  wf_try_all(trials, symptom, &moved, 1);
+  return !moved.judgement->is_finding && moved.judgement->verdict != WF_VERDICT_UNSUPPORTED &&
+         moved.judgement->verdict != WF_VERDICT_UNRECORDED;
+}
+
+// Frees the reach. A fault that does not follow from its case gets no further questions.
+static wf_finding draft(wf_describer *describer, const char *against, const wf_trial *example,
                         wf_reach reach) {
   wf_setting setting = describer->results->setting;
+  wf_answer back = {.status = WF_STATUS_UNRECORDED};
+  wf_arena arena = {0};
+  wf_case question;
+  bool is_steady = *reach.signature.state;
   setting.against = against;
-  wf_finding finding = wf_draft_finding(setting, example, &reach);
+  if (is_steady && wf_question_back(&example->properties.one, &example->judgement->answer,
+                                    &example->judgement->expected, &question))
+    back = wf_ask_in_trial(&describer->trials, &question, &arena);
+  wf_finding finding = wf_draft_finding(setting, example, &reach, &back);
+  finding.needs_other_mode = is_steady && needs_other_mode(describer, example, &reach.signature.symptom);
   wf_reach_free(&reach);
+  wf_arena_free(&arena);
   return finding;
 }
 
@@ -207,7 +234,7 @@ wf_finding *wf_describe_harness_death(wf_describer *describer, wf_answer_row *ro
   char *title =
       wf_text("wavefuzz's own ISA code %s%s%s", death->kind == WF_VERDICT_HANG ? "hangs" : "crashes",
               *death->text ? " " : "", death->text);
-  next.title = wf_intern(wf_span_of(title));
+  next.title = wf_fit_title(wf_span_of(title));
   next.report = wf_intern(report);
   free(title);
   wf_finding *kept = keep(describer, next, &trial);

@@ -1,5 +1,7 @@
 #include "triage/describe/draft.h"
 
+#include <stdlib.h>
+
 #include "oracles/judge/backing.h"
 #include "triage/describe/title.h"
 
@@ -43,7 +45,8 @@ static void add_fields_involved(const wf_signature *signature, wf_names *out) {
     if (is_field(signature->conditions[i].name)) (void)wf_names_add(out, signature->conditions[i].name);
 }
 
-wf_finding wf_draft_finding(wf_setting setting, const wf_trial *example, const wf_reach *reach) {
+wf_finding wf_draft_finding(wf_setting setting, const wf_trial *example, const wf_reach *reach,
+                            const wf_answer *back) {
   const wf_case *one = &example->properties.one;
   const char *signature = wf_signature_text(&reach->signature, one->machine);
   wf_finding finding = wf_finding_blank(wf_hash_text(signature, 0));
@@ -54,7 +57,9 @@ wf_finding wf_draft_finding(wf_setting setting, const wf_trial *example, const w
   finding.departure = example->judgement->departure ? example->judgement->departure : "";
   finding.setting = setting;
   if (!one->machine->ahead) finding.setting.like = "";
-  finding.title = wf_title(reach, example);
+  finding.back = wf_interned_answer(back);
+  finding.title = wf_title(reach, example, back);
+  finding.detail = wf_detail(&reach->signature, example);
   add_fields_involved(&reach->signature, &finding.guilty);
   (void)wf_names_add(&finding.gpus, wf_gpu_name(one->machine));
   (void)wf_names_add(&finding.modes, wf_mode_name(one->machine));
@@ -68,10 +73,21 @@ wf_finding wf_draft_finding(wf_setting setting, const wf_trial *example, const w
     wf_buffer_free(&text);
   }
   finding.sampled = !*reach->signature.state;
-  if (!strcmp(setting.against, WF_CORE_NAME) && strcmp(setting.subject, WF_CORE_NAME) != 0 &&
-      !finding.sampled)
+  if (wf_contradicts_itself(one, &finding.answer, &finding.expected, back))
+    finding.backing = "The tool contradicts itself, so this needs no reference.";
+  else if (!strcmp(setting.against, WF_CORE_NAME) && strcmp(setting.subject, WF_CORE_NAME) != 0 &&
+           !finding.sampled)
     finding.backing = backing_of(example, finding.kind);
   return finding;
+}
+
+const wf_machine *wf_in_default_mode(const wf_setting *setting, const wf_machine *machine) {
+  wf_target usual;
+  bool is_other = !strcmp(setting->name, "llvm") && machine->known && strcmp(machine->features, "-") != 0 &&
+                  wf_target_open_for_llvm(&usual, machine->cpu, "-",
+                                          (unsigned)strtoul(setting->version, NULL, 10), NULL) &&
+                  wf_target_number(&usual) != wf_target_number(&machine->target);
+  return is_other ? wf_machine_of(&usual) : machine;
 }
 
 void wf_add_to_finding(wf_results *results, wf_label *label, const wf_case *one, wf_finding *finding) {

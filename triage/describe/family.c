@@ -4,8 +4,7 @@
 #include <stdlib.h>
 
 #include "triage/describe/signature.h"
-
-#define LIKELY_PLACES 3 // of a location
+#include "triage/describe/usage.h"
 
 typedef struct {
   wf_finding *finding;
@@ -14,18 +13,25 @@ typedef struct {
   uint64_t trigger; // the kinds of value that it needs, whichever operands hold them; 0 if it needs none
 } member;
 
-// What a condition asks for, whichever operand holds it. All words in capitals count as one spelling.
+// Of `lit($)` that is `lit`, and of `op_sel:[0,0]` it is `op_sel`. All words in capitals count as one.
+static uint64_t kind_of_spelling(const char *shape) {
+  return isupper((unsigned char)*shape) ? 1 : wf_hash((wf_span){shape, strcspn(shape, "(:'")}, 0);
+}
+
+// What a condition asks for, whichever operand holds it.
 static uint64_t kind_of_value(const member *of, const wf_condition *condition) {
-  const char *shape = strchr(condition->name, '\'');
+  const char *quote = strchr(condition->name, '\'');
   if (condition->test == WF_SAME_VALUE) return wf_hash_text("equal operands", 0);
-  if (shape) return wf_hash_text(isupper((unsigned char)shape[1]) ? "capitals" : shape, 0);
+  if (quote) return kind_of_spelling(quote + 1);
   return condition->is_operand && condition->test == WF_IN_RANGES
              ? wf_class_of_operand(of->finding->example.machine, condition->ranges->first)
              : wf_hash_text(condition->name, 0);
 }
 
+// Which operand is the literal does not count, where the literal's value does.
 static uint64_t trigger_of(const member *of) {
   uint64_t sum = 0;
+  if (wf_condition_on(&of->signature, "literal")) return wf_hash_text("literal", 0);
   for (size_t i = 0; i < of->signature.count; i++) sum += kind_of_value(of, &of->signature.conditions[i]);
   return sum;
 }
@@ -36,6 +42,18 @@ static size_t shared_names(const wf_names *a, const wf_names *b) {
   return count;
 }
 
+static bool is_same_condition(const wf_condition *a, const wf_condition *b) {
+  return b && a->test == b->test && a->mask == b->mask && a->bits == b->bits && a->count == b->count &&
+         (!a->count || !memcmp(a->ranges, b->ranges, a->count * sizeof *a->ranges));
+}
+
+// Whether `other` needs all that `head` needs.
+static bool narrows(const wf_signature *other, const wf_signature *head) {
+  for (const wf_condition *each = head->conditions; each < head->conditions + head->count; each++)
+    if (!is_same_condition(each, wf_condition_on(other, each->name))) return false;
+  return true;
+}
+
 // The state without the field to blame.
 static wf_span reason_of(const wf_signature *signature) {
   wf_span state = wf_span_of(signature->state), rest = state, first = wf_span_word(&rest);
@@ -43,10 +61,16 @@ static wf_span reason_of(const wf_signature *signature) {
   return has_name ? wf_span_first(state, first.size + 1 + wf_first_word(rest).size) : first;
 }
 
+// A refusal, a signal or a missing word says nothing of its cause.
+static bool is_telling(const wf_symptom *symptom) {
+  return symptom->wrong != WF_AS_VERDICT_SAYS && symptom->wrong != WF_DIES &&
+         (symptom->wrong != WF_UNREADABLE || *symptom->text);
+}
+
+// Whichever operand it befalls.
 static bool has_same_way(const wf_symptom *a, const wf_symptom *b) {
-  if (a->wrong != b->wrong || a->wrong == WF_AS_VERDICT_SAYS || a->wrong == WF_DIES) return false;
-  if (a->wrong == WF_WRONG_LENGTH)
-    return a->amount == b->amount || a->amount - a->right == b->amount - b->right;
+  if (a->wrong != b->wrong || !is_telling(a)) return false;
+  if (a->wrong == WF_WRONG_LENGTH) return a->amount - a->right == b->amount - b->right;
   if (a->wrong == WF_WRONG_VALUE && a->relation == WF_LEFT_OUT) return !strcmp(a->field, b->field);
   return a->relation == b->relation && a->amount == b->amount && !strcmp(a->text, b->text);
 }
@@ -89,55 +113,57 @@ static bool is_death(const wf_finding *finding) {
 }
 
 static bool has_one_location(const wf_finding *a, const wf_finding *b) {
-  if (a->example.verb != b->example.verb || is_death(a) != is_death(b) ||
-      !is_same_line(a->location.items, b->location.items))
-    return false;
-  return !is_death(a) ||
-         is_same_line(first_outside_headers(&a->location), first_outside_headers(&b->location));
+  return is_same_line(a->location.items, b->location.items) &&
+         (!is_death(a) ||
+          is_same_line(first_outside_headers(&a->location), first_outside_headers(&b->location)));
 }
 
-// A wrong answer's first place may not be the right one, so two are kept apart only if their likeliest
-// differ.
-static bool share_a_likely_function(const wf_places *a, const wf_places *b) {
-  for (size_t i = 0; i < a->count && i < LIKELY_PLACES; i++)
-    for (size_t k = 0; k < b->count && k < LIKELY_PLACES; k++)
-      if (a->items[i].function == b->items[k].function) return true;
-  return false;
+// With some values, a swap looks like another fault of its two fields, or like none.
+static bool is_explained_by_swap(const wf_signature *swap, const wf_symptom *other) {
+  const wf_symptom *own = &swap->symptom;
+  for (size_t i = 0; i < swap->count; i++)
+    if (swap->conditions[i].test != WF_OUTSIDE_RANGES) return false;
+  return own->wrong == WF_SWAPPED && (!strcmp(other->field, own->field) || !strcmp(other->field, own->text));
+}
+
+// One coincidence is not enough: two of where they show, what they need and how they are wrong must agree.
+static bool look_alike(const member *head, const member *other) {
+  const wf_finding *a = head->finding, *b = other->finding;
+  const wf_symptom *first = &head->signature.symptom, *second = &other->signature.symptom;
+  size_t shared = shared_names(&b->opcodes, &a->opcodes);
+  bool is_within = 2 * shared > b->opcodes.count, is_same_place = is_within && 2 * shared > a->opcodes.count;
+  bool is_same_way = has_same_way(first, second),
+       is_same_field = *first->field && !strcmp(first->field, second->field);
+  bool is_narrower = narrows(&other->signature, &head->signature);
+  bool is_same_trigger = head->trigger == other->trigger;
+  if (is_within && is_explained_by_swap(&head->signature, second)) return true;
+  if (is_same_place)
+    return is_same_way || (is_narrower && (head->trigger || is_same_field || is_same_trigger)) ||
+           (is_same_trigger && !is_telling(first) && first->wrong == second->wrong);
+  if (is_same_way && is_same_field && is_narrower) return is_within || head->trigger;
+  return is_same_way && is_within && head->trigger && (is_same_trigger || is_narrower);
 }
 
 // `head` is at least as broad as `other`.
 static bool are_related(const member *head, const member *other) {
   const wf_finding *a = head->finding, *b = other->finding;
   const wf_symptom *first = &head->signature.symptom, *second = &other->signature.symptom;
-  if (!head->has_signature || !other->has_signature || (a->standing == WF_FIXED) != (b->standing == WF_FIXED))
+  if (!head->has_signature || !other->has_signature ||
+      (a->standing == WF_FIXED) != (b->standing == WF_FIXED) ||
+      head->signature.verb != other->signature.verb || is_death(a) != is_death(b))
     return false;
-  bool are_located = a->location.count && b->location.count;
-  if (are_located && has_one_location(a, b)) return true;
-  if (are_located && (a->kind == WF_VERDICT_CRASH || !share_a_likely_function(&a->location, &b->location)))
-    return false;
-  if (*a->departure && *b->departure) return !strcmp(a->departure, b->departure);
-  if (first->wrong == WF_DIES && second->wrong == WF_DIES &&
-      wf_span_starts(wf_span_of(first->text), WF_STACK_PREFIX))
-    return !strcmp(first->text, second->text);
-  if (head->signature.verb != other->signature.verb) return false;
+  if (a->location.count && b->location.count) return has_one_location(a, b);
+  if (first->wrong == WF_DIES && wf_span_starts(wf_span_of(first->text), WF_STACK_PREFIX))
+    return second->wrong == WF_DIES && !strcmp(first->text, second->text);
+  if (strcmp(a->departure, b->departure) != 0 && (*a->departure && *b->departure)) return false;
   if (!*head->signature.state || !*other->signature.state)
     return first->wrong == second->wrong && first->wrong == WF_CUTS_NUMBER;
   if (is_misnumbering(head) && is_explained_by_number(head, other)) return true;
-  bool is_valid = !strcmp(head->signature.state, "valid");
-  if (!is_valid && a->kind == b->kind &&
-      wf_span_equal(reason_of(&head->signature), reason_of(&other->signature)))
-    return true;
-  if (is_valid != !strcmp(other->signature.state, "valid") && a->kind != b->kind) return false;
-  bool is_within = 2 * shared_names(&b->opcodes, &a->opcodes) > b->opcodes.count;
-  bool has_same_trigger = head->trigger == other->trigger;
-  if (has_same_trigger &&
-      (has_same_way(first, second) ||
-       (head->trigger && (is_within || (a->kind == b->kind && first->wrong == second->wrong)))))
-    return true;
-  if (!is_within) return false;
-  // Another opcode, form or length, or a swap, takes other fields along.
-  bool drags = !head->trigger && first->wrong >= WF_WRONG_LENGTH && first->wrong <= WF_SWAPPED;
-  return drags || has_same_trigger || has_same_way(first, second) || shared_names(&a->guilty, &b->guilty);
+  if (!wf_span_equal(reason_of(&head->signature), reason_of(&other->signature)))
+    return *a->departure && *b->departure && head->trigger == other->trigger;
+  if (strcmp(head->signature.state, "valid") != 0 && a->kind == b->kind && !is_telling(first) && !is_death(a))
+    return head->trigger == other->trigger;
+  return look_alike(head, other);
 }
 
 // The length of the spellings that a signature needs. `lit(1)` heads a family better than `lit((2-1))`.
@@ -164,11 +190,14 @@ static int compare_breadth(const void *a, const void *b) {
 
 void wf_sort_into_families(wf_findings *store) {
   member *all = wf_allocate(store->count, sizeof *all);
+  bool has_real_code = false;
+  for (size_t i = 0; i < store->count; i++) has_real_code |= store->findings[i].seen > 0;
   for (size_t i = 0; i < store->count; i++) {
     all[i].finding = &store->findings[i];
     all[i].has_signature =
         wf_signature_read(all[i].finding->signature, all[i].finding->example.machine, &all[i].signature);
     all[i].trigger = trigger_of(&all[i]);
+    all[i].finding->usage = has_real_code ? 0 : wf_usage_of(all[i].finding, &all[i].signature);
   }
   qsort(all, store->count, sizeof *all, compare_breadth);
   size_t heads = 0; // they are moved to the front

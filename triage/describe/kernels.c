@@ -67,19 +67,18 @@ static void put_other_part(wf_buffer *out, const wf_breach *breach) {
   else if (!strcmp(breach->given, WF_NOTHING))
     wf_buffer_printf(out, "no %s%s%s for %s", topic, blank, name, breach->right);
   else
-    wf_buffer_printf(out, "the %s%s%s '%s', not '%s'", topic, blank, name, breach->given, breach->right);
+    wf_buffer_printf(out, "the %s%s%s %s, not %s", topic, blank, name, breach->given, breach->right);
 }
 
-// The text of an instruction comes after its bytes.
+// The text of an instruction comes after its bytes. It is the core's, and so is not quoted.
 static void put_other_code(wf_buffer *out, const wf_breach *breach) {
-  wf_span right = wf_span_of(breach->right), given = wf_span_of(breach->given),
-          right_bytes = wf_span_word(&right), bytes = wf_span_word(&given);
-  if (right.size && wf_span_equal(right, given))
-    wf_buffer_printf(out, "%.*s, not %.*s, for '%s'", WF_SPAN_ARGS(bytes), WF_SPAN_ARGS(right_bytes),
-                     breach->place);
+  wf_span mnemonic = wf_first_word(wf_span_of(breach->place));
+  if (mnemonic.size && strcmp(breach->cause, "data") != 0)
+    wf_buffer_printf(out, "another %s for %.*s",
+                     strcmp(breach->cause, "other bits") ? breach->cause : "encoding",
+                     WF_SPAN_ARGS(mnemonic));
   else
-    wf_buffer_printf(out, "'%.*s' for '%.*s'", WF_SPAN_ARGS(given.size ? given : bytes),
-                     WF_SPAN_ARGS(right.size ? right : right_bytes));
+    wf_buffer_text(out, "other data among the code");
 }
 
 static void put_breach(wf_buffer *out, const wf_breach *breach) {
@@ -133,19 +132,18 @@ static void put_death(wf_buffer *out, const wf_case *one, const wf_answer *answe
                    : step == WF_OF_COMPILED ? "assembler"
                                             : wf_verb_table[one->verb].tool,
                    difference->kind == WF_VERDICT_HANG ? "hangs" : "crashes");
-  if (wf_has_stack(difference))
-    wf_buffer_printf(out, " %.*s", (int)strcspn(difference->text, "<"), difference->text);
-  if (out->data[out->size - 1] == ' ') out->size--;
+  wf_put_crashing_function(out, difference);
   if (one->verb != WF_FILE) {
     wf_buffer_text(out, step == WF_OF_COMPILED ? " on the compiler's text"
                         : one->verb == WF_LLC  ? " on writing an object"
                                                : "");
     return;
   }
-  const char *before = " on '";
-  for (wf_span rest = one->input; rest.size; before = "; ")
-    wf_buffer_text(out, before), wf_buffer_add(out, wf_span_trim(wf_span_cut(&rest, '\n')));
-  wf_buffer_printf(out, "'%s", step == WF_OF_PRINTED ? ", or on what it prints of that" : "");
+  const char *before = step == WF_OF_PRINTED ? " on printing and assembling " : " on ";
+  for (wf_span rest = one->input; rest.size; before = ", ") {
+    wf_span line = wf_span_trim(wf_span_cut(&rest, '\n'));
+    wf_buffer_printf(out, "%s'%.*s'", before, WF_SPAN_ARGS(line));
+  }
 }
 
 // ---- Findings ----

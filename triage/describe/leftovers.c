@@ -60,14 +60,17 @@ static const char *keep_bucket(wf_results *results, bucket *of) {
                     .sites = of->sites};
   reach.signature.symptom.varies = !wf_is_lost(of->row) && !wf_has_stack(difference);
   bool is_kernel = wf_is_kernel_case(&of->row->one);
-  wf_finding next = is_kernel ? wf_draft_kernel_finding(setting, &example, difference)
-                              : wf_draft_finding(setting, &example, &reach);
-  char *title = wf_text("%s%s", next.title,
-                        of->count > 1 && has_state && !is_kernel ? "; and others of that kind" : "");
-  next.title = wf_intern(wf_span_of(title));
+  wf_finding next =
+      is_kernel ? wf_draft_kernel_finding(setting, &example, difference)
+                : wf_draft_finding(setting, &example, &reach, &(wf_answer){.status = WF_STATUS_UNRECORDED});
+  char *detail = wf_text("%s%s", next.detail,
+                         of->count > 1 && has_state && !is_kernel
+                             ? " It stands for others of its kind, which were not shrunk."
+                             : "");
+  next.detail = wf_intern(wf_span_trim(wf_span_of(detail)));
   next.standing = of->row->labels[of->difference].standing;
   next.sampled = true;
-  free(title);
+  free(detail);
   wf_reach_free(&reach);
   wf_arena_free(&arena);
   return wf_intern(wf_span_of(wf_findings_add(&results->findings, next)->id));

@@ -36,8 +36,8 @@ static bool has_other_form(const wf_properties *of) {
 static void put_form(wf_buffer *out, const char *form) {
   for (wf_span rest = wf_span_first(wf_span_of(form), LONGEST_FORM); rest.size;) {
     wf_span part = wf_span_cut(&rest, '+');
-    bool is_small =
-        part.size > LONGEST_ACRONYM || (part.size > 1 && *part.data == 'e' && isdigit(wf_bytes_of(part)[1]));
+    bool is_small = part.size > LONGEST_ACRONYM || wf_span_is(part, "off") ||
+                    (part.size > 1 && *part.data == 'e' && isdigit(wf_bytes_of(part)[1]));
     for (size_t i = 0; i < part.size; i++)
       *wf_buffer_extend(out, 1) = (char)(is_small ? part.data[i] : toupper(wf_bytes_of(part)[i]));
     if (rest.size) wf_buffer_text(out, " ");
@@ -60,7 +60,8 @@ const char *wf_place_of(const wf_reach *reach, const wf_properties *example) {
   wf_names_add_all(&sites, &reach->sites), wf_names_add_all(&sites, &reach->assumed);
   (void)wf_names_add(&opcodes, example->opcode);
   for (size_t i = 0; i < sites.count; i++) (void)wf_names_add(&opcodes, wf_site_opcode(sites.items[i]));
-  const char *form = example->has_unit && has_other_form(example) ? common_form(&sites, example->form) : "";
+  bool has_form = example->has_unit && strcmp(example->form, "plain") != 0 && has_other_form(example);
+  const char *form = has_form ? common_form(&sites, example->form) : "";
   size_t start = common_start(&opcodes);
   bool has_one_format = !strcmp(reach->signature.scope, example->format);
   if (opcodes.count == 1)

@@ -2,176 +2,197 @@
 
 #include <inttypes.h>
 
-#include "oracles/judge/field_names.h"
+#include "oracles/cases/statement.h"
+#include "oracles/judge/backing.h"
 #include "triage/describe/place.h"
+#include "triage/describe/wording.h"
 
-#define LONGEST_QUOTE 100
-#define MOST_RANGES 4
+#define LONGEST_WHOLE_TEXT 56 // that is quoted; of a longer one, only the unusual words are
+#define LONGEST_FUNCTION 50
+#define CUT_MARK " ..."
 
 typedef struct {
   wf_buffer out;
   const wf_signature *signature;
-  const wf_symptom *symptom;
   const wf_trial *example;
-  const wf_machine *machine;
+  const wf_case *one;
+  const wf_judgement *judgement;
   const wf_difference *difference;
   const char *place;
-  bool decodes;         // it is the decoder that is wrong, and not an assembler
-  bool has_place;       // the sentence names the place already
-  bool has_statement;   // it quotes the statement, which makes conditions on its words needless
-  bool has_wrong_field; // it has said enough of the values that the wrong field needs
+  bool has_place;     // the sentence names the opcode already
+  const char *ending; // is added if there is room
 } sentence;
 
 static void say(sentence *to, const char *text) { wf_buffer_text(&to->out, text); }
 
 static void put_quote(sentence *to, const char *before, wf_span text) {
-  if (!text.size) return;
-  wf_buffer_printf(&to->out, "%s'%.*s%s'", before,
-                   WF_SPAN_ARGS(wf_span_first(wf_span_trim(text), LONGEST_QUOTE)),
-                   text.size > LONGEST_QUOTE ? "..." : "");
+  text = wf_span_trim(text);
+  wf_buffer_printf(&to->out, "%s'%.*s'", before, WF_SPAN_ARGS(text));
 }
 
-static void put_place(sentence *to) {
-  say(to, *to->place ? to->place : "bytes");
+static void put_place(sentence *to, const char *before) {
+  wf_buffer_printf(&to->out, "%s%s", before, *to->place ? to->place : "bytes");
   to->has_place = true;
 }
 
-static void put_statement(sentence *to, const char *before) {
-  put_quote(to, before, to->example->properties.one.input);
-  to->has_statement = to->has_place = true;
-}
-
-// ---- Values ----
-
-static void put_value(sentence *to, uint64_t value, bool is_operand) {
-  wf_buffer name = {0};
-  wf_put_value(&name, to->machine, value, is_operand);
-  const char *known = is_operand && to->machine->known && wf_span_starts(wf_buffer_span(&name), "code")
-                          ? wf_register_name(&to->machine->target, (uint32_t)value, 1)
-                          : NULL;
-  if (is_operand && strchr("-0123456789", *name.data) && !strchr(name.data, 'x')) say(to, "inline constant ");
-  say(to, known ? known : !strcmp(name.data, WF_LITERAL) ? "a literal" : name.data);
-  wf_buffer_free(&name);
-}
-
-// Adds the words of one text that the other lacks.
-static void put_own_words(wf_buffer *out, wf_span text, wf_span other) {
-  wf_words own = wf_split_statement(text), others = wf_split_statement(other);
-  for (size_t i = 1; i < own.count; i++)
-    if (!wf_has_word(&others, own.items[i]))
-      wf_buffer_printf(out, "%s%.*s", out->size ? " " : "", WF_SPAN_ARGS(own.items[i]));
-}
-
-// The words of the right text that go, and those that come, when the wrong field alone has its wrong value.
-static void find_changed_words(const sentence *of, wf_buffer *gone, wf_buffer *come) {
-  wf_unit unit;
-  char rooms[2][WF_MAX_TEXT];
-  if (wf_case_unit(&of->example->properties.one, &unit) != WF_VALID || wf_part_count(&unit)) return;
-  wf_named_field field = wf_field_named(&unit, wf_span_of(of->difference->field));
-  wf_span right = {rooms[0], wf_print(&unit, rooms[0])};
-  if (field.index == SIZE_MAX || wf_field_set(&unit, field.index, of->difference->given) > WF_ILLEGAL) return;
-  wf_span given = {rooms[1], wf_print(&unit, rooms[1])};
-  put_own_words(gone, right, given);
-  put_own_words(come, given, right);
-}
-
-static const char *verb_for_value(const sentence *of) {
-  wf_span text = of->example->judgement->answer.text;
-  return !of->decodes ? "encodes " : wf_is_fields(text) ? "reads " : "prints ";
-}
-
-// Those who write text know a field by the words that stand for it. Returns false if there are none.
-static bool put_changed_words(sentence *to) {
-  wf_buffer gone = {0}, come = {0};
-  if (to->signature->verb != WF_ENC && !to->difference->is_operand &&
-      !wf_is_fields(to->example->judgement->answer.text))
-    find_changed_words(to, &gone, &come);
-  if (gone.size && come.size)
-    wf_buffer_printf(&to->out, "%s%s as %s", verb_for_value(to), gone.data, come.data);
-  else if (gone.size || come.size)
-    wf_buffer_printf(&to->out, "%s %s", gone.size ? "drops" : "adds", gone.size ? gone.data : come.data);
-  bool is_said = gone.size || come.size;
-  wf_buffer_free(&gone), wf_buffer_free(&come);
-  return is_said;
-}
-
-static void put_wrong_value(sentence *to) {
-  const wf_symptom *symptom = to->symptom;
-  const wf_difference *own = to->difference;
-  const wf_claim *field = wf_property(&to->example->properties, own->field);
-  bool is_dropped = symptom->relation == WF_LEFT_OUT && !symptom->varies;
-  bool follows_rule =
-      !is_dropped && (symptom->relation != WF_CONSTANT || symptom->varies) && (!field || field->mask != 1);
-  if (wf_is_other_field(own->field)) {
-    wf_buffer_printf(&to->out, "gives 0x%" PRIx64 " for unused bits", own->given ^ own->right);
-  } else if (!put_changed_words(to)) {
-    wf_buffer_printf(&to->out, "%s%s", is_dropped ? "drops " : verb_for_value(to), own->field);
-    if (!is_dropped) {
-      say(to, " "), put_value(to, own->right, own->is_operand);
-      say(to, " as "), put_value(to, own->given, own->is_operand);
-    }
-  }
-  if (!follows_rule || wf_is_other_field(own->field)) return;
-  say(to, " (");
-  wf_put_symptom(&to->out, to->machine, symptom);
-  say(to, ")");
-}
-
-static void put_other_constant(sentence *to) {
-  const wf_difference *own = to->difference;
-  const wf_claim *literal = wf_property(&to->example->properties, WF_LITERAL);
-  say(to, verb_for_value(to));
-  if (own->wrong == WF_MADE_LITERAL) {
-    put_value(to, own->right, true);
-    wf_buffer_printf(&to->out, " as the literal 0x%" PRIx64, own->given);
-  } else {
-    wf_buffer_printf(&to->out, "the literal 0x%" PRIx64 " as ", literal ? literal->value : 0);
-    put_value(to, own->given, true);
-  }
-  to->has_wrong_field = true;
-}
-
-// ---- Whole instructions ----
-
-static void put_accepted(sentence *to) {
-  const wf_answer *answer = &to->example->judgement->answer;
-  wf_unit unit;
-  if (to->decodes) {
-    say(to, "takes invalid bytes");
-    put_quote(to, " for ", answer->text);
-    to->has_place = answer->text.size && !strcmp(to->place, to->example->properties.opcode);
-    return;
-  }
-  put_statement(to, "accepts ");
-  if (to->difference->impact != WF_MISCOMPILES) return;
-  if (wf_decode_on(to->machine, answer->bytes, &unit) > WF_ILLEGAL)
-    say(to, " but emits too few bytes, which swallow the next instruction");
-  else if (unit.size != answer->bytes.size)
-    wf_buffer_printf(&to->out, " but emits %zu bytes too many", answer->bytes.size - unit.size);
+// An instruction as text: whole if it is short, or else what sets it apart.
+static void put_instruction(sentence *to, const char *before, wf_span text) {
+  wf_buffer words = {0};
+  if (text.size > LONGEST_WHOLE_TEXT) wf_put_unusual_words(&words, to->one, text);
+  if (words.size && words.size < LONGEST_WHOLE_TEXT)
+    put_quote(to, before, wf_buffer_span(&words));
+  else if (text.size > LONGEST_WHOLE_TEXT && !to->signature->count && !strcmp(to->signature->state, "valid"))
+    put_place(to, before);
   else
-    wf_buffer_printf(&to->out, " but emits %s", wf_mnemonic(&unit));
+    put_quote(to, before, text), to->has_place = true;
+  wf_buffer_free(&words);
 }
 
-static void put_verdict(sentence *to) {
-  const wf_judgement *judgement = to->example->judgement;
-  switch (to->symptom->kind) {
-  case WF_VERDICT_HANG: say(to, "hangs on "), put_place(to); break;
+// The case, for a fault that takes all of it. Bytes go by their right text.
+static void put_input(sentence *to, const char *before) {
+  const wf_answer *expected = &to->judgement->expected;
+  bool is_any_of_place = !to->signature->count && !strcmp(to->signature->state, "valid") && *to->place;
+  if (is_any_of_place) {
+    put_place(to, before);
+  } else if (to->one->verb != WF_DIS) {
+    put_instruction(to, before, to->one->input);
+  } else if (wf_has_instruction(expected) && expected->text.size) {
+    say(to, before), put_instruction(to, "the bytes of ", expected->text);
+  } else {
+    say(to, before), say(to, wf_has_opinion(expected) && !wf_has_instruction(expected) ? "invalid bytes"
+                                                                                       : "certain bytes");
+  }
+}
+
+// ---- Decoders ----
+
+static void put_misprint(sentence *to) {
+  const wf_difference *own = to->difference;
+  wf_wording words = wf_wording_of_decoding(to->example, own);
+  wf_span right = wf_buffer_span(&words.right), given = wf_buffer_span(&words.given),
+          text = to->judgement->answer.text;
+  const char *prints = wf_is_fields(text) ? "gives " : "prints ";
+  if (!wf_span_trim(text).size)
+    say(to, "prints nothing"), put_place(to, " for ");
+  else if (own->wrong == WF_SWAPPED && wf_is_fields(text))
+    wf_buffer_printf(&to->out, "swaps %s and %s", own->field, own->text);
+  else if (right.size && given.size)
+    put_quote(to, prints, given), put_quote(to, " for ", right);
+  else if (right.size || given.size)
+    put_quote(to,
+              right.size           ? "drops "
+              : wf_is_fields(text) ? "wrongly gives "
+                                   : "adds ",
+              right.size ? right : given);
+  else if (wf_is_fields(text) && *own->field)
+    wf_buffer_printf(&to->out, "does not give %s", own->field);
+  else
+    put_instruction(to, prints, text), say(to, " for another instruction");
+  if (own->wrong == WF_WRONG_FORM && right.size) to->has_place = true;
+  wf_wording_free(&words);
+}
+
+// In a dialect, nothing says which of the two steps goes wrong.
+static void put_changed_by_round_trip(sentence *to) {
+  wf_wording words = wf_wording_of_statement(
+      &(wf_case){WF_ASM, to->one->machine, to->judgement->expected.text}, to->difference);
+  if (words.right.size)
+    put_quote(to, "changes ", wf_buffer_span(&words.right));
+  else
+    put_instruction(to, "changes ", to->judgement->answer.text);
+  wf_wording_free(&words);
+}
+
+// ---- Assemblers and encoders ----
+
+static void put_misencoding(sentence *to, const wf_case *statement) {
+  const wf_difference *own = to->difference;
+  wf_wording words = wf_wording_of_statement(statement, own);
+  wf_span word = wf_buffer_span(&words.right);
+  bool is_dropped = own->wrong == WF_WRONG_VALUE && !own->is_operand && own->given == own->initial;
+  if (!word.size && own->wrong == WF_WRONG_VALUE && own->right == own->initial &&
+      !wf_is_other_field(own->field))
+    wf_buffer_printf(&to->out, "sets %s unasked", own->field);
+  else if (!word.size)
+    put_instruction(to, "gives wrong bytes for ", statement->input);
+  else if (own->wrong == WF_SWAPPED)
+    put_quote(to, "swaps ", word), say(to, " with another operand");
+  else if (is_dropped)
+    put_quote(to, wf_without_modifiers(word).size < word.size ? "drops the modifier of " : "drops ", word);
+  else
+    put_quote(to, "encodes ", word), say(to, own->wrong == WF_MADE_LITERAL  ? " as a literal"
+                                             : own->wrong == WF_MADE_INLINE ? " as an inline constant"
+                                             : own->is_operand              ? " as another operand"
+                                                                            : " with another value");
+  wf_wording_free(&words);
+}
+
+static void put_accepted_statement(sentence *to) {
+  const wf_answer *answer = &to->judgement->answer;
+  wf_unit unit;
+  put_instruction(to, "accepts the invalid ", to->one->input);
+  if (to->difference->impact != WF_MISCOMPILES) return;
+  to->ending = wf_decode_on(to->one->machine, answer->bytes, &unit) > WF_ILLEGAL ? ", and emits too few bytes"
+               : unit.size != answer->bytes.size ? ", and emits too many bytes"
+                                                 : ", and emits another opcode";
+}
+
+// ---- Either ----
+
+void wf_put_crashing_function(wf_buffer *out, const wf_difference *death) {
+  wf_span frames = wf_span_of(death->text);
+  if (!wf_span_starts(frames, WF_STACK_PREFIX)) return;
+  frames = wf_span_after(frames, strlen(WF_STACK_PREFIX));
+  wf_span function = wf_span_word(&frames);
+  for (const char *scope = NULL; function.size > LONGEST_FUNCTION && (scope = wf_span_find(function, "::"));)
+    function = wf_span_after(function, (size_t)(scope - function.data) + strlen("::"));
+  wf_buffer_printf(out, " in %.*s", WF_SPAN_ARGS(function));
+}
+
+static void put_death(sentence *to) {
+  say(to, "crashes");
+  wf_put_crashing_function(&to->out, to->difference);
+  if (to->difference->kind == WF_VERDICT_CRASH)
+    put_input(to, " on ");
+  else
+    put_instruction(to, " on the disassembler's ", to->judgement->answer.text);
+}
+
+static void put_wrong_opcode(sentence *to, bool decodes) {
+  const wf_properties *own = &to->example->properties;
+  bool is_shift = wf_is_shift(&to->signature->symptom);
+  if (is_shift) wf_buffer_printf(&to->out, "has its table of %s opcodes shifted, and ", own->format);
+  wf_buffer_printf(&to->out, "%s%s%s as %s", decodes ? "reads " : "encodes ",
+                   strcmp(to->difference->field, "op") ? "the second half of " : "",
+                   *own->opcode == '(' ? "an unassigned opcode" : own->opcode, to->difference->text);
+  to->has_place = is_shift || !strcmp(to->place, own->opcode);
+}
+
+// Returns false for a verdict that says only that the instruction is another.
+static bool put_verdict(sentence *to) {
+  const wf_answer *answer = &to->judgement->answer;
+  switch (to->difference->kind) {
+  case WF_VERDICT_HANG: put_input(to, "hangs on "); break;
   case WF_VERDICT_UNSUPPORTED:
-    say(to, wf_has_opinion(&judgement->answer) ? "now says less of " : "no longer answers "), put_place(to);
+    put_place(to, wf_has_opinion(answer) ? "now says less of " : "no longer answers ");
     break;
   case WF_VERDICT_ILLEGAL: say(to, "takes an illegal instruction"); break;
   case WF_VERDICT_CONTESTED:
-    say(to, wf_has_instruction(&judgement->answer) ? "takes" : "refuses"),
+    say(to, wf_has_instruction(answer) ? "takes" : "refuses"),
         say(to, " an instruction on which LLVM and AMD disagree");
     break;
-  case WF_VERDICT_ACCEPTS: put_accepted(to); break;
-  case WF_VERDICT_REJECTS:
-    if (to->signature->verb == WF_ASM)
-      put_statement(to, "refuses the valid ");
+  case WF_VERDICT_ACCEPTS:
+    if (to->one->verb != WF_DIS)
+      put_accepted_statement(to);
+    else if (answer->text.size)
+      put_instruction(to, wf_is_fields(answer->text) ? "gives " : "prints ", answer->text),
+          say(to, " for invalid bytes");
     else
-      say(to, "refuses valid "), put_place(to);
+      say(to, "takes invalid bytes");
     break;
-  case WF_VERDICT_UNASSEMBLABLE: put_quote(to, "prints ", judgement->answer.text); break;
+  case WF_VERDICT_REJECTS:
+    put_input(to, answer->status == WF_STATUS_ILLEGAL ? "marks as invalid " : "refuses ");
+    break;
   case WF_VERDICT_IGNORED_BITS: say(to, "heeds bits that the GPU ignores"); break;
   case WF_VERDICT_EQUIVALENT: say(to, "chooses another encoding that does the same"); break;
   case WF_VERDICT_RENAMED:
@@ -179,196 +200,114 @@ static void put_verdict(sentence *to) {
                      to->example->properties.opcode);
     to->has_place = true;
     break;
-  case WF_VERDICT_SPELLING: put_quote(to, "has another spelling: ", judgement->answer.text); break;
-  default: say(to, "gives another instruction");
+  default: return false;
   }
+  return true;
 }
 
-static void put_death(sentence *to) {
-  wf_span detail = wf_span_of(to->difference->text);
-  bool has_stack = wf_span_starts(detail, WF_STACK_PREFIX);
-  say(to, to->symptom->kind == WF_VERDICT_CRASH ? "crashes" : "prints text that crashes the assembler");
-  if (has_stack) wf_buffer_printf(&to->out, " %.*s", WF_SPAN_ARGS(wf_span_first(detail, LONGEST_QUOTE)));
-  if (!has_stack && detail.size)
-    wf_buffer_printf(&to->out, " (%.*s)", WF_SPAN_ARGS(wf_span_first(detail, LONGEST_QUOTE)));
-  say(to, " on ");
-  if (to->signature->verb == WF_ASM)
-    put_statement(to, "");
-  else
-    put_place(to);
+typedef enum { DECODER, ENCODER, ROUND_TRIP } culprit;
+
+// Where a decoder's text is right, a round trip that fails is the assembler's fault.
+static culprit find_culprit(const sentence *of) {
+  wf_verdict kind = of->difference->kind;
+  if (of->one->verb != WF_DIS || (kind == WF_VERDICT_UNASSEMBLABLE && of->difference->wrong == WF_DIES))
+    return ENCODER;
+  if (kind != WF_VERDICT_ROUNDTRIP &&
+      (kind != WF_VERDICT_UNASSEMBLABLE || of->difference->wrong != WF_AS_VERDICT_SAYS))
+    return DECODER;
+  if (of->judgement->text_is_right) return ENCODER;
+  return of->judgement->in_dialect || of->one->machine->ahead || kind == WF_VERDICT_ROUNDTRIP ? ROUND_TRIP
+                                                                                              : DECODER;
 }
 
-static void put_wrong_opcode(sentence *to) {
-  const wf_properties *own = &to->example->properties;
-  if (wf_is_shift(to->symptom))
-    wf_buffer_printf(&to->out, "has its table of %s opcodes shifted by %+" PRId64 ", and ", own->format,
-                     (int64_t)to->symptom->amount);
-  wf_buffer_printf(&to->out, "%s%s%s as %s", to->decodes ? "reads " : "encodes ",
-                   strcmp(to->difference->field, "op") ? "the second half of " : "",
-                   *own->opcode == '(' ? "an unassigned opcode" : own->opcode, to->difference->text);
-  to->has_place = wf_is_shift(to->symptom) || !strcmp(to->place, own->opcode);
-}
-
-// `$` stands for a number in the shape of a word.
-static void put_shape(sentence *to, wf_span shape) {
-  for (size_t i = 0; i < shape.size; i++)
-    *wf_buffer_extend(&to->out, 1) = (char)(shape.data[i] == '$' ? 'N' : shape.data[i]);
-}
-
-static void put_symptom(sentence *to) {
+static void put_fault(sentence *to, culprit blamed) {
   const wf_difference *own = to->difference;
-  wf_buffer *out = &to->out;
-  switch (own->wrong) {
-  case WF_DIES: put_death(to); return;
-  case WF_WRONG_LENGTH:
-    say(to, to->decodes ? "reads " : "encodes "), put_place(to);
-    wf_buffer_printf(out, " as %" PRIu64 " bytes, not %" PRIu64, own->given, own->right);
-    break;
-  case WF_WRONG_OPCODE: put_wrong_opcode(to); break;
-  case WF_WRONG_FORM:
-    wf_buffer_printf(out, "%sthe %s form as %s", verb_for_value(to), to->example->properties.form, own->text);
-    break;
-  case WF_UNREADABLE:
-    say(to, *own->text ? "prints '" : "cuts its text short");
-    if (*own->text) put_shape(to, wf_span_of(own->text)), say(to, "'");
-    if (*own->field) wf_buffer_printf(out, " for %s", own->field);
-    break;
-  case WF_WRONG_WIDTH:
-    wf_buffer_printf(out, "reads %s as %" PRIu64 " register%s, not %" PRIu64, own->field, own->given,
-                     own->given == 1 ? "" : "s", own->right);
-    break;
-  case WF_CUTS_NUMBER:
-  case WF_REPLACES_NUMBER:
-    wf_buffer_printf(out, "turns %" PRId64 " into %" PRId64, (int64_t)own->right, (int64_t)own->given);
-    put_statement(to, " in ");
-    break;
-  case WF_DROPS_MODIFIER:
-    wf_buffer_printf(out, "drops the modifier %s", own->text), put_statement(to, " in ");
-    break;
-  case WF_NOT_GIVEN: wf_buffer_printf(out, "does not give %s", own->field); break;
-  case WF_NOT_EXTENDED: wf_buffer_printf(out, "does not extend the sign of %s", own->field); break;
-  case WF_EXTENDED: wf_buffer_printf(out, "gives %s with a sign", own->field); break;
-  case WF_SWAPPED: wf_buffer_printf(out, "swaps %s and %s", own->field, own->text); break;
-  case WF_MADE_LITERAL:
-  case WF_MADE_INLINE: put_other_constant(to); break;
-  case WF_WRONG_VALUE: put_wrong_value(to); break;
-  default: put_verdict(to);
-  }
-}
-
-// ---- When ----
-
-// The value of the wrong field is named already, if the fault needs just that one.
-static bool is_needless(const sentence *of, const wf_condition *condition) {
-  bool has_one_value = condition->test == WF_IN_RANGES && condition->count == 1 &&
-                       condition->ranges->first == condition->ranges->last;
-  bool is_wrong_field = !strcmp(condition->name, of->symptom->field);
-  if (wf_is_spelling(condition->name)) return of->has_statement || !strcmp(condition->name, WF_OPERAND_COUNT);
-  if (of->has_statement || (of->has_wrong_field && !strcmp(condition->name, WF_LITERAL)))
-    return has_one_value;
-  return is_wrong_field && has_one_value && of->symptom->wrong >= WF_MADE_LITERAL;
-}
-
-static bool is_on_following_bytes(const wf_condition *condition) {
-  return !strcmp(condition->name, WF_FOLLOWING) || wf_span_starts(wf_span_of(condition->name), "word");
-}
-
-static void put_condition(sentence *to, const wf_condition *condition) {
-  wf_condition shown = *condition;
-  wf_buffer text = {0};
-  if (wf_is_spelling(condition->name)) {
-    (void)wf_read_quoted(wf_span_of(condition->name), &text);
-    wf_buffer_printf(&to->out, "%.*s is written ", WF_SPAN_ARGS(wf_first_word(wf_span_of(condition->name))));
-    put_shape(to, wf_buffer_span(&text));
-    wf_buffer_free(&text);
+  const wf_case statement =
+      to->one->verb == WF_DIS ? wf_reverse_case(to->one, &to->judgement->answer) : *to->one;
+  if (own->wrong == WF_DIES) {
+    put_death(to);
+  } else if (own->wrong == WF_WRONG_OPCODE) {
+    put_wrong_opcode(to, blamed == DECODER);
+  } else if (own->wrong == WF_WRONG_LENGTH) {
+    if (to->signature->count && blamed == DECODER)
+      put_input(to, "reads ");
+    else
+      put_place(to, blamed == DECODER ? "reads " : "encodes ");
+    wf_buffer_printf(&to->out, " as %" PRIu64 " bytes, not %" PRIu64, own->given, own->right);
+  } else if (own->wrong == WF_CUTS_NUMBER || own->wrong == WF_REPLACES_NUMBER) {
+    put_instruction(to, own->wrong == WF_CUTS_NUMBER ? "cuts a number in " : "changes a number in ",
+                    statement.input);
+  } else if (own->wrong == WF_DROPS_MODIFIER) {
+    put_instruction(to, "ignores a modifier in ", statement.input);
+  } else if (put_verdict(to)) {
     return;
+  } else if (blamed == DECODER) {
+    put_misprint(to);
+  } else if (own->kind == WF_VERDICT_UNASSEMBLABLE) {
+    put_instruction(to, blamed == ENCODER ? "refuses the disassembler's " : "fails on ", statement.input);
+  } else if (blamed == ROUND_TRIP) {
+    put_changed_by_round_trip(to);
+  } else {
+    put_misencoding(to, &statement);
   }
-  if (wf_is_other_field(condition->name)) {
-    say(to, "certain unused bits are set");
-    return;
-  }
-  shown.name = "";
-  shown.count = shown.count < MOST_RANGES ? shown.count : MOST_RANGES;
-  wf_put_condition(&text, to->machine, &shown);
-  say(to, !strcmp(condition->name, WF_MISSING) ? "the number of missing bytes" : condition->name);
-  if (condition->test == WF_ANY_VALUE) say(to, " is there");
-  if (condition->test == WF_SOME_VALUES) say(to, " has certain values");
-  if (condition->test == WF_SAME_VALUE) wf_buffer_printf(&to->out, " is the same as %s", condition->other);
-  if (condition->count)
-    wf_buffer_printf(&to->out, " is %s%s%s", condition->test == WF_IN_RANGES ? "" : "not ",
-                     strchr(text.data, '=') + 1, shown.count < condition->count ? ",..." : "");
-  if (condition->test >= WF_WITH_BITS)
-    wf_buffer_printf(&to->out, " & 0x%" PRIx64 " is %s0x%" PRIx64, condition->mask,
-                     condition->test == WF_WITH_BITS ? "" : "not ", condition->bits);
-  wf_buffer_free(&text);
 }
 
-// Why the case is not valid, if it is not.
-static void put_state(sentence *to) {
-  const wf_case *one = &to->example->properties.one;
-  wf_span rest = wf_span_of(to->example->properties.state), state = wf_span_word(&rest);
-  wf_buffer *out = &to->out;
-  wf_unit unit;
-  wf_error error;
-  if (wf_span_is(state, "illegal") && !wf_state_of(one, &unit).defect)
-    wf_buffer_printf(out, " (%s)", wf_rule_text(&unit));
-  else if (wf_span_is(state, "refused") && one->machine->known && !to->example->judgement->in_dialect &&
-           wf_parse(&one->machine->target, one->input.data, one->input.size, NULL, &unit, &error))
-    wf_buffer_printf(out, " (%s)", error.message);
-  else if (wf_span_is(state, "undefined"))
-    wf_buffer_printf(out, " (%.*s has no such value)",
-                     WF_SPAN_ARGS(rest.size ? rest : wf_span_of("a field")));
-  else if (wf_span_is(state, "overlong"))
-    wf_buffer_printf(out, " (%.*s runs past the last register)", WF_SPAN_ARGS(rest));
-  else if (wf_span_is(state, "truncated"))
-    say(to, " (the instruction is cut short)");
-  else if (wf_span_is(state, "unassigned") && to->symptom->wrong != WF_WRONG_OPCODE)
-    say(to, " (the opcode is unassigned)");
+static const char *name_of_culprit(const sentence *of, culprit blamed) {
+  if (blamed == ROUND_TRIP) return "disassembling and reassembling ";
+  if (blamed == ENCODER) return of->one->verb == WF_ENC ? "encoder " : "assembler ";
+  return wf_is_fields(of->judgement->answer.text) ? "decoder " : "disassembler ";
 }
 
-static const char *culprit_of(const sentence *of) {
-  const wf_judgement *judgement = of->example->judgement;
-  if (of->signature->verb == WF_ENC) return "encoder ";
-  if (of->symptom->kind == WF_VERDICT_ROUNDTRIP && !judgement->text_is_right && of->signature->verb == WF_DIS)
-    return "disassembling and reassembling ";
-  if (!of->decodes) return "assembler ";
-  return wf_is_fields(judgement->answer.text) ? "decoder " : "disassembler ";
+// A quotation starts after a blank, unlike an apostrophe.
+static bool ends_in_quotation(wf_span text) {
+  bool is_open = false;
+  for (size_t i = 1; i < text.size; i++)
+    if (text.data[i] == '\'') is_open = !is_open && text.data[i - 1] == ' ';
+  return is_open;
 }
 
 const char *wf_fit_title(wf_span sentence) {
   wf_buffer title = {0};
   wf_buffer_escaped(&title, sentence);
+  if (title.size > WF_LONGEST_TITLE) {
+    size_t most = WF_LONGEST_TITLE - strlen("'" CUT_MARK), end = most;
+    while (end && title.data[end] != ' ') end--;
+    title.size = end > most / 2 ? end : most;
+    wf_buffer_text(&title, ends_in_quotation(wf_buffer_span(&title)) ? "'" CUT_MARK : CUT_MARK);
+  }
   const char *kept = wf_intern(wf_buffer_span(&title));
   wf_buffer_free(&title);
   return kept;
 }
 
-const char *wf_title(const wf_reach *reach, const wf_trial *example) {
-  const wf_signature *signature = &reach->signature;
-  sentence state = {.signature = signature,
-                    &signature->symptom,
+static void add_if_it_fits(sentence *to, const char *before, const char *text) {
+  if (*text && to->out.size + strlen(before) + strlen(text) <= WF_LONGEST_TITLE)
+    say(to, before), say(to, text);
+}
+
+const char *wf_title(const wf_reach *reach, const wf_trial *example, const wf_answer *back) {
+  const wf_judgement *judgement = example->judgement;
+  sentence state = {.signature = &reach->signature,
                     example,
-                    example->properties.one.machine,
-                    wf_shown(&signature->symptom, example),
+                    &example->properties.one,
+                    judgement,
+                    wf_shown(&reach->signature.symptom, example),
                     wf_place_of(reach, &example->properties),
-                    .decodes = signature->verb == WF_DIS && signature->symptom.kind != WF_VERDICT_ROUNDTRIP};
+                    .ending = ""};
+  culprit blamed = find_culprit(&state);
   if (state.difference->wrong == WF_BREAKS_LAW)
     wf_buffer_printf(&state.out, "wavefuzz's own ISA code breaks the %s law", state.difference->text);
   else
-    say(&state, culprit_of(&state)), put_symptom(&state);
-  if (!state.has_place && *state.place) say(&state, " in "), put_place(&state);
-  if (state.symptom->kind == WF_VERDICT_UNASSEMBLABLE && state.difference->wrong != WF_DIES)
-    say(&state, ", which the assembler refuses");
-  const char *before = ", when ";
-  bool needs_following = false;
-  for (const wf_condition *each = signature->conditions; each < signature->conditions + signature->count;
-       each++)
-    if (example->properties.has_unit && is_on_following_bytes(each))
-      needs_following = true;
-    else if (!is_needless(&state, each))
-      say(&state, before), put_condition(&state, each), before = " and ";
-  if (needs_following) say(&state, before), say(&state, "certain bytes follow it");
-  if (*signature->state && state.difference->impact != WF_MISCOMPILES) put_state(&state);
+    say(&state, name_of_culprit(&state, blamed)), put_fault(&state, blamed);
+  bool is_misprint = blamed == DECODER && judgement->answer.status == WF_STATUS_OK &&
+                     state.difference->wrong > WF_WRONG_OPCODE;
+  if (is_misprint && state.difference->kind == WF_VERDICT_UNASSEMBLABLE)
+    state.ending = ", which does not assemble";
+  else if (is_misprint && state.difference->kind == WF_VERDICT_MEANING && back->status == WF_STATUS_OK &&
+           wf_contradicts_itself(state.one, &judgement->answer, &judgement->expected, back))
+    state.ending = ", which assembles to other bytes";
+  if (!state.has_place) add_if_it_fits(&state, " in ", state.place);
+  add_if_it_fits(&state, "", state.ending);
   const char *kept = wf_fit_title(wf_buffer_span(&state.out));
   wf_buffer_free(&state.out);
   return kept;

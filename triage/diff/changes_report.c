@@ -68,6 +68,10 @@ static void put_title(wf_buffer *out, const wf_change *of) {
   if (of->direction != WF_NEUTRAL) wf_buffer_printf(out, "[%s] ", wf_impact_names[of->impact]);
   wf_buffer_printf(out, "%s %s", *of->program ? "llc" : wf_verb_table[of->example.verb].tool,
                    reads_other_length ? "reads another length"
+                   : of->kind == WF_NEWLY_ACCEPTED && of->new.status == WF_STATUS_ILLEGAL
+                       ? "prints as invalid what it refused"
+                   : of->kind == WF_NEWLY_REFUSED && of->old.status == WF_STATUS_ILLEGAL
+                       ? "refuses what it printed as invalid"
                    : wf_is_kernel_case(&of->example) && of->kind == WF_TEXT_CHANGED
                        ? "treats a kernel otherwise"
                        : deeds[of->kind]);

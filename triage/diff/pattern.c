@@ -154,6 +154,8 @@ const char *wf_pattern_of(const wf_change *of, wf_defect defect, const wf_unit *
     put_reason(&text, of->kind == WF_NEWLY_ACCEPTED ? &of->old : &of->new);
   } else if (of->example.verb == WF_DIS) {
     put_state(&text, defect, unit);
+    if (is_refusal && (of->old.status == WF_STATUS_ILLEGAL || of->new.status == WF_STATUS_ILLEGAL))
+      wf_buffer_text(&text, "; marked as invalid");
   }
   const char *kept = wf_intern(wf_span_trim(wf_buffer_span(&text)));
   wf_buffer_free(&text);

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
   wf_machine machine;
-  const wf_unit_sink *closers;
+  const wf_gap_closers *closers;
   changes *by_shape;
   size_t shape_count;
   wf_map shape_numbers; // from 1
@@ -164,6 +164,11 @@ static void search_mode(search *in, const wf_filter *filter, wf_tested_isa *isa)
     if (!wf_example(mode, i, &example) || !wf_filter_names(filter, &example)) continue;
     wf_tested_form *form = wf_form_entry(isa, &example);
     if (!is_testable(in, &example)) continue;
+    if (in->closers && !in->closers->wants_classes) {
+      if (!form->is_testable) in->closers->take(in->closers->context, &example);
+      form->is_testable = true;
+      continue;
+    }
     found_gaps found = {0};
     find_in_example(in, form, &example, &found);
     if (in->closers) close_gaps(in, &found, &example, !form->is_testable);
@@ -172,10 +177,17 @@ static void search_mode(search *in, const wf_filter *filter, wf_tested_isa *isa)
   }
 }
 
-void wf_find_gaps(wf_suite *suite, unsigned release, const wf_unit_sink *closers) {
+static bool is_default_mode(const wf_target *mode, unsigned release) {
+  wf_target usual;
+  return wf_target_open_for_llvm(&usual, mode->gpu->name, "-", release, NULL) &&
+         wf_target_number(&usual) == wf_target_number(mode);
+}
+
+void wf_find_gaps(wf_suite *suite, unsigned release, const wf_gap_closers *closers) {
   for (wf_tested_isa *isa = suite->isas; isa < suite->isas + suite->isa_count; isa++) {
     wf_target modes[WF_MAX_MODES];
     for (size_t i = 0, count = wf_suite_modes(suite, isa, release, modes); i < count; i++) {
+      if (closers && !closers->wants_all_modes && !is_default_mode(&modes[i], release)) continue;
       search in = {.machine = *wf_machine_of(&modes[i]), .closers = closers};
       in.machine.target = modes[i];
       search_mode(&in, &suite->filter, isa);

@@ -1,6 +1,7 @@
 // What the formats share: a case, its answers and the counts, as plain text.
 #include "oracles/cases/statement.h"
 #include "oracles/judge/kernels.h"
+#include "oracles/subjects/stack.h"
 #include "triage/report/report.h"
 
 #define LONGEST_TEXT 600
@@ -53,19 +54,29 @@ static void put_kernel_answers(wf_buffer *out, const char *indent, const wf_find
     wf_buffer_printf(out, "\n%sexpected: ", indent), wf_buffer_tamed(out, wf_span_of(sides.right));
 }
 
+static void put_step(wf_buffer *out, const char *indent, const char *label, const wf_answer *answer) {
+  wf_answer shown = *answer;
+  wf_span stack = wf_has_died(answer) ? wf_cut_stack(&shown.text) : (wf_span){0};
+  wf_buffer_printf(out, "%s%-10s", indent, label);
+  wf_put_answer(out, &shown);
+  if (stack.size) wf_buffer_printf(out, "\n%sstack:    ", indent), wf_buffer_escaped(out, stack);
+}
+
 static void put_instruction_answers(wf_buffer *out, const char *indent, const wf_finding *finding) {
   wf_buffer meaning = {0};
+  bool has_round_trip = wf_has_round_trip(finding), is_of_answer = finding->answer.status == WF_STATUS_OK;
   wf_put_meaning(&meaning, finding);
-  wf_buffer_printf(out, "%sgot:      ", indent);
-  wf_put_answer(out, &finding->answer);
-  if (meaning.size && !wf_same_words(wf_buffer_span(&meaning), finding->answer.text)) {
+  put_step(out, indent, "got:", &finding->answer);
+  if (has_round_trip && is_of_answer) {
+    wf_buffer_text(out, "\n"), put_step(out, indent, "and back:", &finding->back);
+  } else if (meaning.size && !wf_same_words(wf_buffer_span(&meaning), finding->answer.text)) {
     wf_buffer_printf(out, "\n%swhich is: ", indent);
     wf_buffer_escaped(out, wf_span_first(wf_buffer_span(&meaning), LONGEST_TEXT));
   }
-  if (wf_has_opinion(&finding->expected)) {
-    wf_buffer_printf(out, "\n%sexpected: ", indent);
-    wf_put_answer(out, &finding->expected);
-  }
+  if (wf_has_opinion(&finding->expected))
+    wf_buffer_text(out, "\n"), put_step(out, indent, "expected:", &finding->expected);
+  if (has_round_trip && !is_of_answer)
+    wf_buffer_text(out, "\n"), put_step(out, indent, "and back:", &finding->back);
   wf_buffer_free(&meaning);
 }
 
@@ -78,10 +89,10 @@ void wf_put_file(wf_buffer *out, const char *indent, const wf_case *one) {
   if (rest.size) wf_buffer_printf(out, "%s%-10s...\n", indent, "");
 }
 
-void wf_put_answers(wf_buffer *out, const char *indent, const wf_finding *finding) {
+static void put_answers(wf_buffer *out, const char *indent, const wf_finding *finding, size_t places) {
   wf_put_file(out, indent, &finding->example);
   (wf_is_kernel_case(&finding->example) ? put_kernel_answers : put_instruction_answers)(out, indent, finding);
-  for (size_t i = 0; i < finding->location.count && i < SHOWN_PLACES; i++) {
+  for (size_t i = 0; i < finding->location.count && i < places; i++) {
     wf_buffer_printf(out, "\n%s%-10s", indent,
                      i                                                                       ? ""
                      : finding->kind == WF_VERDICT_CRASH || finding->kind == WF_VERDICT_HANG ? "at:"
@@ -89,6 +100,10 @@ void wf_put_answers(wf_buffer *out, const char *indent, const wf_finding *findin
     wf_put_source_place(out, &finding->location.items[i]);
   }
   wf_buffer_text(out, "\n");
+}
+
+void wf_put_answers(wf_buffer *out, const char *indent, const wf_finding *finding) {
+  put_answers(out, indent, finding, SHOWN_PLACES);
 }
 
 void wf_put_evidence(wf_buffer *out, const wf_finding *finding) {
@@ -99,7 +114,7 @@ void wf_put_evidence(wf_buffer *out, const wf_finding *finding) {
   wf_write_case(out, &shown);
   for (char *at = out->data + start; *at; at++) *at = (char)(*at == '\t' ? ' ' : *at);
   wf_buffer_text(out, "\n");
-  wf_put_answers(out, "", finding);
+  put_answers(out, "", finding, wf_is_death(finding->kind) ? WF_MOST_PLACES : SHOWN_PLACES);
 }
 
 void wf_put_impacts(wf_buffer *out, const wf_findings *store) {

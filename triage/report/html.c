@@ -68,6 +68,9 @@ static json_t *whole_report(wf_results *results, const char *folder) {
     json_t *object = wf_json_set(list, NULL, wf_finding_json(folder, finding));
     (void)wf_json_set(object, "layout", layout_of(finding));
     wf_json_set_text(object, "report", finding->report);
+    (void)wf_json_set(object, "valid_input", json_boolean(wf_is_on_valid_input(finding)));
+    (void)wf_json_set(object, "contradicts_itself", json_boolean(wf_has_round_trip(finding)));
+    (void)wf_json_set(object, "usage", json_real(finding->usage));
     wf_json_set_count(object, "place", (size_t)(finding - results->findings.findings));
     if (wf_is_kernel_case(&finding->example)) {
       wf_sides sides = wf_sides_of_kernel(finding);
@@ -81,6 +84,7 @@ static json_t *whole_report(wf_results *results, const char *folder) {
     wf_buffer_free(&meaning);
   }
   free(ranked);
+  (void)wf_json_set(report, "fixes", wf_fixes_json(results));
   return report;
 }
 

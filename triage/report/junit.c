@@ -35,6 +35,7 @@ static void put_testcase(wf_buffer *out, const char *folder, const wf_finding *f
     wf_buffer body = {0}, command = wf_reproducer(folder, finding);
     wf_buffer_printf(&body, "impact:   %s\n", wf_impact_names[finding->impact]);
     wf_put_evidence(&body, finding);
+    if (*finding->detail) wf_buffer_printf(&body, "%s\n", finding->detail);
     wf_buffer_add(&body, wf_buffer_span(&command));
     wf_buffer_printf(out, "<failure type=\"%s\"", wf_verdict_name(finding->kind));
     put_xml(out, " message=\"", wf_span_of(*finding->reason ? finding->reason : finding->title), false);

@@ -101,11 +101,6 @@ static const char *harmless_note(wf_lit *tests, const char *note) {
   return kept;
 }
 
-static const char *format_of(const wf_machine *machine, wf_span bytes) {
-  wf_unit unit;
-  return wf_decode_on(machine, bytes, &unit) <= WF_ILLEGAL ? wf_format(&unit) : "";
-}
-
 void wf_lit_add(wf_lit *tests, const wf_case *one, const wf_answer *expected, const char *note) {
   wf_lit_case next = {one->machine, tests->release, one->verb,
                       .demand = expected->status == WF_STATUS_OK       ? WF_LIT_TAKES
@@ -122,7 +117,10 @@ void wf_lit_add(wf_lit *tests, const wf_case *one, const wf_answer *expected, co
   set_check(tests, &next, expected);
   uint64_t key = wf_hash_text(wf_gpu_name(one->machine), 0);
   if (wf_map_add(&tests->seen, wf_hash_text(next.check, wf_hash(wf_buffer_span(&line), key)))) {
-    next.format = next.demand == WF_LIT_TAKES ? format_of(one->machine, expected->bytes) : "";
+    wf_unit unit;
+    bool has_unit =
+        next.demand == WF_LIT_TAKES && wf_decode_on(one->machine, expected->bytes, &unit) <= WF_ILLEGAL;
+    next.format = has_unit ? wf_format(&unit) : "", next.form = has_unit ? wf_form(&unit) : "";
     next.line = wf_arena_copy(&tests->texts, wf_buffer_span(&line)).data;
     next.note = harmless_note(tests, note);
     WF_PUSH(tests->cases, tests->count, next);

@@ -18,7 +18,7 @@ typedef struct {
   unsigned release; // of LLVM, which decides the triple
   wf_verb verb;
   wf_lit_demand demand;
-  const char *format; // of the instruction, or empty
+  const char *format, *form; // of the instruction, or empty
   const char *line, *check, *note;
   wf_span bytes, text; // that it is to give, if it is to be taken
   bool is_exact;       // `check` is all that llvm-mc prints, as update_mc_test_checks.py would write it
@@ -67,6 +67,13 @@ void wf_lit_keep_passing(wf_lit *tests, wf_subject *llvm);
 
 // Adds tests that hold the right answers, so that each fails until its fault is fixed.
 void wf_lit_add_findings(wf_lit *tests, const wf_findings *findings);
+
+// ---- lit_additions.c ----
+
+// If `root` is a tree like llvm/test/MC, appends each test of a valid instruction to the file that has the
+// most like it, with a check for each of that file's RUN lines. Those that no file can take stay in `tests`.
+// Without `llvm`, the checks hold the core's answers.
+void wf_lit_append(wf_lit *tests, wf_subject *llvm, const char *root);
 
 // ---- lit_files.c ----
 

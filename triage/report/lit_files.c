@@ -176,6 +176,7 @@ static void write_in_tree(const char *root, const wf_lit_case *of, wf_span text)
 
 static void write_tree(const wf_lit *tests, const groups *all, const char *root) {
   wf_make_folder(root);
+  if (!all->count && !tests->left_out) return;
   for (const group *each = all->items; each < all->items + all->count; each++) {
     wf_buffer text = file_of(tests, each);
     write_in_tree(root, each->first, wf_buffer_span(&text));

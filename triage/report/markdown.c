@@ -73,6 +73,13 @@ static void put_impact(wf_buffer *out, const wf_finding *finding) {
                      wf_plural(finding->seen));
 }
 
+static void put_block(wf_buffer *out, wf_span text) {
+  wf_buffer plain = {0};
+  wf_put_without_folders(&plain, text);
+  wf_put_fenced(out, "text", wf_buffer_span(&plain));
+  wf_buffer_free(&plain);
+}
+
 // What a reader who has never met wavefuzz needs: the fault, how to see it, and who else says that it is one.
 static void put_fault(wf_buffer *out, const wf_finding *finding) {
   static const char *const repeats[] = {[WF_REPEATS] = "",
@@ -82,8 +89,10 @@ static void put_fault(wf_buffer *out, const wf_finding *finding) {
   wf_buffer_text(out, "## ");
   wf_put_markdown(out, wf_span_of(finding->title));
   wf_buffer_text(out, "\n\n");
-  wf_buffer_printf(&text, "%s %s", *finding->setting.name ? finding->setting.name : finding->setting.subject,
-                   finding->setting.version);
+  if (*finding->detail) wf_put_markdown(out, wf_span_of(finding->detail)), wf_buffer_text(out, "\n\n");
+  wf_put_without_folders(
+      &text, wf_span_of(*finding->setting.name ? finding->setting.name : finding->setting.subject));
+  wf_buffer_printf(&text, " %s", finding->setting.version);
   put_item(out, "Tool", text.data);
   put_impact(out, finding);
   put_list(out, "GPUs", &finding->gpus);
@@ -92,9 +101,8 @@ static void put_fault(wf_buffer *out, const wf_finding *finding) {
   wf_buffer_text(out, "\n");
   text.size = 0;
   wf_put_evidence(&text, finding);
-  wf_put_fenced(out, "text", wf_buffer_span(&text));
-  if (*finding->report)
-    wf_put_fenced(out, "text", wf_span_first(wf_span_of(finding->report), LONGEST_REPORT));
+  put_block(out, wf_buffer_span(&text));
+  if (*finding->report) put_block(out, wf_span_first(wf_span_of(finding->report), LONGEST_REPORT));
   put_command(out, "To reproduce:", wf_native_command(finding, true));
   wf_put_markdown(out, wf_span_of(finding->backing));
   if (*finding->backing) wf_buffer_text(out, "\n\n");
@@ -108,16 +116,15 @@ static void put_lines(wf_buffer *out, const char *heading, wf_buffer *lines) {
 }
 
 // `size` is that of the family which the finding heads.
-static void put_folded_rest(wf_buffer *out, const char *folder, const wf_finding *finding, size_t size) {
+static void put_folded_rest(wf_buffer *out, const wf_finding *finding, size_t size) {
   wf_buffer similar = {0}, others = {0};
   wf_buffer_printf(out, "<details><summary>wavefuzz finding %s (%s, %s)", finding->id,
                    wf_verdict_name(finding->kind), wf_standing_name(finding->standing));
   if (size > 1) wf_buffer_printf(out, ", and %zu like it", size - 1);
   wf_buffer_text(out, "</summary>\n\n");
-  put_item(out, "Signature", finding->signature);
   put_item(out, "Baseline", finding->reason);
   wf_buffer_text(out, "\n");
-  put_command(out, "This exits 1 while the fault is there:", wf_reproducer(folder, finding));
+  put_command(out, "This exits 1 while the fault is there:", wf_portable_reproducer(finding));
   for (size_t i = 0; finding->similar.count > 1 && i < finding->similar.count; i++)
     wf_buffer_printf(&similar, "%s\n", finding->similar.items[i]);
   put_lines(out, "More examples:", &similar);
@@ -143,13 +150,17 @@ void wf_report_markdown(wf_results *results, const char *folder, wf_buffer *out)
     wf_buffer_text(out, ".\n\n");
   }
   wf_names gaps = wf_results_gaps(results);
+  bool has_heading = false;
+  (void)folder;
   for (size_t i = 0; i < gaps.count; i++) put_item(out, "Not complete", gaps.items[i]);
   if (gaps.count) wf_buffer_text(out, "\n");
   for (size_t first = 0, size = 0; first < store->count && store->findings[first].standing != WF_FIXED;
        first += size) {
     size = wf_family_size(store, first);
+    if (families > 1 && !has_heading && (has_heading = !wf_is_on_valid_input(&store->findings[first])))
+      wf_buffer_text(out, "# " WF_INVALID_HEADING "\n\n");
     put_fault(out, &store->findings[first]);
-    put_folded_rest(out, folder, &store->findings[first], size);
+    put_folded_rest(out, &store->findings[first], size);
   }
   wf_names_free(&gaps);
   wf_tally_free(&total);

@@ -6,13 +6,17 @@
 #include "triage/store/results.h"
 
 #define WF_REPORT_FILE "report.html"
+#define WF_INVALID_HEADING "On invalid input"
 
 // `folder` is where the results are saved, and may be NULL.
 typedef void wf_reporter(wf_results *results, const char *folder, wf_buffer *out);
 
 wf_reporter wf_report_terminal; // a screenful, for the end of a run
 wf_reporter wf_report_text;     // the same with every family, and the coverage of each GPU
-wf_reporter wf_report_json, wf_report_html, wf_report_junit, wf_report_markdown;
+wf_reporter wf_report_json, wf_report_html, wf_report_junit, wf_report_markdown, wf_report_csv;
+
+// For each opcode, what differs on valid input: the rows of wf_report_csv as objects.
+json_t *wf_fixes_json(const wf_results *results);
 
 // Saves the results and report.html, with the findings sorted into families.
 void wf_publish(wf_results *results, const char *folder, bool has_ended);

@@ -66,12 +66,17 @@ static void put_details(const listing *to, const wf_finding *finding) {
   if (finding->opcodes.count > 1) wf_buffer_names(out, &finding->opcodes, SHOWN_NAMES);
   wf_buffer_text(out, "\n");
   wf_put_answers(out, "    ", finding);
+  if (*finding->detail) wf_buffer_text(out, "    "), wf_put_lines(out, wf_span_of(finding->detail));
   if (*finding->backing) wf_buffer_text(out, "    "), wf_put_lines(out, wf_span_of(finding->backing));
   wf_buffer command = wf_reproducer(to->folder, finding);
-  wf_buffer_text(out, "    ");
-  wf_buffer_tamed(out, wf_buffer_span(&command));
-  if (!command.size && finding->example.verb < WF_FILE) wf_write_case(out, &finding->example);
-  wf_buffer_text(out, "\n");
+  if (command.size || finding->example.verb < WF_FILE) { // a file is shown above
+    wf_buffer_text(out, "    ");
+    if (command.size)
+      wf_buffer_tamed(out, wf_buffer_span(&command));
+    else
+      wf_write_case(out, &finding->example);
+    wf_buffer_text(out, "\n");
+  }
   wf_buffer_free(&command);
 }
 
@@ -92,9 +97,13 @@ static void put_findings(const listing *to) {
                    "OPCODES", to->has_seen ? "   SEEN  " : "");
   size_t fresh = wf_families_count(store, WF_UNDECIDED), most = to->is_whole ? SIZE_MAX : SCREEN_FAMILIES,
          hidden = 0;
+  bool has_heading = false;
   size_t room[] = {most > fresh ? most - fresh : 0, most}; // for the others, and for those
   for (size_t i = 0; i < store->count; i += wf_family_size(store, i)) {
     size_t *left = &room[store->findings[i].standing <= WF_UNDECIDED];
+    if (*left && !has_heading && store->findings[i].standing != WF_FIXED &&
+        (has_heading = !wf_is_on_valid_input(&store->findings[i])))
+      wf_buffer_text(to->out, WF_INVALID_HEADING ":\n");
     if (*left) put_row(to, &store->findings[i], wf_family_size(store, i));
     *left ? --*left : hidden++;
   }

@@ -131,7 +131,7 @@ void wf_session_count(wf_session *session, const wf_case *one, const wf_judgemen
   tally->counters[WF_CASES]++;
   tally->verdicts[judgement->verdict]++;
   tally->counters[WF_COMPARED] += judgement->compared;
-  tally->counters[WF_BY_MNEMONIC] += judgement->by_mnemonic;
+  tally->counters[WF_BY_MNEMONIC] += judgement->by_mnemonic && !wf_is_kernel_case(one);
   tally->counters[WF_BY_LENGTH] += judgement->by_length;
   tally->counters[WF_IN_DIALECT] += judgement->in_dialect;
   if (judgement->by_fields) wf_count_fields(tally, &session->shapes, one->machine, &judgement->answer);

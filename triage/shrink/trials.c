@@ -126,6 +126,20 @@ void wf_try_all(wf_trials *trials, const wf_symptom *wanted, wf_trial *array, si
   free(list);
 }
 
+wf_answer wf_ask_in_trial(wf_trials *trials, const wf_case *one, wf_arena *arena) {
+  wf_subject *subject = trials->judge->subject;
+  wf_answer answer = {.status = WF_STATUS_UNRECORDED};
+  wf_breaker breaker = {0};
+  if (wf_is_stopping() || !one->machine->known || !wf_subject_has_verb(subject, one->machine, one->verb) ||
+      subject->offers.has_dialect)
+    return answer;
+  wf_trace_mark(WF_TRIALS_BEGIN);
+  subject->ask(subject, (wf_limits){subject->timeout, &breaker}, one, 1, &answer, arena);
+  wf_trace_mark(WF_TRIALS_END);
+  wf_breaker_free(&breaker);
+  return answer;
+}
+
 void wf_trials_release(wf_trials *trials, bool all) {
   wf_arena_free(&trials->scratch);
   if (!all && trials->judgements.count < MOST_KEPT && trials->failures < MOST_FAILURES_KEPT) return;

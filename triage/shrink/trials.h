@@ -39,6 +39,9 @@ bool wf_trials_were_cut_short(const wf_trials *trials);
 void wf_try(wf_trials *trials, const wf_symptom *wanted, wf_trial *const *list, size_t count);
 void wf_try_all(wf_trials *trials, const wf_symptom *wanted, wf_trial *array, size_t count);
 
+// The subject's bare answer; WF_STATUS_UNRECORDED if it lacks the verb, or the run has stopped.
+wf_answer wf_ask_in_trial(wf_trials *trials, const wf_case *one, wf_arena *arena);
+
 // Whether each trial that shows the symptom costs a restart or a timeout, so that only a sample can be asked.
 bool wf_must_sample(const wf_trials *trials, wf_verb verb, const wf_symptom *symptom);
 

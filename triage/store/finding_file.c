@@ -54,6 +54,7 @@ json_t *wf_finding_json(const char *folder, const wf_finding *finding) {
                                   {"kind", wf_verdict_name(finding->kind)},
                                   {"impact", wf_impact_names[finding->impact]},
                                   {"title", finding->title},
+                                  {"detail", finding->detail},
                                   {"status", wf_standing_name(finding->standing)},
                                   {"repeats", wf_repeat_name(finding->repeat)},
                                   {"backing", finding->backing},
@@ -69,6 +70,8 @@ json_t *wf_finding_json(const char *folder, const wf_finding *finding) {
   set_command(object, "native", wf_native_command(finding, false));
   wf_json_set_answer(object, "answer", &finding->answer);
   wf_json_set_answer(object, "expected", &finding->expected);
+  if (wf_has_opinion(&finding->back)) wf_json_set_answer(object, "round_trip", &finding->back);
+  (void)wf_json_set(object, "needs_other_mode", json_boolean(finding->needs_other_mode));
   if (finding->location.count)
     wf_json_set_places(object, "location", finding->location.items, finding->location.count);
   wf_json_set_names(object, "fields", &finding->guilty);
@@ -135,12 +138,14 @@ static const char *read_example(const json_t *object, wf_finding *out) {
                        wf_json_get_text(object, "features"), wf_json_get_text(object, "input"));
   wf_span row = wf_span_of(text);
   wf_case one;
+  wf_answer back;
   wf_judgement judgement = {.verdict = wf_verdict_named(wf_span_of(wf_json_get_text(object, "kind")))};
   const char *why =
       judgement.verdict == WF_VERDICT_COUNT ? "its kind is unknown" : wf_read_case(&row, &arena, &one);
   if (!why) why = read_answer(object, "answer", one.verb, &arena, &judgement.answer);
   if (!why) why = read_answer(object, "expected", one.verb, &arena, &judgement.expected);
-  if (!why) wf_finding_set_example(out, &one, &judgement);
+  if (!why) why = read_answer(object, "round_trip", one.verb, &arena, &back);
+  if (!why) wf_finding_set_example(out, &one, &judgement), out->back = wf_interned_answer(&back);
   wf_arena_free(&arena);
   free(text);
   return why;
@@ -169,6 +174,8 @@ bool wf_load_finding(const char *path, wf_finding *out) {
   out->setting = wf_get_setting(object);
   out->setting.strict |= wf_needs_strict(out->kind);
   out->title = wf_json_get_text(object, "title");
+  out->detail = wf_json_get_text(object, "detail");
+  out->needs_other_mode = json_is_true(json_object_get(object, "needs_other_mode"));
   out->backing = wf_json_get_text(object, "backing");
   out->earlier = wf_json_get_text(object, "earlier");
   out->reason = wf_json_get_text(object, "reason");

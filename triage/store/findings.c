@@ -1,5 +1,7 @@
 #include "triage/store/findings.h"
 
+#include "oracles/cases/statement.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,7 +21,9 @@ wf_finding wf_finding_blank(uint64_t hash) {
                       .signature = "",
                       .departure = "",
                       .setting = {"", "", "", "", "", "", false, ""},
+                      .back.status = WF_STATUS_UNRECORDED,
                       .title = "",
+                      .detail = "",
                       .backing = "",
                       .report = "",
                       .earlier = "",
@@ -31,12 +35,15 @@ wf_finding wf_finding_blank(uint64_t hash) {
 
 static wf_span keep(wf_span span) { return (wf_span){wf_intern(span), span.size}; }
 
+wf_answer wf_interned_answer(const wf_answer *answer) {
+  return (wf_answer){answer->status, keep(answer->bytes), keep(answer->text)};
+}
+
 void wf_finding_set_example(wf_finding *finding, const wf_case *one, const wf_judgement *judgement) {
-  const wf_answer *given = &judgement->answer, *expected = &judgement->expected;
   finding->kind = judgement->verdict;
   finding->example = (wf_case){one->verb, one->machine, keep(one->input)};
-  finding->answer = (wf_answer){given->status, keep(given->bytes), keep(given->text)};
-  finding->expected = (wf_answer){expected->status, keep(expected->bytes), keep(expected->text)};
+  finding->answer = wf_interned_answer(&judgement->answer);
+  finding->expected = wf_interned_answer(&judgement->expected);
 }
 
 size_t *wf_finding_share(wf_finding *finding, const char *run) {
@@ -159,11 +166,30 @@ size_t wf_count_failing(const wf_findings *store, wf_impact least) {
   return count;
 }
 
+bool wf_is_on_valid_input(const wf_finding *finding) {
+  wf_unit unit;
+  if (finding->kind == WF_VERDICT_ACCEPTS || finding->impact == WF_FRAGILE) return false;
+  if (finding->impact != WF_LENIENT || wf_is_kernel_case(&finding->example)) return true;
+  return wf_case_unit(&finding->example, &unit) == WF_VALID && !wf_ignored_bits(&unit, NULL);
+}
+
+bool wf_question_back(const wf_case *one, const wf_answer *answer, const wf_answer *expected, wf_case *out) {
+  const wf_answer *about = answer->status == WF_STATUS_OK ? answer : expected;
+  *out = wf_reverse_case(one, about);
+  return one->verb <= WF_ASM && about->status == WF_STATUS_OK && out->input.size &&
+         (one->verb == WF_ASM || !wf_is_fields(out->input));
+}
+
 int wf_compare_rank(const wf_finding *first, const wf_finding *second) {
   if ((first->standing == WF_FIXED) != (second->standing == WF_FIXED))
     return first->standing == WF_FIXED ? 1 : -1;
+  int validity = wf_is_on_valid_input(second) - wf_is_on_valid_input(first);
+  if (validity) return validity;
   if (first->impact != second->impact) return (int)second->impact - (int)first->impact;
   if (first->seen != second->seen) return first->seen > second->seen ? -1 : 1;
+  if (first->needs_other_mode != second->needs_other_mode) return first->needs_other_mode ? 1 : -1;
+  if (first->usage < second->usage || first->usage > second->usage)
+    return first->usage > second->usage ? -1 : 1;
   if ((first->kind <= WF_VERDICT_HANG) != (second->kind <= WF_VERDICT_HANG))
     return first->kind <= WF_VERDICT_HANG ? -1 : 1;
   if (first->opcodes.count != second->opcodes.count)
@@ -182,14 +208,10 @@ const wf_finding **wf_findings_by_rank(const wf_findings *store) {
   return all;
 }
 
-// Within a family, what is beyond the baseline comes first. Among equals, the family is shown by the finding
-// that it is named after.
+// Within a family, what is beyond the baseline comes first.
 static int compare_members(const wf_finding *first, const wf_finding *second) {
-  if (first->standing != second->standing) return (int)first->standing - (int)second->standing;
-  int heads = !strcmp(second->id, second->family) - !strcmp(first->id, first->family);
-  return heads && first->impact == second->impact && first->seen == second->seen
-             ? heads
-             : wf_compare_rank(first, second);
+  return first->standing != second->standing ? (int)first->standing - (int)second->standing
+                                             : wf_compare_rank(first, second);
 }
 
 typedef struct {

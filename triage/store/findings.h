@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "oracles/base/names.h"
+#include "oracles/judge/backing.h"
 #include "oracles/subjects/coverage/line_map.h"
 #include "triage/store/rows.h"
 
@@ -40,7 +41,11 @@ typedef struct {
   wf_setting setting;
   wf_case example;
   wf_answer answer, expected;
+  wf_answer back;        // the subject's, to wf_question_back; WF_STATUS_UNRECORDED if it was not asked
+  bool needs_other_mode; // its example does not show it in the subject's default mode
+  double usage;          // how many in a million instructions of compiled code are like its cases
   const char *title, *backing;
+  const char *detail;  // sentences on the values and conditions
   const char *report;  // of a sanitizer, if it is the sanitized harness that crashes
   const char *earlier; // rows of the cases that must come first
   const char *reason;  // from the baseline, or why that does not accept it
@@ -72,6 +77,7 @@ static inline bool wf_is_id(const char *name) {
 
 // A finding with nothing but empty text and its id, which is made of the hash.
 wf_finding wf_finding_blank(uint64_t hash);
+wf_answer wf_interned_answer(const wf_answer *answer);
 void wf_finding_set_example(wf_finding *finding, const wf_case *one, const wf_judgement *judgement);
 size_t *wf_finding_share(wf_finding *finding, const char *run);
 size_t wf_finding_count(const wf_finding *finding);
@@ -104,7 +110,20 @@ static inline bool wf_fails_run(const wf_finding *finding, wf_impact least) {
 
 size_t wf_count_failing(const wf_findings *store, wf_impact least);
 
-// Orders two findings for a report: by impact, then by how often real code shows them. Fixed ones come last.
+// Whether its input is valid, and so could come from a compiler.
+bool wf_is_on_valid_input(const wf_finding *finding);
+
+// The case in the other direction: about the subject's answer, or if that has no instruction, about the
+// expected one. Returns false if there is none.
+bool wf_question_back(const wf_case *one, const wf_answer *answer, const wf_answer *expected, wf_case *out);
+
+// Whether its own answer in the other direction shows the fault.
+static inline bool wf_has_round_trip(const wf_finding *finding) {
+  return wf_contradicts_itself(&finding->example, &finding->answer, &finding->expected, &finding->back);
+}
+
+// Orders two findings for a report: those on valid input first, by impact, and then by how often real code
+// shows them. Fixed ones come last.
 int wf_compare_rank(const wf_finding *first, const wf_finding *second);
 
 // The findings in that order, whatever their families. The caller frees the array.
@@ -135,6 +154,12 @@ const char *wf_run_named_after(const char *path);
 // A shell command that exits 1 while the fault is there. It is empty where it would need a saved file and
 // there is no folder.
 wf_buffer wf_reproducer(const char *folder, const wf_finding *finding);
+
+// The same for another machine: it names no folder, and brings its case along.
+wf_buffer wf_portable_reproducer(const wf_finding *finding);
+
+// Adds the text with only the last part of each absolute path.
+void wf_put_without_folders(wf_buffer *out, wf_span text);
 
 // The case as rows of a case file, after the earlier ones that it needs.
 void wf_put_rows(wf_buffer *out, const wf_finding *finding, bool with_reply);

@@ -31,9 +31,7 @@ typedef struct {
 
 // ---- One instruction ----
 
-static void put_instruction(script *to) {
-  const wf_finding *finding = to->finding;
-  const wf_case *one = &finding->example;
+static void put_question(script *to, const wf_case *one) {
   wf_buffer *out = &to->out;
   if (one->verb == WF_DIS) {
     wf_buffer_text(out, "echo "), wf_put_byte_list(out, one->input);
@@ -49,13 +47,19 @@ static void put_instruction(script *to) {
   }
   wf_buffer_text(out, " | ");
   wf_put_llvm_mc(out, to->llvm_mc, to->release, one->machine);
-  if (one->verb == WF_DIS) wf_buffer_text(out, " -disassemble");
-  if (one->verb == WF_DIS && finding->kind >= WF_VERDICT_UNASSEMBLABLE &&
-      finding->kind <= WF_VERDICT_ROUNDTRIP) {
-    wf_buffer_text(out, " | ");
-    wf_put_llvm_mc(out, to->llvm_mc, to->release, one->machine);
-  }
-  wf_buffer_text(out, " -show-encoding");
+  wf_buffer_text(out, one->verb == WF_DIS ? " -disassemble -show-encoding" : " -show-encoding");
+}
+
+// A round trip has a command for each of its steps.
+static void put_instruction(script *to) {
+  const wf_finding *finding = to->finding;
+  wf_case back;
+  put_question(to, &finding->example);
+  if (!wf_has_round_trip(finding) ||
+      !wf_question_back(&finding->example, &finding->answer, &finding->expected, &back))
+    return;
+  wf_buffer_text(&to->out, "\n");
+  put_question(to, &back);
 }
 
 // ---- A file or a program ----

@@ -52,7 +52,7 @@ class Findings(Test):
             code = self.ask("builtin", [("asm", cpu, "-", line)])[0][1]
             self.wavefuzz("replay", "--subject", PLANTED, "--cpu", cpu, "--hex", code, "--out", code, status=1, env=with_faults("lossy-everywhere"))
             (finding,) = self.findings(code)
-            self.assertRegex(finding["title"], "^disassembler drops clamp in ")
+            self.assertRegex(finding["title"], "^disassembler drops 'clamp' in ")
             self.assertGreater(len(finding["opcodes"]), 300)
             ids.add(finding["id"])
         self.assertEqual(len(ids), 1)

@@ -1,6 +1,7 @@
 """What a test suite leaves untested, and the lit tests that close the gaps."""
 import json
 import os
+import re
 
 from support import Test, main
 
@@ -27,13 +28,21 @@ class Gaps(Test):
     def test_the_tests_that_it_writes_pass_under_lit_and_leave_no_gap(self):
         self.write("MC/AMDGPU/a.s", RUN + "s_endpgm\n// CHECK: s_endpgm\n")
         self.assertGreater(len(self.coverage("MC")["untested"]), 3000)
-        said = self.wavefuzz("coverage", "--cpu", "gfx1100", "--subject", "llvm:22", "--format", "lit", "-o", "MC", "MC").stderr
+        said = self.wavefuzz("coverage", "--cpu", "gfx1100", "--subject", "llvm:22", "--depth", "full", "--format", "lit", "-o", "MC", "MC").stderr
         self.assertNotRegex(said, "not tried")
         self.assertEqual(self.coverage("MC")["untested"], [])
         self.assertTrue(list(self.dir.glob("MC/AMDGPU/*vop3*.s")) and list(self.dir.glob("MC/Disassembler/AMDGPU/*vop3*.txt")))
         self.write("MC/lit.cfg", CONFIGURATION)
         printed = self.run_program(LIT, "MC", env=dict(os.environ, PATH="/usr/lib/llvm-22/bin:/usr/bin:/bin")).stdout
         self.assertRegex(printed, r"Passed: \d\d \(100")
+
+    def test_by_default_each_untested_form_gets_one_test_in_a_file_of_the_tree(self):
+        own = self.write("MC/AMDGPU/sop2.s", RUN + "s_xor_b32 s0, s1, s2\n// CHECK: s_xor_b32 s0, s1, s2\n")
+        self.wavefuzz("coverage", "--cpu", "gfx1100", "--subject", "llvm:22", "--only", "s_?or_b32,s_and_b32", "--format", "lit", "-o", "MC", "MC")
+        self.assertEqual(list(self.dir.glob("MC/AMDGPU/*")), [own])
+        self.assertEqual(sorted(re.findall(r"(?m)^s_\w+", own.read_text())), ["s_and_b32", "s_nor_b32", "s_xor_b32"])
+        self.write("MC/lit.cfg", CONFIGURATION)
+        self.run_program(LIT, "MC", env=dict(os.environ, PATH="/usr/lib/llvm-22/bin:/usr/bin:/bin"))
 
     def test_findings_go_to_the_folders_of_their_verbs(self):
         self.write("cases.tsv", "dis\tgfx900\t-\tf718084c\nasm\tgfx900\t-\ts_nop 0x12345\n")

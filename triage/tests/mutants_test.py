@@ -1,5 +1,6 @@
 """A seeded slice of each benchmark on mutants."""
 import baselines_benchmark
+import families_benchmark
 import mutants
 import sweep_benchmark
 from support import BUILD, Test, main
@@ -37,6 +38,12 @@ class Mutants(Test):
             with self.subTest(interface):
                 subject = mutants.Generator("gfx900", 1, interface=interface).subject
                 self.wavefuzz("sweep", "--subject", subject, "--cpu", "gfx900", "--depth", "broad", "--out", interface)
+
+    def test_a_family_holds_one_mutant(self):
+        said = []
+        counts = families_benchmark.measure(4, 1, self.dir, said.append)
+        self.assertEqual(counts["families mixed"], 0, "\n".join(said))
+        self.assertGreaterEqual(counts["mutants"] - counts["mutants mixed"], 28, "\n".join(said))
 
     def test_sweep_and_diff_catch_each_mutant(self):
         said = []

@@ -1,4 +1,5 @@
 """Each report format, read by what it is for: a browser, an XML parser, a shell, FileCheck."""
+import csv
 import html
 import json
 import os
@@ -74,12 +75,32 @@ class Reports(Test):
             self.reproduce(finding)
         self.assertFalse((self.dir / "hit").exists())
 
-    def test_markdown_has_a_command_that_needs_only_llvm(self):
-        self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx900", "--hex", "e6d08410", "--out", "out", status=1)
-        command = re.search("```sh\n(.*)\n```", self.report("markdown"))[1]
-        self.assertNotIn("wavefuzz", command)
-        done = self.run_program("sh", "-c", command, status=None)
-        self.assertIn("src_flat_scratch_base_lo", done.stdout + done.stderr)
+    def test_markdown_shows_a_round_trip_with_commands_that_need_only_llvm(self):
+        self.wavefuzz("replay", "--subject", "llvm:/usr/lib/llvm-22", "--cpu", "gfx900", "--hex", "000000ba0000803f", "--out", self.dir / "out", status=1)
+        report = self.report("markdown", self.dir / "out")
+        self.assertRegex(report, r"(?s)prints '1.0' for '0x3f800000'.*llvm 22\.\d.*contradicts itself")
+        self.assertNotRegex(report, f"/usr/lib|{self.dir}")
+        commands = re.search("(?s)```sh\n(.*?)```", report)[1]
+        self.assertNotIn("wavefuzz", commands)
+        done = self.run_program("sh", "-ec", commands, env={"PATH": "/usr/lib/llvm-22/bin:/bin"})
+        self.assertRegex(done.stdout, r"(?s), 1.0 .*0x80,0x3f\].*, 0 .*0x00,0x00\]")
+
+    def test_the_list_of_fixes_has_a_row_for_each_opcode_and_difference(self):
+        self.wavefuzz("sweep", "--subject", PLANTED, "--cpu", "gfx900", "--only", "v_add_f32,v_mul_f32", "--depth", "broad", "--out", "out", status=1,
+                      env=with_faults("lossy-everywhere"))
+        rows = list(csv.DictReader(self.report("csv").splitlines()))
+        self.assertEqual(sorted((each["opcode"], each["form"], each["what"], each["field"]) for each in rows),
+                         [(opcode, form, "missing", "clamp") for opcode in ("v_add_f32", "v_mul_f32") for form in ("e64", "sdwa")])
+        self.wavefuzz("replay", "--subject", PLANTED, "--cpu", "gfx900", "--hex", rows[0]["input"], status=1, env=with_faults("lossy-everywhere"))
+
+    def test_the_crash_of_a_python_or_go_subject_has_its_message_and_functions(self):
+        python = 'def decode(line): return {}["no error here"]\nprint("wavefuzz-pipe 1\\tp\\t0", flush=True)\ndecode(input())\n'
+        go = ("echo 'wavefuzz-pipe 1\tg\t0'; read -r line\ncat >&2 <<END\npanic: runtime error: index out of range [5] with length 4\n\ngoroutine 1 [running]:\n"
+              "example.org/gpu/insts.(*Decoder).decode(0xc000012345, {0x1, 0x2})\n\t/src/insts/decoder.go:51 +0x1d\nmain.main()\n\t/src/main.go:9 +0x2f\nEND\nexit 2\n")
+        for program, script, message in ((sys.executable, python, r"KeyError: 'no error here'.*\[in decode"),
+                                         ("sh", go, r"panic: runtime error: index out of range.*\[in insts.\(\*Decoder\).decode < main.main\]")):
+            (reply,) = self.ask(f"pipe:{program} {self.write('subject', script)}", [("dis", "gfx900", "-", "000080bf")])
+            self.assertRegex(reply[2], message)
 
     def passes(self, test, version):
         path = self.write("test.s", test)

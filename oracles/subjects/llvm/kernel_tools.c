@@ -72,13 +72,19 @@ static wf_span errors_in(job *of, wf_span diagnostics) {
   return kept;
 }
 
+// LLVM ends in this way, with no stack dump, where it blames its input and not itself.
+static bool is_usage_error(const wf_run *run) {
+  return !run->timed_out && WIFEXITED(run->status) && WEXITSTATUS(run->status) == 1 &&
+         wf_span_starts(wf_buffer_span(&run->errors), "LLVM ERROR: ");
+}
+
 // Frees the run.
 static wf_answer answer_of(job *of, wf_run *run, struct wf_subject_coverage *coverage, bool is_in_object) {
   wf_answer answer = {.status = run->status ? WF_STATUS_REJECT : WF_STATUS_OK};
   wf_buffer written = is_in_object && !run->status ? wf_scratch_content(of->tools->object) : (wf_buffer){0};
   if (wf_scratch_size(of->tools->object) >= MOST_OUTPUT || run->output.size >= MOST_OUTPUT)
     answer = (wf_answer){WF_STATUS_UNSUPPORTED, .text = wf_span_of("it gives more than 256 MiB")};
-  else if (!wf_llvm_has_ended_well(run, coverage))
+  else if (!is_usage_error(run) && !wf_llvm_has_ended_well(run, coverage))
     answer = wf_llvm_failure(run, coverage, &of->scratch);
   else if (run->status)
     answer.text = errors_in(of, wf_buffer_span(&run->errors));

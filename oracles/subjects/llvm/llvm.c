@@ -12,6 +12,8 @@
 #include "oracles/subjects/llvm/printing.h"
 #include "oracles/subjects/llvm/triples.h"
 
+#define SHORT_COMMIT 12 // hex digits
+
 typedef struct {
   wf_subject base;
   char *program, *library, *version;
@@ -22,13 +24,32 @@ typedef struct {
   wf_kernel_tools kernel_tools;
 } llvm;
 
+// A build of a checkout has its commit in a header, and not in what llvm-mc prints. The caller frees the
+// text.
+static char *with_commit(const char *program, wf_span version) {
+  static const char mark[] = "#define LLVM_REVISION ";
+  const char *slash = strrchr(program, '/');
+  char *path =
+      wf_text("%.*s/../include/llvm/Support/VCSRevision.h", slash ? (int)(slash - program) : 0, program);
+  wf_buffer header = {0};
+  const char *line =
+                 slash && wf_try_read_file(path, &header) && header.size ? strstr(header.data, mark) : NULL,
+             *commit = line ? line + strlen(mark) + strspn(line + strlen(mark), "R\"(") : "";
+  char *text = strspn(commit, "0123456789abcdef") >= SHORT_COMMIT
+                   ? wf_text("%.*s+%.*s", WF_SPAN_ARGS(version), SHORT_COMMIT, commit)
+                   : wf_text("%.*s", WF_SPAN_ARGS(version));
+  wf_buffer_free(&header);
+  free(path);
+  return text;
+}
+
 // An unknown -mcpu can give bytes for another GPU with no error, so the list is read first.
 static void read_abilities(llvm *self) {
   wf_run run = wf_run_program((const char *[]){self->program, "--version", NULL}, NULL, (wf_span){0}, 60);
   const char *version = wf_span_find(wf_buffer_span(&run.output), "LLVM version ");
   if (!version) wf_die(WF_EXIT_CANNOT_RUN, "%s does not run: %.300s", self->program, run.errors.data);
   version += strlen("LLVM version ");
-  self->version = wf_text("%.*s", (int)strcspn(version, " \n"), version);
+  self->version = with_commit(self->program, (wf_span){version, strcspn(version, " \n")});
   wf_run_free(&run);
 
   char *triple = wf_text("-triple=%s", wf_llvm_architecture(self->program, "gfx900"));

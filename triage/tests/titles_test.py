@@ -1,0 +1,43 @@
+"""A title quotes only what was said, and blames the verb that is at fault."""
+import json
+import re
+
+import mutants
+from support import Test, main
+
+CULPRITS = {"dis": ("disassembler ", "decoder "), "asm": ("assembler ", "encoder ")}
+
+
+def words(text):
+    return set(re.split(r"(?:\\n|\\t|,?\s)+", text))
+
+
+class Titles(Test):
+    def titled(self, folder):
+        findings = json.loads(self.wavefuzz("report", folder, "--format", "json").stdout)["findings"]
+        for each in findings:
+            said = words(" ".join([each["input"], *(each[side]["text"] for side in ("answer", "expected", "round_trip") if side in each)]))
+            quoted = re.findall(r"(?<= )'(.*?)'(?=$|[ ,:])", each["title"].removesuffix(" ..."))
+            with self.subTest(each["title"]):
+                self.assertLessEqual(len(each["title"]), 120)
+                self.assertLessEqual(words(" ".join(quoted)) - {""}, said)
+        return findings
+
+    def test_titles_of_mutants(self):
+        for interface, count in ("text", 60), ("fields", 15), ("enc", 15):
+            generator = mutants.Generator("gfx900", 2, interface=interface)
+            for at in range(count):
+                mutant, folder = generator.draw(), f"{interface}{at}"
+                with self.subTest(f"{interface} {mutant}"):
+                    self.wavefuzz("sweep", "--subject", generator.subject, "--cpu", "gfx900", "--only", mutant.example.mnemonic, "--depth", "broad", "--jobs", 1,
+                                  "--out", folder, status=None, env={"WF_MUTANTS": str(mutant)})
+                    for each in self.titled(folder):
+                        self.assertTrue(each["title"].startswith(CULPRITS[mutant.verb]), each["title"])
+
+    def test_titles_of_llvm(self):
+        for release, cpu in (22, "gfx700"), (22, "gfx950"), (22, "gfx1100"), (24, "gfx1200"), (24, "gfx1250"):
+            self.wavefuzz("sweep", "--subject", f"recorded:{release}", "--cpu", cpu, "--depth", "brief", "--out", cpu, status=None)
+            self.assertTrue(self.titled(cpu))
+
+
+main()
