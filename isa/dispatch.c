@@ -48,6 +48,11 @@ bool wf_fuses(const wf_unit *unit) { return is_gcn(unit) && wf_gcn_fuses(unit); 
 bool wf_branch_distance(const wf_unit *unit, int64_t *out) {
   return is_gcn(unit) && wf_gcn_branch_distance(unit, out);
 }
+wf_flow wf_flow_of(const wf_unit *unit) { return is_gcn(unit) ? wf_gcn_flow(unit) : WF_FLOW_NEXT; }
+bool wf_effects_of(const wf_unit *unit, wf_effects *out) {
+  if (is_gcn(unit)) wf_gcn_effects_of(unit, out);
+  return is_gcn(unit);
+}
 const char *wf_second_mnemonic(const wf_unit *unit) {
   return is_gcn(unit) ? wf_gcn_second_mnemonic(unit) : "";
 }

@@ -67,6 +67,8 @@ char *wf_gcn_put_field_value(char *at, const wf_unit *unit, size_t index);
 bool wf_gcn_field_is_signed(const wf_unit *unit, size_t index);
 bool wf_gcn_takes_constants(const wf_unit *unit, size_t index);
 bool wf_gcn_branch_distance(const wf_unit *unit, int64_t *out);
+void wf_gcn_effects_of(const wf_unit *unit, wf_effects *out);
+wf_flow wf_gcn_flow(const wf_unit *unit);
 const char *wf_gcn_second_mnemonic(const wf_unit *unit);
 const char *wf_gcn_culprit(const wf_unit *unit);
 uint64_t wf_gcn_file_bits(const wf_unit *unit, size_t index);

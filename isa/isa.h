@@ -243,6 +243,66 @@ bool wf_is_partial(const wf_target *target, const char *text, size_t length);
 // unit->size bytes, or returns false if it is not the text of a program of this shape.
 bool wf_amend(const wf_unit *unit, const char *text, size_t length, uint8_t out[WF_MAX_BYTES]);
 
+// ---- Effects: what a GCN instruction reads and writes, and where it goes ----
+
+#define WF_OPERAND_CODES 768 // every code of a register or a constant is below this
+#define WF_SCC 253           // the code of scc
+
+// A set of registers of 32 bits, by the codes that wf_operand has as `named`.
+typedef struct {
+  uint64_t words[WF_OPERAND_CODES / 64];
+} wf_registers;
+
+static inline bool wf_has_register(const wf_registers *set, unsigned code) {
+  return set->words[code / 64] >> code % 64 & 1;
+}
+
+static inline void wf_add_register(wf_registers *set, unsigned code) {
+  set->words[code / 64] |= UINT64_C(1) << code % 64;
+}
+
+// Tools differ harmlessly, as on whether a vector instruction reads exec or a partial write is also a read.
+// Any set from `required` to `allowed` is right.
+typedef struct {
+  wf_registers all, required, allowed;
+} wf_access;
+
+typedef enum {
+  WF_FLOW_NEXT,
+  WF_FLOW_JUMP,
+  WF_FLOW_CONDITIONAL,
+  WF_FLOW_CALL,
+  WF_FLOW_INDIRECT,
+  WF_FLOW_END,
+  WF_FLOW_COUNT
+} wf_flow;
+
+#define WF_FLOW_NAMES \
+  { "next", "jump", "conditional", "call", "indirect", "end" }
+
+typedef struct {
+  wf_access reads, writes;
+  wf_flow flow;
+  unsigned allowed_flows; // a bit for each that is right: s_swappc_b64 is a call, and is indirect
+  bool has_target;
+  int64_t to; // in bytes from the instruction's own start
+} wf_effects;
+
+// Implicit registers count. Memory, the program counter and the hardware registers of s_getreg_b32 do not,
+// and an index in m0 is not followed. Returns false for R600.
+bool wf_effects_of(const wf_unit *unit, wf_effects *out);
+wf_flow wf_flow_of(const wf_unit *unit); // quicker, for that alone
+
+// Each writes its text and a terminator, and returns the length: `s[8:9],scc`, and `reads=scc writes=
+// flow=conditional to=-8`.
+#define WF_MAX_EFFECTS 4096
+size_t wf_print_registers(const wf_target *target, const wf_registers *all, char out[WF_MAX_EFFECTS]);
+size_t wf_print_effects(const wf_target *target, const wf_effects *effects, char out[WF_MAX_EFFECTS]);
+
+// Adds the registers of one name or range. `null` and the apertures have none. Returns false for any other
+// word.
+bool wf_read_registers(const wf_target *target, const char *text, size_t length, wf_registers *to);
+
 // ---- Programs. Each returns false, or 0, for GCN and for a program that is illegal or long ----
 
 // Adds the statements of another program to a unit, or takes one of its own out; the rest is laid out anew.
@@ -283,8 +343,6 @@ typedef struct {
   uint32_t named;   // the code once other fields have chosen the register file, as SDWA's `scalar` does
   uint32_t width;   // in registers; 0 where the operand is off
 } wf_operand;
-
-#define WF_OPERAND_CODES 768 // every code is below this
 
 // Each returns false if the field is not of that sort, or has no value for that code.
 bool wf_operand_get(const wf_unit *unit, size_t index, wf_operand *out);

@@ -176,10 +176,15 @@ wf_exit run_dis(const arguments *given) {
     wf_die(WF_EXIT_BAD_INPUT, "dis takes one of FILE, --hex and --words");
   if (VALUE(given, EXACT) && VALUE(given, FIELDS))
     wf_die(WF_EXIT_BAD_INPUT, "--exact and --fields do not go together");
-  job state = {
-      .given = given,
-      .machine = machine_option(given),
-      .listing = {.exact = VALUE(given, EXACT), .fields = VALUE(given, FIELDS), .bare = !given->path_count}};
+  if (VALUE(given, EFFECTS) && VALUE(given, CPU) &&
+      wf_family_of(machine_option(given)->target.gpu)->has_programs)
+    wf_die(WF_EXIT_BAD_INPUT, "--effects is for GCN and later GPUs");
+  job state = {.given = given,
+               .machine = machine_option(given),
+               .listing = {.exact = VALUE(given, EXACT),
+                           .fields = VALUE(given, FIELDS),
+                           .effects = VALUE(given, EFFECTS),
+                           .bare = !given->path_count}};
   wf_input input =
       given->path_count ? wf_open_input(given->paths[0]) : (wf_input){.copy = bytes_option(given)};
   if (!given->path_count) input.bytes = wf_buffer_span(&input.copy);

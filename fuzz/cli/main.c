@@ -66,8 +66,9 @@ static const command commands[] = {
      "-o kernels.tsv kernel.hsaco", MACHINE | TAKES(DEFSYM) | TAKES(OUTPUT), SIZE_MAX, run_import},
     {"dis", "[OPTIONS] (FILE | --hex BYTES | --words WORDS)",
      "Disassemble bytes, a code object, a bundle or a host library", "--cpu gfx1100 --hex 0239047f",
-     MACHINE | TAKES(LLVM) | TAKES(HEX) | TAKES(WORDS) | TAKES(EXACT) | TAKES(FIELDS) | TAKES(RAW), 1,
-     run_dis},
+     MACHINE | TAKES(LLVM) | TAKES(HEX) | TAKES(WORDS) | TAKES(EXACT) | TAKES(FIELDS) | TAKES(EFFECTS) |
+         TAKES(RAW),
+     1, run_dis},
     {"asm", "--cpu CPU [OPTIONS] [FILE]", "Assemble a file, or standard input",
      "--cpu gfx900 -o kernel.bin kernel.s", MACHINE | TAKES(LLVM) | TAKES(DEFSYM) | TAKES(OUTPUT), 1,
      run_asm},

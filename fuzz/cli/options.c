@@ -77,6 +77,8 @@ static const struct {
     [OPTION_TEXT] = {"--text", "LINE", "one instruction, as a statement or as fields"},
     [OPTION_EXACT] = {"--exact", NULL, "print source that assembles to the same bytes"},
     [OPTION_FIELDS] = {"--fields", NULL, "print each instruction as its fields"},
+    [OPTION_EFFECTS] = {"--effects", NULL,
+                        "add the registers that each instruction reads and writes, and where it goes"},
     [OPTION_PATCH] = {"--patch", "FILE",
                       "name the lines of this unified diff that no case reaches in an instrumented subject"},
     [OPTION_WITH] = {"--with", "LLVM",

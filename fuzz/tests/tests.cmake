@@ -88,6 +88,7 @@ endfunction()
 
 wf_test_plugin(planted planted)
 wf_test_plugin(mutants mutants)
+wf_test_plugin(effect-mutants effect_mutants)
 foreach(interface fields dialect enc)
   string(TOUPPER ${interface} constant)
   wf_test_plugin(mutants-${interface} mutants INTERFACE=${constant})

@@ -154,7 +154,20 @@ typedef enum {
 
 #define GCN_FEATURES(X) \
   X(aligned_vgprs) X(two_scalars) X(inverse_2pi) X(long_literals) X(packed_d16) X(wide_messages) \
-  X(swizzle_fft) X(unified_formats) X(partial_addresses) X(shared_dual_reads) X(more_vgprs) X(no_hardware) X(vcc_in_tuples)
+  X(swizzle_fft) X(unified_formats) X(partial_addresses) X(shared_dual_reads) X(more_vgprs) X(no_hardware) X(vcc_in_tuples) \
+  X(kept_halves)
+
+// What effects.tbl speaks of. The first are operands; `data` is that of a memory instruction, and `ray` the origin and the
+// direction of one. `vcc` and `exec` have the size of the wave.
+#define GCN_PLACES(X) X(dst) X(data) X(src0) X(addr) X(ray) X(scc) X(vcc) X(exec) X(exec_lo) X(exec_hi) X(m0) X(flat_scratch)
+
+#define GCN_ROLES(X) \
+  X(reads) X(writes) \
+  X(updates)      /* reads and writes */ \
+  X(keeps)        /* writes a part, or at times; a tool need not call that a read */ \
+  X(heeds)        /* reads, as everything of its kind does; a tool need not say so */ \
+  X(returns)      /* reads, and writes if the atomic returns the old value */ \
+  X(returns_half) /* the same, but writes only the first half */
 
 // Longer suffixes come before their own endings.
 #define GCN_SUFFIXES(X) X(_e64_dpp) X(_e32) X(_e64) X(_sdwa) X(_dpp)
@@ -170,6 +183,8 @@ typedef enum {
 #define GCN_ENUM_SET(name) SET_##name,
 #define GCN_ENUM_FEATURE(name) FEATURE_##name,
 #define GCN_ENUM_SUFFIX(name) SUFFIX##name,
+#define GCN_ENUM_PLACE(name) PLACE_##name,
+#define GCN_ENUM_ROLE(name) ROLE_##name,
 typedef enum { GCN_FIELDS(GCN_ENUM_FIELD) GCN_FIELD_COUNT } gcn_field;
 typedef enum { GCN_SYNTAXES(GCN_ENUM_SYNTAX) GCN_SYNTAX_COUNT } gcn_syntax;
 typedef enum { GCN_OPERAND_FLAGS(GCN_ENUM_FLAG) GCN_FLAG_COUNT } gcn_flag;
@@ -181,6 +196,8 @@ typedef enum { GCN_TRAITS(GCN_ENUM_TRAIT) GCN_TRAIT_COUNT } gcn_trait;
 typedef enum { GCN_SETS(GCN_ENUM_SET) GCN_SET_COUNT } gcn_set;
 typedef enum { GCN_FEATURES(GCN_ENUM_FEATURE) GCN_FEATURE_COUNT } gcn_feature;
 typedef enum { GCN_SUFFIXES(GCN_ENUM_SUFFIX) GCN_SUFFIX_COUNT } gcn_suffix;
+typedef enum { GCN_PLACES(GCN_ENUM_PLACE) GCN_PLACE_COUNT } gcn_place;
+typedef enum { ROLE_none, GCN_ROLES(GCN_ENUM_ROLE) GCN_ROLE_COUNT } gcn_role;
 
 // clang-format on
 
@@ -207,6 +224,7 @@ _Static_assert(GCN_FLAG_COUNT <= 32, "gcn_operand has no room for the flags");
 enum {
   CODE_VCC = 106,
   CODE_LAST_TTMP = 123,
+  CODE_M0 = 124, // or the next
   CODE_EXEC = 126,
   CODE_ZERO = 128,
   CODE_MINUS_ONE = 193,
@@ -214,6 +232,7 @@ enum {
   CODE_HALF = 240,
   CODE_INVERSE_2PI = 248,
   CODE_VCCZ = 251,
+  CODE_EXECZ = 252,
   CODE_LITERAL64 = 254,
   CODE_LITERAL = 255,
   CODE_VGPR = 256,
@@ -272,6 +291,30 @@ typedef struct {
   uint8_t count;                // address: how many fields there are
   uint16_t direct, direct_mask; // for a direct one, the gcn_direct of the value 0, and the bits of its field
 } gcn_operand;
+
+// The place that effects.tbl knows an operand by, or GCN_PLACE_COUNT. A vcc that is not on the constant bus
+// is a result.
+static inline gcn_place gcn_place_of(const gcn_operand *operand) {
+  if (operand->syntax != SYNTAX_reg) return GCN_PLACE_COUNT;
+  switch (operand->field) {
+  case F_none: return operand->flags & GCN_BIT(FLAG_bus) ? GCN_PLACE_COUNT : PLACE_dst;
+  case F_sdst:
+  case F_vdst:
+  case F_vdsty: return PLACE_dst;
+  case F_sdata:
+  case F_vdata: return PLACE_data;
+  case F_src0: return PLACE_src0;
+  case F_addr: return PLACE_addr;
+  default: return GCN_PLACE_COUNT;
+  }
+}
+
+// What effects.tbl says of one mnemonic in one mode.
+typedef struct {
+  uint16_t may_read, may_write; // of gcn_place: the witnesses disagree
+  uint8_t roles[GCN_PLACE_COUNT];
+  uint8_t flow, flows; // as wf_effects has them
+} gcn_effects;
 
 // Most operands are direct: their field describes them, with at most their bit of `scalar`. They are named
 // values, and the registers and constants of one small width. Each mode has a table of what their values are.
@@ -395,6 +438,7 @@ typedef struct {
   uint32_t windows;     // the first of GCN_KEYS, in wf_gcn_windows
   uint32_t by_mnemonic; // the first of wf_gcn_mnemonic_count chains, in wf_gcn_cells
   uint32_t meanings;    // the same for the mnemonic that each name stands for, or 0
+  uint32_t effects;     // the same for its gcn_effects
   uint32_t all;         // the chain of every variant
   uint32_t variant_count;
   uint32_t scalars;         // the first of 256 for one dword and 256 for two, in wf_gcn_scalars
@@ -447,6 +491,7 @@ extern const gcn_window wf_gcn_windows[];
 extern const gcn_choice wf_gcn_choices[];
 extern const gcn_scalar wf_gcn_scalars[];
 extern const gcn_direct wf_gcn_directs[];
+extern const gcn_effects wf_gcn_effects[];
 extern const gcn_row wf_gcn_rows[];
 extern const uint32_t wf_gcn_row_lists[];
 extern const gcn_mode wf_gcn_modes[];

@@ -118,6 +118,9 @@ bool wf_gcn_wrong_width(gcn_parser *parser, const char *at, unsigned wanted, con
 bool wf_gcn_hint_fits_scope(const wf_unit *unit, const gcn_operand *operand, unsigned written);
 bool wf_gcn_addresses_fit(const gcn_parser *parser, const gcn_operand *operand);
 void wf_gcn_compress_export(wf_unit *unit);
+unsigned wf_gcn_export_field(const wf_unit *unit, const gcn_operand *operand); // that holds the source
+unsigned wf_gcn_descriptor_code(const wf_unit *unit, const gcn_operand *operand,
+                                unsigned *width); // or that of its index
 
 // ---- constants.c ----
 

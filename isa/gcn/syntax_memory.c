@@ -194,7 +194,7 @@ bool wf_gcn_addresses_fit(const gcn_parser *parser, const gcn_operand *operand) 
 
 // ---- The sources of an export. With compr, each of the first two registers fills two places. ----
 
-static gcn_field export_field(const wf_unit *unit, const gcn_operand *operand) {
+unsigned wf_gcn_export_field(const wf_unit *unit, const gcn_operand *operand) {
   return F_vsrc0 + (FIELD(unit, compr) ? operand->source / 2U : operand->source);
 }
 
@@ -211,7 +211,8 @@ bool wf_gcn_check_export(wf_unit *unit, const gcn_operand *operand) {
 
 char *wf_gcn_print_export(char *at, const wf_unit *unit, const gcn_operand *operand) {
   if (!source_bit(unit, F_en, operand)) return PUT(at, "off");
-  return wf_gcn_put_register(at, mode_of(unit), CODE_VGPR + field_of(unit, export_field(unit, operand)), 1);
+  return wf_gcn_put_register(at, mode_of(unit),
+                             CODE_VGPR + field_of(unit, wf_gcn_export_field(unit, operand)), 1);
 }
 
 gcn_parsed wf_gcn_parse_export(gcn_parser *parser, const gcn_operand *operand) {
@@ -242,10 +243,16 @@ bool wf_gcn_check_descriptor(wf_unit *unit, const gcn_operand *operand) {
                               : wf_gcn_check_register(unit, operand, index_code(value), 1);
 }
 
-char *wf_gcn_print_descriptor(char *at, const wf_unit *unit, const gcn_operand *operand) {
+unsigned wf_gcn_descriptor_code(const wf_unit *unit, const gcn_operand *operand, unsigned *width) {
   uint32_t value = value_of(unit, operand);
-  if (value < SCALAR_INDEX) return wf_gcn_put_register(at, mode_of(unit), value, operand->width);
-  return PUT(wf_gcn_put_register(PUT(at, "rsrcidx("), mode_of(unit), index_code(value), 1), ")");
+  *width = value < SCALAR_INDEX ? operand->width : 1;
+  return value < SCALAR_INDEX ? value : index_code(value);
+}
+
+char *wf_gcn_print_descriptor(char *at, const wf_unit *unit, const gcn_operand *operand) {
+  unsigned width = 0, code = wf_gcn_descriptor_code(unit, operand, &width);
+  if (width > 1) return wf_gcn_put_register(at, mode_of(unit), code, width);
+  return PUT(wf_gcn_put_register(PUT(at, "rsrcidx("), mode_of(unit), code, 1), ")");
 }
 
 // A single register is an index even without rsrcidx.

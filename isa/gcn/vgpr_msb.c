@@ -37,10 +37,8 @@ wf_vgpr_msbs wf_vgpr_msbs_after(const wf_unit *unit, wf_vgpr_msbs before) {
 }
 
 bool wf_falls_through(const wf_unit *unit) {
-  static const char *const ends[] = {"s_branch", "s_endpgm", "s_set_pc_i64", "s_add_pc_i64", "s_rfe_i64"};
-  for (size_t i = 0; i < sizeof ends / sizeof *ends; i++)
-    if (!strncmp(wf_mnemonic(unit), ends[i], strlen(ends[i]))) return false;
-  return true;
+  wf_flow flow = wf_flow_of(unit);
+  return flow != WF_FLOW_JUMP && flow != WF_FLOW_INDIRECT && flow != WF_FLOW_END;
 }
 
 // A constant between the sources, as in v_fmamk_f32, makes the second VGPR the third source.

@@ -36,6 +36,12 @@ class Generator(Test):
     def test_a_flag_that_no_row_has(self):
         self.assertIn("no row has the flag 'spare'", self.refusal("flags.tbl", r"^clamp .*$", r"\g<0>\nspare it is not used"))
 
+    def test_a_scalar_opcode_whose_effects_are_not_given(self):
+        self.assertIn("does not say what s_blend_b32 does to scc", self.refusal("scalar.tbl", r"^s_mov_b32( .*)$", r"\g<0>\ns_blend_b32 SOP1 b32,b32 0xf0 - - - - - -"))
+
+    def test_a_memory_opcode_whose_data_has_no_direction(self):
+        self.assertIn("whether buffer_fetch reads or writes its data", self.refusal("memory.tbl", r"^buffer_load_dword .*$", r"\g<0>\nbuffer_fetch MUBUF b32 0x7f - - - - - -"))
+
     def test_an_opcode_too_large_for_its_field(self):
         self.assertIn("does not fit", self.refusal("scalar.tbl", r"^(s_mov_b32 +\S+ +\S+ +)\S+", r"\g<1>0x100"))
 

@@ -106,6 +106,11 @@ static char *put_as_data(char *start, const char *end, const wf_listing *listing
   return length ? wf_put(PUT(to, " ; "), text, length) : to;
 }
 
+static char *put_effects(char *to, const wf_unit *unit) {
+  wf_effects effects;
+  return wf_effects_of(unit, &effects) ? to + wf_print_effects(&unit->target, &effects, to) : to;
+}
+
 // `to` has room for WF_MAX_TEXT and a line.
 static inline char *put_line(char *to, const wf_listing *listing, const walk *at, const uint8_t *marks) {
   char *start = listing->bare ? to : PUT(to, "\t");
@@ -122,8 +127,11 @@ static inline char *put_line(char *to, const wf_listing *listing, const walk *at
     if (marks && has_mark(marks, at->offset, IS_BRANCH) && branch_target(at, &target) &&
         has_mark(marks, target, STARTS))
       to = put_label((char *)memrchr(start, ' ', length) + 1, listing, at->section, target);
+    if (listing->effects && listing->fields) to = put_effects(PUT(to, " "), at->unit);
     if (!listing->bare) to = put_place(to, start, at);
   }
+  if (listing->effects && !listing->fields && at->outcome == WF_VALID)
+    to = put_effects(PUT(to, " ; "), at->unit);
   if (at->outcome == WF_ILLEGAL && !listing->fields)
     to = wf_put_text(PUT(to, " ; illegal: "), wf_rule_text(at->unit));
   return PUT(to, "\n");

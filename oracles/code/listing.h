@@ -9,6 +9,7 @@ typedef struct {
   wf_target target;
   bool exact;           // the listing assembles to the same bytes
   bool fields;          // each instruction as its fields
+  bool effects;         // and what it reads and writes
   bool bare;            // no labels, addresses or indentation
   bool follows_waves;   // each kernel is read with its own wave size
   wf_map labels;        // that have been printed

@@ -1,6 +1,7 @@
 // The third stage: how the subject's answer differs from the standard.
 #include <stdlib.h>
 
+#include "oracles/judge/effects.h"
 #include "oracles/judge/field_names.h"
 #include "oracles/judge/fields.h"
 #include "oracles/judge/habits.h"
@@ -166,6 +167,12 @@ static bool compare_fields(wf_decision *decision) {
     compare_with_fields(decision, &unit, &claimed);
   else
     is_whole = compare_with_unit(decision, &unit, &claimed);
+  if (decision->out->by_fields && decision->outcome == WF_VALID && wf_gives_effects(decision->given.text)) {
+    decision->out->by_length = false;
+    wf_compare_effects(&unit,
+                       decision->expected.notation == WF_IN_FIELDS ? decision->expected.text : (wf_span){0},
+                       decision->given.text, &decision->differences);
+  }
   wf_claims_free(&claimed);
   return is_whole;
 }

@@ -21,14 +21,18 @@ typedef enum {
   WF_CUTS_NUMBER, // an assembler keeps only the low bits of a number; `text` names its place in the statement
   WF_REPLACES_NUMBER, // or gives another number for it
   WF_DROPS_MODIFIER,  // an assembler takes a modifier around a register and ignores it; `text` is its shape
-  WF_WRONG_WIDTH,     // `given` registers for `right`
-  WF_NOT_GIVEN,       // a reply in fields lacks it
-  WF_NOT_EXTENDED,    // a negative number is given without its sign
-  WF_EXTENDED,        // or the reverse
-  WF_SWAPPED,         // with the field that `text` names
-  WF_MADE_LITERAL,    // an operand becomes a literal with the value `given`
-  WF_MADE_INLINE,     // a literal becomes the inline constant that equals it
-  WF_WRONG_VALUE,     // `given` for `right`
+  WF_MISSING_EFFECT,  // `field` is reads or writes, and `text` names an operand or an implicit register
+  WF_EXTRA_EFFECT,
+  WF_WRONG_EFFECT, // `field` is the key, and `text` the flow that is given, or the shape of a word that is no
+                   // register
+  WF_WRONG_WIDTH,  // `given` registers for `right`
+  WF_NOT_GIVEN,    // a reply in fields lacks it
+  WF_NOT_EXTENDED, // a negative number is given without its sign
+  WF_EXTENDED,     // or the reverse
+  WF_SWAPPED,      // with the field that `text` names
+  WF_MADE_LITERAL, // an operand becomes a literal with the value `given`
+  WF_MADE_INLINE,  // a literal becomes the inline constant that equals it
+  WF_WRONG_VALUE,  // `given` for `right`
 } wf_wrong;
 
 // Its text lives for ever, and is empty where there is none.

@@ -7,7 +7,7 @@ import re
 import struct
 
 import evidence
-from support import BUILD, ROOT, Test, edited, main
+from support import BUILD, ROOT, WAVEFUZZ, Test, edited, main
 
 LLVMS = [(22, "llvm:22"), (24, "recorded:24")] + [(int(each[:2]), each[3:]) for each in os.environ.get("WF_MORE_LLVMS", "").split()]
 
@@ -123,9 +123,9 @@ class Releases(Replays):
 
     def test_a_finding_says_who_backs_the_core(self):
         (self.dir / "24").mkdir()  # it does not hide the shipped recordings of that release
-        _, findings = self.replay(edited("s/v201/v202/"), ("dis", "gfx900", "-", "c903667e"), status=1)
+        _, findings = self.replay(f"pipe:sed -u s/v202/v201/ | {WAVEFUZZ} serve | sed -u s/v201/v202/", ("dis", "gfx900", "-", "c903667e"), status=1)
         self.assertIn("only wavefuzz's own", findings[0]["backing"])
-        _, findings = self.replay(edited("s/s_endpgm$/s_barrier/"), ("dis", "gfx900", "-", "000081bf"), status=1)
+        _, findings = self.replay(f"pipe:sed -u s/s_barrier/s_endpgm/ | {WAVEFUZZ} serve | sed -u s/s_endpgm/s_barrier/", ("dis", "gfx900", "-", "000081bf"), status=1)
         self.assertIn("LLVM 22 and 24 give the expected answer to this very case", findings[0]["backing"])
 
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "oracles/cases/statement.h"
+#include "oracles/judge/effects.h"
 #include "triage/describe/title.h"
 
 #define MOST_RANGES 6
@@ -113,6 +114,11 @@ static void put_state(wf_buffer *out, const wf_trial *example) {
 const char *wf_detail(const wf_signature *signature, const wf_trial *example) {
   wf_buffer text = {0}, plain = {0};
   put_rule(&text, example->properties.one.machine, &signature->symptom);
+  if (wf_is_about_effects(signature->symptom.wrong)) {
+    wf_buffer_printf(&text, "Right is %s=", signature->symptom.field);
+    wf_put_effect(&text, &example->properties.one, (wf_span){0}, signature->symptom.field),
+        wf_buffer_text(&text, ". ");
+  }
   put_conditions(&text, signature, &example->properties);
   if (*signature->state) put_state(&text, example);
   wf_buffer_escaped(&plain, wf_span_trim(wf_buffer_span(&text)));

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "oracles/judge/effects.h"
 #include "triage/describe/signature.h"
 #include "triage/describe/usage.h"
 
@@ -72,6 +73,7 @@ static bool has_same_way(const wf_symptom *a, const wf_symptom *b) {
   if (a->wrong != b->wrong || !is_telling(a)) return false;
   if (a->wrong == WF_WRONG_LENGTH) return a->amount - a->right == b->amount - b->right;
   if (a->wrong == WF_WRONG_VALUE && a->relation == WF_LEFT_OUT) return !strcmp(a->field, b->field);
+  if (wf_is_about_effects(a->wrong) && strcmp(a->field, b->field) != 0) return false;
   return a->relation == b->relation && a->amount == b->amount && !strcmp(a->text, b->text);
 }
 
@@ -141,7 +143,8 @@ static bool look_alike(const member *head, const member *other) {
     return is_same_way || (is_narrower && (head->trigger || is_same_field || is_same_trigger)) ||
            (is_same_trigger && !is_telling(first) && first->wrong == second->wrong);
   if (is_same_way && is_same_field && is_narrower) return is_within || head->trigger;
-  return is_same_way && is_within && head->trigger && (is_same_trigger || is_narrower);
+  bool has_unused_bits = head->signature.count == 1 && wf_is_other_field(head->signature.conditions->name);
+  return is_same_way && (is_within || has_unused_bits) && head->trigger && (is_same_trigger || is_narrower);
 }
 
 // `head` is at least as broad as `other`.

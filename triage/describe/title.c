@@ -4,6 +4,7 @@
 
 #include "oracles/cases/statement.h"
 #include "oracles/judge/backing.h"
+#include "oracles/judge/effects.h"
 #include "triage/describe/place.h"
 #include "triage/describe/wording.h"
 
@@ -90,6 +91,19 @@ static void put_misprint(sentence *to) {
     put_instruction(to, prints, text), say(to, " for another instruction");
   if (own->wrong == WF_WRONG_FORM && right.size) to->has_place = true;
   wf_wording_free(&words);
+}
+
+static void put_wrong_effect(sentence *to) {
+  const wf_difference *own = to->difference;
+  bool is_other = !strcmp(own->text, WF_OTHER_REGISTER);
+  if (own->wrong != WF_WRONG_EFFECT)
+    wf_buffer_printf(&to->out,
+                     own->wrong == WF_MISSING_EFFECT ? "misses the %.*s of %s" : "invents a %.*s of %s",
+                     (int)strlen(own->field) - 1, own->field, is_other ? "a register" : own->text);
+  else if (!strcmp(own->field, WF_FLOW))
+    wf_buffer_printf(&to->out, "gives 'flow=%s'", own->text);
+  else
+    say(to, strcmp(own->field, WF_TARGET) ? "lists an unknown register" : "gives a wrong target");
 }
 
 // In a dialect, nothing says which of the two steps goes wrong.
@@ -239,6 +253,8 @@ static void put_fault(sentence *to, culprit blamed) {
                     statement.input);
   } else if (own->wrong == WF_DROPS_MODIFIER) {
     put_instruction(to, "ignores a modifier in ", statement.input);
+  } else if (wf_is_about_effects(own->wrong)) {
+    put_wrong_effect(to);
   } else if (put_verdict(to)) {
     return;
   } else if (blamed == DECODER) {

@@ -27,6 +27,18 @@ typedef struct {
   wf_map shape_numbers; // from 1
 } search;
 
+// Assemblers take some constants, such as src_scc, as a destination. No test should demand that.
+static bool writes_read_only(const wf_unit *unit) {
+  wf_operand operand;
+  wf_field field;
+  for (size_t i = 0; i < wf_field_count(unit) && i < 2; i++)
+    if (wf_field_peek(unit, i, &field),
+        strstr(field.name, "dst") && wf_operand_get(unit, i, &operand) &&
+            (!strcmp(operand.kind, "aperture") || !strcmp(operand.kind, "condition")))
+      return true;
+  return false;
+}
+
 // Whether a test can hold the instruction in both directions, with its text and its bytes.
 static bool is_testable(const search *in, const wf_unit *unit) {
   char text[WF_MAX_TEXT];
@@ -34,7 +46,8 @@ static bool is_testable(const search *in, const wf_unit *unit) {
   wf_span line = {text, wf_print(unit, text)};
   wf_case code = {WF_DIS, &in->machine, {(char *)bytes, wf_encode(unit, bytes)}};
   wf_unit back;
-  return wf_parse(&unit->target, line.data, line.size, NULL, &back, NULL) == WF_ASSEMBLED &&
+  return !writes_read_only(unit) &&
+         wf_parse(&unit->target, line.data, line.size, NULL, &back, NULL) == WF_ASSEMBLED &&
          wf_equal(unit, &back) && !wf_departs_in_print(&unit->target, line) && !wf_contest_of(&code, &back);
 }
 

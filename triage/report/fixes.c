@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "oracles/judge/effects.h"
 #include "triage/describe/signature.h"
 #include "triage/report/report.h"
 #include "triage/store/json.h"
@@ -21,6 +22,14 @@ typedef struct {
   const char *opcode, *form, *what;
 } fix;
 
+static const char *name_effect(const wf_difference *difference) {
+  char *text =
+      wf_text("%s %s", difference->wrong == WF_MISSING_EFFECT ? "missing" : "extra", difference->text);
+  const char *kept = wf_intern(wf_span_of(text));
+  free(text);
+  return kept;
+}
+
 static const char *what_differs(const wf_difference *difference) {
   switch (difference->wrong) {
   case WF_WRONG_LENGTH: return "length";
@@ -31,6 +40,9 @@ static const char *what_differs(const wf_difference *difference) {
   case WF_NOT_EXTENDED:
   case WF_EXTENDED: return "sign";
   case WF_UNREADABLE: return "text";
+  case WF_MISSING_EFFECT:
+  case WF_EXTRA_EFFECT: return name_effect(difference);
+  case WF_WRONG_EFFECT: return "effect";
   default: break;
   }
   if (difference->wrong < WF_SWAPPED) return wf_verdict_name(difference->kind);
@@ -50,6 +62,9 @@ static void put_side(wf_buffer *out, const fix *of, bool is_expected) {
     wf_buffer_text(out, !is_expected                         ? difference->text
                         : difference->wrong == WF_WRONG_FORM ? of->form
                                                              : of->opcode);
+  } else if (wf_is_about_effects(difference->wrong)) {
+    wf_put_effect(out, &of->row->one, is_expected ? (wf_span){0} : of->row->judgement.answer.text,
+                  difference->field);
   } else if (difference->wrong >= WF_SWAPPED && name) {
     wf_buffer_text(out, name);
   } else if (difference->wrong >= WF_SWAPPED) {

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "oracles/judge/effects.h"
 #include "oracles/judge/field_names.h"
 #include "oracles/judge/fields.h"
 
@@ -37,6 +38,8 @@ static void note_other_name(const counting *count, wf_span name) {
   for (size_t i = 0; i < name.size; i++) lower[i] = (char)tolower(wf_bytes_of(name)[i]);
   if (!strcmp(lower, WF_MNEMONIC_FIELD))
     note_compared(count, WF_MNEMONIC_FIELD);
+  else if (wf_is_effect_key(name))
+    note_compared(count, wf_intern(wf_span_of(lower)));
   else if (strcmp(lower, WF_SECOND_MNEMONIC_FIELD) != 0 && strcmp(lower, WF_FORM_FIELD) != 0 &&
            !wf_names_has(wf_field_names(count->unit->target.gpu), lower) &&
            tally->names[WF_FIELDS_UNKNOWN].count < MOST_UNKNOWN)

@@ -25,6 +25,9 @@ static const char *name_of_wrong(wf_wrong wrong) {
   case WF_CUTS_NUMBER: return "cuts-number";
   case WF_REPLACES_NUMBER: return "replaces-number";
   case WF_DROPS_MODIFIER: return "drops-modifier";
+  case WF_MISSING_EFFECT: return "missing-effect";
+  case WF_EXTRA_EFFECT: return "extra-effect";
+  case WF_WRONG_EFFECT: return "effect";
   case WF_WRONG_WIDTH: return "width";
   case WF_NOT_GIVEN: return "not-given";
   case WF_NOT_EXTENDED: return "not-extended";

@@ -46,7 +46,7 @@ class Reports(Test):
         self.planted()
         sides, guilty, commands, *shown = self.browse("""[texts(".sides pre"), texts(".guilty"), texts(".copy pre"),
             choose("kind", "meaning"), choose("gpu", "gfx900"), choose("kind", ""), choose("gpu", ""), choose("search", "s_xor")]""")
-        self.assertEqual(["clamp" in side for side in sides], [False, True])
+        self.assertEqual(["clamp" in side for side in sides], [False, False, True])
         self.assertEqual(guilty, ["151clamp"])
         self.assertIn(commands[0], [each["reproduce"] for each in self.findings()])
         self.assertEqual([int(each.split()[0]) for each in shown], [1, 0, 1, 2, 1])

@@ -360,10 +360,12 @@ static bool row_fits(const row *of, const form *as, const context *mode) {
 
 size_t expand_mode(const context *mode, placed_variant **out, gcn_mode *described) {
   static pattern *by_kind, pair;
+  static context in;
   if (!by_kind) by_kind = allocate(row_count, sizeof *by_kind);
   size_t count = 0;
   uint32_t *listed = allocate(row_count, sizeof *listed);
   bool *is_listed = allocate(row_count, sizeof *is_listed);
+  uint32_t *effects = allocate(made.mnemonic_count, sizeof *effects);
   *out = NULL;
   for (const form *as = forms; as < forms + form_count; as++) {
     for (const row *first = rows; first < rows + row_count; first++) {
@@ -381,12 +383,17 @@ size_t expand_mode(const context *mode, placed_variant **out, gcn_mode *describe
         (*out)[count++] = place_variant(shared, mode, halves, half_count(as));
         if (is_listed[second - rows]) continue;
         is_listed[second - rows] = true;
+        enter(&in, mode, second, as);
+        effects[second->mnemonic] = settle_effects(second->source, second->mnemonic, &in, shared->operands,
+                                                   shared->shape.operand_count);
         listed[described->row_count++] =
             describe_row(second, mode, shared, paired, (*out)[count - 1].variant);
       }
     }
   }
   described->rows = pool_add(&made.row_lists, listed, described->row_count);
+  described->effects = pool_add(&made.cells, effects, made.mnemonic_count);
+  free(effects);
   free(is_listed);
   free(listed);
   return count;

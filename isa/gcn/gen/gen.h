@@ -118,6 +118,14 @@ void read_instructions(const char *folder);
 // Returns the variants of a mode, and lists the mode's rows in `described`.
 size_t expand_mode(const context *mode, placed_variant **out, gcn_mode *described);
 
+// ---- effects.c ----
+
+void read_effects(const char *folder); // once the mnemonics are known
+
+// Returns the number of the gcn_effects of a row. The operands are those of its first form.
+uint32_t settle_effects(const line *row, gcn_name mnemonic, const context *in, const gcn_operand *operands,
+                        size_t count);
+
 // ---- index.c: look-up tables ----
 
 void read_aliases(const char *folder);
@@ -142,7 +150,7 @@ void put_coders(void); // and gives each variant and choice the number of its ow
 
 typedef struct {
   pool pieces, storage_maps, operands, shapes, variants, chains, cells, windows, choices, scalars, directs,
-      value_names, rows, row_lists;
+      value_names, effects, rows, row_lists;
   gcn_mode *modes;
   size_t mode_count;
   gcn_symbol *symbols;

@@ -43,6 +43,7 @@ int main(int argc, char **argv) {
   read_layouts(argv[1]);
   read_instructions(argv[1]);
   read_aliases(argv[1]);
+  read_effects(argv[1]);
   read_symbols(argv[1]);
   check_flags();
   for (isa *each = isas; each < isas + isa_count; each++) {

@@ -35,6 +35,12 @@ static void put_storage_map(const gcn_storage_map *map) {
   put("}},\n");
 }
 
+static void put_effects(const gcn_effects *of) {
+  put("{%u,%u,{", of->may_read, of->may_write);
+  for (size_t i = 0; i < GCN_PLACE_COUNT; i++) put("%u,", of->roles[i]);
+  put("},%u,%u},\n", of->flow, of->flows);
+}
+
 static void put_row(const gcn_row *row) {
   put("{%u,%u,%u,%u,%u,%u,%u,{", row->variant, row->opcode, row->opcode_offset, row->mnemonic, row->signature,
       row->flags, row->slot_fields);
@@ -96,13 +102,14 @@ void write_output(const char *path) {
            item->shared_bits));
   POOL(gcn_scalar, scalars, put("{%u,%u},\n", item->classes, item->name));
   POOL(gcn_direct, directs, put("{\"%s\",%u,%u},\n", item->text, item->length, item->marks));
+  POOL(gcn_effects, effects, put_effects(item));
   POOL(gcn_row, rows, put_row(item));
   POOL(uint32_t, row_lists, put("%u,\n", *item));
   ARRAY(gcn_mode, modes, made.modes, made.mode_count,
-        put("{%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%d,%d,%d},\n", item->windows, item->by_mnemonic,
-            item->meanings, item->all, item->variant_count, item->scalars, item->directs, item->value_names,
-            item->rows, item->row_count, item->features, item->isa_bit, item->last_sgpr, item->first_ttmp,
-            item->column, item->wave64, item->true16, item->newest));
+        put("{%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%d,%d,%d},\n", item->windows, item->by_mnemonic,
+            item->meanings, item->effects, item->all, item->variant_count, item->scalars, item->directs,
+            item->value_names, item->rows, item->row_count, item->features, item->isa_bit, item->last_sgpr,
+            item->first_ttmp, item->column, item->wave64, item->true16, item->newest));
   ARRAY(gcn_symbol, symbols, made.symbols, made.symbol_count,
         put("{%u,%u,%u,%u},\n", item->isas, item->value, item->name, item->alias));
   ARRAY(gcn_symbol_set, sets, made.sets, GCN_SET_COUNT,

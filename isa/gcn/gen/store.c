@@ -14,6 +14,7 @@ output made = {
     .windows.item_size = sizeof(gcn_window),
     .choices.item_size = sizeof(gcn_choice),
     .scalars.item_size = sizeof(gcn_scalar),
+    .effects.item_size = sizeof(gcn_effects),
     .rows.item_size = sizeof(gcn_row),
     .row_lists.item_size = sizeof(uint32_t),
     .directs.item_size = sizeof(gcn_direct),
