@@ -441,6 +441,13 @@ void wf_row_write_opcode(const wf_target *target, size_t index, uint32_t opcode,
 // The mnemonic that a word stands for on the target, as wf_mnemonic gives it; or NULL.
 const char *wf_meaning(const wf_target *target, const char *word, size_t length);
 
+// The endings by which a GCN mnemonic chooses a form, such as _e64. A longer one comes before its own ending.
+#define WF_FORM_SUFFIXES 5
+extern const char *const wf_form_suffixes[WF_FORM_SUFFIXES];
+
+// The length of the `v`, `s`, `a` or `ttmp` with which a numbered GCN register starts, or 0.
+size_t wf_register_prefix(const char *text, size_t length);
+
 // Calls `visit` with each mnemonic, alias, modifier and named value of the target.
 void wf_each_word(const wf_target *target, void (*visit)(void *context, const char *word), void *context);
 

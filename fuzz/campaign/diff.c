@@ -24,7 +24,7 @@ static void take_recorded(void *context, const wf_case *one, const wf_answer *ex
   (void)expected;
   if (!is_own(of, one)) return;
   wf_session_hold(of->job->session, one, WF_FROM_LONG_LIST);
-  of->stop = !wf_job_go_on(of->job, of->done);
+  of->stop = !wf_job_should_continue(of->job, of->done);
 }
 
 static void take_with_defaults(void *context, const wf_case *found, const wf_answer *expected) {
@@ -33,7 +33,7 @@ static void take_with_defaults(void *context, const wf_case *found, const wf_ans
   (void)expected;
   if (!is_own(of, &one)) return;
   wf_session_hold_swept(of->job->session, &one, WF_NO_PLACE);
-  of->stop = !wf_job_go_on(of->job, of->done);
+  of->stop = !wf_job_should_continue(of->job, of->done);
 }
 
 // The lower depths skip cases that an earlier mode had, and so may never ask a mode. Here each mode is probed
@@ -65,7 +65,7 @@ static void compare_live_subjects(comparison *of) {
   for (size_t i = 0; i < count; i++) compare_abilities(session, &targets[i]);
   wf_session_sweep(session,
                    &(wf_sweep_task){targets, count, of->plan->depth, wf_verbs_of(session, targets, count),
-                                    of->job->share, wf_job_go_on, of->job});
+                                    of->job->share, wf_job_should_continue, of->job});
   of->done = 1;
   for (size_t i = 0; i < count && of->plan->with_defaults && !wf_interrupted; i++)
     if (wf_starts_gpu(targets, i)) compare_defaults(of, &targets[i]);

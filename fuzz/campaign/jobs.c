@@ -133,7 +133,7 @@ size_t wf_next_quota(size_t quota, double seconds, size_t most) {
   return seconds > 4 * PIECE_SECONDS && quota > LEAST_QUOTA ? quota / 2 : quota;
 }
 
-bool wf_job_go_on(void *job, double share) {
+bool wf_job_should_continue(void *job, double share) {
   wf_job *of = job;
   if (of->session->pending_work < of->batch) return true;
   wf_session_flush(of->session);

@@ -36,7 +36,7 @@ size_t wf_next_quota(size_t quota, double seconds, size_t most);
 
 // Judges the cases that wait, if they are a batch, and then is a checkpoint. Returns false after an
 // interrupt.
-bool wf_job_go_on(void *job, double share);
+bool wf_job_should_continue(void *job, double share);
 
 // Shows how far the job is, with the share of its work that is done if that is known, and now and then saves
 // its results. Returns whether it did.

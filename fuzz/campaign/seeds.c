@@ -103,15 +103,17 @@ static void write_isa(const wf_target *target, char *const folders[2], dictionar
 }
 
 void wf_write_seeds(const char *folder) {
-  static const char *const syntax[] = {
-      "_e32",     "_e64",     "_dpp",     "_sdwa",    "_e64_dpp",   ".l",       ".h",
-      " :: ",     "neg(",     "abs(",     "sext(",    "lit(",       "lit64(",   "hwreg(",
-      "sendmsg(", "gpr_idx(", "swizzle(", "instid0(", "instskip(",  "instid1(", "quad_perm:[0,1,2,3]",
-      "mul:2",    "div:2",    "dfmt:",    "nfmt:",    "attr0.x",    "off",      "0x",
-      "0.5",      "-4.0",     "1e10",     "0xffff",   "0xffffffff", "<<",       ":[1,0,1]",
-      "[0:1]"};
+  static const char *const syntax[] = {".l",       ".h",        " :: ",     "neg(",
+                                       "abs(",     "sext(",     "lit(",     "lit64(",
+                                       "hwreg(",   "sendmsg(",  "gpr_idx(", "swizzle(",
+                                       "instid0(", "instskip(", "instid1(", "quad_perm:[0,1,2,3]",
+                                       "mul:2",    "div:2",     "dfmt:",    "nfmt:",
+                                       "attr0.x",  "off",       "0x",       "0.5",
+                                       "-4.0",     "1e10",      "0xffff",   "0xffffffff",
+                                       "<<",       ":[1,0,1]",  "[0:1]"};
   char *folders[2] = {wf_text("%s/bytes", folder), wf_text("%s/text", folder)};
   dictionary dictionaries[2] = {0};
+  for (size_t i = 0; i < WF_FORM_SUFFIXES; i++) add_word(&dictionaries[WF_ASM], wf_form_suffixes[i]);
   for (size_t i = 0; i < WF_COUNT(syntax); i++) add_word(&dictionaries[WF_ASM], syntax[i]);
   for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) wf_make_folder(folders[verb]);
   for (size_t i = 0; i < wf_gpu_count(); i++) {

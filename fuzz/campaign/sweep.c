@@ -6,10 +6,10 @@
 // The last depth can take hours, so it does not wait for that.
 static bool go_on(void *context, double done) {
   wf_job *job = context;
-  bool goes_on = wf_job_go_on(job, done);
+  bool continues = wf_job_should_continue(job, done);
   if (!job->session->pending.count && wf_session_tally(job->session)->depths > WF_BROAD)
     wf_session_describe(job->session, false);
-  return goes_on;
+  return continues;
 }
 
 static void sweep(wf_job *job, void *context) {

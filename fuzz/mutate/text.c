@@ -202,7 +202,6 @@ static void move_piece(statement *of) {
 }
 
 static void vary_mnemonic(statement *of) {
-  static const char *const suffixes[] = {"", "", "_e32", "_e64", "_dpp", "_sdwa", "_e64_dpp"};
   const wf_catalogue *list = wf_catalogue_of(of->target);
   range word = {0, strcspn(of->text, " ")};
   const char *meaning = wf_meaning(of->target, of->text, word.end), *name = meaning;
@@ -211,7 +210,8 @@ static void vary_mnemonic(statement *of) {
   if (!name || wf_one_in(of->random, 4))
     name = list->by_mnemonic[wf_below(of->random, list->pair_count)].name;
   char with[WF_PIECE_ROOM];
-  (void)snprintf(with, sizeof with, "%s%s", name ? name : "", WF_PICK(of->random, suffixes));
+  (void)snprintf(with, sizeof with, "%s%s", name ? name : "",
+                 wf_one_in(of->random, 4) ? "" : WF_PICK(of->random, wf_form_suffixes));
   for (char *at = wf_one_in(of->random, 4) ? with : NULL; at && *at; at++)
     *at = (char)toupper((unsigned char)*at);
   replace(of, word, with);

@@ -147,3 +147,10 @@ char *wf_gcn_spell_register(char *at, const gcn_mode *mode, unsigned code, unsig
   if (width == 1) return wf_put_decimal(at, code);
   return PUT(wf_put_decimal(PUT(wf_put_decimal(PUT(at, "["), code), ":"), code + width - 1), "]");
 }
+
+size_t wf_register_prefix(const char *text, size_t length) {
+  size_t prefix = length > strlen("ttmp") && !memcmp(text, "ttmp", strlen("ttmp"))
+                      ? strlen("ttmp")
+                      : length > 1 && (*text == 'v' || *text == 's' || *text == 'a');
+  return prefix && text[prefix] >= '0' && text[prefix] <= '9' ? prefix : 0;
+}

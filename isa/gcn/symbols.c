@@ -8,3 +8,8 @@ const gcn_symbol *wf_gcn_find_symbol(uint32_t isas, gcn_set set, const char *nam
       return each;
   return NULL;
 }
+
+#define X(name) #name,
+const char *const wf_form_suffixes[] = {GCN_SUFFIXES(X)};
+#undef X
+_Static_assert(GCN_SUFFIX_COUNT == WF_FORM_SUFFIXES, "isa.h has another number of suffixes");

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "isa/isa.h"
+
 static bool is_operator(char c) { return c && strchr("+*/&^<>%", c); }
 
 // Blanks separate words, unless they are in brackets or beside an operator.
@@ -70,25 +72,27 @@ wf_span wf_value_in(wf_span fields, const char *name) {
   return fields;
 }
 
+static wf_span without_ending(wf_span word, const char *ending) {
+  size_t length = strlen(ending);
+  bool has_it = word.size > length && !strncasecmp(word.data + word.size - length, ending, length);
+  return wf_span_first(word, word.size - (has_it ? length : 0));
+}
+
+// Other tools than LLVM also name the kind of DPP.
 wf_span wf_without_suffix(wf_span mnemonic) {
-  static const char *const suffixes[] = {"_dpp8", "_dpp16", "_dpp", "_sdwa", "_e32", "_e64"};
-  for (size_t i = 0; i < WF_COUNT(suffixes); i++) {
-    size_t length = strlen(suffixes[i]);
-    if (mnemonic.size > length && !strncasecmp(mnemonic.data + mnemonic.size - length, suffixes[i], length))
-      mnemonic.size -= length;
-  }
+  mnemonic = without_ending(without_ending(mnemonic, "_dpp8"), "_dpp16");
+  for (size_t i = WF_FORM_SUFFIXES; i--;) mnemonic = without_ending(mnemonic, wf_form_suffixes[i]);
   return mnemonic;
 }
 
 // The length of what comes before the digits, if a token is an integer or a numbered register.
 static bool read_integer(wf_span token, size_t *prefix, uint64_t *out) {
-  static const char *const prefixes[] = {"0x", "v", "s", "a", "ttmp", "attr", ""};
-  const char *const *found = prefixes;
-  while (!wf_span_starts(token, *found)) found++;
   char digits[24], *end = NULL;
-  *prefix = strlen(*found);
+  bool is_hex = wf_span_starts(token, "0x");
+  *prefix = is_hex                          ? strlen("0x")
+            : wf_span_starts(token, "attr") ? strlen("attr")
+                                            : wf_register_prefix(token.data, token.size);
   wf_span rest = wf_span_after(token, *prefix);
-  bool is_hex = found == prefixes;
   if (!rest.size || rest.size >= sizeof digits || (!is_hex && rest.size > 1 && *rest.data == '0'))
     return false;
   (void)snprintf(digits, sizeof digits, "%.*s", WF_SPAN_ARGS(rest));

@@ -1,5 +1,6 @@
 #include "oracles/code/import.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "isa/text/lexer.h"
@@ -255,7 +256,7 @@ static const char *import_raw(wf_importer *to, wf_span file) {
   return to->machine ? NULL : wf_import_no_gpu;
 }
 
-const char *wf_import(wf_importer *importer, wf_span file) {
+static const char *import_file(wf_importer *importer, wf_span file) {
   importer->place = (wf_import_place){0};
   importer->is_intact = !wf_is_container(file);
   if (!importer->is_intact)
@@ -268,6 +269,19 @@ const char *wf_import(wf_importer *importer, wf_span file) {
   wf_normalize_text(&text);
   why = import_text(importer, wf_buffer_span(&text));
   wf_buffer_free(&text);
+  return why;
+}
+
+const char *wf_import(wf_importer *importer, wf_span file) {
+  if (importer->unread_parts) return import_file(importer, file);
+  wf_names unread = {0};
+  wf_buffer text = {0};
+  importer->unread_parts = &unread;
+  const char *why = import_file(importer, file);
+  importer->unread_parts = NULL;
+  wf_put_left_out(&text, &unread);
+  if (text.size && importer->path) (void)fprintf(stderr, "In %s:\n%s", importer->path, text.data);
+  wf_names_free(&unread), wf_buffer_free(&text);
   return why;
 }
 

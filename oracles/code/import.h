@@ -32,7 +32,8 @@ typedef struct {
   const char *path;        // for the files that it includes; with NULL, llvm-mc is never run
   const wf_names *symbols; // for llvm-mc to define, each as NAME=VALUE; may be NULL
   wf_case_sink sink;
-  wf_names *unread_parts; // gets a phrase for each embedded file or array that is left out; may be NULL
+  wf_names *unread_parts; // gets a phrase for each embedded file or array that is left out. With NULL and a
+                          // path, standard error does
 
   wf_import_place place; // of the case that the sink is getting
   size_t left_out[WF_OMISSIONS];

@@ -45,8 +45,13 @@ typedef struct {
   wf_span bytes;
 } piece;
 
+// A release may have True16 on by default, and some opcodes exist only in that mode.
 static void read_piece(const wf_machine *machine, wf_span code, piece *out) {
+  wf_target modes[WF_MAX_MODES];
   out->is_instruction = wf_decode_on(machine, code, &out->unit) <= WF_ILLEGAL;
+  for (size_t i = machine->known ? wf_gpu_modes(machine->target.gpu, modes) : 0; i-- && !out->is_instruction;)
+    out->is_instruction = modes[i].wave64 == machine->target.wave64 &&
+                          wf_decode(&modes[i], wf_bytes_of(code), code.size, &out->unit) == WF_VALID;
   out->bytes = wf_span_first(code, out->is_instruction ? out->unit.size : WORD);
 }
 

@@ -54,11 +54,11 @@ static const char *cause_of_refusal(const wf_machine *machine, wf_span message, 
 // After an error in a block, the assembler takes the rest of the block for unknown directives.
 void wf_note_refusals(const wf_machine *machine, wf_span source, wf_span errors, wf_step step,
                       wf_breaches *out) {
-  for (bool goes_on = true; errors.size && goes_on;) {
+  for (bool continues = true; errors.size && continues;) {
     wf_span message, line = wf_source_line(source, wf_cut_error(&errors, &message));
     wf_add_breach(out, (wf_breach){step, WF_ABOUT_REFUSAL, cause_of_refusal(machine, message, line, out),
                                    wf_breach_span(out, line), "", wf_breach_span(out, message)});
-    goes_on = line.size && *line.data != '.';
+    continues = line.size && *line.data != '.';
   }
 }
 

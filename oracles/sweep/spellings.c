@@ -46,12 +46,11 @@ static void propose_capitals(const respelling *of) {
 // ---- Mnemonics ----
 
 void wf_emit_mnemonic_spellings(wf_generator *to, const wf_unit *unit) {
-  static const char *const suffixes[] = {"", "_e32", "_e64", "_dpp", "_sdwa"};
   char room[WF_MAX_TEXT];
   wf_span text = {room, wf_print(unit, room)};
   const respelling state = {to, unit, text, wf_span_first(wf_first_word(text), LONGEST_WORD)};
-  for (size_t i = 0; i < WF_COUNT(suffixes); i++)
-    propose(&state, "%.*s%s", WF_SPAN_ARGS(wf_without_suffix(state.part)), suffixes[i]);
+  for (size_t i = 0; i <= WF_FORM_SUFFIXES; i++)
+    propose(&state, "%.*s%s", WF_SPAN_ARGS(wf_without_suffix(state.part)), i ? wf_form_suffixes[i - 1] : "");
   propose_capitals(&state);
 }
 

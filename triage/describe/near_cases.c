@@ -92,10 +92,9 @@ static void change_each_word(gathering *near) {
 
 // The same operands in each form.
 static void change_suffix(gathering *near) {
-  static const char *const suffixes[] = {"_e32", "_e64", "_sdwa"};
   wf_span mnemonic = wf_first_word(near->centre->input), stem = wf_without_suffix(mnemonic);
-  for (size_t i = 0; i < WF_COUNT(suffixes); i++)
-    replace_text(near, wf_span_after(mnemonic, stem.size), wf_span_of(suffixes[i]));
+  for (size_t i = 0; i < WF_FORM_SUFFIXES; i++)
+    replace_text(near, wf_span_after(mnemonic, stem.size), wf_span_of(wf_form_suffixes[i]));
 }
 
 // The plain instructions of the same mnemonic, and the opcodes beside it in the tables.

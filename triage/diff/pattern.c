@@ -21,11 +21,7 @@ static wf_span cut_token(wf_span *rest) {
   if (is_number)
     return wf_span_of(wf_span_find(token, ".") ? "FLOAT" : wf_span_starts(token, "0x") ? "HEX" : "DECIMAL");
   if (wf_span_is(token, ".l") || wf_span_is(token, ".h")) return wf_span_of(".l/.h");
-  size_t letters = 0;
-  while (letters < token.size && islower(wf_bytes_of(token)[letters])) letters++;
-  bool is_register = letters < token.size && isdigit(wf_bytes_of(token)[letters]) &&
-                     (letters == 1 || wf_span_starts(token, "ttmp"));
-  return is_register ? wf_span_of("REGISTER") : token;
+  return wf_register_prefix(token.data, token.size) ? wf_span_of("REGISTER") : token;
 }
 
 static wf_names tokens_of(wf_span text) {

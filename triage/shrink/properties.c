@@ -215,8 +215,7 @@ static void add_word(gathering *to, const char *place, wf_span word) {
     add_shape(to, place, wf_buffer_span(&shape), (wf_claim){.value = operand.named, .is_operand = true});
   } else if (integers == 1 && !wf_span_find(word, "$")) {
     wf_span core = wf_without_modifiers(word);
-    claim.mask =
-        core.size > 1 && strchr("vsa", *core.data) && isdigit(wf_bytes_of(core)[1]) ? 511 : UINT64_MAX;
+    claim.mask = wf_register_prefix(core.data, core.size) == 1 ? 511 : UINT64_MAX;
     add_shape(to, place, wf_buffer_span(&shape), claim);
   } else {
     add_shape(to, place, word, (wf_claim){0});

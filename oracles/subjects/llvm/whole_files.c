@@ -66,14 +66,14 @@ const char *wf_llvm_assemble_file(wf_span source, const wf_source_setting *setti
     return "it has macros, conditions, repeats, includes or numeric labels, which need llvm-mc; on Debian, "
            "install llvm";
   const char *why = NULL;
-  bool goes_on = true;
-  for (size_t i = 0, least = SIZE_MAX; i < WF_COUNT(systems) && goes_on; i++) {
+  bool continues = true;
+  for (size_t i = 0, least = SIZE_MAX; i < WF_COUNT(systems) && continues; i++) {
     wf_run run = run_for_system(program, systems[i], source, setting, kind);
     if (!run.status && !run.timed_out)
       why = NULL, wf_buffer_add(out, wf_buffer_span(&run.output));
     else if (run.errors.size < least)
       why = failure(program, &run), least = run.errors.size;
-    goes_on = why && !run.timed_out;
+    continues = why && !run.timed_out;
     wf_run_free(&run);
   }
   free(program);
