@@ -51,23 +51,23 @@ typedef struct {
   size_t epoch_cases;
 } campaign;
 
-static size_t cases_of(campaign *of) { return wf_session_tally(of->session)->counters[WF_CASES]; }
+static size_t cases_of(campaign *campaign) { return wf_session_tally(campaign->session)->counters[WF_CASES]; }
 
-static bool is_over(campaign *of) {
-  return wf_interrupted || wf_seconds() >= of->deadline ||
-         (of->plan->cases && cases_of(of) * of->job->share.jobs >= of->plan->cases);
+static bool is_over(campaign *campaign) {
+  return wf_interrupted || wf_seconds() >= campaign->deadline ||
+         (campaign->plan->cases && cases_of(campaign) * campaign->job->share.jobs >= campaign->plan->cases);
 }
 
 // Fields are made of bytes.
-static bool has_use_for(const campaign *of, wf_verb verb) {
-  return of->verbs.has[verb] || (verb == WF_DIS && of->verbs.has[WF_ENC]);
+static bool has_use_for(const campaign *campaign, wf_verb verb) {
+  return campaign->verbs.has[verb] || (verb == WF_DIS && campaign->verbs.has[WF_ENC]);
 }
 
 static void take_finding(void *context, const wf_case *one, const wf_answer *expected) {
-  const campaign *of = context;
+  const campaign *campaign = context;
   (void)expected;
   wf_buffer packed = {0};
-  char *corpus = wf_corpus_path(of->session->folder, one->verb);
+  char *corpus = wf_corpus_path(campaign->session->folder, one->verb);
   if (one->machine->known && wf_pack_case(&packed, one)) wf_save_input(corpus, wf_buffer_span(&packed));
   free(corpus);
   wf_buffer_free(&packed);
@@ -75,94 +75,102 @@ static void take_finding(void *context, const wf_case *one, const wf_answer *exp
 
 // ---- Turns ----
 
-static void end_epoch(campaign *of) {
-  for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) wf_runner_reset(&of->runners[verb]);
-  char *work = wf_text("%s/minimising", of->job->folder);
-  if (!of->job->share.job) wf_corpus_minimise(of->session->folder, &of->plan->engines, work);
+static void end_epoch(campaign *campaign) {
+  for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) wf_runner_reset(&campaign->runners[verb]);
+  char *work = wf_text("%s/minimising", campaign->job->folder);
+  if (!campaign->job->share.job)
+    wf_corpus_minimise(campaign->session->folder, &campaign->plan->engines, work);
   free(work);
-  of->epoch_seconds = fmin(2 * of->epoch_seconds, LONGEST_EPOCH_SECONDS);
-  of->epoch_end = wf_seconds() + of->epoch_seconds;
-  of->epoch_cases = cases_of(of);
+  campaign->epoch_seconds = fmin(2 * campaign->epoch_seconds, LONGEST_EPOCH_SECONDS);
+  campaign->epoch_end = wf_seconds() + campaign->epoch_seconds;
+  campaign->epoch_cases = cases_of(campaign);
 }
 
-static bool has_used_share(const campaign *of, double share) {
-  return wf_seconds() > of->started + share * (of->deadline - of->started);
+static bool has_used_share(const campaign *campaign, double share) {
+  return wf_seconds() > campaign->started + share * (campaign->deadline - campaign->started);
 }
 
 // Neither the engines nor describing get a turn until each opcode has been asked.
-static bool waits_for_breadth(campaign *of) {
-  return of->is_sweeping && !wf_session_tally(of->session)->depths && !has_used_share(of, BREADTH_SHARE);
+static bool waits_for_breadth(campaign *campaign) {
+  return campaign->is_sweeping && !wf_session_tally(campaign->session)->depths &&
+         !has_used_share(campaign, BREADTH_SHARE);
 }
 
 // Counts the time of the turn that has just ended, and sizes the next.
-static void end_turn(campaign *of, size_t source) {
+static void end_turn(campaign *campaign, size_t source) {
   static const size_t units_of_case[SOURCES] = {[WF_DIS] = 8, [WF_ASM] = 16, [SWEEP] = 1};
-  double seconds = wf_seconds() - of->turn_started;
-  size_t *quota = &of->quotas[source];
-  bool is_guided = wf_needs_guide(of->session->judge.subject, &of->plan->engines);
-  of->spent[source] += (of->plan->is_repeatable ? 1 : seconds) / (is_guided ? guided_shares : shares)[source];
-  *quota = of->plan->is_repeatable
+  double seconds = wf_seconds() - campaign->turn_started;
+  size_t *quota = &campaign->quotas[source];
+  bool is_guided = wf_needs_guide(campaign->session->judge.subject, &campaign->plan->engines);
+  campaign->spent[source] +=
+      (campaign->plan->is_repeatable ? 1 : seconds) / (is_guided ? guided_shares : shares)[source];
+  *quota = campaign->plan->is_repeatable
                ? wf_next_quota(*quota, 0, source == SWEEP ? WF_BATCH : REPEATABLE_QUOTA)
-               : wf_next_quota(*quota, seconds, wf_session_batch(of->session) * units_of_case[source]);
+               : wf_next_quota(*quota, seconds, wf_session_batch(campaign->session) * units_of_case[source]);
   if (is_guided && *quota < least_guided_quotas[source]) *quota = least_guided_quotas[source];
-  if (!waits_for_breadth(of)) wf_session_describe(of->session, has_used_share(of, 1 - LAST_SHARE));
-  if (wf_job_checkpoint(of->job, 0) && !of->plan->is_repeatable)
-    for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) wf_runner_collect(&of->runners[verb]);
-  if (of->plan->is_repeatable ? cases_of(of) - of->epoch_cases > EPOCH_CASES : wf_seconds() > of->epoch_end)
-    end_epoch(of);
-  of->turn_started = wf_seconds();
+  if (!waits_for_breadth(campaign))
+    wf_session_describe(campaign->session, has_used_share(campaign, 1 - LAST_SHARE));
+  if (wf_job_checkpoint(campaign->job, 0) && !campaign->plan->is_repeatable)
+    for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) wf_runner_collect(&campaign->runners[verb]);
+  if (campaign->plan->is_repeatable ? cases_of(campaign) - campaign->epoch_cases > EPOCH_CASES
+                                    : wf_seconds() > campaign->epoch_end)
+    end_epoch(campaign);
+  campaign->turn_started = wf_seconds();
 }
 
 // Gives the sources of mutants turns until each has had `due`.
-static void run_engines(campaign *of, double due) {
-  while (!is_over(of)) {
+static void run_engines(campaign *campaign, double due) {
+  while (!is_over(campaign)) {
     size_t next = SWEEP;
     for (size_t source = WF_DIS; source < SWEEP; source++)
-      if (of->mutates[source] && of->spent[source] < (next == SWEEP ? due : of->spent[next])) next = source;
+      if (campaign->mutates[source] &&
+          campaign->spent[source] < (next == SWEEP ? due : campaign->spent[next]))
+        next = source;
     if (next == SWEEP) return;
     if (next == KERNELS)
-      wf_kernel_search_turn(&of->kernels, FILES_OF_TURN);
+      wf_kernel_search_turn(&campaign->kernels, FILES_OF_TURN);
     else
-      wf_runner_turn(&of->runners[next], of->quotas[next], of->deadline);
-    end_turn(of, next);
+      wf_runner_turn(&campaign->runners[next], campaign->quotas[next], campaign->deadline);
+    end_turn(campaign, next);
   }
 }
 
 static bool share_with_engines(void *context, double done) {
-  campaign *of = context;
+  campaign *campaign = context;
   (void)done;
-  if (of->session->pending_work < of->quotas[SWEEP]) return true;
-  wf_session_flush(of->session);
-  end_turn(of, SWEEP);
-  if (!waits_for_breadth(of)) run_engines(of, of->spent[SWEEP]);
-  return !is_over(of);
+  if (campaign->session->pending_work < campaign->quotas[SWEEP]) return true;
+  wf_session_flush(campaign->session);
+  end_turn(campaign, SWEEP);
+  if (!waits_for_breadth(campaign)) run_engines(campaign, campaign->spent[SWEEP]);
+  return !is_over(campaign);
 }
 
 // ---- The whole ----
 
 static void take_recorded(void *context, const wf_case *one, const wf_answer *expected) {
-  campaign *of = context;
-  const wf_engine_plan *plan = &of->plan->engines;
+  campaign *campaign = context;
+  const wf_engine_plan *plan = &campaign->plan->engines;
   (void)expected;
-  if (wf_is_stopping() || !has_use_for(of, one->verb) ||
+  if (wf_is_stopping() || !has_use_for(campaign, one->verb) ||
       !wf_is_among_targets(one->machine, plan->targets, plan->target_count) ||
-      !wf_is_own_case(of->job->share, one))
+      !wf_is_own_case(campaign->job->share, one))
     return;
-  wf_session_tally(of->session)->counters[WF_RECORDED]++;
-  if (plan->search >= WF_PLAIN && one->verb <= WF_ASM) wf_sample_offer(&of->runners[one->verb].sample, one);
-  wf_session_add(of->session, one, WF_FROM_LONG_LIST);
+  wf_session_tally(campaign->session)->counters[WF_RECORDED]++;
+  if (plan->search >= WF_PLAIN && one->verb <= WF_ASM)
+    wf_sample_offer(&campaign->runners[one->verb].sample, one);
+  wf_session_add(campaign->session, one, WF_FROM_LONG_LIST);
 }
 
-static void check_recordings(campaign *of, wf_subject *side) {
-  for (size_t i = 0; side->list && i < of->plan->engines.target_count; i++)
-    if (wf_starts_gpu(of->plan->engines.targets, i))
-      side->list(side, of->plan->engines.targets[i].gpu, (wf_case_sink){take_recorded, of});
-  wf_session_flush(of->session);
+static void check_recordings(campaign *campaign, wf_subject *side) {
+  for (size_t i = 0; side->list && i < campaign->plan->engines.target_count; i++)
+    if (wf_starts_gpu(campaign->plan->engines.targets, i))
+      side->list(side, campaign->plan->engines.targets[i].gpu, (wf_case_sink){take_recorded, campaign});
+  wf_session_flush(campaign->session);
 }
 
-static uint64_t seed_of_source(const campaign *of, size_t source) {
-  uint64_t place[] = {of->job->share.shard, of->job->share.job, source};
-  return wf_hash((wf_span){(char *)place, sizeof place}, of->plan->seed);
+static uint64_t seed_of_source(const campaign *campaign, size_t source) {
+  uint64_t place[] = {campaign->job->share.shard, campaign->job->share.job, source};
+  return wf_hash((wf_span){(char *)place, sizeof place}, campaign->plan->seed);
 }
 
 static void fuzz(wf_job *job, void *context) {

@@ -14,26 +14,27 @@ typedef struct {
   bool stop;
 } comparison;
 
-static bool is_own(const comparison *of, const wf_case *one) {
-  return !of->stop && wf_is_among_targets(one->machine, of->plan->targets, of->plan->target_count) &&
-         wf_is_own_case(of->job->share, one);
+static bool is_own(const comparison *comparison, const wf_case *one) {
+  return !comparison->stop &&
+         wf_is_among_targets(one->machine, comparison->plan->targets, comparison->plan->target_count) &&
+         wf_is_own_case(comparison->job->share, one);
 }
 
 static void take_recorded(void *context, const wf_case *one, const wf_answer *expected) {
-  comparison *of = context;
+  comparison *comparison = context;
   (void)expected;
-  if (!is_own(of, one)) return;
-  wf_session_hold(of->job->session, one, WF_FROM_LONG_LIST);
-  of->stop = !wf_job_should_continue(of->job, of->done);
+  if (!is_own(comparison, one)) return;
+  wf_session_hold(comparison->job->session, one, WF_FROM_LONG_LIST);
+  comparison->stop = !wf_job_should_continue(comparison->job, comparison->done);
 }
 
 static void take_with_defaults(void *context, const wf_case *found, const wf_answer *expected) {
-  comparison *of = context;
+  comparison *comparison = context;
   wf_case one = {found->verb, wf_machine_named(wf_span_of(found->machine->cpu), (wf_span){0}), found->input};
   (void)expected;
-  if (!is_own(of, &one)) return;
-  wf_session_hold_swept(of->job->session, &one, WF_NO_PLACE);
-  of->stop = !wf_job_should_continue(of->job, of->done);
+  if (!is_own(comparison, &one)) return;
+  wf_session_hold_swept(comparison->job->session, &one, WF_NO_PLACE);
+  comparison->stop = !wf_job_should_continue(comparison->job, comparison->done);
 }
 
 // The lower depths skip cases that an earlier mode had, and so may never ask a mode. Here each mode is probed
@@ -46,40 +47,40 @@ static void compare_abilities(wf_session *session, const wf_target *mode) {
   }
 }
 
-static void compare_defaults(comparison *of, const wf_target *mode) {
+static void compare_defaults(comparison *comparison, const wf_target *mode) {
   const wf_machine *own = wf_machine_of(mode), *plain = wf_machine_named(wf_span_of(own->cpu), (wf_span){0});
   if (plain != own)
     wf_generate_cases(&plain->target, 1,
                       &(wf_sweep_plan){WF_OPCODES,
-                                       of->plan->depth ? WF_BRIEF : WF_OPCODES,
-                                       {take_with_defaults, of},
-                                       &of->job->session->filter,
-                                       .stop = &of->stop,
-                                       .stand_ins = {take_with_defaults, of}});
+                                       comparison->plan->depth ? WF_BRIEF : WF_OPCODES,
+                                       {take_with_defaults, comparison},
+                                       &comparison->job->session->filter,
+                                       .stop = &comparison->stop,
+                                       .stand_ins = {take_with_defaults, comparison}});
 }
 
-static void compare_live_subjects(comparison *of) {
-  wf_session *session = of->job->session;
-  const wf_target *targets = of->plan->targets;
-  size_t count = of->plan->target_count;
+static void compare_live_subjects(comparison *comparison) {
+  wf_session *session = comparison->job->session;
+  const wf_target *targets = comparison->plan->targets;
+  size_t count = comparison->plan->target_count;
   for (size_t i = 0; i < count; i++) compare_abilities(session, &targets[i]);
-  wf_session_sweep(session,
-                   &(wf_sweep_task){targets, count, of->plan->depth, wf_verbs_of(session, targets, count),
-                                    of->job->share, wf_job_should_continue, of->job});
-  of->done = 1;
-  for (size_t i = 0; i < count && of->plan->with_defaults && !wf_interrupted; i++)
-    if (wf_starts_gpu(targets, i)) compare_defaults(of, &targets[i]);
+  wf_session_sweep(session, &(wf_sweep_task){targets, count, comparison->plan->depth,
+                                             wf_verbs_of(session, targets, count), comparison->job->share,
+                                             wf_job_should_continue, comparison->job});
+  comparison->done = 1;
+  for (size_t i = 0; i < count && comparison->plan->with_defaults && !wf_interrupted; i++)
+    if (wf_starts_gpu(targets, i)) compare_defaults(comparison, &targets[i]);
 }
 
 // A program for another family, or one that needs what the GPU lacks, fails on both sides alike.
-static void compare_programs(const comparison *of, const char *old, const char *new, size_t target) {
-  const wf_machine *machine = wf_machine_of(&of->plan->targets[target]);
-  const wf_names *programs = of->plan->programs;
-  wf_changes *changes = of->job->session->changes;
+static void compare_programs(const comparison *comparison, const char *old, const char *new, size_t target) {
+  const wf_machine *machine = wf_machine_of(&comparison->plan->targets[target]);
+  const wf_names *programs = comparison->plan->programs;
+  wf_changes *changes = comparison->job->session->changes;
   if (!wf_llc_knows(old, machine) || !wf_llc_knows(new, machine)) return;
   for (size_t i = 0; i < programs->count && !wf_interrupted; i++) {
     const char *path = programs->items[i], *name = wf_program_name(path);
-    if ((target + i) % of->job->share.jobs != of->job->share.job ||
+    if ((target + i) % comparison->job->share.jobs != comparison->job->share.job ||
         !wf_program_suits(path, machine->target.gpu))
       continue;
     wf_buffer source = wf_read_file(path);

@@ -23,8 +23,8 @@ typedef struct {
   uint8_t bytes[4 * (1 + LATER_WORDS)];
 } trial;
 
-static void set_word(trial *of, size_t index, uint32_t word) {
-  memcpy(of->bytes + 4 * index, &(uint32_t){htole32(word)}, sizeof word);
+static void set_word(trial *trial, size_t index, uint32_t word) {
+  memcpy(trial->bytes + 4 * index, &(uint32_t){htole32(word)}, sizeof word);
 }
 
 static trial filled(void) {

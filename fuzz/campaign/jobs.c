@@ -134,12 +134,13 @@ size_t wf_next_quota(size_t quota, double seconds, size_t most) {
 }
 
 bool wf_job_should_continue(void *job, double share) {
-  wf_job *of = job;
-  if (of->session->pending_work < of->batch) return true;
-  wf_session_flush(of->session);
-  of->batch = wf_next_quota(of->batch, wf_seconds() - of->batch_started, wf_session_batch(of->session));
-  (void)wf_job_checkpoint(of, share);
-  of->batch_started = wf_seconds();
+  wf_job *own_job = job;
+  if (own_job->session->pending_work < own_job->batch) return true;
+  wf_session_flush(own_job->session);
+  own_job->batch = wf_next_quota(own_job->batch, wf_seconds() - own_job->batch_started,
+                                 wf_session_batch(own_job->session));
+  (void)wf_job_checkpoint(own_job, share);
+  own_job->batch_started = wf_seconds();
   return !wf_interrupted;
 }
 
@@ -152,25 +153,25 @@ static void hand_in_changes(wf_session *session, int file) {
 }
 
 static void run_job(size_t index, void *context) {
-  team *of = context;
-  wf_session *session = of->session;
+  team *team = context;
+  wf_session *session = team->session;
   wf_job job = {session,
-                {of->split->shard, of->split->shards ? of->split->shards : 1, index, of->split->jobs},
+                {team->split->shard, team->split->shards ? team->split->shards : 1, index, team->split->jobs},
                 session->folder ? job_folder(session, index) : NULL,
                 .next_save = wf_seconds() + SAVE_SECONDS,
                 .batch_started = wf_seconds(),
                 .batch = LEAST_QUOTA,
-                .progress = &of->progress[index]};
+                .progress = &team->progress[index]};
   wf_session_become_job(session);
   if (job.folder) wf_make_folder(job.folder);
   for (size_t i = 0; i < session->results.findings.count; i++) {
     const wf_finding *each = &session->results.findings.findings[i];
     *wf_map_at(&job.saved, wf_hash_text(each->id, 0)) = extent_of(each);
   }
-  of->work(&job, of->context);
+  team->work(&job, team->context);
   wf_session_flush(session);
   if (job.folder) save_job(&job);
-  if (session->changes) hand_in_changes(session, of->changes[index]);
+  if (session->changes) hand_in_changes(session, team->changes[index]);
   wf_session_close_subjects(session);
   wf_map_free(&job.saved);
   free(job.folder);
@@ -178,11 +179,11 @@ static void run_job(size_t index, void *context) {
 
 // ---- In the parent ----
 
-static void gather(team *of) {
-  wf_session *session = of->session;
+static void gather(team *team) {
+  wf_session *session = team->session;
   wf_results jobs = {.answers = session->results.answers};
-  jobs.answers.unanswered.count = of->own_unanswered, jobs.answers.overflow = 0;
-  for (size_t i = 0; i < of->split->jobs; i++) {
+  jobs.answers.unanswered.count = team->own_unanswered, jobs.answers.overflow = 0;
+  for (size_t i = 0; i < team->split->jobs; i++) {
     char *folder = job_folder(session, i);
     (void)wf_results_load(&jobs, folder, true);
     free(folder);
@@ -191,15 +192,15 @@ static void gather(team *of) {
   for (size_t i = 0; i < jobs.findings.count; i++)
     (void)wf_findings_add(&session->results.findings, jobs.findings.findings[i]);
   jobs.findings.count = 0;
-  size_t depths = jobs.run_count == of->split->jobs ? WF_DEPTH_COUNT : 0;
+  size_t depths = jobs.run_count == team->split->jobs ? WF_DEPTH_COUNT : 0;
   for (size_t i = 0; i < jobs.run_count; i++)
     depths = jobs.runs[i].depths < depths ? jobs.runs[i].depths : depths;
-  WF_PUSH(jobs.runs, jobs.run_count, of->own);
+  WF_PUSH(jobs.runs, jobs.run_count, team->own);
   wf_tally *tally = wf_session_tally(session);
   wf_tally_free(tally);
   *tally = wf_results_total(&jobs);
   jobs.run_count--;
-  tally->id = of->own.id, tally->shard = of->split->shard, tally->shards = of->split->shards;
+  tally->id = team->own.id, tally->shard = team->split->shard, tally->shards = team->split->shards;
   tally->depths = depths;
   wf_session_settle(session);
   wf_results_free(&jobs);
@@ -221,44 +222,44 @@ static void gather_from_failed(wf_session *session) {
   wf_findings_free(&saved);
 }
 
-static void gather_changes(team *of, wf_exit status) {
-  for (size_t i = 0; i < of->split->jobs; i++) {
-    wf_buffer rows = wf_scratch_content(of->changes[i]);
-    if (!status && rows.size) wf_changes_read(of->session->changes, wf_buffer_span(&rows));
+static void gather_changes(team *team, wf_exit status) {
+  for (size_t i = 0; i < team->split->jobs; i++) {
+    wf_buffer rows = wf_scratch_content(team->changes[i]);
+    if (!status && rows.size) wf_changes_read(team->session->changes, wf_buffer_span(&rows));
     wf_buffer_free(&rows);
-    (void)close(of->changes[i]);
+    (void)close(team->changes[i]);
   }
 }
 
-static void show_progress(team *of, double elapsed) {
-  size_t cases = 0, wrong = of->own_wrong, findings = 0, done = 0;
-  for (const struct wf_progress *each = of->progress; each < of->progress + of->split->jobs; each++) {
+static void show_progress(team *team, double elapsed) {
+  size_t cases = 0, wrong = team->own_wrong, findings = 0, done = 0;
+  for (const struct wf_progress *each = team->progress; each < team->progress + team->split->jobs; each++) {
     cases += each->cases;
-    wrong += each->wrong > of->own_wrong ? each->wrong - of->own_wrong : 0;
+    wrong += each->wrong > team->own_wrong ? each->wrong - team->own_wrong : 0;
     done += each->millionths;
     findings = each->findings > findings ? each->findings : findings;
   }
   wf_buffer line = {0};
-  wf_buffer_printf(&line, of->split->seconds > 0 ? "%.0f/%.0f" : "%.0f", elapsed, of->split->seconds);
+  wf_buffer_printf(&line, team->split->seconds > 0 ? "%.0f/%.0f" : "%.0f", elapsed, team->split->seconds);
   wf_buffer_printf(&line, " s  %zu cases", cases);
-  if (of->session->results.coverage)
-    wf_buffer_printf(&line, "  coverage %zu", wf_coverage_now(of->session->results.coverage).points);
-  if (!of->session->changes) wf_buffer_printf(&line, "  wrong %zu  findings %zu", wrong, findings);
-  wf_progress_show(&of->line, line.data, (double)done / 1e6 / (double)of->split->jobs);
+  if (team->session->results.coverage)
+    wf_buffer_printf(&line, "  coverage %zu", wf_coverage_now(team->session->results.coverage).points);
+  if (!team->session->changes) wf_buffer_printf(&line, "  wrong %zu  findings %zu", wrong, findings);
+  wf_progress_show(&team->line, line.data, (double)done / 1e6 / (double)team->split->jobs);
   wf_buffer_free(&line);
 }
 
 static void look_in(void *context) {
-  team *of = context;
-  wf_session *session = of->session;
-  double now = wf_seconds(), elapsed = now - of->line.started;
-  wf_results_note_growth(&session->results, of->earlier_seconds + elapsed);
-  if (wf_progress_is_due(&of->line)) show_progress(of, elapsed);
-  if (!session->folder || now < of->next_save) return;
-  gather(of);
+  team *team = context;
+  wf_session *session = team->session;
+  double now = wf_seconds(), elapsed = now - team->line.started;
+  wf_results_note_growth(&session->results, team->earlier_seconds + elapsed);
+  if (wf_progress_is_due(&team->line)) show_progress(team, elapsed);
+  if (!session->folder || now < team->next_save) return;
+  gather(team);
   wf_update_standings(&session->results);
   wf_publish(&session->results, session->folder, false);
-  of->next_save = next_save(now, 3 * SAVE_SECONDS);
+  team->next_save = next_save(now, 3 * SAVE_SECONDS);
 }
 
 static void remove_work_folder(const wf_session *session) {

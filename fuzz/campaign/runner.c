@@ -27,41 +27,42 @@ void wf_runner_open(wf_runner *runner, wf_job *job, const wf_engine_plan *plan, 
 
 // The shipped seeds of an ISA serve each of its GPUs and modes.
 static void take_seed(void *context, const wf_case *one, const wf_answer *expected) {
-  wf_runner *of = context;
-  const wf_engine_plan *plan = of->engine.plan;
+  wf_runner *runner = context;
+  const wf_engine_plan *plan = runner->engine.plan;
   (void)expected;
   for (size_t i = 0; i < plan->target_count; i++)
     if (!strcmp(plan->targets[i].gpu->isa, one->machine->target.gpu->isa))
-      wf_sample_offer(&of->sample, &(wf_case){one->verb, wf_machine_of(&plan->targets[i]), one->input});
+      wf_sample_offer(&runner->sample, &(wf_case){one->verb, wf_machine_of(&plan->targets[i]), one->input});
 }
 
-static void sow(wf_runner *of, uint64_t seed) {
-  const wf_engine *engine = &of->engine;
+static void sow(wf_runner *runner, uint64_t seed) {
+  const wf_engine *engine = &runner->engine;
   char *name = wf_text("seeds/%s", wf_harness_name(engine->verb)), *shipped = wf_data_path(name);
-  wf_sample_save(&of->sample, engine->seeds);
-  wf_read_cases(shipped, (wf_case_sink){take_seed, of});
-  wf_sample_save(&of->sample, engine->seeds);
+  wf_sample_save(&runner->sample, engine->seeds);
+  wf_read_cases(shipped, (wf_case_sink){take_seed, runner});
+  wf_sample_save(&runner->sample, engine->seeds);
   // With a slow subject, asking an old corpus again would take the whole epoch. The pool outlasts the engine.
-  bool is_guided = wf_needs_guide(of->job->session->judge.subject, engine->plan);
+  bool is_guided = wf_needs_guide(runner->job->session->judge.subject, engine->plan);
   size_t kept = is_guided ? KEPT_GUIDED_SEEDS : engine->plan->kind == WF_AFL ? KEPT_SEEDS : 10 * KEPT_SEEDS;
-  wf_corpus_copy_sample(of->job->session->folder, engine, kept, seed);
+  wf_corpus_copy_sample(runner->job->session->folder, engine, kept, seed);
   free(shipped);
   free(name);
 }
 
 // Reads a file of the engine the first time that it is there and not empty.
-static bool read_new(wf_runner *of, const char *path, wf_buffer *out) {
+static bool read_new(wf_runner *runner, const char *path, wf_buffer *out) {
   uint64_t name = wf_hash_text(path, 0);
-  return !wf_map_get(&of->files, name) && wf_try_read_file(path, out) && out->size &&
-         wf_map_add(&of->files, name);
+  return !wf_map_get(&runner->files, name) && wf_try_read_file(path, out) && out->size &&
+         wf_map_add(&runner->files, name);
 }
 
 static void keep_input(void *context, const char *path) {
-  wf_runner *of = context;
+  wf_runner *runner = context;
   wf_buffer file = {0};
   wf_packed packed;
-  if (read_new(of, path, &file) && wf_packed_open(&packed, (uint8_t *)file.data, file.size)) {
-    char *corpus = wf_corpus_path(of->job->session->folder, packed.kind == WF_PACKED_BYTES ? WF_DIS : WF_ASM);
+  if (read_new(runner, path, &file) && wf_packed_open(&packed, (uint8_t *)file.data, file.size)) {
+    char *corpus =
+        wf_corpus_path(runner->job->session->folder, packed.kind == WF_PACKED_BYTES ? WF_DIS : WF_ASM);
     wf_save_input(corpus, wf_buffer_span(&file));
     free(corpus);
   }
@@ -77,21 +78,21 @@ static void remove_copy(void *context, const char *path) {
 
 // A seed that crashes would end libFuzzer at every start, so it is taken out.
 static void take_crash(void *context, const char *path) {
-  wf_runner *of = context;
+  wf_runner *runner = context;
   wf_buffer file = {0};
-  if (read_new(of, path, &file) && wf_crash_files_add(&of->crashes, wf_buffer_span(&file))) {
-    of->crash_count++;
-    if (of->engine.plan->kind == WF_LIBFUZZER) wf_each_file(of->engine.seeds, remove_copy, &file);
-    if (of->engine.plan->kind == WF_LIBFUZZER) wf_each_file(of->engine.corpus, remove_copy, &file);
+  if (read_new(runner, path, &file) && wf_crash_files_add(&runner->crashes, wf_buffer_span(&file))) {
+    runner->crash_count++;
+    if (runner->engine.plan->kind == WF_LIBFUZZER) wf_each_file(runner->engine.seeds, remove_copy, &file);
+    if (runner->engine.plan->kind == WF_LIBFUZZER) wf_each_file(runner->engine.corpus, remove_copy, &file);
   }
   wf_buffer_free(&file);
 }
 
-static void triage_crashes(wf_runner *of) {
-  wf_session *session = of->job->session;
-  if (wf_is_folder(of->engine.crashes)) wf_each_file(of->engine.crashes, take_crash, of);
-  if (wf_is_folder(of->engine.hangs)) wf_each_file(of->engine.hangs, take_crash, of);
-  wf_triage_files(session, &of->crashes);
+static void triage_crashes(wf_runner *runner) {
+  wf_session *session = runner->job->session;
+  if (wf_is_folder(runner->engine.crashes)) wf_each_file(runner->engine.crashes, take_crash, runner);
+  if (wf_is_folder(runner->engine.hangs)) wf_each_file(runner->engine.hangs, take_crash, runner);
+  wf_triage_files(session, &runner->crashes);
   wf_session_flush(session);
 }
 
@@ -100,34 +101,34 @@ void wf_runner_collect(wf_runner *runner) {
   triage_crashes(runner);
 }
 
-static void keep_running(wf_runner *of) {
-  bool was_running = of->engine.child != 0;
-  if (!wf_engine_has_ended(&of->engine)) return;
-  uint64_t seed = wf_hash((wf_span){(char *)&of->starts, sizeof of->starts}, of->seed);
-  size_t crashes = of->crash_count;
-  if (was_running) triage_crashes(of);
-  if (!was_running) sow(of, seed);
-  if (was_running && crashes == of->crash_count && ++of->fruitless >= FRUITLESS_STARTS)
-    wf_engine_fail(&of->engine);
-  wf_engine_start(&of->engine, of->queue.setting, (uint32_t)seed);
-  of->starts++;
+static void keep_running(wf_runner *runner) {
+  bool was_running = runner->engine.child != 0;
+  if (!wf_engine_has_ended(&runner->engine)) return;
+  uint64_t seed = wf_hash((wf_span){(char *)&runner->starts, sizeof runner->starts}, runner->seed);
+  size_t crashes = runner->crash_count;
+  if (was_running) triage_crashes(runner);
+  if (!was_running) sow(runner, seed);
+  if (was_running && crashes == runner->crash_count && ++runner->fruitless >= FRUITLESS_STARTS)
+    wf_engine_fail(&runner->engine);
+  wf_engine_start(&runner->engine, runner->queue.setting, (uint32_t)seed);
+  runner->starts++;
 }
 
 // A subject's answer should not depend on the bytes after an instruction, so they do not make a case new.
-static void take_inputs(wf_runner *of, wf_span input, wf_source source) {
+static void take_inputs(wf_runner *runner, wf_span input, wf_source source) {
   wf_packed packed;
   if (!wf_packed_open(&packed, wf_bytes_of(input), input.size)) return;
-  const wf_guidance *guidance = &of->queue.channel->guidance;
+  const wf_guidance *guidance = &runner->queue.channel->guidance;
   wf_target target = packed.target;
   if (guidance->has_focus) (void)wf_target_from_number(&target, guidance->focus);
-  wf_case one = {of->engine.verb, wf_machine_of(&target), {0}};
+  wf_case one = {runner->engine.verb, wf_machine_of(&target), {0}};
   while (wf_packed_next(&packed)) {
     one.input = (wf_span){(const char *)packed.input, packed.size};
     size_t step = (size_t)(packed.next - packed.input);
     uint64_t hash = wf_hash(wf_span_first(one.input, step > 4 || one.verb == WF_ASM ? step : 8),
                             one.machine->hash),
-             *seen = &of->recent[hash % RECENT_CASES];
-    if (*seen != hash && packed.size) wf_session_hold(of->job->session, &one, source);
+             *seen = &runner->recent[hash % RECENT_CASES];
+    if (*seen != hash && packed.size) wf_session_hold(runner->job->session, &one, source);
     *seen = hash;
   }
 }

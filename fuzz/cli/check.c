@@ -55,41 +55,41 @@ static void put_exchange(wf_buffer *out, const wf_case *one, const wf_answer *an
   wf_put_answer(out, &(wf_answer){answer->status, answer->bytes, wf_span_first(answer->text, SHOWN_TEXT)});
 }
 
-static void note_reading(checkup *of, const wf_case *one, const wf_judgement *judgement) {
+static void note_reading(checkup *checkup, const wf_case *one, const wf_judgement *judgement) {
   const wf_difference *first = judgement->is_finding ? judgement->differences.items : NULL;
   if (judgement->answer.status != WF_STATUS_OK) return;
-  put_exchange(&of->reply, one, &judgement->answer);
-  ++*(wf_is_fields(judgement->answer.text) ? &of->in_fields
-      : judgement->in_dialect              ? &of->in_dialect
-      : !judgement->answer.text.size       ? &of->by_length
-                                           : &of->in_llvm_syntax);
+  put_exchange(&checkup->reply, one, &judgement->answer);
+  ++*(wf_is_fields(judgement->answer.text) ? &checkup->in_fields
+      : judgement->in_dialect              ? &checkup->in_dialect
+      : !judgement->answer.text.size       ? &checkup->by_length
+                                           : &checkup->in_llvm_syntax);
   for (size_t i = 0; first && i < judgement->differences.count; i++)
-    if (first[i].wrong == WF_NOT_GIVEN) (void)wf_names_add(&of->missing_fields, first[i].field);
+    if (first[i].wrong == WF_NOT_GIVEN) (void)wf_names_add(&checkup->missing_fields, first[i].field);
   wf_span name = wf_without_suffix(wf_name_given(judgement->answer.text));
-  if (first && name.size && !wf_meaning(&of->machine->target, name.data, name.size))
-    (void)wf_names_add(&of->strange_names, wf_intern(wf_span_first(name, SHOWN_TEXT)));
+  if (first && name.size && !wf_meaning(&checkup->machine->target, name.data, name.size))
+    (void)wf_names_add(&checkup->strange_names, wf_intern(wf_span_first(name, SHOWN_TEXT)));
   else
-    of->unreadable += first && first->wrong == WF_UNREADABLE && !judgement->by_fields;
+    checkup->unreadable += first && first->wrong == WF_UNREADABLE && !judgement->by_fields;
 }
 
-static void judge_kind(checkup *of, kind which) {
-  const wf_cases *list = &of->cases[which];
+static void judge_kind(checkup *checkup, kind which) {
+  const wf_cases *list = &checkup->cases[which];
   wf_judgement *judgements = wf_allocate(list->count, sizeof *judgements);
   wf_arena arena = {0};
-  score *own = &of->scores[which];
+  score *own = &checkup->scores[which];
   wf_breaker breaker = {.allowance = ALLOWANCE};
-  wf_judge limited = of->session.judge;
+  wf_judge limited = checkup->session.judge;
   limited.limits.breaker = &breaker;
   wf_judge_cases(&limited, list->cases, list->count, WF_REASSEMBLE_ALL, NULL, judgements, &arena);
   wf_breaker_free(&breaker);
   for (size_t i = 0; i < list->count; i++) {
     const wf_judgement *each = &judgements[i];
-    wf_session_count(&of->session, &list->cases[i], each);
+    wf_session_count(&checkup->session, &list->cases[i], each);
     own->asked++, own->answered += wf_has_opinion(&each->answer), own->wrong += each->is_finding,
         own->died += wf_has_died(&each->answer);
-    if (which == VALID_BYTES) note_reading(of, &list->cases[i], each);
+    if (which == VALID_BYTES) note_reading(checkup, &list->cases[i], each);
     if (each->is_finding && which <= VALID_FIELDS)
-      put_exchange(&of->wrong_reply, &list->cases[i], &each->answer);
+      put_exchange(&checkup->wrong_reply, &list->cases[i], &each->answer);
   }
   wf_arena_free(&arena);
   free(judgements);
@@ -106,27 +106,27 @@ static void keep_answered(wf_subject *subject, wf_cases *list) {
   free(answers);
 }
 
-static void examine(checkup *of) {
+static void examine(checkup *checkup) {
   static const wf_verb verbs[] = {[VALID_BYTES] = WF_DIS, [VALID_TEXT] = WF_ASM, [VALID_FIELDS] = WF_ENC};
-  wf_subject *subject = of->session.judge.subject;
+  wf_subject *subject = checkup->session.judge.subject;
   for (kind which = VALID_BYTES; which <= VALID_FIELDS; which++) {
     wf_verb verb = verbs[which];
-    if (!wf_subject_has_verb(subject, of->machine, verb)) continue;
-    of->cases[which] = wf_each_opcode(of->machine, verb);
-    thin(&of->cases[which], MOST_OF_A_KIND);
-    judge_kind(of, which);
-    if (of->scores[which].answered) continue;
-    wf_cases_free(&of->cases[which]);
-    of->cases[which] = wf_each_opcode(of->machine, verb);
-    keep_answered(subject, &of->cases[which]);
-    judge_kind(of, which);
+    if (!wf_subject_has_verb(subject, checkup->machine, verb)) continue;
+    checkup->cases[which] = wf_each_opcode(checkup->machine, verb);
+    thin(&checkup->cases[which], MOST_OF_A_KIND);
+    judge_kind(checkup, which);
+    if (checkup->scores[which].answered) continue;
+    wf_cases_free(&checkup->cases[which]);
+    checkup->cases[which] = wf_each_opcode(checkup->machine, verb);
+    keep_answered(subject, &checkup->cases[which]);
+    judge_kind(checkup, which);
   }
-  if (!of->scores[VALID_BYTES].asked) return;
-  wf_generate_cases(&of->machine->target, 1,
-                    &(wf_sweep_plan){WF_BRIEF, WF_BRIEF, .sink = {take_odd_case, of}});
+  if (!checkup->scores[VALID_BYTES].asked) return;
+  wf_generate_cases(&checkup->machine->target, 1,
+                    &(wf_sweep_plan){WF_BRIEF, WF_BRIEF, .sink = {take_odd_case, checkup}});
   for (kind which = IGNORED_BITS; which < KIND_COUNT; which++)
-    thin(&of->cases[which], MOST_OF_A_KIND / 2), judge_kind(of, which);
-  wf_session_settle(&of->session);
+    thin(&checkup->cases[which], MOST_OF_A_KIND / 2), judge_kind(checkup, which);
+  wf_session_settle(&checkup->session);
 }
 
 // ---- The screen ----
@@ -151,64 +151,66 @@ static void put_offers(wf_buffer *out, const wf_subject *subject) {
   wf_buffer_text(out, "\n");
 }
 
-static void put_readings(wf_buffer *out, checkup *of) {
+static void put_readings(wf_buffer *out, checkup *checkup) {
   const struct {
     size_t count;
     const char *text;
   } readings[] = {
-      {of->in_llvm_syntax, "text in LLVM's syntax, of which every operand and modifier is compared"},
-      {of->in_fields, "fields, which must give every operand, and every modifier that is set"},
-      {of->in_dialect, "text in a dialect"},
-      {of->by_length, "a length and nothing else"}};
+      {checkup->in_llvm_syntax, "text in LLVM's syntax, of which every operand and modifier is compared"},
+      {checkup->in_fields, "fields, which must give every operand, and every modifier that is set"},
+      {checkup->in_dialect, "text in a dialect"},
+      {checkup->by_length, "a length and nothing else"}};
   for (size_t i = 0; i < WF_COUNT(readings); i++)
     if (readings[i].count)
       wf_buffer_printf(out, "%zu %s read as %s.\n", readings[i].count,
                        readings[i].count == 1 ? "reply was" : "replies were", readings[i].text);
-  if (of->reply.size) wf_buffer_printf(out, "    for example:  %s\n", of->reply.data);
-  if (of->wrong_reply.size) wf_buffer_printf(out, "    a wrong one:  %s\n", of->wrong_reply.data);
-  wf_put_extent(out, wf_session_tally(&of->session));
+  if (checkup->reply.size) wf_buffer_printf(out, "    for example:  %s\n", checkup->reply.data);
+  if (checkup->wrong_reply.size) wf_buffer_printf(out, "    a wrong one:  %s\n", checkup->wrong_reply.data);
+  wf_put_extent(out, wf_session_tally(&checkup->session));
 }
 
-static bool is_often_wrong(const score *of) { return of->died || MANY_SHARE * of->wrong > of->answered; }
+static bool is_often_wrong(const score *score) {
+  return score->died || MANY_SHARE * score->wrong > score->answered;
+}
 
 static void advise(wf_buffer *out, wf_buffer *command, const char *name, const char *why) {
   wf_buffer_printf(out, "    %-18s%s\n", name, why);
   if (command) wf_buffer_printf(command, " %s", name);
 }
 
-static void put_advice(wf_buffer *out, checkup *of, const arguments *given) {
-  const wf_subject *subject = of->session.judge.subject;
-  const wf_tally *tally = wf_session_tally(&of->session);
+static void put_advice(wf_buffer *out, checkup *checkup, const arguments *given) {
+  const wf_subject *subject = checkup->session.judge.subject;
+  const wf_tally *tally = wf_session_tally(&checkup->session);
   wf_buffer advice = {0}, command = {0};
   wf_buffer_text(&command, "wavefuzz fuzz --subject ");
   wf_buffer_quoted(&command, wf_span_of(subject->spec));
-  wf_buffer_printf(&command, " --cpu %s", wf_gpu_name(of->machine));
+  wf_buffer_printf(&command, " --cpu %s", wf_gpu_name(checkup->machine));
   if (VALUE(given, ALIASES))
     wf_buffer_text(&command, " --aliases "), wf_buffer_quoted(&command, wf_span_of(VALUE(given, ALIASES)));
   if (VALUE(given, OMIT))
     wf_buffer_text(&command, " --omit "), wf_buffer_quoted(&command, wf_span_of(VALUE(given, OMIT)));
   if (VALUE(given, REQUIRE_FIELDS)) wf_buffer_text(&command, " --require-fields");
-  if (VALUE(given, DIALECT) ||
-      (!subject->offers.has_dialect && MANY_SHARE * MANY_SHARE * of->unreadable > 2 * of->in_llvm_syntax))
+  if (VALUE(given, DIALECT) || (!subject->offers.has_dialect &&
+                                MANY_SHARE * MANY_SHARE * checkup->unreadable > 2 * checkup->in_llvm_syntax))
     advise(&advice, &command, "--dialect",
            "if its syntax is meant to differ from LLVM's; some of its text is not in that");
-  if (is_often_wrong(&of->scores[IGNORED_BITS]) && !is_often_wrong(&of->scores[VALID_BYTES]))
+  if (is_often_wrong(&checkup->scores[IGNORED_BITS]) && !is_often_wrong(&checkup->scores[VALID_BYTES]))
     advise(&advice, &command, "--canonical",
            "if it is meant for compiled code only; it fails on bits that the hardware ignores");
-  else if (is_often_wrong(&of->scores[INVALID_BYTES]))
+  else if (is_often_wrong(&checkup->scores[INVALID_BYTES]))
     advise(&advice, &command, "--valid-only",
            "if it is not meant to refuse invalid bytes; it takes them, or dies of them");
-  if (of->missing_fields.count) {
+  if (checkup->missing_fields.count) {
     wf_buffer names = {0};
     wf_buffer_text(&names, "for those of these fields that it is not meant to model: ");
-    wf_buffer_names(&names, &of->missing_fields, SHOWN_NAMES);
+    wf_buffer_names(&names, &checkup->missing_fields, SHOWN_NAMES);
     advise(&advice, NULL, "--omit PATTERNS", names.data);
     wf_buffer_free(&names);
   }
-  if (of->strange_names.count) {
+  if (checkup->strange_names.count) {
     wf_buffer names = {0};
     wf_buffer_text(&names, "for its own names of instructions: ");
-    wf_buffer_names(&names, &of->strange_names, SHOWN_NAMES / 2);
+    wf_buffer_names(&names, &checkup->strange_names, SHOWN_NAMES / 2);
     advise(&advice, NULL, "--aliases FILE", names.data);
     wf_buffer_free(&names);
   }

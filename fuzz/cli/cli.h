@@ -75,7 +75,7 @@ typedef struct {
 // ---- options.c. Each ends the program if what is given is wrong. ----
 
 // Prints the command's help and exits if that is asked for. The caller frees `paths`, `code` and `symbols`.
-arguments read_arguments(const command *of, int count, char **words);
+arguments read_arguments(const command *command, int count, char **words);
 
 // Ends the program, with the nearest of the names.
 _Noreturn void fail_unknown(const char *what, const char *word, const char *prefix, const char *const *names,

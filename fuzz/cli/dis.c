@@ -26,10 +26,10 @@ typedef struct {
 } job;
 
 // A target id selects among objects that state the feature; an object that leaves it open suits both.
-static bool matches(const job *of, const wf_code_object *object) {
-  if (!of->machine) return object->gpu;
-  if (object->gpu != of->machine->target.gpu) return !object->gpu && of->overrides;
-  wf_span settings = wf_span_of(of->machine->cpu);
+static bool matches(const job *job, const wf_code_object *object) {
+  if (!job->machine) return object->gpu;
+  if (object->gpu != job->machine->target.gpu) return !object->gpu && job->overrides;
+  wf_span settings = wf_span_of(job->machine->cpu);
   for ((void)wf_span_cut(&settings, ':'); settings.size;) {
     wf_span setting = wf_span_cut(&settings, ':');
     char *opposite = wf_text("%.*s%c", (int)setting.size - 1, setting.data,
@@ -42,27 +42,27 @@ static bool matches(const job *of, const wf_code_object *object) {
 }
 
 static void survey(void *context, const wf_code_object *object) {
-  job *of = context;
-  if (wf_map_add(&of->ids, wf_hash_text(object->id, 0)))
-    wf_buffer_printf(&of->id_list, "%s%s", of->id_list.size ? ", " : "", object->id);
-  if (of->ids.count == 1) of->first_gpu = object->gpu;
-  of->has_several |= object->gpu != of->first_gpu;
-  if (!matches(of, object)) return;
-  of->matches++;
-  if (!of->wave_size) of->wave_size = object->wave_size;
+  job *job = context;
+  if (wf_map_add(&job->ids, wf_hash_text(object->id, 0)))
+    wf_buffer_printf(&job->id_list, "%s%s", job->id_list.size ? ", " : "", object->id);
+  if (job->ids.count == 1) job->first_gpu = object->gpu;
+  job->has_several |= object->gpu != job->first_gpu;
+  if (!matches(job, object)) return;
+  job->matches++;
+  if (!job->wave_size) job->wave_size = object->wave_size;
 }
 
-static void open_releases(job *of, unsigned wave_size) {
-  for (size_t i = 0; i < WF_COUNT(of->releases); i++) {
-    (void)wf_target_open_for_llvm(&of->releases[i], of->machine->cpu, of->machine->features,
+static void open_releases(job *job, unsigned wave_size) {
+  for (size_t i = 0; i < WF_COUNT(job->releases); i++) {
+    (void)wf_target_open_for_llvm(&job->releases[i], job->machine->cpu, job->machine->features,
                                   i ? WF_NEWEST_LLVM : WF_OLDEST_LLVM, NULL); // the machine is known
-    of->releases[i] = wf_with_wave_size(&of->releases[i], wave_size);
+    job->releases[i] = wf_with_wave_size(&job->releases[i], wave_size);
   }
 }
 
-static void count_inexact_in_section(job *of, const wf_section *section) {
-  for (size_t i = 0; i < WF_COUNT(of->releases); i++)
-    of->inexact[i] += wf_count_inexact(&of->releases[i], section);
+static void count_inexact_in_section(job *job, const wf_section *section) {
+  for (size_t i = 0; i < WF_COUNT(job->releases); i++)
+    job->inexact[i] += wf_count_inexact(&job->releases[i], section);
 }
 
 static void count_inexact_in_object(void *context, const wf_code_object *object) {
@@ -70,105 +70,105 @@ static void count_inexact_in_object(void *context, const wf_code_object *object)
     count_inexact_in_section(context, &object->sections[i]);
 }
 
-static bool chooses_release(const job *of) { return of->listing.exact && !VALUE(of->given, LLVM); }
+static bool chooses_release(const job *job) { return job->listing.exact && !VALUE(job->given, LLVM); }
 
-static wf_target better_release(const job *of) { return of->releases[of->inexact[1] < of->inexact[0]]; }
+static wf_target better_release(const job *job) { return job->releases[job->inexact[1] < job->inexact[0]]; }
 
 // The options with which `asm` takes the listing back.
-static void name_target(job *of) {
-  const wf_target *target = &of->listing.target;
+static void name_target(job *job) {
+  const wf_target *target = &job->listing.target;
   const char *features = wf_target_features(target);
   wf_buffer options = {0};
   wf_buffer_printf(&options, "--cpu %s", target->gpu->name);
   if (*features == '+') wf_buffer_printf(&options, " --mattr %s", features);
-  if ((of->listing.exact || VALUE(of->given, LLVM)) && wf_family_of(target->gpu)->has_llvm_mc)
+  if ((job->listing.exact || VALUE(job->given, LLVM)) && wf_family_of(target->gpu)->has_llvm_mc)
     wf_buffer_printf(&options, " --llvm %u", wf_target_llvm(target));
-  wf_list_comment(&of->listing, "", options.data);
+  wf_list_comment(&job->listing, "", options.data);
   wf_buffer_free(&options);
 }
 
 // Several objects may each have a .text, so they are listed as one stream.
 static void list_object(void *context, const wf_code_object *object) {
-  job *of = context;
-  if (!matches(of, object)) return;
-  of->listing.object_number++;
-  if (of->listing.follows_waves)
-    of->listing.target = wf_with_wave_size(&of->machine->target, object->wave_size);
+  job *job = context;
+  if (!matches(job, object)) return;
+  job->listing.object_number++;
+  if (job->listing.follows_waves)
+    job->listing.target = wf_with_wave_size(&job->machine->target, object->wave_size);
   if (!object->section_count)
-    wf_list_comment(&of->listing, "no executable section in a code object for ", object->id);
-  else if (of->matches > 1)
-    wf_list_comment(&of->listing, "code object for ", object->id);
+    wf_list_comment(&job->listing, "no executable section in a code object for ", object->id);
+  else if (job->matches > 1)
+    wf_list_comment(&job->listing, "code object for ", object->id);
   for (size_t i = 0; i < object->section_count; i++) {
-    if (of->matches > 1)
-      wf_list_comment(&of->listing, "section ", object->sections[i].name);
+    if (job->matches > 1)
+      wf_list_comment(&job->listing, "section ", object->sections[i].name);
     else
-      wf_list_heading(&of->listing, &object->sections[i]);
-    wf_list_section(&of->listing, &object->sections[i]);
+      wf_list_heading(&job->listing, &object->sections[i]);
+    wf_list_section(&job->listing, &object->sections[i]);
   }
-  wf_list_descriptors(&of->listing, object);
+  wf_list_descriptors(&job->listing, object);
 }
 
-static void say_left_out(const job *of) {
+static void say_left_out(const job *job) {
   wf_buffer text = {0};
-  wf_put_left_out(&text, &of->left_out);
+  wf_put_left_out(&text, &job->left_out);
   if (text.size) (void)fputs(text.data, stderr);
   wf_buffer_free(&text);
 }
 
-static void visit(job *of, const char *path, wf_span file, void (*action)(void *, const wf_code_object *)) {
-  const wf_object_visitor visitor = {action, of, &of->left_out};
+static void visit(job *job, const char *path, wf_span file, void (*action)(void *, const wf_code_object *)) {
+  const wf_object_visitor visitor = {action, job, &job->left_out};
   const char *why = wf_is_container(file) ? wf_each_code_object(file, visitor) : wf_read_dump(file, visitor);
   if (why)
-    say_left_out(of), wf_die(WF_EXIT_BAD_INPUT, "%s: %s%s", path, why,
-                             why == wf_no_dump ? "; `asm` and `import` read source" AS_RAW : "");
+    say_left_out(job), wf_die(WF_EXIT_BAD_INPUT, "%s: %s%s", path, why,
+                              why == wf_no_dump ? "; `asm` and `import` read source" AS_RAW : "");
 }
 
-static void list_container(job *of, const char *path, wf_span file) {
-  visit(of, path, file, survey);
-  say_left_out(of);
-  if (of->machine && !of->matches) {
-    of->overrides = true;
-    visit(of, path, file, survey);
+static void list_container(job *job, const char *path, wf_span file) {
+  visit(job, path, file, survey);
+  say_left_out(job);
+  if (job->machine && !job->matches) {
+    job->overrides = true;
+    visit(job, path, file, survey);
   }
-  if (!of->ids.count) wf_die(WF_EXIT_BAD_INPUT, "%s holds no code object for an AMD GPU", path);
-  if (!of->machine && of->has_several)
+  if (!job->ids.count) wf_die(WF_EXIT_BAD_INPUT, "%s holds no code object for an AMD GPU", path);
+  if (!job->machine && job->has_several)
     wf_die(WF_EXIT_BAD_INPUT, "%s holds code for several GPUs; choose one with --cpu: %s", path,
-           of->id_list.data);
-  if (!of->matches)
-    wf_die(WF_EXIT_BAD_INPUT, "%s holds code for %s only%s", path, of->id_list.data,
-           of->machine ? "" : "; name a GPU with --cpu");
-  arguments settled = *of->given;
-  if (!of->machine) VALUE(&settled, CPU) = of->first_gpu->name;
-  of->machine = machine_option(&settled);
-  bool wave_is_given = strstr(of->machine->features, "wavefrontsize");
-  of->listing.target = wf_with_wave_size(&of->machine->target, wave_is_given ? 0 : of->wave_size);
-  of->listing.follows_waves = !wave_is_given && !of->listing.exact; // one source has one wave size
-  if (chooses_release(of)) {
-    open_releases(of, wave_is_given ? 0 : of->wave_size);
-    visit(of, path, file, count_inexact_in_object);
-    of->listing.target = better_release(of);
+           job->id_list.data);
+  if (!job->matches)
+    wf_die(WF_EXIT_BAD_INPUT, "%s holds code for %s only%s", path, job->id_list.data,
+           job->machine ? "" : "; name a GPU with --cpu");
+  arguments settled = *job->given;
+  if (!job->machine) VALUE(&settled, CPU) = job->first_gpu->name;
+  job->machine = machine_option(&settled);
+  bool wave_is_given = strstr(job->machine->features, "wavefrontsize");
+  job->listing.target = wf_with_wave_size(&job->machine->target, wave_is_given ? 0 : job->wave_size);
+  job->listing.follows_waves = !wave_is_given && !job->listing.exact; // one source has one wave size
+  if (chooses_release(job)) {
+    open_releases(job, wave_is_given ? 0 : job->wave_size);
+    visit(job, path, file, count_inexact_in_object);
+    job->listing.target = better_release(job);
   }
-  name_target(of);
-  visit(of, path, file, list_object);
-  wf_buffer_free(&of->id_list);
-  wf_map_free(&of->ids);
-  wf_names_free(&of->left_out);
+  name_target(job);
+  visit(job, path, file, list_object);
+  wf_buffer_free(&job->id_list);
+  wf_map_free(&job->ids);
+  wf_names_free(&job->left_out);
 }
 
-static void list_bytes(job *of, wf_span bytes) {
+static void list_bytes(job *job, wf_span bytes) {
   const wf_section section = {.name = "", .bytes = bytes};
-  of->listing.target = of->machine->target;
-  if (chooses_release(of)) {
-    open_releases(of, 0);
-    count_inexact_in_section(of, &section);
-    of->listing.target = better_release(of);
+  job->listing.target = job->machine->target;
+  if (chooses_release(job)) {
+    open_releases(job, 0);
+    count_inexact_in_section(job, &section);
+    job->listing.target = better_release(job);
   }
   // Typed bytes give a line for each instruction and no other, unless `asm` has to be told the release.
-  bool is_usual = wf_target_llvm(&of->listing.target) == WF_OLDEST_LLVM;
-  if (of->listing.exact && !(of->listing.bare && is_usual) &&
-      wf_family_of(of->listing.target.gpu)->has_llvm_mc)
-    name_target(of);
-  wf_list_section(&of->listing, &section);
+  bool is_usual = wf_target_llvm(&job->listing.target) == WF_OLDEST_LLVM;
+  if (job->listing.exact && !(job->listing.bare && is_usual) &&
+      wf_family_of(job->listing.target.gpu)->has_llvm_mc)
+    name_target(job);
+  wf_list_section(&job->listing, &section);
 }
 
 wf_exit run_dis(const arguments *given) {

@@ -84,9 +84,9 @@ static wf_span meaning_of(wf_span glossary, const char *name) {
   return glossary;
 }
 
-static void put_layout(wf_buffer *out, layout *of, wf_span glossary) {
-  wf_buffer_printf(out, "%s, %s\n", of->format, of->form);
-  for (listed_field *each = of->fields; each < of->fields + of->count; each++) {
+static void put_layout(wf_buffer *out, layout *layout, wf_span glossary) {
+  wf_buffer_printf(out, "%s, %s\n", layout->format, layout->form);
+  for (listed_field *each = layout->fields; each < layout->fields + layout->count; each++) {
     wf_buffer bits = {0};
     wf_span meaning = meaning_of(glossary, each->name);
     put_bits(&bits, each);
@@ -101,9 +101,9 @@ static void put_layout(wf_buffer *out, layout *of, wf_span glossary) {
     wf_buffer_free(&bits);
     wf_names_free(&each->kinds);
   }
-  wf_buffer_printf(out, "  For example: %s\n\n", of->example.data);
-  wf_buffer_free(&of->example);
-  free(of->fields);
+  wf_buffer_printf(out, "  For example: %s\n\n", layout->example.data);
+  wf_buffer_free(&layout->example);
+  free(layout->fields);
 }
 
 static void put_synonyms(wf_buffer *out, const wf_names *shown) {

@@ -102,45 +102,47 @@ void fail_unknown(const char *what, const char *word, const char *prefix, const 
          *prefix ? " " : "");
 }
 
-static _Noreturn void show_help(const command *of) {
+static _Noreturn void show_help(const command *command) {
   wf_buffer text = {0};
-  wf_buffer_printf(&text, "usage: wavefuzz %s %s\n\n%s.\n\n", of->name, of->usage, of->summary);
+  wf_buffer_printf(&text, "usage: wavefuzz %s %s\n\n%s.\n\n", command->name, command->usage,
+                   command->summary);
   for (option i = 0; i < OPTION_COUNT; i++)
-    if (of->options >> i & 1)
+    if (command->options >> i & 1)
       wf_buffer_printf(&text, "  %s %-*s%s\n", options[i].name, 19 - (int)strlen(options[i].name),
                        options[i].value ? options[i].value : "", options[i].help);
-  wf_buffer_printf(&text, "%sExample:\n  wavefuzz %s %s\n", of->options ? "\n" : "", of->name, of->example);
+  wf_buffer_printf(&text, "%sExample:\n  wavefuzz %s %s\n", command->options ? "\n" : "", command->name,
+                   command->example);
   wf_output(wf_buffer_span(&text));
   wf_flush();
   exit(WF_EXIT_CLEAN);
 }
 
-static option find_option(const command *of, const char *word) {
+static option find_option(const command *command, const char *word) {
   const char *names[OPTION_COUNT];
   size_t count = 0;
   for (option i = 0; i < OPTION_COUNT; i++) {
-    if (!(of->options >> i & 1)) continue;
+    if (!(command->options >> i & 1)) continue;
     if (wf_span_is((wf_span){word, strcspn(word, "=")}, options[i].name)) return i;
     names[count++] = options[i].name;
   }
-  fail_unknown("option", word, of->name, names, count);
+  fail_unknown("option", word, command->name, names, count);
 }
 
-arguments read_arguments(const command *of, int count, char **words) {
-  arguments given = {.command = of->name, .paths = wf_allocate((size_t)count, sizeof(char *))};
+arguments read_arguments(const command *command, int count, char **words) {
+  arguments given = {.command = command->name, .paths = wf_allocate((size_t)count, sizeof(char *))};
   bool only_paths = false;
   for (int i = 0; i < count; i++) {
     const char *word = words[i], *value = strchr(word, '=');
     if (only_paths || *word != '-' || !word[1]) {
-      if (given.path_count == of->most_paths)
-        wf_die(WF_EXIT_BAD_INPUT, "'%s' is one argument too many; usage: wavefuzz %s %s", word, of->name,
-               of->usage);
+      if (given.path_count == command->most_paths)
+        wf_die(WF_EXIT_BAD_INPUT, "'%s' is one argument too many; usage: wavefuzz %s %s", word, command->name,
+               command->usage);
       given.paths[given.path_count++] = words[i];
       continue;
     }
-    if (!strcmp(word, "--help") || !strcmp(word, "-h")) show_help(of);
+    if (!strcmp(word, "--help") || !strcmp(word, "-h")) show_help(command);
     if ((only_paths = !strcmp(word, "--"))) continue;
-    option which = find_option(of, word);
+    option which = find_option(command, word);
     if (value && !options[which].value) wf_die(WF_EXIT_BAD_INPUT, "%s takes no value", options[which].name);
     if (!value && options[which].value && ++i == count)
       wf_die(WF_EXIT_BAD_INPUT, "%s needs a value: %s", word, options[which].help);

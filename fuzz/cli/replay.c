@@ -24,44 +24,44 @@ typedef struct {
 } replay;
 
 static void start_file(void *context, const char *recorded_subject) {
-  replay *of = context;
-  of->is_in_recording = recorded_subject;
-  if (!recorded_subject || !strcmp(recorded_subject, of->recordings->name)) return;
-  wf_session_flush(&of->session);
-  of->recordings->name = recorded_subject;
+  replay *replay = context;
+  replay->is_in_recording = recorded_subject;
+  if (!recorded_subject || !strcmp(recorded_subject, replay->recordings->name)) return;
+  wf_session_flush(&replay->session);
+  replay->recordings->name = recorded_subject;
 }
 
 static void take_case(void *context, const wf_case *found, const wf_answer *expected) {
-  replay *of = context;
+  replay *replay = context;
   wf_case one = *found;
   if (wf_interrupted) return;
-  if (of->only && one.machine->known && one.machine->target.gpu != of->only->target.gpu) {
-    wf_session_tally(&of->session)->counters[WF_FILTERED]++;
+  if (replay->only && one.machine->known && one.machine->target.gpu != replay->only->target.gpu) {
+    wf_session_tally(&replay->session)->counters[WF_FILTERED]++;
     return;
   }
-  if (one.verb == WF_ASM && of->is_in_recording && of->session.judge.subject->offers.has_dialect &&
-      wf_is_llvm(of->recordings)) {
-    wf_session_tally(&of->session)->counters[WF_FILTERED]++;
+  if (one.verb == WF_ASM && replay->is_in_recording && replay->session.judge.subject->offers.has_dialect &&
+      wf_is_llvm(replay->recordings)) {
+    wf_session_tally(&replay->session)->counters[WF_FILTERED]++;
     return;
   }
-  if (VALUE(of->given, MATTR) && !strcmp(one.machine->features, "-"))
-    one.machine = wf_machine_named(wf_span_of(one.machine->cpu), wf_span_of(VALUE(of->given, MATTR)));
-  if (!one.machine->known && of->only) {
-    (void)wf_names_add(&of->unknown_gpus, one.machine->error.message);
+  if (VALUE(replay->given, MATTR) && !strcmp(one.machine->features, "-"))
+    one.machine = wf_machine_named(wf_span_of(one.machine->cpu), wf_span_of(VALUE(replay->given, MATTR)));
+  if (!one.machine->known && replay->only) {
+    (void)wf_names_add(&replay->unknown_gpus, one.machine->error.message);
     return;
   }
-  if (!one.machine->known && of->session.judge.subject->kind == WF_SUBJECT_CORE)
+  if (!one.machine->known && replay->session.judge.subject->kind == WF_SUBJECT_CORE)
     wf_die(WF_EXIT_BAD_INPUT, "%s", one.machine->error.message);
-  wf_subject *replies = !expected || VALUE(of->given, AGAINST) ? NULL
-                        : of->is_in_recording                  ? of->recordings
-                                                               : of->expectations;
-  wf_session_expect(&of->session, replies);
+  wf_subject *replies = !expected || VALUE(replay->given, AGAINST) ? NULL
+                        : replay->is_in_recording                  ? replay->recordings
+                                                                   : replay->expectations;
+  wf_session_expect(&replay->session, replies);
   if (replies) wf_expect(replies, &one, expected);
   // Rows with replies are judged together at the end, since a later row may hold the reassembly of an earlier
   // row's text.
-  (replies ? wf_session_hold : wf_session_add)(&of->session, &one,
-                                               replies || of->is_single ? WF_FROM_TEST : WF_FROM_CORPUS);
-  of->taken++;
+  (replies ? wf_session_hold : wf_session_add)(&replay->session, &one,
+                                               replies || replay->is_single ? WF_FROM_TEST : WF_FROM_CORPUS);
+  replay->taken++;
 }
 
 static void pass_over(void *context, const char *path) {
@@ -70,62 +70,62 @@ static void pass_over(void *context, const char *path) {
 
 // Such a case takes long, so it does not wait for a batch.
 static bool take_kernel_file(void *context, const char *path, bool is_in_folder) {
-  replay *of = context;
+  replay *replay = context;
   if (!wf_is_kernel_file(path)) return false;
-  of->is_in_recording = false, of->is_single = !is_in_folder;
+  replay->is_in_recording = false, replay->is_single = !is_in_folder;
   const char *why =
-      wf_interrupted ? NULL : wf_read_kernel_file(path, of->only, (wf_case_sink){take_case, of});
+      wf_interrupted ? NULL : wf_read_kernel_file(path, replay->only, (wf_case_sink){take_case, replay});
   if (why && !is_in_folder) wf_die(WF_EXIT_BAD_INPUT, "%s: %s", path, why);
-  if (why) pass_over(of, path);
-  if (!of->session.replies) wf_session_flush(&of->session);
-  of->is_single = false;
+  if (why) pass_over(replay, path);
+  if (!replay->session.replies) wf_session_flush(&replay->session);
+  replay->is_single = false;
   return true;
 }
 
 // A tool may do only part of what a recording holds, but a row of a case file is a test that someone wants
 // run.
-static void note_uncompared(replay *of, const wf_case *one, const wf_answer *answer) {
+static void note_uncompared(replay *replay, const wf_case *one, const wf_answer *answer) {
   wf_answer expected = {.status = WF_STATUS_UNRECORDED};
-  if (of->session.replies == of->expectations) wf_ask(of->expectations, one, 1, &expected, NULL);
+  if (replay->session.replies == replay->expectations) wf_ask(replay->expectations, one, 1, &expected, NULL);
   if (!one->machine->known) {
-    (void)wf_names_add(&of->unknown_gpus, one->machine->error.message);
-  } else if (wf_has_opinion(&expected) && !wf_has_opinion(answer) && !of->unanswered++) {
-    wf_write_case(&of->first_unanswered,
+    (void)wf_names_add(&replay->unknown_gpus, one->machine->error.message);
+  } else if (wf_has_opinion(&expected) && !wf_has_opinion(answer) && !replay->unanswered++) {
+    wf_write_case(&replay->first_unanswered,
                   &(wf_case){one->verb, one->machine, wf_span_first(one->input, LONGEST_SHOWN)});
-    for (char *at = of->first_unanswered.data; *at; at++) *at = (char)(*at == '\t' ? ' ' : *at);
+    for (char *at = replay->first_unanswered.data; *at; at++) *at = (char)(*at == '\t' ? ' ' : *at);
   }
 }
 
 // A finding explains itself in the report. Any other verdict on a single case is explained here.
 static void take_judged(void *context, const wf_case *one, const wf_judgement *judgement) {
-  replay *of = context;
+  replay *replay = context;
   wf_buffer text = {0};
   if (judgement->is_finding) return;
-  if (!judgement->compared) note_uncompared(of, one, &judgement->answer);
-  if (of->is_single) wf_put_explanation(&text, one, judgement);
+  if (!judgement->compared) note_uncompared(replay, one, &judgement->answer);
+  if (replay->is_single) wf_put_explanation(&text, one, judgement);
   print_text(&text);
 }
 
-static void note_gaps(replay *of) {
-  wf_session *session = &of->session;
-  for (size_t i = 0; i < of->unknown_gpus.count; i++)
-    wf_session_note_gap(session, "some cases were not checked: %s", of->unknown_gpus.items[i]);
-  if (of->unanswered)
+static void note_gaps(replay *replay) {
+  wf_session *session = &replay->session;
+  for (size_t i = 0; i < replay->unknown_gpus.count; i++)
+    wf_session_note_gap(session, "some cases were not checked: %s", replay->unknown_gpus.items[i]);
+  if (replay->unanswered)
     wf_session_note_gap(
         session, "the subject answers `unsupported` to %zu of the rows that expect an answer, such as: %s",
-        of->unanswered, of->first_unanswered.data);
+        replay->unanswered, replay->first_unanswered.data);
   if (wf_interrupted)
     wf_session_note_gap(session, "the replay was interrupted");
-  else if (!of->taken && of->given->path_count)
+  else if (!replay->taken && replay->given->path_count)
     wf_session_note_gap(session, "nothing was checked: there is no case%s in what was given",
-                        of->only ? " for that GPU" : "");
+                        replay->only ? " for that GPU" : "");
 }
 
-static void replay_one(replay *of, wf_case one) {
-  of->is_single = true;
-  take_case(of, &one, NULL);
-  wf_session_flush(&of->session);
-  of->is_single = false;
+static void replay_one(replay *replay, wf_case one) {
+  replay->is_single = true;
+  take_case(replay, &one, NULL);
+  wf_session_flush(&replay->session);
+  replay->is_single = false;
 }
 
 wf_exit run_replay(const arguments *given) {

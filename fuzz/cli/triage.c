@@ -13,15 +13,15 @@ typedef struct {
 
 // An output folder of AFL++ also holds its queue, which is no crash.
 static void take_crash_file(void *context, const char *path) {
-  triage *of = context;
-  const char *below = of->folder ? path + strlen(of->folder) : "";
+  triage *triage = context;
+  const char *below = triage->folder ? path + strlen(triage->folder) : "";
   if (strstr(below, "/queue/id")) return;
   wf_buffer file = wf_read_file(path);
-  bool is_input = wf_crash_files_add(&of->files, wf_buffer_span(&file));
-  if (!is_input && !of->folder)
+  bool is_input = wf_crash_files_add(&triage->files, wf_buffer_span(&file));
+  if (!is_input && !triage->folder)
     wf_die(WF_EXIT_BAD_INPUT, "%s is not an input of the bytes or text harness", path);
-  if (!is_input) (void)wf_names_add(&wf_session_tally(&of->session)->names[WF_PASSED_OVER], path);
-  if (is_input && ++of->count % FILES_AT_ONCE == 0) wf_triage_files(&of->session, &of->files);
+  if (!is_input) (void)wf_names_add(&wf_session_tally(&triage->session)->names[WF_PASSED_OVER], path);
+  if (is_input && ++triage->count % FILES_AT_ONCE == 0) wf_triage_files(&triage->session, &triage->files);
   wf_buffer_free(&file);
 }
 

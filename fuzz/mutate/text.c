@@ -18,43 +18,44 @@ typedef struct {
   size_t start, end;
 } range;
 
-static void replace(statement *of, range old, const char *with) {
-  size_t size = strlen(with), length = of->length - (old.end - old.start) + size;
+static void replace(statement *statement, range old, const char *with) {
+  size_t size = strlen(with), length = statement->length - (old.end - old.start) + size;
   if (length >= WF_MAX_TEXT) return;
-  memmove(of->text + old.start + size, of->text + old.end, of->length - old.end + 1);
-  memcpy(of->text + old.start, with,
+  memmove(statement->text + old.start + size, statement->text + old.end, statement->length - old.end + 1);
+  memcpy(statement->text + old.start, with,
          size); // NOLINT(bugprone-not-null-terminated-result): it goes in the middle
-  of->length = length;
+  statement->length = length;
 }
 
 // An operand or a modifier without its comma; an empty range at the end if there is none.
-static range pick_piece(const statement *of) {
-  range chosen = {of->length, of->length};
-  for (size_t at = strcspn(of->text, " "), seen = 0; at < of->length;) {
+static range pick_piece(const statement *statement) {
+  range chosen = {statement->length, statement->length};
+  for (size_t at = strcspn(statement->text, " "), seen = 0; at < statement->length;) {
     size_t start = at + 1;
-    at = start + strcspn(of->text + start, " ");
-    if (at > start && wf_one_in(of->random, ++seen)) chosen = (range){start, at - (of->text[at - 1] == ',')};
+    at = start + strcspn(statement->text + start, " ");
+    if (at > start && wf_one_in(statement->random, ++seen))
+      chosen = (range){start, at - (statement->text[at - 1] == ',')};
   }
   return chosen;
 }
 
-static void copy_piece(const statement *of, range piece, const char *format, char out[WF_PIECE_ROOM]) {
+static void copy_piece(const statement *statement, range piece, const char *format, char out[WF_PIECE_ROOM]) {
   char inner[WF_PIECE_ROOM / 2];
-  (void)snprintf(inner, sizeof inner, "%.*s", (int)(piece.end - piece.start), of->text + piece.start);
+  (void)snprintf(inner, sizeof inner, "%.*s", (int)(piece.end - piece.start), statement->text + piece.start);
   const char *slot = strchr(format, '@');
   (void)snprintf(out, WF_PIECE_ROOM, "%.*s%s%s", (int)(slot - format), format, inner, slot + 1);
 }
 
 // A number that is not part of a name, or else the number of a register.
-static range pick_number(const statement *of) {
+static range pick_number(const statement *statement) {
   range chosen = {0, 0};
-  for (size_t at = strcspn(of->text, " "), seen = 0; at < of->length; at++) {
-    if (!isdigit((unsigned char)of->text[at])) continue;
+  for (size_t at = strcspn(statement->text, " "), seen = 0; at < statement->length; at++) {
+    if (!isdigit((unsigned char)statement->text[at])) continue;
     size_t start = at;
-    while (isalnum((unsigned char)of->text[at]) ||
-           (of->text[at] == '.' && isdigit((unsigned char)of->text[at + 1])))
+    while (isalnum((unsigned char)statement->text[at]) ||
+           (statement->text[at] == '.' && isdigit((unsigned char)statement->text[at + 1])))
       at++;
-    if (isalpha((unsigned char)of->text[start - 1]) ? !seen : wf_one_in(of->random, ++seen))
+    if (isalpha((unsigned char)statement->text[start - 1]) ? !seen : wf_one_in(statement->random, ++seen))
       chosen = (range){start, at};
   }
   return chosen;
@@ -82,30 +83,30 @@ static void spell(wf_random *random, uint64_t value, char out[WF_PIECE_ROOM]) {
 }
 
 // The same number in another spelling, a neighbour, or the edge of a signed or unsigned range.
-static void vary_number(statement *of) {
+static void vary_number(statement *statement) {
   static const uint8_t widths[] = {1, 2, 3, 4, 5, 6, 7, 8, 11, 12, 13, 15, 16, 20, 21, 23, 24, 31, 32, 63};
-  range number = pick_number(of);
+  range number = pick_number(statement);
   if (!number.end) return;
-  uint64_t value = strtoull(of->text + number.start, NULL, 0),
-           edge = (UINT64_C(1) << WF_PICK(of->random, widths)) - wf_below(of->random, 2);
-  size_t choice = wf_below(of->random, 6);
+  uint64_t value = strtoull(statement->text + number.start, NULL, 0),
+           edge = (UINT64_C(1) << WF_PICK(statement->random, widths)) - wf_below(statement->random, 2);
+  size_t choice = wf_below(statement->random, 6);
   value = choice < 2    ? value
-          : choice == 2 ? value + wf_below(of->random, 3) - 1
-          : choice == 3 ? -edge - wf_below(of->random, 2)
+          : choice == 2 ? value + wf_below(statement->random, 3) - 1
+          : choice == 3 ? -edge - wf_below(statement->random, 2)
                         : edge;
   uint64_t compared = 0;
-  if (wf_compared_number(of->random, strtoull(of->text + number.start, NULL, 0), &compared) &&
-      wf_one_in(of->random, 3))
+  if (wf_compared_number(statement->random, strtoull(statement->text + number.start, NULL, 0), &compared) &&
+      wf_one_in(statement->random, 3))
     value = compared;
   char spelled[WF_PIECE_ROOM];
-  if (isalpha((unsigned char)of->text[number.start - 1]))
+  if (isalpha((unsigned char)statement->text[number.start - 1]))
     (void)snprintf(spelled, sizeof spelled, choice < 2 ? "[%" PRIu64 "]" : "%" PRIu64, value % 300);
   else
-    spell(of->random, value, spelled);
-  replace(of, number, spelled);
+    spell(statement->random, value, spelled);
+  replace(statement, number, spelled);
 }
 
-static void vary_operand(statement *of) {
+static void vary_operand(statement *statement) {
   static const char *const operands[] = {"v1",
                                          "v255",
                                          "v1.h",
@@ -155,103 +156,109 @@ static void vary_operand(statement *of) {
                                          "0x100000000"};
   static const char *const wrappers[] = {"-@",     "|@|",      "-|@|", "neg(@)", "abs(@)", "sext(@)",
                                          "lit(@)", "lit64(@)", "(@)",  "@.h",    "[@]"};
-  range piece = pick_piece(of);
+  range piece = pick_piece(statement);
   char with[WF_PIECE_ROOM];
-  if (wf_one_in(of->random, 3))
-    copy_piece(of, piece, WF_PICK(of->random, wrappers), with);
-  else if (wf_one_in(of->random, 4))
-    copy_piece(of, pick_piece(of), "@", with);
-  else if (wf_one_in(of->random, 4))
-    wf_write_operand(of->random, of->target, with);
+  if (wf_one_in(statement->random, 3))
+    copy_piece(statement, piece, WF_PICK(statement->random, wrappers), with);
+  else if (wf_one_in(statement->random, 4))
+    copy_piece(statement, pick_piece(statement), "@", with);
+  else if (wf_one_in(statement->random, 4))
+    wf_write_operand(statement->random, statement->target, with);
   else
-    (void)snprintf(with, sizeof with, "%s", WF_PICK(of->random, operands));
-  replace(of, piece, with);
+    (void)snprintf(with, sizeof with, "%s", WF_PICK(statement->random, operands));
+  replace(statement, piece, with);
 }
 
-static void add_modifier(statement *of) {
+static void add_modifier(statement *statement) {
   static const char *const values[] = {"", "", "", ":0", ":1", ":2", ":[1,0]", ":[0,1,1]"};
-  const wf_catalogue *list = wf_catalogue_of(of->target);
+  const wf_catalogue *list = wf_catalogue_of(statement->target);
   char room[WF_MAX_TEXT], with[WF_PIECE_ROOM];
-  if (wf_one_in(of->random, 4)) {
-    (void)snprintf(with, sizeof with, " %s%s", list->words[wf_below(of->random, list->word_count)],
-                   WF_PICK(of->random, values));
-  } else if (wf_one_in(of->random, 3)) {
-    wf_write_modifier(of->random, of->target, room);
+  if (wf_one_in(statement->random, 4)) {
+    (void)snprintf(with, sizeof with, " %s%s", list->words[wf_below(statement->random, list->word_count)],
+                   WF_PICK(statement->random, values));
+  } else if (wf_one_in(statement->random, 3)) {
+    wf_write_modifier(statement->random, statement->target, room);
     (void)snprintf(with, sizeof with, " %.100s", room);
   } else { // the last piece of another instruction is nearly always a well-formed modifier
     wf_unit other;
-    wf_pick_example(of->random, of->target, NULL, NULL, &other);
-    wf_scramble_unit(of->random, &other, false);
+    wf_pick_example(statement->random, statement->target, NULL, NULL, &other);
+    wf_scramble_unit(statement->random, &other, false);
     (void)wf_print(&other, room);
     (void)snprintf(with, sizeof with, "%.100s", strrchr(room, ' ') ? strrchr(room, ' ') : "");
   }
-  size_t at = wf_one_in(of->random, 3) ? pick_piece(of).end : of->length;
-  replace(of, (range){at, at}, with);
+  size_t at = wf_one_in(statement->random, 3) ? pick_piece(statement).end : statement->length;
+  replace(statement, (range){at, at}, with);
 }
 
 // Drops a piece, moves it to the end, or repeats it there.
-static void move_piece(statement *of) {
-  range piece = pick_piece(of);
+static void move_piece(statement *statement) {
+  range piece = pick_piece(statement);
   char moved[WF_PIECE_ROOM];
-  size_t choice = wf_below(of->random, 3);
-  copy_piece(of, piece, " @", moved);
-  if (choice) replace(of, (range){of->length, of->length}, moved);
+  size_t choice = wf_below(statement->random, 3);
+  copy_piece(statement, piece, " @", moved);
+  if (choice) replace(statement, (range){statement->length, statement->length}, moved);
   if (choice < 2 && piece.end > piece.start)
-    replace(of, (range){piece.start - 1 - (piece.start > 1 && of->text[piece.start - 2] == ','), piece.end},
-            "");
+    replace(
+        statement,
+        (range){piece.start - 1 - (piece.start > 1 && statement->text[piece.start - 2] == ','), piece.end},
+        "");
 }
 
-static void vary_mnemonic(statement *of) {
-  const wf_catalogue *list = wf_catalogue_of(of->target);
-  range word = {0, strcspn(of->text, " ")};
-  const char *meaning = wf_meaning(of->target, of->text, word.end), *name = meaning;
+static void vary_mnemonic(statement *statement) {
+  const wf_catalogue *list = wf_catalogue_of(statement->target);
+  range word = {0, strcspn(statement->text, " ")};
+  const char *meaning = wf_meaning(statement->target, statement->text, word.end), *name = meaning;
   for (size_t i = 0, seen = 0; i < list->alias_count; i++)
-    if (list->aliases[i].meaning == meaning && wf_one_in(of->random, ++seen)) name = list->aliases[i].word;
-  if (!name || wf_one_in(of->random, 4))
-    name = list->by_mnemonic[wf_below(of->random, list->pair_count)].name;
+    if (list->aliases[i].meaning == meaning && wf_one_in(statement->random, ++seen))
+      name = list->aliases[i].word;
+  if (!name || wf_one_in(statement->random, 4))
+    name = list->by_mnemonic[wf_below(statement->random, list->pair_count)].name;
   char with[WF_PIECE_ROOM];
   (void)snprintf(with, sizeof with, "%s%s", name ? name : "",
-                 wf_one_in(of->random, 4) ? "" : WF_PICK(of->random, wf_form_suffixes));
-  for (char *at = wf_one_in(of->random, 4) ? with : NULL; at && *at; at++)
+                 wf_one_in(statement->random, 4) ? "" : WF_PICK(statement->random, wf_form_suffixes));
+  for (char *at = wf_one_in(statement->random, 4) ? with : NULL; at && *at; at++)
     *at = (char)toupper((unsigned char)*at);
-  replace(of, word, with);
+  replace(statement, word, with);
 }
 
 static bool is_in_word(char c) { return isalnum((unsigned char)c) || c == '_'; }
 
 // A word, a number or a sign after the mnemonic; an empty range at the end if there is none.
-static range pick_token(const statement *of, bool only_words) {
-  range chosen = {of->length, of->length};
-  for (size_t at = strcspn(of->text, " "), seen = 0; at < of->length;) {
+static range pick_token(const statement *statement, bool only_words) {
+  range chosen = {statement->length, statement->length};
+  for (size_t at = strcspn(statement->text, " "), seen = 0; at < statement->length;) {
     size_t start = at++;
-    while (is_in_word(of->text[start]) && is_in_word(of->text[at])) at++;
-    bool is_wanted = only_words ? isalpha((unsigned char)of->text[start]) : of->text[start] != ' ';
-    if (is_wanted && wf_one_in(of->random, ++seen)) chosen = (range){start, at};
+    while (is_in_word(statement->text[start]) && is_in_word(statement->text[at])) at++;
+    bool is_wanted =
+        only_words ? isalpha((unsigned char)statement->text[start]) : statement->text[start] != ' ';
+    if (is_wanted && wf_one_in(statement->random, ++seen)) chosen = (range){start, at};
   }
   return chosen;
 }
 
 // Another name of the same kind, as HW_REG_STATUS is for HW_REG_MODE, or one that the subject has looked for.
-static void vary_word(statement *of) {
-  range word = pick_token(of, true);
-  const char *start = of->text + word.start, *joint = memchr(start, '_', word.end - word.start),
-             *other =
-                 wf_one_in(of->random, 4) ? NULL : wf_compared_word(of->random, start, word.end - word.start);
-  if (!other) other = wf_pick_word(of->random, of->target, start, joint ? (size_t)(joint - start) : 0);
-  if (other) replace(of, word, other);
+static void vary_word(statement *statement) {
+  range word = pick_token(statement, true);
+  const char *start = statement->text + word.start, *joint = memchr(start, '_', word.end - word.start),
+             *other = wf_one_in(statement->random, 4)
+                          ? NULL
+                          : wf_compared_word(statement->random, start, word.end - word.start);
+  if (!other)
+    other = wf_pick_word(statement->random, statement->target, start, joint ? (size_t)(joint - start) : 0);
+  if (other) replace(statement, word, other);
 }
 
 // Drops a token, cuts the statement off, or puts a stray sign beside a token or in its place.
-static void damage(statement *of) {
+static void damage(statement *statement) {
   static const char *const signs[] = {",", ":", "[", "]", "(",  ")", "|",    "-",   "{",
                                       "}", "&", ".", "@", "::", " ", "\"\"", "\x8a"};
-  range token = pick_token(of, false);
-  switch (wf_below(of->random, 5)) {
-  case 0: replace(of, token, ""); break;
-  case 1: replace(of, (range){token.end, of->length}, ""); break;
-  case 2: replace(of, token, WF_PICK(of->random, signs)); break;
-  case 3: replace(of, (range){token.end, token.end}, WF_PICK(of->random, signs)); break;
-  default: replace(of, (range){token.start, token.start}, WF_PICK(of->random, signs)); break;
+  range token = pick_token(statement, false);
+  switch (wf_below(statement->random, 5)) {
+  case 0: replace(statement, token, ""); break;
+  case 1: replace(statement, (range){token.end, statement->length}, ""); break;
+  case 2: replace(statement, token, WF_PICK(statement->random, signs)); break;
+  case 3: replace(statement, (range){token.end, token.end}, WF_PICK(statement->random, signs)); break;
+  default: replace(statement, (range){token.start, token.start}, WF_PICK(statement->random, signs)); break;
   }
 }
 

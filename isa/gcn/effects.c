@@ -37,16 +37,16 @@ static use at_most(certainty most, use how) {
   return (use){how.read < most ? how.read : most, how.written < most ? how.written : most};
 }
 
-static use use_of(const reading *of, gcn_place place, gcn_role usual) {
-  certainty returned = FIELD(of->unit, glc) || FIELD(of->unit, th) & 1 ? PLAINLY : NEVER;
+static use use_of(const reading *reading, gcn_place place, gcn_role usual) {
+  certainty returned = FIELD(reading->unit, glc) || FIELD(reading->unit, th) & 1 ? PLAINLY : NEVER;
   const use uses[] = {[ROLE_reads] = {.read = PLAINLY},         [ROLE_writes] = {NEVER, PLAINLY},
                       [ROLE_updates] = {PLAINLY, PLAINLY},      [ROLE_keeps] = {TRULY, PLAINLY},
                       [ROLE_heeds] = {.read = TRULY},           [ROLE_returns] = {PLAINLY, returned},
                       [ROLE_returns_half] = {PLAINLY, returned}};
   if (place == GCN_PLACE_COUNT) return uses[usual];
-  use how = uses[of->own->roles[place] ? of->own->roles[place] : usual];
-  if (of->own->may_read >> place & 1) how.read = how.read ? TRULY : ARGUABLY;
-  if (of->own->may_write >> place & 1) how.written = how.written ? TRULY : ARGUABLY;
+  use how = uses[reading->own->roles[place] ? reading->own->roles[place] : usual];
+  if (reading->own->may_read >> place & 1) how.read = how.read ? TRULY : ARGUABLY;
+  if (reading->own->may_write >> place & 1) how.written = how.written ? TRULY : ARGUABLY;
   return how;
 }
 

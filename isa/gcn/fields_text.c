@@ -104,8 +104,10 @@ static bool is_text(const char *text, size_t length, const char *name) {
   return strlen(name) == length && !memcmp(text, name, length);
 }
 
-static bool fail(statement *of, size_t progress, const char *at, wf_reason reason, const char *detail) {
-  if (progress > of->progress) of->progress = progress, of->fault = (wf_fault){at, reason, detail, ""};
+static bool fail(statement *statement, size_t progress, const char *at, wf_reason reason,
+                 const char *detail) {
+  if (progress > statement->progress)
+    statement->progress = progress, statement->fault = (wf_fault){at, reason, detail, ""};
   return false;
 }
 
@@ -180,13 +182,13 @@ static size_t index_of(const wf_unit *unit, const word *given, wf_field *out) {
 
 enum { UNKNOWN_FIELD = 2, MISSING_FIELD = UNKNOWN_FIELD + MOST_WORDS, WRONG_VALUE };
 
-static bool write_defaults(statement *of, draft *to) {
+static bool write_defaults(statement *statement, draft *to) {
   uint64_t given = 0;
   wf_field field;
-  for (size_t i = 0; i < of->count; i++) {
-    size_t index = index_of(&to->plain, &of->words[i], &field);
+  for (size_t i = 0; i < statement->count; i++) {
+    size_t index = index_of(&to->plain, &statement->words[i], &field);
     if (index == SIZE_MAX)
-      return fail(of, UNKNOWN_FIELD + i, of->words[i].name,
+      return fail(statement, UNKNOWN_FIELD + i, statement->words[i].name,
                   WF_REASON(unknown_field, "this instruction has no such field"), "");
     given |= UINT64_C(1) << index;
   }
@@ -194,17 +196,17 @@ static bool write_defaults(statement *of, draft *to) {
     wf_gcn_field_peek(&to->plain, i, &field);
     if (given >> i & 1) continue;
     if (!field.optional)
-      return fail(of, MISSING_FIELD, of->mnemonic.name, WF_REASON(missing_field, "expected a value for "),
-                  field.name);
+      return fail(statement, MISSING_FIELD, statement->mnemonic.name,
+                  WF_REASON(missing_field, "expected a value for "), field.name);
     wf_gcn_field_write(&to->plain, i, field.initial, to->bytes);
   }
   return true;
 }
 
 // Operands come last, since each may set a bit of another field.
-static bool write_fields(statement *of, draft *to) {
+static bool write_fields(statement *statement, draft *to) {
   for (int operands = 0; operands < 2; operands++)
-    for (const word *each = of->words; each < of->words + of->count; each++) {
+    for (const word *each = statement->words; each < statement->words + statement->count; each++) {
       wf_field field;
       uint64_t raw = 0;
       size_t index = index_of(&to->plain, each, &field);
@@ -212,7 +214,7 @@ static bool write_fields(statement *of, draft *to) {
                         (wf_gcn_takes_constants(&to->plain, index) || !read_integer(each, &(int64_t){0}));
       if (is_operand != operands) continue;
       if (is_operand ? !write_operand(to, index, each) : !read_raw(each, field.mask, &raw))
-        return fail(of, WRONG_VALUE, each->value, WF_REASON(out_of_range, "this value does not fit "),
+        return fail(statement, WRONG_VALUE, each->value, WF_REASON(out_of_range, "this value does not fit "),
                     field.name);
       if (!is_operand) wf_gcn_field_write(&to->plain, index, raw, to->bytes);
     }
@@ -220,8 +222,8 @@ static bool write_fields(statement *of, draft *to) {
 }
 
 // Whether each operand that is not a number has come out as it is written, with that width.
-static bool is_as_written(statement *of, const wf_unit *unit) {
-  for (const word *each = of->words; each < of->words + of->count; each++) {
+static bool is_as_written(statement *statement, const wf_unit *unit) {
+  for (const word *each = statement->words; each < statement->words + statement->count; each++) {
     char own[LONGEST_VALUE];
     wf_field field;
     size_t index = index_of(unit, each, &field),
@@ -232,31 +234,31 @@ static bool is_as_written(statement *of, const wf_unit *unit) {
         (!read_integer(each, &number) ||
          (wf_gcn_takes_constants(unit, index) &&
           (!read_integer(&(word){.value = own, .length = length}, &constant) || constant != number))))
-      return fail(of, WRONG_VALUE + 1, each->value,
+      return fail(statement, WRONG_VALUE + 1, each->value,
                   WF_REASON(wrong_operand, "with these fields, this is no value of "), field.name);
   }
   return true;
 }
 
-static wf_outcome try_variant(statement *of, draft *to, wf_unit *out) {
+static wf_outcome try_variant(statement *statement, draft *to, wf_unit *out) {
   int64_t literal = 0;
   size_t size = shape_of(&to->plain)->size;
   (void)wf_gcn_encode(&to->plain, to->bytes);
   to->constant = NULL;
-  if (!write_defaults(of, to) || !write_fields(of, to)) return WF_UNDEFINED;
-  const word *given = of->literal.name ? &of->literal : to->constant;
+  if (!write_defaults(statement, to) || !write_fields(statement, to)) return WF_UNDEFINED;
+  const word *given = statement->literal.name ? &statement->literal : to->constant;
   bool has_literal = given && read_integer(given, &literal);
   for (size_t i = size; i < WF_GCN_BYTES; i++)
     to->bytes[i] = (uint8_t)(i - size < sizeof literal ? (uint64_t)literal >> 8 * (i - size) : 0);
   wf_outcome outcome = wf_gcn_decode(&to->plain.target, to->bytes, WF_GCN_BYTES, out);
   if (outcome > WF_ILLEGAL || variant_of(out) != variant_of(&to->plain))
-    (void)fail(of, WRONG_VALUE, of->mnemonic.name,
+    (void)fail(statement, WRONG_VALUE, statement->mnemonic.name,
                WF_REASON(names_nothing, "these values give no such instruction"), "");
   else if (has_literal != (out->gcn.literal_size > 0) ||
-           (of->literal.name && literal >= 0 && out->gcn.literal != (uint64_t)literal))
-    (void)fail(of, WRONG_VALUE, given ? given->value : of->mnemonic.name,
+           (statement->literal.name && literal >= 0 && out->gcn.literal != (uint64_t)literal))
+    (void)fail(statement, WRONG_VALUE, given ? given->value : statement->mnemonic.name,
                WF_REASON(wrong_literal, "the literal is missing, too long or not wanted"), "");
-  else if (is_as_written(of, out))
+  else if (is_as_written(statement, out))
     return wf_gcn_decode(&to->plain.target, to->bytes, wf_gcn_encode_canonical(out, to->bytes), out);
   return WF_UNDEFINED;
 }
@@ -271,28 +273,29 @@ static gcn_name name_of(const wf_target *target, const word *given) {
 }
 
 // A form that has just the given fields goes before one that has more.
-static wf_outcome try_variants(const wf_target *target, statement *of, wf_unit *out) {
-  gcn_name mnemonic = name_of(target, &of->mnemonic), second = name_of(target, &of->second);
+static wf_outcome try_variants(const wf_target *target, statement *statement, wf_unit *out) {
+  gcn_name mnemonic = name_of(target, &statement->mnemonic), second = name_of(target, &statement->second);
   draft to;
   for (int is_exact = mnemonic ? 2 : 0; is_exact--;)
     for (const uint32_t *chain = variants_of(target, mnemonic); *chain; chain++) {
       const gcn_variant *variant = &wf_gcn_variants[*chain];
       const gcn_shape *shape = &wf_gcn_shapes[variant->shape];
-      if (variant->second != second || (shape->field_count == of->count) != is_exact ||
-          (of->form.name && !is_text(of->form.value, of->form.length, name_text(shape->form)) &&
-           !is_text(of->form.value, of->form.length, name_text(shape->format))))
+      if (variant->second != second || (shape->field_count == statement->count) != is_exact ||
+          (statement->form.name &&
+           !is_text(statement->form.value, statement->form.length, name_text(shape->form)) &&
+           !is_text(statement->form.value, statement->form.length, name_text(shape->format))))
         continue;
       wf_gcn_begin(out, target, variant);
       if (!wf_gcn_example_like(out, &to.plain)) continue;
       for (to.literal_code = CODE_LITERAL;
            to.literal_code >= (FEATURE(out, long_literals) ? CODE_LITERAL64 : CODE_LITERAL);
            to.literal_code--) {
-        wf_outcome outcome = try_variant(of, &to, out);
+        wf_outcome outcome = try_variant(statement, &to, out);
         if (outcome <= WF_ILLEGAL) return outcome;
         wf_gcn_begin(out, target, variant);
       }
     }
-  (void)fail(of, 1, of->mnemonic.name ? of->mnemonic.value : of->fault.at,
+  (void)fail(statement, 1, statement->mnemonic.name ? statement->mnemonic.value : statement->fault.at,
              WF_REASON(unknown_mnemonic, "this GPU has no such instruction or form"), "");
   return WF_UNDEFINED;
 }

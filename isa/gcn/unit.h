@@ -208,8 +208,10 @@ bool wf_gcn_find_mode(const wf_target *like, bool wave64, bool true16, wf_target
 
 // The name of a value on this target, or 0.
 static inline gcn_name wf_gcn_name_of(const wf_unit *unit, gcn_set set, uint32_t value) {
-  const gcn_symbol_set *of = &wf_gcn_sets[set];
-  return value < of->value_count ? wf_gcn_value_names[mode_of(unit)->value_names + of->by_value + value] : 0;
+  const gcn_symbol_set *symbol_set = &wf_gcn_sets[set];
+  return value < symbol_set->value_count
+             ? wf_gcn_value_names[mode_of(unit)->value_names + symbol_set->by_value + value]
+             : 0;
 }
 
 // The symbol with this name on one of `isas`, or NULL.

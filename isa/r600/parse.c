@@ -308,16 +308,16 @@ int wf_r600_read_statement(const wf_target *target, wf_lexer *lexer, uint8_t byt
 }
 
 // llc leaves out a tag, the mnemonic of a literal, and all but the mnemonic of a barrier.
-bool wf_r600_amend_statement(const r600_family *family, wf_lexer *lexer, r600_statement *of) {
-  reading from = start_reading(lexer, of);
+bool wf_r600_amend_statement(const r600_family *family, wf_lexer *lexer, r600_statement *statement) {
+  reading from = start_reading(lexer, statement);
   from.amends = true;
-  const r600_row *own = of->row, *named = take_mnemonic(&from, family);
+  const r600_row *own = statement->row, *named = take_mnemonic(&from, family);
   if (!named && own->format->class != R600_literal) return false;
   if (named && (named->mnemonic != own->mnemonic || (*named->tag && named != own))) {
     if (named->format->class != own->format->class) return false;
-    of->row = named;
+    statement->row = named;
     for (size_t i = 0; i < 2; i++)
-      of->bits.half[i] = (of->bits.half[i] & named->fields.half[i]) | named->value.half[i];
+      statement->bits.half[i] = (statement->bits.half[i] & named->fields.half[i]) | named->value.half[i];
   }
   if (after_blanks(&from, from.at) != from.end && !take_items(&from)) return false;
   wf_lex_from(lexer, from.end);

@@ -57,12 +57,12 @@ static inline const r600_item *key_item(const r600_row *row, r600_key key) {
 }
 
 // 0 where the format has no such field.
-static inline uint32_t key_of(r600_statement of, r600_key key) {
-  return key_item(of.row, key) ? r600_get(key_item(of.row, key), of.bits) : 0;
+static inline uint32_t key_of(r600_statement statement, r600_key key) {
+  return key_item(statement.row, key) ? r600_get(key_item(statement.row, key), statement.bits) : 0;
 }
 
-static inline void set_key(r600_statement *of, r600_key key, uint64_t value) {
-  if (key_item(of->row, key)) r600_set(key_item(of->row, key), &of->bits, value);
+static inline void set_key(r600_statement *statement, r600_key key, uint64_t value) {
+  if (key_item(statement->row, key)) r600_set(key_item(statement->row, key), &statement->bits, value);
 }
 
 static inline const r600_name *name_of(const r600_item *item, uint32_t value) {
@@ -77,15 +77,15 @@ static inline const r600_name *name_of(const r600_item *item, uint32_t value) {
 const r600_row *wf_r600_find_row(const r600_family *family, r600_class class, r600_bits bits);
 
 // The bits of a statement that mean nothing, whatever their values.
-r600_bits wf_r600_idle_bits(r600_statement of);
+r600_bits wf_r600_idle_bits(r600_statement statement);
 
 // How many literal slots a statement needs after its group.
-size_t wf_r600_literals_of(r600_statement of);
+size_t wf_r600_literals_of(r600_statement statement);
 
 // ---- parse.c ----
 
 // Reads text that may leave fields out, as llc's does, over a statement. Returns false if it cannot.
-bool wf_r600_amend_statement(const r600_family *family, wf_lexer *lexer, r600_statement *of);
+bool wf_r600_amend_statement(const r600_family *family, wf_lexer *lexer, r600_statement *statement);
 
 // Moves past a heading, and gives its address; or returns false.
 bool wf_r600_read_heading(wf_lexer *lexer, size_t *address);

@@ -39,57 +39,61 @@ const r600_row *wf_r600_find_row(const r600_family *family, r600_class class, r6
 }
 
 // A cache that is not locked has no bank and no address.
-r600_bits wf_r600_idle_bits(r600_statement of) {
-  r600_bits idle = {{~(of.row->fixed.half[0] | of.row->fields.half[0]),
-                     of.row->format->slots > 1 ? ~(of.row->fixed.half[1] | of.row->fields.half[1]) : 0}};
-  if (of.row->format->class != R600_flow) return idle;
-  EACH_ITEM(item, of.row)
-  if (item->role == ROLE_cache && !r600_get(item, of.bits))
+r600_bits wf_r600_idle_bits(r600_statement statement) {
+  r600_bits idle = {{~(statement.row->fixed.half[0] | statement.row->fields.half[0]),
+                     statement.row->format->slots > 1
+                         ? ~(statement.row->fixed.half[1] | statement.row->fields.half[1])
+                         : 0}};
+  if (statement.row->format->class != R600_flow) return idle;
+  EACH_ITEM(item, statement.row)
+  if (item->role == ROLE_cache && !r600_get(item, statement.bits))
     idle.half[0] |= item[PART_BANK].bits.half[0] | item[PART_LINE].bits.half[0];
   return idle;
 }
 
-size_t wf_r600_literals_of(r600_statement of) {
+size_t wf_r600_literals_of(r600_statement statement) {
   size_t count = 0;
-  EACH_ITEM(item, of.row) {
-    size_t needed = item->role == ROLE_source && r600_get(item, of.bits) == SOURCE_LITERAL
-                        ? r600_get(&item[PART_CHAN], of.bits) / 2 + 1
+  EACH_ITEM(item, statement.row) {
+    size_t needed = item->role == ROLE_source && r600_get(item, statement.bits) == SOURCE_LITERAL
+                        ? r600_get(&item[PART_CHAN], statement.bits) / 2 + 1
                         : 0;
     count = needed > count ? needed : count;
   }
   return count;
 }
 
-static void break_rule(surveying *of, r600_rule rule, size_t slot) {
-  if (!of->out->rule && !of->out->defect) of->out->rule = (uint8_t)rule, of->out->culprit = slot;
+static void break_rule(surveying *surveying, r600_rule rule, size_t slot) {
+  if (!surveying->out->rule && !surveying->out->defect)
+    surveying->out->rule = (uint8_t)rule, surveying->out->culprit = slot;
 }
 
-static void note_defect(surveying *of, wf_defect defect, size_t slot) {
-  if (!of->out->defect) of->out->defect = defect, of->out->culprit = slot;
+static void note_defect(surveying *surveying, wf_defect defect, size_t slot) {
+  if (!surveying->out->defect) surveying->out->defect = defect, surveying->out->culprit = slot;
 }
 
-static void mark_slot(surveying *of, size_t slot, r600_statement as) {
-  of->marks[slot] = mark_of(of->family, as.row);
-  if (as.row->format->slots > 1) of->marks[slot + 1] = 0;
-  of->out->has_ignored_bits |= r600_meet(as.bits, wf_r600_idle_bits(as));
+static void mark_slot(surveying *surveying, size_t slot, r600_statement as) {
+  surveying->marks[slot] = mark_of(surveying->family, as.row);
+  if (as.row->format->slots > 1) surveying->marks[slot + 1] = 0;
+  surveying->out->has_ignored_bits |= r600_meet(as.bits, wf_r600_idle_bits(as));
 }
 
 // For an unassigned opcode the last row of the class stands in, so that the rest can still be told.
-static r600_statement read_slot(surveying *of, size_t slot, r600_class class) {
-  r600_statement next = {.bits = r600_load(of->bytes + WF_R600_SLOT * slot, class == R600_fetch ? 2 : 1)};
-  if (!(next.row = wf_r600_find_row(of->family, class, next.bits))) {
-    note_defect(of, WF_DEFECT_OPCODE, slot);
-    next.row = &of->family->rows[of->family->starts[class + 1] - 1];
+static r600_statement read_slot(surveying *surveying, size_t slot, r600_class class) {
+  r600_statement next = {.bits =
+                             r600_load(surveying->bytes + WF_R600_SLOT * slot, class == R600_fetch ? 2 : 1)};
+  if (!(next.row = wf_r600_find_row(surveying->family, class, next.bits))) {
+    note_defect(surveying, WF_DEFECT_OPCODE, slot);
+    next.row = &surveying->family->rows[surveying->family->starts[class + 1] - 1];
     while (next.row->opens || next.row->jumps) next.row--;
   }
   EACH_ITEM(item, next.row)
-  if (item->names && !name_of(item, r600_get(item, next.bits))) note_defect(of, WF_DEFECT_FIELD, slot);
-  mark_slot(of, slot, next);
+  if (item->names && !name_of(item, r600_get(item, next.bits))) note_defect(surveying, WF_DEFECT_FIELD, slot);
+  mark_slot(surveying, slot, next);
   return next;
 }
 
-static r600_statement flow_word(const surveying *of, size_t slot) {
-  return statement_at(of->family, of->marks[slot], of->bytes + WF_R600_SLOT * slot);
+static r600_statement flow_word(const surveying *surveying, size_t slot) {
+  return statement_at(surveying->family, surveying->marks[slot], surveying->bytes + WF_R600_SLOT * slot);
 }
 
 static size_t clause_slots(r600_statement flow) {
@@ -99,101 +103,104 @@ static size_t clause_slots(r600_statement flow) {
 // Control flow goes on to its last word, and from there to the first clause: llc puts CF_END and PAD there,
 // and Mesa subroutines. Returns false if the bytes run out; otherwise `*reach` is the furthest that a clause
 // can start.
-static bool read_flow(surveying *of, size_t *reach) {
+static bool read_flow(surveying *surveying, size_t *reach) {
   size_t first_clause = SIZE_MAX, slot = 0;
   *reach = SPARE_SLOTS;
   for (bool ended = false; slot < first_clause && (!ended || first_clause <= *reach); slot++) {
-    if (slot >= of->slots) return false;
-    r600_statement word = read_slot(of, slot, R600_flow);
+    if (slot >= surveying->slots) return false;
+    r600_statement word = read_slot(surveying, slot, R600_flow);
     size_t address = key_of(word, KEY_addr);
     *reach += (word.row->opens ? clause_slots(word) + 1 : 0) + !ended;
     if (word.row->opens && address > slot && address < first_clause) first_clause = address;
     ended |= word.row->ends || key_of(word, KEY_eop);
-    if (slot + 1 == first_clause && !ended) break_rule(of, R600_RULE_clause_in_flow, slot);
+    if (slot + 1 == first_clause && !ended) break_rule(surveying, R600_RULE_clause_in_flow, slot);
   }
-  of->out->slots = of->out->flow_slots = slot;
+  surveying->out->slots = surveying->out->flow_slots = slot;
   return true;
 }
 
-static void check_caches(surveying *of, r600_statement flow, r600_statement alu, size_t slot) {
+static void check_caches(surveying *surveying, r600_statement flow, r600_statement alu, size_t slot) {
   EACH_ITEM(item, alu.row) {
     uint32_t cache =
         item->role == ROLE_source ? (r600_get(item, alu.bits) - FIRST_CACHED) / CACHE_SIZE : UINT32_MAX;
-    if (cache < 2 && !key_of(flow, KEY_kcache_mode0 + cache)) break_rule(of, R600_RULE_unlocked_cache, slot);
+    if (cache < 2 && !key_of(flow, KEY_kcache_mode0 + cache))
+      break_rule(surveying, R600_RULE_unlocked_cache, slot);
   }
 }
 
 // An instruction goes to the unit of its channel, unless that is passed or it needs the transcendental one.
 // Returns the next unit that is free.
-static size_t take_unit(surveying *of, r600_statement alu, size_t free_unit, size_t slot) {
+static size_t take_unit(surveying *surveying, r600_statement alu, size_t free_unit, size_t slot) {
   size_t channel = key_of(alu, KEY_dst_chan);
   if (channel >= free_unit && alu.row->unit != 't') return channel + 1;
-  if (!of->family->has_trans_unit || alu.row->unit == 'v' || free_unit > VECTOR_UNITS)
-    break_rule(of, R600_RULE_group_units, slot);
-  if (key_of(alu, KEY_bank_swizzle) >= TRANS_SWIZZLES) break_rule(of, R600_RULE_trans_swizzle, slot);
+  if (!surveying->family->has_trans_unit || alu.row->unit == 'v' || free_unit > VECTOR_UNITS)
+    break_rule(surveying, R600_RULE_group_units, slot);
+  if (key_of(alu, KEY_bank_swizzle) >= TRANS_SWIZZLES) break_rule(surveying, R600_RULE_trans_swizzle, slot);
   return VECTOR_UNITS + 1;
 }
 
-static void read_alu_clause(surveying *of, r600_statement flow, size_t slot, size_t end) {
+static void read_alu_clause(surveying *surveying, r600_statement flow, size_t slot, size_t end) {
   size_t free_unit = 0, literals = 0;
   for (; slot < end; slot++) {
     if (literals && !free_unit) {
-      (void)read_slot(of, slot, R600_literal);
+      (void)read_slot(surveying, slot, R600_literal);
       literals--;
       continue;
     }
-    r600_statement alu = read_slot(of, slot, R600_alu);
+    r600_statement alu = read_slot(surveying, slot, R600_alu);
     size_t needed = wf_r600_literals_of(alu);
     literals = needed > literals ? needed : literals;
-    check_caches(of, flow, alu, slot);
-    free_unit = take_unit(of, alu, free_unit, slot);
+    check_caches(surveying, flow, alu, slot);
+    free_unit = take_unit(surveying, alu, free_unit, slot);
     if (key_of(alu, KEY_last)) free_unit = 0;
   }
-  if (free_unit || literals) break_rule(of, R600_RULE_open_group, end - 1);
+  if (free_unit || literals) break_rule(surveying, R600_RULE_open_group, end - 1);
 }
 
 #define UNCLAIMED 0x7fffU
 
-static bool is_same_clause(const surveying *of, size_t start, size_t end, r600_class class) {
-  bool same = of->marks[start] & STARTS_CLAUSE &&
-              row_of(of->family, of->marks[start])->format->class == class &&
-              (end == of->out->slots || of->marks[end] == UNCLAIMED || of->marks[end] & STARTS_CLAUSE);
+static bool is_same_clause(const surveying *surveying, size_t start, size_t end, r600_class class) {
+  bool same = surveying->marks[start] & STARTS_CLAUSE &&
+              row_of(surveying->family, surveying->marks[start])->format->class == class &&
+              (end == surveying->out->slots || surveying->marks[end] == UNCLAIMED ||
+               surveying->marks[end] & STARTS_CLAUSE);
   for (size_t slot = start + 1; same && slot < end; slot++)
-    same = of->marks[slot] != UNCLAIMED && !(of->marks[slot] & STARTS_CLAUSE);
+    same = surveying->marks[slot] != UNCLAIMED && !(surveying->marks[slot] & STARTS_CLAUSE);
   return same;
 }
 
 // Returns false if the bytes run out.
-static bool read_clause(surveying *of, size_t flow_slot, size_t reach) {
-  r600_statement flow = flow_word(of, flow_slot);
+static bool read_clause(surveying *surveying, size_t flow_slot, size_t reach) {
+  r600_statement flow = flow_word(surveying, flow_slot);
   size_t start = key_of(flow, KEY_addr), end = start + clause_slots(flow);
-  if (start < of->out->flow_slots || start > reach) {
-    break_rule(of, start > reach ? R600_RULE_clause_range : R600_RULE_clause_in_flow, flow_slot);
+  if (start < surveying->out->flow_slots || start > reach) {
+    break_rule(surveying, start > reach ? R600_RULE_clause_range : R600_RULE_clause_in_flow, flow_slot);
     return true;
   }
-  if (end > of->slots) return false;
-  while (of->out->slots < end) of->marks[of->out->slots++] = UNCLAIMED;
-  if (flow.row->opens == R600_fetch && start % 2) break_rule(of, R600_RULE_clause_alignment, flow_slot);
+  if (end > surveying->slots) return false;
+  while (surveying->out->slots < end) surveying->marks[surveying->out->slots++] = UNCLAIMED;
+  if (flow.row->opens == R600_fetch && start % 2)
+    break_rule(surveying, R600_RULE_clause_alignment, flow_slot);
   bool is_free = true;
-  for (size_t slot = start; slot < end; slot++) is_free &= of->marks[slot] == UNCLAIMED;
-  if (!is_free && !is_same_clause(of, start, end, flow.row->opens)) {
-    break_rule(of, R600_RULE_clause_overlap, flow_slot);
+  for (size_t slot = start; slot < end; slot++) is_free &= surveying->marks[slot] == UNCLAIMED;
+  if (!is_free && !is_same_clause(surveying, start, end, flow.row->opens)) {
+    break_rule(surveying, R600_RULE_clause_overlap, flow_slot);
     return true;
   }
   for (size_t slot = start; flow.row->opens == R600_fetch && slot < end; slot += 2)
-    (void)read_slot(of, slot, R600_fetch);
-  if (flow.row->opens == R600_alu) read_alu_clause(of, flow, start, end);
-  of->marks[start] |= STARTS_CLAUSE;
+    (void)read_slot(surveying, slot, R600_fetch);
+  if (flow.row->opens == R600_alu) read_alu_clause(surveying, flow, start, end);
+  surveying->marks[start] |= STARTS_CLAUSE;
   return true;
 }
 
 // A slot between clauses is a PAD, of which every bit is ignored.
-static void mark_gaps(surveying *of) {
-  const r600_row *pad = wf_r600_find_row(of->family, R600_flow, (r600_bits){{0}});
-  for (size_t slot = of->out->flow_slots; slot < of->out->slots; slot++) {
-    if (of->marks[slot] != UNCLAIMED) continue;
-    of->marks[slot] = mark_of(of->family, pad);
-    of->out->has_ignored_bits |= r600_load(of->bytes + WF_R600_SLOT * slot, 1).half[0] != 0;
+static void mark_gaps(surveying *surveying) {
+  const r600_row *pad = wf_r600_find_row(surveying->family, R600_flow, (r600_bits){{0}});
+  for (size_t slot = surveying->out->flow_slots; slot < surveying->out->slots; slot++) {
+    if (surveying->marks[slot] != UNCLAIMED) continue;
+    surveying->marks[slot] = mark_of(surveying->family, pad);
+    surveying->out->has_ignored_bits |= r600_load(surveying->bytes + WF_R600_SLOT * slot, 1).half[0] != 0;
   }
 }
 

@@ -70,7 +70,9 @@ const wf_machine *wf_machine_of(const wf_target *target) {
                           wf_span_of(wf_target_features(target)));
 }
 
-uint64_t wf_case_hash(const wf_case *of) { return wf_hash(of->input, of->machine->hash + of->verb); }
+uint64_t wf_case_hash(const wf_case *own_case) {
+  return wf_hash(own_case->input, own_case->machine->hash + own_case->verb);
+}
 
 wf_outcome wf_case_unit(const wf_case *one, wf_unit *out) {
   if (wf_is_kernel_case(one)) return WF_UNDEFINED;
@@ -131,11 +133,12 @@ wf_span wf_encoder_request(const wf_case *fields, bool is_raw, char room[WF_MAX_
   return (wf_span){room, (size_t)(at - room)};
 }
 
-wf_case wf_case_trimmed(wf_case of) {
+wf_case wf_case_trimmed(wf_case own_case) {
   wf_unit unit;
-  if (of.verb == WF_DIS && !of.machine->ahead && wf_decode_on(of.machine, of.input, &unit) <= WF_ILLEGAL)
-    of.input.size = unit.size;
-  return of;
+  if (own_case.verb == WF_DIS && !own_case.machine->ahead &&
+      wf_decode_on(own_case.machine, own_case.input, &unit) <= WF_ILLEGAL)
+    own_case.input.size = unit.size;
+  return own_case;
 }
 
 static int hex_digit(char c) {
@@ -264,14 +267,14 @@ void wf_put_input(wf_buffer *out, const wf_case *one) {
   (wf_verb_table[one->verb].takes_bytes ? wf_buffer_hex : wf_buffer_escaped)(out, one->input);
 }
 
-void wf_write_case(wf_buffer *out, const wf_case *of) {
-  write_column(out, wf_verb_name(of->verb));
-  write_column(out, of->machine->cpu);
-  write_column(out, of->machine->features);
-  if (wf_verb_table[of->verb].takes_bytes)
-    write_hex(out, of->input);
+void wf_write_case(wf_buffer *out, const wf_case *own_case) {
+  write_column(out, wf_verb_name(own_case->verb));
+  write_column(out, own_case->machine->cpu);
+  write_column(out, own_case->machine->features);
+  if (wf_verb_table[own_case->verb].takes_bytes)
+    write_hex(out, own_case->input);
   else
-    wf_buffer_escaped(out, of->input);
+    wf_buffer_escaped(out, own_case->input);
 }
 
 void wf_write_answer(wf_buffer *out, const wf_answer *answer) {

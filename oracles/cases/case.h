@@ -83,7 +83,7 @@ typedef struct {
 static inline const char *wf_verb_name(wf_verb verb) { return wf_verb_table[verb].name; }
 bool wf_verb_named(wf_span name, wf_verb *out);
 const char *wf_status_name(wf_status status);
-uint64_t wf_case_hash(const wf_case *of);
+uint64_t wf_case_hash(const wf_case *own_case);
 
 static inline bool wf_has_instruction(const wf_answer *answer) {
   return answer->status == WF_STATUS_OK || answer->status == WF_STATUS_ILLEGAL;
@@ -130,7 +130,7 @@ bool wf_as_fields(const wf_case *bytes, char room[WF_MAX_TEXT], wf_case *out);
 wf_span wf_encoder_request(const wf_case *fields, bool is_raw, char room[WF_MAX_TEXT]);
 
 // The case without the bytes after its first instruction, where the core knows where that ends.
-wf_case wf_case_trimmed(wf_case of);
+wf_case wf_case_trimmed(wf_case own_case);
 
 // The first line of a case file that wavefuzz writes. A file without one has version 1.
 #define WF_CASE_FILE_MARK "# wavefuzz-cases "
@@ -154,7 +154,7 @@ const char *wf_read_answer(wf_span row, wf_verb verb, wf_arena *arena, wf_answer
 bool wf_unescape(wf_span text, wf_arena *arena, wf_span *out);
 
 // Each writes its columns, with no line break.
-void wf_write_case(wf_buffer *out, const wf_case *of);
+void wf_write_case(wf_buffer *out, const wf_case *own_case);
 void wf_write_answer(wf_buffer *out, const wf_answer *answer);
 
 // Bytes as people write them: `05580dd7`, `05 58 0D D7`, `[0x05,0x58]`; or, as `words`, 32-bit numbers

@@ -130,11 +130,11 @@ static void start_file(const wf_case_reader *reader, const char *recorded_subjec
   if (reader->start_file) reader->start_file(reader->sink.context, recorded_subject);
 }
 
-static void read_text(const reading *of, const char *path, wf_buffer *file) {
-  const wf_case_reader *to = &of->reader;
+static void read_text(const reading *reading, const char *path, wf_buffer *file) {
+  const wf_case_reader *to = &reading->reader;
   size_t line = 0;
   wf_normalize_text(file);
-  if (of->in_folder && !wf_is_meant_for_cases(path, wf_buffer_span(file))) {
+  if (reading->in_folder && !wf_is_meant_for_cases(path, wf_buffer_span(file))) {
     if (to->take_other && file->size) to->take_other(to->sink.context, path);
     return;
   }
@@ -143,10 +143,10 @@ static void read_text(const reading *of, const char *path, wf_buffer *file) {
 }
 
 static void read_file(void *context, const char *path) {
-  const reading *of = context;
-  const wf_case_reader *to = &of->reader;
-  if (of->in_folder && is_own_output(path)) return;
-  if (to->take_whole && to->take_whole(to->sink.context, path, of->in_folder)) return;
+  const reading *reading = context;
+  const wf_case_reader *to = &reading->reader;
+  if (reading->in_folder && is_own_output(path)) return;
+  if (to->take_whole && to->take_whole(to->sink.context, path, reading->in_folder)) return;
   wf_buffer file = wf_read_file(path);
   if (wf_is_recording(wf_buffer_span(&file)) || has_ending(path, ".zst")) {
     wf_recording recording;
@@ -160,7 +160,7 @@ static void read_file(void *context, const char *path) {
     start_file(to, NULL);
     wf_packed packed;
     if (!wf_packed_open(&packed, (uint8_t *)file.data, file.size))
-      read_text(of, path, &file);
+      read_text(reading, path, &file);
     else if (packed.kind == WF_PACKED_BYTES || !to->skips_packed_text)
       (void)wf_unpack_cases(wf_buffer_span(&file), to->sink);
   }

@@ -59,23 +59,23 @@ static bool read_attribute(wf_span body, const char *mark, wf_span *out) {
   return true;
 }
 
-static void send_program(program *of, wf_span cpu, wf_span features, wf_span options) {
+static void send_program(program *program, wf_span cpu, wf_span features, wf_span options) {
   wf_buffer all = {0}, mode = {0}, text = {0};
-  const wf_machine *assumed = cpu.size ? NULL : of->assumed;
+  const wf_machine *assumed = cpu.size ? NULL : program->assumed;
   if (assumed && strcmp(assumed->features, "-") != 0) wf_buffer_printf(&all, ",%s", assumed->features);
   if (features.size) wf_buffer_add(&all, features);
-  if (of->features.size) wf_buffer_printf(&all, ",%.*s", WF_SPAN_ARGS(of->features));
+  if (program->features.size) wf_buffer_printf(&all, ",%.*s", WF_SPAN_ARGS(program->features));
   wf_put_mode_features(&mode, wf_buffer_span(&all));
   wf_buffer_printf(&text, WF_PROGRAM_MARK "%.*s%s%s\n", WF_SPAN_ARGS(options), all.size ? " -mattr=" : "",
                    all.size ? all.data + 1 : "");
-  wf_buffer_add(&text, of->body);
+  wf_buffer_add(&text, program->body);
   const wf_case one = {WF_LLC,
                        wf_machine_named(assumed ? wf_span_of(assumed->cpu) : cpu, wf_buffer_span(&mode)),
                        wf_buffer_span(&text)};
   if (one.machine->known && wf_llvm_assembles(one.machine->target.gpu) &&
-      (!of->cpu.size || wf_span_is(of->cpu, wf_gpu_name(one.machine))) &&
-      wf_map_add(&of->sent, wf_case_hash(&one)))
-    of->sink.take(of->sink.context, &one, NULL);
+      (!program->cpu.size || wf_span_is(program->cpu, wf_gpu_name(one.machine))) &&
+      wf_map_add(&program->sent, wf_case_hash(&one)))
+    program->sink.take(program->sink.context, &one, NULL);
   wf_buffer_free(&all), wf_buffer_free(&mode), wf_buffer_free(&text);
 }
 
@@ -97,7 +97,7 @@ static bool take_option(wf_span *rest, wf_buffer *out) {
 static void read_command(void *context, wf_span pipeline) {
   static const char *const idle[] = {"-o", "-filetype", "-verify-machineinstrs", "-show-mc-encoding",
                                      "-asm-verbose"};
-  program *of = context;
+  program *program = context;
   wf_span rest = wf_span_cut(&pipeline, '|'), cpu = {0};
   wf_buffer word = {0}, options = {0}, features = {0};
   bool counts =
@@ -120,10 +120,10 @@ static void read_command(void *context, wf_span pipeline) {
     else if (!is_triple && !is_idle && (counts = wf_is_harmless_option(wf_buffer_span(&word))))
       wf_buffer_printf(&options, " %s", word.data);
   }
-  if (!cpu.size) cpu = of->cpu;
-  of->commands += cpu.size || !counts;
-  if (counts && (cpu.size || of->assumed))
-    send_program(of, cpu, wf_buffer_span(&features), wf_buffer_span(&options));
+  if (!cpu.size) cpu = program->cpu;
+  program->commands += cpu.size || !counts;
+  if (counts && (cpu.size || program->assumed))
+    send_program(program, cpu, wf_buffer_span(&features), wf_buffer_span(&options));
   wf_buffer_free(&word), wf_buffer_free(&options), wf_buffer_free(&features);
 }
 

@@ -59,19 +59,19 @@ static void add_statement(reading *to, const wf_case *statement) {
   wf_buffer_add(&own->bytes, (wf_span){(char *)bytes, wf_encode(&unit, bytes)});
 }
 
-static void add_assemblies(reading *of) {
-  for (assembly *each = of->assemblies; each < of->assemblies + of->assembly_count; each++) {
+static void add_assemblies(reading *reading) {
+  for (assembly *each = reading->assemblies; each < reading->assemblies + reading->assembly_count; each++) {
     size_t most = wf_lookahead(&each->machine->target);
     for (size_t i = 0; i < each->count; i++)
       count_bytes(
-          of->code,
+          reading->code,
           &(wf_case){WF_DIS, each->machine,
                      wf_span_first(wf_span_after(wf_buffer_span(&each->bytes), each->starts[i]), most)});
     wf_buffer_free(&each->bytes);
     free(each->starts);
   }
-  free(of->assemblies);
-  of->assemblies = NULL, of->assembly_count = 0;
+  free(reading->assemblies);
+  reading->assemblies = NULL, reading->assembly_count = 0;
 }
 
 static void take(void *context, const wf_case *found, const wf_answer *expected) {

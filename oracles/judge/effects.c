@@ -69,8 +69,9 @@ static wf_span read_list(const wf_target *target, wf_span list, wf_registers *ou
   return unread;
 }
 
-static bool is_misread(const comparison *of, const char *field) {
-  for (const wf_difference *each = of->all->items; each < of->all->items + of->earlier; each++)
+static bool is_misread(const comparison *comparison, const char *field) {
+  for (const wf_difference *each = comparison->all->items;
+       each < comparison->all->items + comparison->earlier; each++)
     if (each->wrong > WF_WRONG_LENGTH && each->wrong != WF_NOT_GIVEN &&
         (!field || !strcmp(each->field, field) || (each->wrong == WF_SWAPPED && !strcmp(each->text, field))))
       return true;

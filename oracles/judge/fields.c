@@ -25,21 +25,23 @@ typedef struct {
 
 static void add(reading *to, wf_claim claim) { WF_PUSH(to->claims.items, to->claims.count, claim); }
 
-static wf_style style_of(const reading *of, size_t index) {
-  return wf_style_of(of->writer, of->machine, of->unit, index);
+static wf_style style_of(const reading *reading, size_t index) {
+  return wf_style_of(reading->writer, reading->machine, reading->unit, index);
 }
 
 // Whether each bit is as the instruction means it, or as the bytes have it.
-static bool is_right_raw(const reading *of, size_t index, const wf_field *field, uint64_t raw) {
-  return raw == field->value || !((raw ^ field->value) & (raw ^ wf_raw_bits(of->unit, index)));
+static bool is_right_raw(const reading *reading, size_t index, const wf_field *field, uint64_t raw) {
+  return raw == field->value || !((raw ^ field->value) & (raw ^ wf_raw_bits(reading->unit, index)));
 }
 
 // ---- Numbers ----
 
 // The value to claim for these raw bits. The core's claim leaves out the bits that choose a register file, so
 // there the wrong bits are flipped in it.
-static uint64_t with_raw_value(const reading *of, size_t index, const wf_field *field, uint64_t raw) {
-  return wf_file_bits(of->unit, index) ? wf_claim_of_field(of->unit, index).value ^ raw ^ field->value : raw;
+static uint64_t with_raw_value(const reading *reading, size_t index, const wf_field *field, uint64_t raw) {
+  return wf_file_bits(reading->unit, index)
+             ? wf_claim_of_field(reading->unit, index).value ^ raw ^ field->value
+             : raw;
 }
 
 static void read_plain_number(reading *to, size_t index, const wf_field *field, int64_t number) {

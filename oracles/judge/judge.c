@@ -37,13 +37,14 @@ static void pose_reverse(questions *to, const wf_case *question, const wf_answer
     pose(to, wf_reverse_case(question, about), reply);
 }
 
-static bool needs_reassembly(wf_reassembly policy, const wf_evidence *of, bool same) {
+static bool needs_reassembly(wf_reassembly policy, const wf_evidence *evidence, bool same) {
   if (policy == WF_REASSEMBLE_ALL) return true;
   if (same) return false;
-  if (!of->subject.writer->slow_assembler) return true;
+  if (!evidence->subject.writer->slow_assembler) return true;
   wf_unit read, decoded;
-  return wf_case_unit(&(wf_case){WF_ASM, of->question->machine, of->subject.first.text}, &read) != WF_VALID ||
-         wf_case_unit(of->question, &decoded) != WF_VALID || !wf_same(&read, &decoded);
+  return wf_case_unit(&(wf_case){WF_ASM, evidence->question->machine, evidence->subject.first.text}, &read) !=
+             WF_VALID ||
+         wf_case_unit(evidence->question, &decoded) != WF_VALID || !wf_same(&read, &decoded);
 }
 
 // A decoder may refuse ignored bits only if it takes the instruction without them. So after a refusal it
@@ -61,30 +62,31 @@ static void pose_canonical(questions *to, const wf_case *question, wf_side *side
   }
 }
 
-static void follow_up(wf_evidence *of, wf_reassembly policy, questions *subject, questions *reference,
+static void follow_up(wf_evidence *evidence, wf_reassembly policy, questions *subject, questions *reference,
                       wf_arena *arena) {
-  const wf_case *question = of->question;
-  const wf_answer *given = &of->subject.first, *expected = &of->reference.first;
+  const wf_case *question = evidence->question;
+  const wf_answer *given = &evidence->subject.first, *expected = &evidence->reference.first;
   if (wf_is_kernel_case(question)) return;
-  bool is_alone = wf_lacks_reference(of) || wf_is_dialect_statement(of),
+  bool is_alone = wf_lacks_reference(evidence) || wf_is_dialect_statement(evidence),
        is_in_dialect = question->verb == WF_DIS && given->status == WF_STATUS_OK &&
-                       of->subject.writer->offers.has_dialect;
-  if (is_alone || is_in_dialect) pose_reverse(subject, question, given, &of->subject.back);
+                       evidence->subject.writer->offers.has_dialect;
+  if (is_alone || is_in_dialect) pose_reverse(subject, question, given, &evidence->subject.back);
   if (is_alone || !answered(given) || !answered(expected) || given->status == WF_STATUS_ILLEGAL ||
       expected->status == WF_STATUS_ILLEGAL)
     return;
-  bool same = wf_answer_alike(of);
-  if (question->verb == WF_DIS && !is_in_dialect && of->subject.kind != WF_SUBJECT_CORE &&
-      (of->subject.kind == WF_SUBJECT_STORED || wf_has_instruction(expected)) && wf_has_instruction(given) &&
-      needs_reassembly(policy, of, same))
-    pose_reverse(subject, question, given, &of->subject.back);
+  bool same = wf_answer_alike(evidence);
+  if (question->verb == WF_DIS && !is_in_dialect && evidence->subject.kind != WF_SUBJECT_CORE &&
+      (evidence->subject.kind == WF_SUBJECT_STORED || wf_has_instruction(expected)) &&
+      wf_has_instruction(given) && needs_reassembly(policy, evidence, same))
+    pose_reverse(subject, question, given, &evidence->subject.back);
   if (same) return;
-  pose_canonical(subject, question, &of->subject, arena);
-  pose_canonical(reference, question, &of->reference, arena);
-  if (of->reference.kind == WF_SUBJECT_CORE) return;
-  pose_reverse(reference, question, wf_has_instruction(expected) ? expected : given, &of->reference.back);
-  if (question->verb == WF_DIS && of->reference.kind == WF_SUBJECT_LIVE && wf_has_instruction(expected))
-    pose_reverse(reference, question, given, &of->reading);
+  pose_canonical(subject, question, &evidence->subject, arena);
+  pose_canonical(reference, question, &evidence->reference, arena);
+  if (evidence->reference.kind == WF_SUBJECT_CORE) return;
+  pose_reverse(reference, question, wf_has_instruction(expected) ? expected : given,
+               &evidence->reference.back);
+  if (question->verb == WF_DIS && evidence->reference.kind == WF_SUBJECT_LIVE && wf_has_instruction(expected))
+    pose_reverse(reference, question, given, &evidence->reading);
 }
 
 static wf_side side_of(wf_subject *subject) {

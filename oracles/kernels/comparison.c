@@ -214,9 +214,9 @@ typedef struct {
   wf_breaches *out;
 } comparison;
 
-static void add(const comparison *of, wf_topic topic, const char *cause, const char *place, const char *right,
-                const char *given) {
-  wf_add_breach(of->out, (wf_breach){of->step, topic, cause, place, right, given});
+static void add(const comparison *comparison, wf_topic topic, const char *cause, const char *place,
+                const char *right, const char *given) {
+  wf_add_breach(comparison->out, (wf_breach){comparison->step, topic, cause, place, right, given});
 }
 
 static wf_span bytes_in(const wf_object_section *section) {
@@ -224,41 +224,44 @@ static wf_span bytes_in(const wf_object_section *section) {
 }
 
 // Returns false if some code lies at other places.
-static bool compare_code(const comparison *of) {
+static bool compare_code(const comparison *comparison) {
   bool is_in_step = true;
-  for (const wf_object_section *each = of->right->sections;
-       each < of->right->sections + of->right->section_count; each++)
+  for (const wf_object_section *each = comparison->right->sections;
+       each < comparison->right->sections + comparison->right->section_count; each++)
     if (each->is_code)
-      is_in_step &= wf_compare_instructions(
-          of->machine, bytes_in(each), bytes_in(wf_section_of(of->given, each->name)), of->step, of->out);
+      is_in_step &= wf_compare_instructions(comparison->machine, bytes_in(each),
+                                            bytes_in(wf_section_of(comparison->given, each->name)),
+                                            comparison->step, comparison->out);
   return is_in_step;
 }
 
-static void compare_data(const comparison *of) {
-  for (const wf_object_section *each = of->right->sections;
-       each < of->right->sections + of->right->section_count; each++) {
-    wf_span wanted = bytes_in(each), got = bytes_in(wf_section_of(of->given, each->name));
+static void compare_data(const comparison *comparison) {
+  for (const wf_object_section *each = comparison->right->sections;
+       each < comparison->right->sections + comparison->right->section_count; each++) {
+    wf_span wanted = bytes_in(each), got = bytes_in(wf_section_of(comparison->given, each->name));
     size_t at = 0;
     while (at < wanted.size && at < got.size && wanted.data[at] == got.data[at]) at++;
     if (each->is_code || wf_span_equal(wanted, got)) continue;
     wf_buffer hex[2] = {{0}};
     wf_buffer_hex(&hex[0], wf_span_first(wf_span_after(wanted, at), WORD));
     wf_buffer_hex(&hex[1], wf_span_first(wf_span_after(got, at), WORD));
-    add(of, WF_ABOUT_DATA,
-        wf_breach_text(of->out, "%.*s", (int)(1 + strcspn(each->name + !!*each->name, ".#")), each->name),
-        wf_breach_text(of->out, "%s+0x%zx", each->name, at), hex[0].size ? hex[0].data : WF_NOTHING,
+    add(comparison, WF_ABOUT_DATA,
+        wf_breach_text(comparison->out, "%.*s", (int)(1 + strcspn(each->name + !!*each->name, ".#")),
+                       each->name),
+        wf_breach_text(comparison->out, "%s+0x%zx", each->name, at), hex[0].size ? hex[0].data : WF_NOTHING,
         hex[1].size ? hex[1].data : WF_NOTHING);
     wf_buffer_free(&hex[0]), wf_buffer_free(&hex[1]);
   }
-  for (const wf_object_section *each = of->given->sections;
-       each < of->given->sections + of->given->section_count; each++)
-    if (!wf_section_of(of->right, each->name))
-      add(of, WF_ABOUT_DATA, "another section", each->name, WF_NOTHING,
-          wf_breach_text(of->out, "%zu bytes", each->size));
+  for (const wf_object_section *each = comparison->given->sections;
+       each < comparison->given->sections + comparison->given->section_count; each++)
+    if (!wf_section_of(comparison->right, each->name))
+      add(comparison, WF_ABOUT_DATA, "another section", each->name, WF_NOTHING,
+          wf_breach_text(comparison->out, "%zu bytes", each->size));
 }
 
-static const char *text_of_relocation(const comparison *of, const wf_object_relocation *one) {
-  return one ? wf_breach_text(of->out, "%s %s%+" PRId64, one->type, one->symbol, one->addend) : WF_NOTHING;
+static const char *text_of_relocation(const comparison *comparison, const wf_object_relocation *one) {
+  return one ? wf_breach_text(comparison->out, "%s %s%+" PRId64, one->type, one->symbol, one->addend)
+             : WF_NOTHING;
 }
 
 // No document says whether a symbol with no specifier counts from its place, and LLVM's source doubts its own
@@ -267,44 +270,45 @@ static bool is_bare(const char *type) {
   return !strcmp(type, "R_AMDGPU_REL32") || !strcmp(type, "R_AMDGPU_ABS32");
 }
 
-static void compare_relocation(const comparison *of, const wf_object_relocation *wanted,
+static void compare_relocation(const comparison *comparison, const wf_object_relocation *wanted,
                                const wf_object_relocation *got) {
   const wf_object_relocation *either = wanted ? wanted : got;
-  if (!wanted && of->step == WF_OF_OBJECT && is_bare(got->type) && *got->symbol == '(' &&
+  if (!wanted && comparison->step == WF_OF_OBJECT && is_bare(got->type) && *got->symbol == '(' &&
       strcmp(got->symbol, WF_ABSOLUTE) != 0)
     return;
   bool has_type = wanted && got &&
                   (!strcmp(wanted->type, got->type) ||
-                   (of->step == WF_OF_OBJECT && is_bare(wanted->type) && is_bare(got->type)));
+                   (comparison->step == WF_OF_OBJECT && is_bare(wanted->type) && is_bare(got->type)));
   const char *cause = !wanted && !strcmp(got->symbol, WF_ABSOLUTE) ? "for a constant"
-                      : !has_type ? wf_breach_text(of->out, "%s for %s", got ? got->type : WF_NOTHING,
+                      : !has_type ? wf_breach_text(comparison->out, "%s for %s", got ? got->type : WF_NOTHING,
                                                    wanted ? wanted->type : WF_NOTHING)
                       : strcmp(wanted->symbol, got->symbol) ? "symbol"
                       : wanted->addend != got->addend       ? "addend"
                                                             : NULL;
   if (cause)
-    add(of, WF_ABOUT_RELOCATION, cause,
-        wf_breach_text(of->out, "%s+0x%" PRIx64,
+    add(comparison, WF_ABOUT_RELOCATION, cause,
+        wf_breach_text(comparison->out, "%s+0x%" PRIx64,
                        strcmp(either->section, WF_ALL_CODE) ? either->section : "code", either->offset),
-        text_of_relocation(of, wanted), text_of_relocation(of, got));
+        text_of_relocation(comparison, wanted), text_of_relocation(comparison, got));
 }
 
-static void compare_relocations(const comparison *of) {
-  for (size_t i = 0; i < of->right->relocation_count; i++)
-    compare_relocation(of, &of->right->relocations[i], relocation_at(of->given, &of->right->relocations[i]));
-  for (size_t i = 0; i < of->given->relocation_count; i++)
-    if (!relocation_at(of->right, &of->given->relocations[i]))
-      compare_relocation(of, NULL, &of->given->relocations[i]);
+static void compare_relocations(const comparison *comparison) {
+  for (size_t i = 0; i < comparison->right->relocation_count; i++)
+    compare_relocation(comparison, &comparison->right->relocations[i],
+                       relocation_at(comparison->given, &comparison->right->relocations[i]));
+  for (size_t i = 0; i < comparison->given->relocation_count; i++)
+    if (!relocation_at(comparison->right, &comparison->given->relocations[i]))
+      compare_relocation(comparison, NULL, &comparison->given->relocations[i]);
 }
 
-static const char *text_of_symbol(const comparison *of, const wf_object_symbol *one) {
-  return one ? wf_breach_text(of->out, "%s at %s+0x%" PRIx64 ", size %" PRIu64, one->traits,
+static const char *text_of_symbol(const comparison *comparison, const wf_object_symbol *one) {
+  return one ? wf_breach_text(comparison->out, "%s at %s+0x%" PRIx64 ", size %" PRIu64, one->traits,
                               *one->section ? one->section : "(undefined)", one->value, one->size)
              : WF_NOTHING;
 }
 
 // No linker or loader sees a local constant.
-static void compare_symbol(const comparison *of, const wf_object_symbol *wanted,
+static void compare_symbol(const comparison *comparison, const wf_object_symbol *wanted,
                            const wf_object_symbol *got) {
   const wf_object_symbol *either = wanted ? wanted : got;
   if (!(wanted && got) && !strcmp(either->section, WF_ABSOLUTE) && !strcmp(either->traits, "local")) return;
@@ -313,26 +317,27 @@ static void compare_symbol(const comparison *of, const wf_object_symbol *wanted,
                       : strcmp(wanted->section, got->section) || wanted->value != got->value ? "value"
                       : wanted->size != got->size                                            ? "size"
                       : strcmp(wanted->traits, got->traits)
-                          ? wf_breach_text(of->out, "%s for %s", got->traits, wanted->traits)
+                          ? wf_breach_text(comparison->out, "%s for %s", got->traits, wanted->traits)
                           : NULL;
   if (cause)
-    add(of, WF_ABOUT_SYMBOL, cause, either->name, text_of_symbol(of, wanted), text_of_symbol(of, got));
+    add(comparison, WF_ABOUT_SYMBOL, cause, either->name, text_of_symbol(comparison, wanted),
+        text_of_symbol(comparison, got));
 }
 
-static void compare_symbols(const comparison *of) {
-  const wf_object *const both[] = {of->right, of->given};
+static void compare_symbols(const comparison *comparison) {
+  const wf_object *const both[] = {comparison->right, comparison->given};
   wf_map numbers[2] = {{0}}; // from 1
   for (size_t side = 0; side < 2; side++)
     for (size_t i = 0; i < both[side]->symbol_count; i++)
       *wf_map_at(&numbers[side], wf_hash_text(both[side]->symbols[i].name, 0)) = i + 1;
-  for (const wf_object_symbol *each = of->right->symbols; each < of->right->symbols + of->right->symbol_count;
-       each++) {
+  for (const wf_object_symbol *each = comparison->right->symbols;
+       each < comparison->right->symbols + comparison->right->symbol_count; each++) {
     uint64_t number = wf_map_get(&numbers[1], wf_hash_text(each->name, 0));
-    compare_symbol(of, each, number ? &of->given->symbols[number - 1] : NULL);
+    compare_symbol(comparison, each, number ? &comparison->given->symbols[number - 1] : NULL);
   }
-  for (const wf_object_symbol *each = of->given->symbols; each < of->given->symbols + of->given->symbol_count;
-       each++)
-    if (!wf_map_get(&numbers[0], wf_hash_text(each->name, 0))) compare_symbol(of, NULL, each);
+  for (const wf_object_symbol *each = comparison->given->symbols;
+       each < comparison->given->symbols + comparison->given->symbol_count; each++)
+    if (!wf_map_get(&numbers[0], wf_hash_text(each->name, 0))) compare_symbol(comparison, NULL, each);
   wf_map_free(&numbers[0]), wf_map_free(&numbers[1]);
 }
 

@@ -72,14 +72,15 @@ typedef struct {
 } checkup;
 
 // Once a tool has died, no other is run.
-static wf_answer run(checkup *of, wf_step step, wf_tool_job job, wf_span input, const char *names) {
-  if (of->death.status != WF_STATUS_OK) return of->death;
-  wf_answer answer = of->tools->run(of->tools->context, job, input, names);
+static wf_answer run(checkup *checkup, wf_step step, wf_tool_job job, wf_span input, const char *names) {
+  if (checkup->death.status != WF_STATUS_OK) return checkup->death;
+  wf_answer answer = checkup->tools->run(checkup->tools->context, job, input, names);
   if (!wf_has_died(&answer)) return answer;
   char *text = wf_text("%s: %.*s", wf_step_names[step], WF_SPAN_ARGS(answer.text));
-  of->death = (wf_answer){answer.status, .text = wf_arena_copy(of->tools->scratch, wf_span_of(text))};
+  checkup->death =
+      (wf_answer){answer.status, .text = wf_arena_copy(checkup->tools->scratch, wf_span_of(text))};
   free(text);
-  return of->death;
+  return checkup->death;
 }
 
 wf_step wf_step_of_death(const wf_answer *answer) {
@@ -90,18 +91,18 @@ wf_step wf_step_of_death(const wf_answer *answer) {
 }
 
 // Assembles text that the subject has printed. Returns whether `out` is filled; it must be freed either way.
-static bool assemble_again(checkup *of, wf_step step, wf_span source, wf_object *out) {
-  wf_answer answer = run(of, step, WF_TO_OBJECT, source, NULL);
+static bool assemble_again(checkup *checkup, wf_step step, wf_span source, wf_object *out) {
+  wf_answer answer = run(checkup, step, WF_TO_OBJECT, source, NULL);
   *out = (wf_object){0};
   if (answer.status == WF_STATUS_REJECT)
-    wf_note_refusals(of->tools->machine, source, answer.text, step, &of->breaches);
+    wf_note_refusals(checkup->tools->machine, source, answer.text, step, &checkup->breaches);
   return answer.status == WF_STATUS_OK && wf_object_of_elf(answer.text, out);
 }
 
-static void check_same_object(checkup *of, wf_step step, wf_span source) {
+static void check_same_object(checkup *checkup, wf_step step, wf_span source) {
   wf_object first = {0}, second;
-  if (assemble_again(of, step, source, &second) && wf_object_of_elf(of->elf, &first))
-    wf_compare_objects(of->tools->machine, &first, &second, step, &of->breaches);
+  if (assemble_again(checkup, step, source, &second) && wf_object_of_elf(checkup->elf, &first))
+    wf_compare_objects(checkup->tools->machine, &first, &second, step, &checkup->breaches);
   wf_object_free(&first), wf_object_free(&second);
 }
 
@@ -120,72 +121,72 @@ static bool has_code(const wf_object *object) {
 }
 
 // Each of these two returns false if the subject has no tool for it.
-static bool check_code_listing(checkup *of, const wf_object *object) {
+static bool check_code_listing(checkup *checkup, const wf_object *object) {
   if (!has_code(object)) return true;
-  wf_answer listing = run(of, WF_OF_LISTING, WF_TO_LISTED_CODE, of->elf, NULL);
+  wf_answer listing = run(checkup, WF_OF_LISTING, WF_TO_LISTED_CODE, checkup->elf, NULL);
   if (listing.status != WF_STATUS_OK) return false;
   wf_buffer source = {0}, code = {0};
   wf_object again = {0};
-  wf_check_listed_code(of->tools->machine, object, listing.text, &of->breaches, &source, &code);
-  if (source.size && assemble_again(of, WF_OF_LISTING, wf_buffer_span(&source), &again) &&
+  wf_check_listed_code(checkup->tools->machine, object, listing.text, &checkup->breaches, &source, &code);
+  if (source.size && assemble_again(checkup, WF_OF_LISTING, wf_buffer_span(&source), &again) &&
       again.section_count)
-    (void)wf_compare_instructions(of->tools->machine, wf_buffer_span(&code),
+    (void)wf_compare_instructions(checkup->tools->machine, wf_buffer_span(&code),
                                   (wf_span){(char *)again.sections->bytes, again.sections->size},
-                                  WF_OF_LISTING, &of->breaches);
+                                  WF_OF_LISTING, &checkup->breaches);
   wf_object_free(&again);
   wf_buffer_free(&source), wf_buffer_free(&code);
   return true;
 }
 
-static bool check_kernel_listing(checkup *of, wf_object *object) {
+static bool check_kernel_listing(checkup *checkup, wf_object *object) {
   if (!object->descriptor_count) return true;
   wf_buffer names = {0}, source = {0};
   wf_object again = {0};
   for (size_t i = 0; i < object->descriptor_count; i++)
     wf_buffer_printf(&names, "%s%s" WF_DESCRIPTOR_SUFFIX, i ? "," : "", object->descriptors[i].kernel);
-  wf_answer listing = run(of, WF_OF_LISTING, WF_TO_LISTED_KERNELS, of->elf, names.data);
+  wf_answer listing = run(checkup, WF_OF_LISTING, WF_TO_LISTED_KERNELS, checkup->elf, names.data);
   if (listing.status == WF_STATUS_OK)
-    wf_check_listed_kernels(of->tools->machine, object, listing.text, &of->breaches, &source);
-  if (source.size && assemble_again(of, WF_OF_LISTING, wf_buffer_span(&source), &again))
-    wf_compare_kernels(of->tools->machine, object, &again, WF_OF_LISTING, &of->breaches);
+    wf_check_listed_kernels(checkup->tools->machine, object, listing.text, &checkup->breaches, &source);
+  if (source.size && assemble_again(checkup, WF_OF_LISTING, wf_buffer_span(&source), &again))
+    wf_compare_kernels(checkup->tools->machine, object, &again, WF_OF_LISTING, &checkup->breaches);
   wf_object_free(&again);
   wf_buffer_free(&names), wf_buffer_free(&source);
   return listing.status == WF_STATUS_OK;
 }
 
 // The size of inline assembly is a guess, and a header of the oldest ABI is not counted as code.
-static void check_stated_sizes(checkup *of, const wf_object *object, wf_span source) {
+static void check_stated_sizes(checkup *checkup, const wf_object *object, wf_span source) {
   wf_span function = {0};
   for (bool is_exact = true; source.size;) {
     wf_span line = wf_span_trim(wf_span_cut(&source, '\n')), rest = line, word = wf_span_word(&rest);
     if (wf_span_is(word, ".size")) function = wf_span_cut(&rest, ',');
     is_exact &= !wf_span_is(word, ";;#ASMSTART") && !wf_span_is(word, ".amd_kernel_code_t");
     if (!wf_span_starts(line, STATED_SIZE)) continue;
-    const wf_object_symbol *symbol = wf_symbol_of(object, wf_breach_span(&of->breaches, function));
+    const wf_object_symbol *symbol = wf_symbol_of(object, wf_breach_span(&checkup->breaches, function));
     uint64_t stated = strtoull(line.data + strlen(STATED_SIZE), NULL, 10);
     if (is_exact && symbol && symbol->size != stated)
-      wf_add_breach(&of->breaches,
+      wf_add_breach(&checkup->breaches,
                     (wf_breach){WF_OF_COMPILED, WF_ABOUT_SIZE,
                                 stated < symbol->size ? "too small" : "too large", symbol->name,
-                                wf_breach_text(&of->breaches, "%" PRIu64, symbol->size),
-                                wf_breach_text(&of->breaches, "%" PRIu64, stated)});
+                                wf_breach_text(&checkup->breaches, "%" PRIu64, symbol->size),
+                                wf_breach_text(&checkup->breaches, "%" PRIu64, stated)});
     is_exact = true;
   }
 }
 
 // Frees the text.
-static wf_answer conclude(checkup *of, wf_buffer *text) {
-  wf_write_breaches(text, &of->breaches);
-  wf_answer answer = {WF_STATUS_OK, .text = wf_arena_copy(of->tools->scratch, wf_buffer_span(text))};
-  wf_breaches_free(&of->breaches);
+static wf_answer conclude(checkup *checkup, wf_buffer *text) {
+  wf_write_breaches(text, &checkup->breaches);
+  wf_answer answer = {WF_STATUS_OK, .text = wf_arena_copy(checkup->tools->scratch, wf_buffer_span(text))};
+  wf_breaches_free(&checkup->breaches);
   wf_buffer_free(text);
-  return of->death.status == WF_STATUS_OK ? answer : of->death;
+  return checkup->death.status == WF_STATUS_OK ? answer : checkup->death;
 }
 
-static void read_object(checkup *of, wf_span elf, wf_object *out) {
-  of->elf = elf;
+static void read_object(checkup *checkup, wf_span elf, wf_object *out) {
+  checkup->elf = elf;
   if (!wf_object_of_elf(elf, out))
-    of->death = (wf_answer){WF_STATUS_CRASH, .text = wf_span_of("object: it writes no ELF file")};
+    checkup->death = (wf_answer){WF_STATUS_CRASH, .text = wf_span_of("object: it writes no ELF file")};
 }
 
 wf_answer wf_answer_file(const wf_toolchain *tools, wf_span source) {

@@ -47,38 +47,41 @@ static bool read_line(wf_span line, listed *out) {
 }
 
 // A relocation that the object has applied shows in that the listing has other words.
-static bool is_relocated(const reading *of, const listed *one) {
-  if (memcmp(one->bytes, of->section->bytes + one->offset, one->size) != 0) return true;
-  for (const wf_object_relocation *each = of->object->relocations;
-       each < of->object->relocations + of->object->relocation_count; each++)
-    if (each->offset - one->offset < one->size && !strcmp(each->section, of->section->name)) return true;
+static bool is_relocated(const reading *reading, const listed *one) {
+  if (memcmp(one->bytes, reading->section->bytes + one->offset, one->size) != 0) return true;
+  for (const wf_object_relocation *each = reading->object->relocations;
+       each < reading->object->relocations + reading->object->relocation_count; each++)
+    if (each->offset - one->offset < one->size && !strcmp(each->section, reading->section->name)) return true;
   return false;
 }
 
 // Reads NAME or NAME+0x10. Returns false if the name is not one of the section.
-static bool offset_named(const reading *of, wf_span target, uint64_t *out) {
+static bool offset_named(const reading *reading, wf_span target, uint64_t *out) {
   const char *plus = memrchr(target.data, '+', target.size);
-  const char *name =
-      wf_breach_text(of->out, "%.*s", (int)(plus ? (size_t)(plus - target.data) : target.size), target.data);
-  const wf_object_symbol *symbol = wf_symbol_of(of->object, name);
+  const char *name = wf_breach_text(reading->out, "%.*s",
+                                    (int)(plus ? (size_t)(plus - target.data) : target.size), target.data);
+  const wf_object_symbol *symbol = wf_symbol_of(reading->object, name);
   *out = (symbol ? symbol->value : 0) + (plus ? strtoull(plus + 1, NULL, 16) : 0);
-  return !strcmp(symbol ? symbol->section : name, of->section->name);
+  return !strcmp(symbol ? symbol->section : name, reading->section->name);
 }
 
 // The target may be named in the comment, or by a label in the operand's place.
-static void check_target(const reading *of, const listed *one, const wf_unit *unit) {
+static void check_target(const reading *reading, const listed *one, const wf_unit *unit) {
   int64_t distance = 0;
   uint64_t named = 0;
-  if (!wf_branch_distance(unit, &distance) || one->offset + (uint64_t)distance >= of->section->size) return;
+  if (!wf_branch_distance(unit, &distance) || one->offset + (uint64_t)distance >= reading->section->size)
+    return;
   wf_words words = wf_split_statement(one->text);
-  bool is_named = one->target.size ? offset_named(of, one->target, &named)
-                                   : words.count && offset_named(of, words.items[words.count - 1], &named);
+  bool is_named = one->target.size
+                      ? offset_named(reading, one->target, &named)
+                      : words.count && offset_named(reading, words.items[words.count - 1], &named);
   if (is_named ? named == one->offset + (uint64_t)distance : one->target.size) return;
-  wf_add_breach(of->out, (wf_breach){WF_OF_LISTING, WF_ABOUT_TARGET, is_named ? "wrong" : "missing",
-                                     wf_breach_span(of->out, one->text),
-                                     wf_breach_text(of->out, "%s+0x%" PRIx64, of->section->name,
-                                                    one->offset + (uint64_t)distance),
-                                     wf_breach_span(of->out, one->target)});
+  wf_add_breach(reading->out,
+                (wf_breach){WF_OF_LISTING, WF_ABOUT_TARGET, is_named ? "wrong" : "missing",
+                            wf_breach_span(reading->out, one->text),
+                            wf_breach_text(reading->out, "%s+0x%" PRIx64, reading->section->name,
+                                           one->offset + (uint64_t)distance),
+                            wf_breach_span(reading->out, one->target)});
 }
 
 // Adds each comment that names a VGPR, as in `v4 /*v260*/`.
@@ -93,37 +96,38 @@ static const char *meant_registers(wf_span text, wf_breaches *list) {
   return kept;
 }
 
-static void check_registers(reading *of, const listed *one, const wf_unit *unit) {
+static void check_registers(reading *reading, const listed *one, const wf_unit *unit) {
   char room[WF_MAX_TEXT];
   if (!wf_has_vgpr_msbs(&unit->target)) return;
-  wf_span right = {room, wf_print_with_msbs(unit, of->msbs, room)};
-  const char *wanted = meant_registers(right, of->out), *got = meant_registers(one->text, of->out),
-             *text = wf_breach_span(of->out, one->text);
-  if (of->knows_msbs && strcmp(wanted, got) != 0)
-    wf_add_breach(of->out, (wf_breach){WF_OF_LISTING, WF_ABOUT_REGISTER,
-                                       !*got      ? "missing"
-                                       : !*wanted ? "added"
-                                                  : "wrong",
-                                       text, room, text});
-  wf_vgpr_msbs after = wf_vgpr_msbs_after(unit, of->msbs);
-  of->knows_msbs = (of->knows_msbs || after == wf_vgpr_msbs_after(unit, (wf_vgpr_msbs)~of->msbs)) &&
-                   wf_falls_through(unit) && !wf_branch_distance(unit, &(int64_t){0});
-  of->msbs = after;
+  wf_span right = {room, wf_print_with_msbs(unit, reading->msbs, room)};
+  const char *wanted = meant_registers(right, reading->out), *got = meant_registers(one->text, reading->out),
+             *text = wf_breach_span(reading->out, one->text);
+  if (reading->knows_msbs && strcmp(wanted, got) != 0)
+    wf_add_breach(reading->out, (wf_breach){WF_OF_LISTING, WF_ABOUT_REGISTER,
+                                            !*got      ? "missing"
+                                            : !*wanted ? "added"
+                                                       : "wrong",
+                                            text, room, text});
+  wf_vgpr_msbs after = wf_vgpr_msbs_after(unit, reading->msbs);
+  reading->knows_msbs =
+      (reading->knows_msbs || after == wf_vgpr_msbs_after(unit, (wf_vgpr_msbs)~reading->msbs)) &&
+      wf_falls_through(unit) && !wf_branch_distance(unit, &(int64_t){0});
+  reading->msbs = after;
 }
 
 // What the core cannot spell exactly is the business of cases of `dis`.
-static void check_instruction(reading *of, const listed *one, wf_buffer *source, wf_buffer *code) {
+static void check_instruction(reading *reading, const listed *one, wf_buffer *source, wf_buffer *code) {
   wf_unit unit;
-  if (one->offset > of->section->size || one->size > of->section->size - one->offset) return;
-  wf_span bytes = {(char *)of->section->bytes + one->offset, one->size};
-  bool is_plain = wf_decode_on(of->machine, bytes, &unit) == WF_VALID && unit.size == bytes.size &&
+  if (one->offset > reading->section->size || one->size > reading->section->size - one->offset) return;
+  wf_span bytes = {(char *)reading->section->bytes + one->offset, one->size};
+  bool is_plain = wf_decode_on(reading->machine, bytes, &unit) == WF_VALID && unit.size == bytes.size &&
                   *one->text.data != '.' && !wf_ignored_bits(&unit, NULL) &&
                   !wf_inexpressible_bits(&unit, NULL);
-  of->knows_msbs &= is_plain;
+  reading->knows_msbs &= is_plain;
   if (!is_plain) return;
-  check_registers(of, one, &unit);
-  if (is_relocated(of, one)) return;
-  check_target(of, one, &unit);
+  check_registers(reading, one, &unit);
+  if (is_relocated(reading, one)) return;
+  check_target(reading, one, &unit);
   if (wf_branch_distance(&unit, &(int64_t){0})) return; // its text may name a label
   wf_buffer_printf(source, "%.*s\n", WF_SPAN_ARGS(one->text));
   wf_buffer_add(code, bytes);

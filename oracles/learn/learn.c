@@ -18,16 +18,16 @@ typedef struct {
   wf_buffer sections[SECTIONS];
 } drafting;
 
-static const wf_observed *namesake(const wf_survey *in, const wf_observed *of) {
+static const wf_observed *namesake(const wf_survey *in, const wf_observed *observed) {
   for (const wf_observed *each = in->found; each < in->found + in->count; each++)
-    if (each->mnemonic == of->mnemonic && each->format == of->format) return each;
+    if (each->mnemonic == observed->mnemonic && each->format == observed->format) return each;
   return NULL;
 }
 
-static wf_row row_of(const drafting *in, const wf_observed *of) {
+static wf_row row_of(const drafting *in, const wf_observed *observed) {
   wf_row row;
   wf_unit example;
-  (void)wf_row_at(&in->known.like, of->model, &row, &example); // a model has an example
+  (void)wf_row_at(&in->known.like, observed->model, &row, &example); // a model has an example
   return row;
 }
 
@@ -40,15 +40,17 @@ static bool same_slots(const wf_observed *a, const wf_observed *b) {
 }
 
 // Of the known instructions that answer every probe alike, the one with the most alike mnemonic; or NULL.
-static const wf_observed *twin(const drafting *in, const wf_observed *of) {
+static const wf_observed *twin(const drafting *in, const wf_observed *observed) {
   const wf_observed *best = NULL;
-  const char *signature = wf_draft_signature(of, &in->known);
+  const char *signature = wf_draft_signature(observed, &in->known);
   for (const wf_observed *each = in->known.found; each < in->known.found + in->known.count; each++) {
-    if (each->format != of->format || each->flags != of->flags || each->other_text != of->other_text ||
-        !same_slots(each, of) || strcmp(row_of(in, each).mnemonic, each->mnemonic) != 0 ||
+    if (each->format != observed->format || each->flags != observed->flags ||
+        each->other_text != observed->other_text || !same_slots(each, observed) ||
+        strcmp(row_of(in, each).mnemonic, each->mnemonic) != 0 ||
         wf_draft_signature(each, &in->known) != signature)
       continue;
-    if (!best || wf_likeness(each->mnemonic, of->mnemonic) > wf_likeness(best->mnemonic, of->mnemonic))
+    if (!best ||
+        wf_likeness(each->mnemonic, observed->mnemonic) > wf_likeness(best->mnemonic, observed->mnemonic))
       best = each;
   }
   return best;
@@ -82,38 +84,40 @@ static void put_flags(wf_buffer *out, const char *listed, const char *before, co
 }
 
 // `source` is the known instruction whose row says what the probes cannot, or NULL.
-static void put_row(drafting *in, section to, const wf_observed *of, const wf_observed *source) {
+static void put_row(drafting *in, section to, const wf_observed *observed, const wf_observed *source) {
   wf_buffer *out = &in->sections[to];
-  wf_row row = row_of(in, source ? source : of);
-  bool copies = source && (!of->assembles || same_slots(source, of));
-  wf_buffer_printf(out, "%-36s %-7s %-26s", of->mnemonic, of->format,
-                   copies ? row.signature : wf_draft_signature(of, &in->known));
+  wf_row row = row_of(in, source ? source : observed);
+  bool copies = source && (!observed->assembles || same_slots(source, observed));
+  wf_buffer_printf(out, "%-36s %-7s %-26s", observed->mnemonic, observed->format,
+                   copies ? row.signature : wf_draft_signature(observed, &in->known));
   for (uint32_t column = 0; column < row.column_count; column++)
     if (column == row.column)
-      wf_buffer_printf(out, " 0x%0*x", row.opcode_limit > 256 ? 3 : 2, of->opcode);
+      wf_buffer_printf(out, " 0x%0*x", row.opcode_limit > 256 ? 3 : 2, observed->opcode);
     else
       wf_buffer_text(out, " -");
-  wf_buffer_printf(out, " %s%s%s", to == GONE ? "!" : "", in->cpu, of->needs_true16 ? "&true16" : "");
-  put_flags(out, source ? row.flags : "", source && of->assembles ? source->flags : "", of->flags);
-  if (source && source->mnemonic != of->mnemonic)
+  wf_buffer_printf(out, " %s%s%s", to == GONE ? "!" : "", in->cpu, observed->needs_true16 ? "&true16" : "");
+  put_flags(out, source ? row.flags : "", source && observed->assembles ? source->flags : "",
+            observed->flags);
+  if (source && source->mnemonic != observed->mnemonic)
     wf_buffer_printf(out, "  # like %s", source->mnemonic);
-  else if (source && source->opcode != of->opcode)
+  else if (source && source->opcode != observed->opcode)
     wf_buffer_printf(out, "  # was %#x", source->opcode);
   wf_buffer_text(out, "\n");
 }
 
-static void explain(drafting *in, const wf_observed *of) {
-  const wf_observed *old = namesake(&in->known, of);
+static void explain(drafting *in, const wf_observed *observed) {
+  const wf_observed *old = namesake(&in->known, observed);
   if (!old)
-    put_row(in, NEW, of, twin(in, of));
-  else if (of->assembles && old->assembles && (!same_slots(old, of) || old->flags != of->flags))
-    put_row(in, CHANGED, of, old);
-  else if (old->opcode != of->opcode)
-    put_row(in, MOVED, of, old);
-  if (of->assembles || (old && !old->assembles)) return;
+    put_row(in, NEW, observed, twin(in, observed));
+  else if (observed->assembles && old->assembles &&
+           (!same_slots(old, observed) || old->flags != observed->flags))
+    put_row(in, CHANGED, observed, old);
+  else if (old->opcode != observed->opcode)
+    put_row(in, MOVED, observed, old);
+  if (observed->assembles || (old && !old->assembles)) return;
   wf_buffer *out = &in->sections[UNEXPLAINED];
   wf_buffer_text(out, "# no operand could be probed, since the subject does not assemble ");
-  wf_buffer_escaped(out, of->text);
+  wf_buffer_escaped(out, observed->text);
   wf_buffer_text(out, "\n");
 }
 

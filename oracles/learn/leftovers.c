@@ -71,7 +71,9 @@ static void add_neighbours(wf_cases *to, const wf_machine *machine, wf_span own,
 
 // A packed operation with no result can be the first half of a longer instruction, as one that loads scales
 // is.
-static bool may_be_prefix(const wf_observed *of) { return !strcmp(of->format, "VOP3P") && !of->slots->word; }
+static bool may_be_prefix(const wf_observed *observed) {
+  return !strcmp(observed->format, "VOP3P") && !observed->slots->word;
+}
 
 static void add_fusions(wf_cases *to, const wf_survey *survey, wf_span prefix) {
   for (const wf_observed *each = survey->found; each < survey->found + survey->count; each++) {

@@ -47,8 +47,8 @@ static const struct {
 } list_probes[] = {
     {"op_sel", "VOP@([123]|3P)", 11}, {"neg_lo", "@(VOP3P|WMMA)", 61}, {"neg_hi", "@(VOP3P|WMMA)", 8}};
 
-static bool is_format(const wf_observed *of, const char *formats) {
-  return !fnmatch(formats, of->format, FNM_EXTMATCH);
+static bool is_format(const wf_observed *observed, const char *formats) {
+  return !fnmatch(formats, observed->format, FNM_EXTMATCH);
 }
 
 // The bytes of the statement with `with` in place of `part`, and a modifier after it. Empty if it is refused.
@@ -129,12 +129,12 @@ static char probe_element(const statement *base, size_t list, size_t element) {
 }
 
 // The usual map has a bit for each source, and outside VOP3P one for the destination.
-static void probe_list(const statement *base, const wf_observed *of, size_t list, wf_buffer *flags) {
+static void probe_list(const statement *base, const wf_observed *observed, size_t list, wf_buffer *flags) {
   char map[MOST_ELEMENTS + 1] = "", usual[MOST_ELEMENTS + 1] = "";
   size_t length = 0;
   for (size_t i = 1; i < MOST_ELEMENTS; i++)
-    if (of->slots[i].word) usual[length++] = (char)('0' + i - 1);
-  if (is_format(of, "VOP[123]")) usual[length++] = '3';
+    if (observed->slots[i].word) usual[length++] = (char)('0' + i - 1);
+  if (is_format(observed, "VOP[123]")) usual[length++] = '3';
   for (size_t i = 0; i < MOST_ELEMENTS; i++) map[i] = probe_element(base, list, i);
   for (size_t end = MOST_ELEMENTS; end > length && map[end - 1] > '9';) map[--end] = 0;
   if (!strpbrk(map, "0123")) return;
@@ -152,17 +152,19 @@ static bool is_exempt_from_alignment(const statement *base, const wf_observed_sl
 }
 
 // The flags that show in what is refused, or in the text itself.
-static void probe_special_flags(const statement *base, const wf_observed *of, wf_buffer *flags) {
+static void probe_special_flags(const statement *base, const wf_observed *observed, wf_buffer *flags) {
   bool broadcasts = changes(base, with_modifier(base, "", "row_share:1")) ||
                     changes(base, with_modifier(base, "", "row_newbcast:1"));
   if (!with_modifier(base, "", "row_shl:1").size && broadcasts) wf_buffer_text(flags, " dpp64");
-  if (is_format(of, "MFMA") && !with_modifier(base, "", "abid:1").size) wf_buffer_text(flags, " f8f6f4");
-  if (is_format(of, "MFMA") && of->slots[3].width != of->slots[0].width) wf_buffer_text(flags, " sparse");
-  if (is_format(of, "WMMA") && with_modifier(base, "", "matrix_a_fmt:MATRIX_FMT_BF8").size)
+  if (is_format(observed, "MFMA") && !with_modifier(base, "", "abid:1").size)
     wf_buffer_text(flags, " f8f6f4");
-  if (is_format(of, "@(DS|GLOBAL)") && is_exempt_from_alignment(base, of->slots))
+  if (is_format(observed, "MFMA") && observed->slots[3].width != observed->slots[0].width)
+    wf_buffer_text(flags, " sparse");
+  if (is_format(observed, "WMMA") && with_modifier(base, "", "matrix_a_fmt:MATRIX_FMT_BF8").size)
+    wf_buffer_text(flags, " f8f6f4");
+  if (is_format(observed, "@(DS|GLOBAL)") && is_exempt_from_alignment(base, observed->slots))
     wf_buffer_text(flags, " unaligned");
-  if (is_format(of, "@(MUBUF|GLOBAL|SCRATCH)") &&
+  if (is_format(observed, "@(MUBUF|GLOBAL|SCRATCH)") &&
       base->words.operands > 1) { // a load to LDS has no destination
     const wf_span *words = base->words.items;
     if (assemble(base, (wf_span){words[1].data, (size_t)(words[2].data - words[1].data)}, "", "lds").size)
@@ -178,19 +180,19 @@ static void probe_special_flags(const statement *base, const wf_observed *of, wf
   free(swapped);
 }
 
-static const char *probe_flags(const statement *base, const wf_observed *of) {
+static const char *probe_flags(const statement *base, const wf_observed *observed) {
   wf_buffer flags = {0};
   const char *last = "";
   for (size_t i = 0; i < WF_COUNT(flag_probes); i++) {
-    if (!is_format(of, flag_probes[i].formats) ||
+    if (!is_format(observed, flag_probes[i].formats) ||
         !changes(base, with_modifier(base, flag_probes[i].suffix, flag_probes[i].modifier)) ||
         !strcmp(last, flag_probes[i].flag))
       continue;
     wf_buffer_printf(&flags, " %s", last = flag_probes[i].flag);
   }
   for (size_t i = 0; i < WF_COUNT(list_probes); i++)
-    if (is_format(of, list_probes[i].formats)) probe_list(base, of, i, &flags);
-  probe_special_flags(base, of, &flags);
+    if (is_format(observed, list_probes[i].formats)) probe_list(base, observed, i, &flags);
+  probe_special_flags(base, observed, &flags);
   const char *text = wf_intern(wf_span_trim(wf_buffer_span(&flags)));
   wf_buffer_free(&flags);
   return text;
@@ -198,13 +200,13 @@ static const char *probe_flags(const statement *base, const wf_observed *of) {
 
 // The decoded text without its suffix, so that the assembler may choose any form. With `spreads`, the vector
 // registers are moved apart.
-static wf_buffer plain_text(const wf_observed *of, bool spreads) {
-  wf_words words = wf_split_statement(of->text);
+static wf_buffer plain_text(const wf_observed *observed, bool spreads) {
+  wf_words words = wf_split_statement(observed->text);
   wf_buffer text = {0};
   wf_buffer_add(&text, wf_without_suffix(words.items[0]));
   const char *done = words.items[0].data + words.items[0].size;
   for (size_t word = 1; spreads && word < words.count; word++) {
-    for (const wf_observed_slot *slot = of->slots; slot < of->slots + WF_SLOTS; slot++) {
+    for (const wf_observed_slot *slot = observed->slots; slot < observed->slots + WF_SLOTS; slot++) {
       wf_span own = words.items[word];
       if (slot->word != word || (*own.data != 'v' && *own.data != 'a')) continue;
       wf_buffer_add(&text, (wf_span){done, (size_t)(own.data - done)});
@@ -212,16 +214,17 @@ static wf_buffer plain_text(const wf_observed *of, bool spreads) {
       done = own.data + own.size;
     }
   }
-  wf_buffer_add(&text, wf_span_after(of->text, (size_t)(done - of->text.data)));
+  wf_buffer_add(&text, wf_span_after(observed->text, (size_t)(done - observed->text.data)));
   return text;
 }
 
-static void note_text(wf_survey *survey, wf_observed *of) {
+static void note_text(wf_survey *survey, wf_observed *observed) {
   wf_answer halves = {0};
-  if (survey->in_true16) halves = wf_survey_ask(survey, (wf_case){WF_DIS, survey->in_true16, of->bytes});
-  wf_words words = wf_split_statement(of->text), with_halves = wf_split_statement(halves.text);
+  if (survey->in_true16)
+    halves = wf_survey_ask(survey, (wf_case){WF_DIS, survey->in_true16, observed->bytes});
+  wf_words words = wf_split_statement(observed->text), with_halves = wf_split_statement(halves.text);
   bool is_slot[WF_MOST_WORDS] = {0};
-  for (wf_observed_slot *slot = of->slots; slot < of->slots + WF_SLOTS; slot++) {
+  for (wf_observed_slot *slot = observed->slots; slot < observed->slots + WF_SLOTS; slot++) {
     is_slot[slot->word] = true;
     slot->is_half =
         slot->word && slot->word < with_halves.count && wf_span_find(with_halves.items[slot->word], ".l");
@@ -229,29 +232,30 @@ static void note_text(wf_survey *survey, wf_observed *of) {
   wf_buffer shapes = {0};
   uint64_t number = 0;
   for (size_t i = 1; i < words.count; i++)
-    if (!is_slot[i] && !wf_span_is(words.items[i], of->mnemonic))
+    if (!is_slot[i] && !wf_span_is(words.items[i], observed->mnemonic))
       (void)wf_put_shape(&shapes, words.items[i], &number);
-  of->other_text = wf_intern(wf_buffer_span(&shapes));
+  observed->other_text = wf_intern(wf_buffer_span(&shapes));
   wf_buffer_free(&shapes);
 }
 
-static void probe(wf_survey *survey, wf_observed *of) {
-  note_text(survey, of);
-  of->flags = "";
-  of->assembles = false;
-  for (int spreads = 0; spreads <= 1 && !of->assembles; spreads++) {
-    wf_buffer text = plain_text(of, spreads);
+static void probe(wf_survey *survey, wf_observed *observed) {
+  note_text(survey, observed);
+  observed->flags = "";
+  observed->assembles = false;
+  for (int spreads = 0; spreads <= 1 && !observed->assembles; spreads++) {
+    wf_buffer text = plain_text(observed, spreads);
     statement base = {survey,
-                      of->needs_true16 ? survey->in_true16 : survey->machine,
+                      observed->needs_true16 ? survey->in_true16 : survey->machine,
                       wf_buffer_span(&text),
                       {0},
                       wf_split_statement(wf_buffer_span(&text))};
     wf_answer answer = wf_survey_ask(survey, (wf_case){WF_ASM, base.machine, base.text});
     base.bytes = answer.bytes;
-    of->assembles = answer.status == WF_STATUS_OK;
-    for (wf_observed_slot *slot = of->slots; of->assembles && slot < of->slots + WF_SLOTS; slot++)
+    observed->assembles = answer.status == WF_STATUS_OK;
+    for (wf_observed_slot *slot = observed->slots; observed->assembles && slot < observed->slots + WF_SLOTS;
+         slot++)
       if (slot->word) probe_slot(&base, slot);
-    if (of->assembles) of->flags = probe_flags(&base, of);
+    if (observed->assembles) observed->flags = probe_flags(&base, observed);
     wf_buffer_free(&text);
   }
 }

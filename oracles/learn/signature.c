@@ -11,39 +11,39 @@ typedef struct {
 
 // The usual operands of known instructions of this format. A flag can change the class of a slot, so those
 // with the same flags count first.
-static usual_slot usual_operands(const wf_survey *known, const wf_observed *of, size_t index) {
+static usual_slot usual_operands(const wf_survey *known, const wf_observed *observed, size_t index) {
   size_t counts[WF_TAKES_ANY + 1] = {0};
   usual_slot out = {0};
   for (const wf_observed *each = known->found; each < known->found + known->count; each++) {
     const wf_observed_slot *slot = &each->slots[index];
-    if (strcmp(each->format, of->format) != 0 || !slot->word || !each->assembles) continue;
-    counts[slot->takes] += *of->flags && each->flags == of->flags ? known->count : 1;
+    if (strcmp(each->format, observed->format) != 0 || !slot->word || !each->assembles) continue;
+    counts[slot->takes] += *observed->flags && each->flags == observed->flags ? known->count : 1;
     if (counts[slot->takes] > counts[out.takes]) out.takes = slot->takes;
     out.has_modifiers |= slot->has_modifiers && slot->constants == WF_CONSTANTS_32;
   }
   return out;
 }
 
-static bool names(const wf_observed *of, const char *pattern) {
-  return !fnmatch(pattern, of->mnemonic, FNM_EXTMATCH);
+static bool names(const wf_observed *observed, const char *pattern) {
+  return !fnmatch(pattern, observed->mnemonic, FNM_EXTMATCH);
 }
 
 // No constant can show the type of a destination, but a mnemonic names it before the types of the sources.
-static const char *destination_type(const wf_observed *of) {
+static const char *destination_type(const wf_observed *observed) {
   static const char *const floats[] = {"f16", "bf16", "f32", "f64"};
   const char *type = NULL;
-  for (wf_span rest = wf_span_of(of->mnemonic); rest.size && !type;) {
+  for (wf_span rest = wf_span_of(observed->mnemonic); rest.size && !type;) {
     const char *part = wf_intern(wf_span_cut(&rest, '_'));
     if (!fnmatch("@([biuf]|bf|fp)+([0-9])", part, FNM_EXTMATCH)) type = part;
   }
-  for (size_t i = 0; type && i < WF_COUNT(floats) && *of->mnemonic == 'v'; i++) {
-    if (strcmp(type, floats[i]) != 0 || of->slots->width != (strcmp(type, "f64") ? 1 : 2)) continue;
-    if (i > 1 || of->slots->is_half || !names(of, "*_pk*")) return type;
+  for (size_t i = 0; type && i < WF_COUNT(floats) && *observed->mnemonic == 'v'; i++) {
+    if (strcmp(type, floats[i]) != 0 || observed->slots->width != (strcmp(type, "f64") ? 1 : 2)) continue;
+    if (i > 1 || observed->slots->is_half || !names(observed, "*_pk*")) return type;
     return i ? "v2bf16" : "v2f16";
   }
-  bool is_halfword =
-      type && strstr(type, "16") && *of->mnemonic == 'v' && of->slots->width == 1 && !names(of, "*_pk*");
-  return of->slots->is_half || is_halfword ? "b16" : NULL;
+  bool is_halfword = type && strstr(type, "16") && *observed->mnemonic == 'v' &&
+                     observed->slots->width == 1 && !names(observed, "*_pk*");
+  return observed->slots->is_half || is_halfword ? "b16" : NULL;
 }
 
 // NULL where the operand is no more than so many bits.
@@ -61,9 +61,10 @@ static const char *source_type(const wf_observed_slot *slot) {
   return NULL;
 }
 
-static void put_type(wf_buffer *out, const wf_observed *of, size_t index, bool has_true16, usual_slot usual) {
-  const wf_observed_slot *slot = &of->slots[index];
-  const char *type = index ? source_type(slot) : destination_type(of);
+static void put_type(wf_buffer *out, const wf_observed *observed, size_t index, bool has_true16,
+                     usual_slot usual) {
+  const wf_observed_slot *slot = &observed->slots[index];
+  const char *type = index ? source_type(slot) : destination_type(observed);
   if (!type) {
     bool has_name = slot->width == 3 || !(slot->width & (slot->width - 1));
     wf_buffer_printf(out, has_name ? "b%u" : "b32x%u", has_name ? 32 * slot->width : slot->width);
@@ -90,20 +91,20 @@ static const char *class_name(const wf_observed_slot *slot, bool is_destination)
   return is_destination ? "sdata_m0" : "sgpr";
 }
 
-const char *wf_draft_signature(const wf_observed *of, const wf_survey *known) {
+const char *wf_draft_signature(const wf_observed *observed, const wf_survey *known) {
   size_t count = WF_SLOTS;
-  while (count > 1 && !of->slots[count - 1].word) count--;
+  while (count > 1 && !observed->slots[count - 1].word) count--;
   wf_buffer text = {0};
   for (size_t i = 0; i < count; i++) {
-    const wf_observed_slot *slot = &of->slots[i];
+    const wf_observed_slot *slot = &observed->slots[i];
     wf_buffer_printf(&text, "%s%s", i ? "," : "", slot->word ? "" : "-");
     if (!slot->word) continue;
-    usual_slot usual = usual_operands(known, of, i);
-    put_type(&text, of, i, known->in_true16, usual);
+    usual_slot usual = usual_operands(known, observed, i);
+    put_type(&text, observed, i, known->in_true16, usual);
     unsigned possible = slot->width > 2 ? WF_TAKES_ANY & ~WF_TAKES_EXEC : WF_TAKES_ANY;
     if (slot->width > 1) possible &= ~(unsigned)WF_TAKES_LDS;
     if (slot->takes & WF_TAKES_VGPR) possible &= ~(unsigned)WF_TAKES_AGPR; // the format decides on AGPRs
-    if (of->assembles && (slot->takes ^ usual.takes) & possible)
+    if (observed->assembles && (slot->takes ^ usual.takes) & possible)
       wf_buffer_printf(&text, ":%s", class_name(slot, !i));
   }
   const char *signature = wf_intern(wf_buffer_span(&text));

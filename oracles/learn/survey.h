@@ -93,7 +93,7 @@ void wf_probe_operands(wf_survey *survey);
 
 // The signature in the language of operands.tbl. `known` tells which classes a format gives without being
 // told.
-const char *wf_draft_signature(const wf_observed *of, const wf_survey *known);
+const char *wf_draft_signature(const wf_observed *observed, const wf_survey *known);
 
 // ---- leftovers.c ----
 

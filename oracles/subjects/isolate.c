@@ -106,10 +106,10 @@ typedef struct {
   int socket, rounds;
 } supervision;
 
-static int retire(supervision *of) {
+static int retire(supervision *supervision) {
   int status = 0;
-  if (of->worker) status = wf_stop(of->worker), (void)close(of->socket);
-  of->worker = 0;
+  if (supervision->worker) status = wf_stop(supervision->worker), (void)close(supervision->socket);
+  supervision->worker = 0;
   while (waitpid(-1, NULL, WNOHANG) > 0) continue; // orphans of the worker
   return status;
 }
@@ -118,19 +118,20 @@ static void drop_errors(size_t beyond) {
   if (wf_scratch_size(STDERR_FILENO) > beyond && ftruncate(STDERR_FILENO, 0)) _exit(1);
 }
 
-static void wake_worker(supervision *of) {
+static void wake_worker(supervision *supervision) {
   drop_errors(0);
-  if (of->worker && ++of->rounds < WORKER_ROUNDS && signal_peer(of->socket)) return;
-  (void)retire(of);
-  shared *memory = of->memory;
-  for (size_t i = memory->done; of->code->prepare && i < memory->count; i++)
-    of->code->prepare(&memory->slots[i]);
+  if (supervision->worker && ++supervision->rounds < WORKER_ROUNDS && signal_peer(supervision->socket))
+    return;
+  (void)retire(supervision);
+  shared *memory = supervision->memory;
+  for (size_t i = memory->done; supervision->code->prepare && i < memory->count; i++)
+    supervision->code->prepare(&memory->slots[i]);
   int sockets[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets)) _exit(1);
-  if (!(of->worker = wf_fork())) work(of->code, memory, sockets[1]);
+  if (!(supervision->worker = wf_fork())) work(supervision->code, memory, sockets[1]);
   (void)close(sockets[1]);
-  of->socket = sockets[0];
-  of->rounds = 0;
+  supervision->socket = sockets[0];
+  supervision->rounds = 0;
 }
 
 static void blame(wf_slot *slot, wf_status status, const char *how) {
@@ -153,20 +154,21 @@ static void blame_for_death(shared *memory, size_t index, int status, bool with_
 }
 
 // Runs a worker until the round is done or one case has ended it.
-static void watch_worker(supervision *of) {
-  shared *memory = of->memory;
+static void watch_worker(supervision *supervision) {
+  shared *memory = supervision->memory;
   size_t seen = memory->done;
   bool spoke = false, too_large = false;
-  wake_worker(of);
+  wake_worker(supervision);
   for (double since = wf_seconds(); !spoke && !too_large && wf_seconds() - since < memory->timeout;) {
-    spoke = poll(&(struct pollfd){of->socket, POLLIN, 0}, 1, (int)(1000 * WF_MEMORY_CHECK_SECONDS)) > 0;
-    too_large = !spoke && wf_is_too_large(of->worker);
+    spoke =
+        poll(&(struct pollfd){supervision->socket, POLLIN, 0}, 1, (int)(1000 * WF_MEMORY_CHECK_SECONDS)) > 0;
+    too_large = !spoke && wf_is_too_large(supervision->worker);
     if (seen != memory->done) since = wf_seconds();
     seen = memory->done;
     if (!spoke) drop_errors(MOST_ERRORS);
   }
-  if (spoke && await_peer(of->socket)) return;
-  int status = retire(of);
+  if (spoke && await_peer(supervision->socket)) return;
+  int status = retire(supervision);
   memory->has_lost_worker = true;
   if (memory->done >= memory->count) return;
   size_t index = memory->done++;

@@ -95,9 +95,9 @@ void wf_emit_wrong_operands(wf_generator *to, wf_span text);
 
 // ---- spellings.c ----
 
-// Each alias that the target `of` has, in each form of its opcode if `in_each_form`, and otherwise in the
+// Each alias that the target `target` has, in each form of its opcode if `in_each_form`, and otherwise in the
 // first.
-void wf_emit_aliases(wf_generator *to, const wf_target *of, bool in_each_form);
+void wf_emit_aliases(wf_generator *to, const wf_target *target, bool in_each_form);
 
 // The other ways to write the unit's mnemonic; and those to write each kind of word that its shape has not
 // had yet.

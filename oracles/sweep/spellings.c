@@ -17,30 +17,32 @@ typedef struct {
   wf_span text, part; // the part of the text that is replaced
 } respelling;
 
-WF_PRINTF(2, 3) static void propose(const respelling *of, const char *format, ...) {
+WF_PRINTF(2, 3) static void propose(const respelling *respelling, const char *format, ...) {
   char line[WF_MAX_TEXT + 2 * LONGEST_WORD], middle[2 * LONGEST_WORD];
-  if (!of->to->site.is_wanted) return;
+  if (!respelling->to->site.is_wanted) return;
   va_list values;
   va_start(values, format);
   (void)vsnprintf(middle, sizeof middle, format, values);
   va_end(values);
-  size_t before = (size_t)(of->part.data - of->text.data);
-  wf_span after = wf_span_after(of->text, before + of->part.size);
-  char *end = mempcpy(stpcpy(mempcpy(line, of->text.data, before), middle), after.data, after.size);
+  size_t before = (size_t)(respelling->part.data - respelling->text.data);
+  wf_span after = wf_span_after(respelling->text, before + respelling->part.size);
+  char *end = mempcpy(stpcpy(mempcpy(line, respelling->text.data, before), middle), after.data, after.size);
   wf_unit unit;
-  if (!wf_span_is(of->part, middle) &&
-      wf_parse(&of->to->machine->target, line, (size_t)(end - line), NULL, &unit, NULL) == WF_ASSEMBLED)
-    wf_emit_text(of->to, wf_span_trim((wf_span){line, (size_t)(end - line)}));
+  if (!wf_span_is(respelling->part, middle) &&
+      wf_parse(&respelling->to->machine->target, line, (size_t)(end - line), NULL, &unit, NULL) ==
+          WF_ASSEMBLED)
+    wf_emit_text(respelling->to, wf_span_trim((wf_span){line, (size_t)(end - line)}));
 }
 
-static respelling with_part(const respelling *of, wf_span part) {
-  return (respelling){of->to, of->unit, of->text, part};
+static respelling with_part(const respelling *this_respelling, wf_span part) {
+  return (respelling){this_respelling->to, this_respelling->unit, this_respelling->text, part};
 }
 
-static void propose_capitals(const respelling *of) {
+static void propose_capitals(const respelling *respelling) {
   char capitals[LONGEST_WORD];
-  for (size_t i = 0; i < of->part.size; i++) capitals[i] = (char)toupper(wf_bytes_of(of->part)[i]);
-  propose(of, "%.*s", (int)of->part.size, capitals);
+  for (size_t i = 0; i < respelling->part.size; i++)
+    capitals[i] = (char)toupper(wf_bytes_of(respelling->part)[i]);
+  propose(respelling, "%.*s", (int)respelling->part.size, capitals);
 }
 
 // ---- Mnemonics ----
@@ -61,54 +63,57 @@ typedef struct {
 } aliasing;
 
 static void emit_alias(void *context, const char *word) {
-  const aliasing *of = context;
-  const char *meaning = wf_meaning(of->target, word, strlen(word));
+  const aliasing *aliasing = context;
+  const char *meaning = wf_meaning(aliasing->target, word, strlen(word));
   wf_unit unit;
   char room[WF_MAX_TEXT];
   if (!meaning || !strcmp(meaning, word)) return;
-  for (size_t next = 0; wf_next_example(of->target, meaning, strlen(meaning), &next, &unit);) {
+  for (size_t next = 0; wf_next_example(aliasing->target, meaning, strlen(meaning), &next, &unit);) {
     wf_span text = {room, wf_print(&unit, room)}, own = wf_first_word(text);
     const char *suffix = room + wf_without_suffix(own).size, *operands = room + own.size;
-    (strcmp(of->target->gpu->isa, of->to->machine->target.gpu->isa) ? wf_enter_foreign
-                                                                    : wf_enter_opcode)(of->to, &unit);
-    if (wf_is_first(of->to, word, wf_hash_text(operands, of->in_each_form ? of->to->machine->hash : 0)))
-      wf_emit_spliced(of->to, wf_span_of(word), operands, (wf_span){0});
-    if (!of->in_each_form) return;
-    if (suffix < operands) wf_emit_spliced(of->to, wf_span_of(word), suffix, (wf_span){0});
+    (strcmp(aliasing->target->gpu->isa, aliasing->to->machine->target.gpu->isa)
+         ? wf_enter_foreign
+         : wf_enter_opcode)(aliasing->to, &unit);
+    if (wf_is_first(aliasing->to, word,
+                    wf_hash_text(operands, aliasing->in_each_form ? aliasing->to->machine->hash : 0)))
+      wf_emit_spliced(aliasing->to, wf_span_of(word), operands, (wf_span){0});
+    if (!aliasing->in_each_form) return;
+    if (suffix < operands) wf_emit_spliced(aliasing->to, wf_span_of(word), suffix, (wf_span){0});
   }
 }
 
-void wf_emit_aliases(wf_generator *to, const wf_target *of, bool in_each_form) {
-  wf_each_word(of, emit_alias, &(aliasing){to, of, in_each_form});
+void wf_emit_aliases(wf_generator *to, const wf_target *target, bool in_each_form) {
+  wf_each_word(target, emit_alias, &(aliasing){to, target, in_each_form});
 }
 
 // ---- Operands and modifiers ----
 
-static void propose_integers(const respelling *of, int64_t number) {
+static void propose_integers(const respelling *respelling, int64_t number) {
   uint64_t bits = (uint64_t)number;
-  propose(of, "%" PRId64, number);
-  propose(of, "0x%" PRIx64, bits);
-  propose(of, "0%" PRIo64, bits);
-  propose(of, "0%" PRIx64 "h", bits);
-  propose(of, "(%" PRId64 "-1)+1", number);
-  if (number == 0 || number == 1) propose(of, "0b%" PRIu64, bits);
-  if (number < 0) propose(of, "0x%" PRIx32, (uint32_t)bits), propose(of, "0x%x", (uint16_t)bits);
-  if (number > INT16_MAX) propose(of, "%" PRId32, bits <= UINT16_MAX ? (int16_t)bits : (int32_t)bits);
+  propose(respelling, "%" PRId64, number);
+  propose(respelling, "0x%" PRIx64, bits);
+  propose(respelling, "0%" PRIo64, bits);
+  propose(respelling, "0%" PRIx64 "h", bits);
+  propose(respelling, "(%" PRId64 "-1)+1", number);
+  if (number == 0 || number == 1) propose(respelling, "0b%" PRIu64, bits);
+  if (number < 0)
+    propose(respelling, "0x%" PRIx32, (uint32_t)bits), propose(respelling, "0x%x", (uint16_t)bits);
+  if (number > INT16_MAX) propose(respelling, "%" PRId32, bits <= UINT16_MAX ? (int16_t)bits : (int32_t)bits);
 }
 
-static void propose_floats(const respelling *of, double number) {
+static void propose_floats(const respelling *respelling, double number) {
   float single = (float)number;
   uint32_t single_bits = 0;
   uint64_t bits = 0;
   memcpy(&single_bits, &single, sizeof single), memcpy(&bits, &number, sizeof number);
-  propose(of, "%e", number);
-  propose(of, "%a", number);
-  propose(of, "0x%" PRIx32, single_bits);
-  propose(of, "0x%" PRIx64, bits);
+  propose(respelling, "%e", number);
+  propose(respelling, "%a", number);
+  propose(respelling, "0x%" PRIx32, single_bits);
+  propose(respelling, "0x%" PRIx64, bits);
 }
 
 // `v4` as `v[4]`, `v[4:4]` and `[v4]`; `v[4:5]` as `[v4,v5]`.
-static void propose_registers(const respelling *of, const char *word) {
+static void propose_registers(const respelling *respelling, const char *word) {
   int letters = (int)strspn(word, "abcdefghijklmnopqrstuvwxyz");
   char *end = NULL;
   unsigned long first = strtoul(word + letters + (word[letters] == '['), &end, 10),
@@ -118,85 +123,92 @@ static void propose_registers(const respelling *of, const char *word) {
   wf_buffer list = {0};
   for (unsigned long i = first; i <= last && list.size < LONGEST_WORD; i++)
     wf_buffer_printf(&list, "%c%.*s%lu", i == first ? '[' : ',', letters, word, i);
-  propose(of, "%s]%s", list.data ? list.data : "", end);
-  propose(of, "%.*s[%lu:%lu]%s", letters, word, first, last, end);
-  propose(of, "%.*s[%lu+0:%lu+0]%s", letters, word, first, last, end);
+  propose(respelling, "%s]%s", list.data ? list.data : "", end);
+  propose(respelling, "%.*s[%lu:%lu]%s", letters, word, first, last, end);
+  propose(respelling, "%.*s[%lu+0:%lu+0]%s", letters, word, first, last, end);
   if (first == last)
-    propose(of, "%.*s[%lu]%s", letters, word, first, end), propose(of, "%.*s%lu", letters, word, first);
+    propose(respelling, "%.*s[%lu]%s", letters, word, first, end),
+        propose(respelling, "%.*s%lu", letters, word, first);
   wf_buffer_free(&list);
 }
 
-static void propose_values(const respelling *of) {
+static void propose_values(const respelling *respelling) {
   char word[LONGEST_WORD + 1], *end = NULL;
-  *(char *)mempcpy(word, of->part.data, of->part.size) = 0;
+  *(char *)mempcpy(word, respelling->part.data, respelling->part.size) = 0;
   uint64_t integer = strtoull(word, &end, 0);
-  if (end > word && !*end) propose_integers(of, (int64_t)integer);
+  if (end > word && !*end) propose_integers(respelling, (int64_t)integer);
   bool is_integer = !*end;
   double number = strtod(word, &end);
-  if (!is_integer && !*end) propose_floats(of, number);
-  if (!*end) propose(of, "lit(%s)", word), propose(of, "lit64(%s)", word);
-  propose_registers(of, word);
+  if (!is_integer && !*end) propose_floats(respelling, number);
+  if (!*end) propose(respelling, "lit(%s)", word), propose(respelling, "lit64(%s)", word);
+  propose_registers(respelling, word);
 }
 
 // A symbolic operand can also be the number in its field.
-static void propose_field_values(const respelling *of, const char *name) {
-  for (size_t i = wf_field_count(of->unit); i--;) {
+static void propose_field_values(const respelling *respelling, const char *name) {
+  for (size_t i = wf_field_count(respelling->unit); i--;) {
     wf_field field;
-    wf_field_peek(of->unit, i, &field);
-    if (!wf_operand_get(of->unit, i, &(wf_operand){0})) propose(of, "%s%" PRIu64, name, field.value);
+    wf_field_peek(respelling->unit, i, &field);
+    if (!wf_operand_get(respelling->unit, i, &(wf_operand){0}))
+      propose(respelling, "%s%" PRIu64, name, field.value);
   }
 }
 
 static void propose_word(void *context, const char *word) {
-  const respelling *of = context;
-  if (!wf_meaning(&of->unit->target, word, strlen(word))) propose(of, "%s", word);
+  const respelling *respelling = context;
+  if (!wf_meaning(&respelling->unit->target, word, strlen(word))) propose(respelling, "%s", word);
 }
 
 static bool is_in_name(char c) { return isalnum((unsigned char)c) || c == '_'; }
 
 // Each name within the word gives its place to each word of the vocabulary, once for each format.
-static void propose_vocabulary(const respelling *of, bool is_operand) {
-  const char *start = of->part.data, *end = start + of->part.size;
+static void propose_vocabulary(const respelling *this_respelling, bool is_operand) {
+  const char *start = this_respelling->part.data, *end = start + this_respelling->part.size;
   for (const char *at = start, *next = NULL; at < end; at = next + (next == at)) {
     for (next = at; next < end && is_in_name(*next);) next++;
-    uint64_t place = wf_hash((wf_span){start, (size_t)(at - start)}, of->to->machine->hash + is_operand);
+    uint64_t place =
+        wf_hash((wf_span){start, (size_t)(at - start)}, this_respelling->to->machine->hash + is_operand);
     if (next > at && !isdigit((unsigned char)*at) &&
-        wf_is_first(of->to, wf_encoding(of->unit),
+        wf_is_first(this_respelling->to, wf_encoding(this_respelling->unit),
                     wf_hash((wf_span){at, strcspn(at, "0123456789[(:,) ")}, place))) {
-      respelling name = with_part(of, (wf_span){at, (size_t)(next - at)});
-      if (of->to->site.is_wanted) wf_each_word(&of->unit->target, propose_word, &name);
+      respelling name = with_part(this_respelling, (wf_span){at, (size_t)(next - at)});
+      if (this_respelling->to->site.is_wanted)
+        wf_each_word(&this_respelling->unit->target, propose_word, &name);
     }
   }
 }
 
-static void respell_operand(const respelling *of) {
-  respelling core = with_part(of, wf_without_modifiers(of->part));
-  bool has_modifiers = core.part.size < of->part.size;
-  propose_values(has_modifiers && isdigit(*wf_bytes_of(core.part)) && *of->part.data == '-' ? of : &core);
+static void respell_operand(const respelling *this_respelling) {
+  respelling core = with_part(this_respelling, wf_without_modifiers(this_respelling->part));
+  bool has_modifiers = core.part.size < this_respelling->part.size;
+  propose_values(has_modifiers && isdigit(*wf_bytes_of(core.part)) && *this_respelling->part.data == '-'
+                     ? this_respelling
+                     : &core);
   if (has_modifiers)
-    propose(of,
-            *of->part.data != '-'         ? "abs(%.*s)"
-            : wf_span_find(of->part, "|") ? "neg(abs(%.*s))"
-                                          : "neg(%.*s)",
+    propose(this_respelling,
+            *this_respelling->part.data != '-'         ? "abs(%.*s)"
+            : wf_span_find(this_respelling->part, "|") ? "neg(abs(%.*s))"
+                                                       : "neg(%.*s)",
             WF_SPAN_ARGS(core.part));
-  if (!has_modifiers && wf_span_find(of->part, "(")) propose_field_values(of, "");
+  if (!has_modifiers && wf_span_find(this_respelling->part, "(")) propose_field_values(this_respelling, "");
   // Some operands may be left out, such as vcc; and so may commas.
-  const char *end = of->part.data + of->part.size;
+  const char *end = this_respelling->part.data + this_respelling->part.size;
   bool has_comma = *end == ',';
-  respelling whole = with_part(of, has_comma ? (wf_span){of->part.data, of->part.size + 1}
-                                             : (wf_span){of->part.data - 2, of->part.size + 2});
+  respelling whole = with_part(
+      this_respelling, has_comma ? (wf_span){this_respelling->part.data, this_respelling->part.size + 1}
+                                 : (wf_span){this_respelling->part.data - 2, this_respelling->part.size + 2});
   if (has_comma || *whole.part.data == ',') propose(&whole, "%s", "");
-  if (has_comma) propose(&whole, "%.*s", WF_SPAN_ARGS(of->part));
+  if (has_comma) propose(&whole, "%.*s", WF_SPAN_ARGS(this_respelling->part));
 }
 
-static void respell_modifier(const respelling *of) {
-  wf_span value = of->part, name = wf_span_cut(&value, ':');
-  respelling own_value = with_part(of, value);
-  propose(of, "%s", "");
-  propose(of, ", %.*s", WF_SPAN_ARGS(of->part));
-  propose(of, "no%.*s", WF_SPAN_ARGS(of->part));
+static void respell_modifier(const respelling *this_respelling) {
+  wf_span value = this_respelling->part, name = wf_span_cut(&value, ':');
+  respelling own_value = with_part(this_respelling, value);
+  propose(this_respelling, "%s", "");
+  propose(this_respelling, ", %.*s", WF_SPAN_ARGS(this_respelling->part));
+  propose(this_respelling, "no%.*s", WF_SPAN_ARGS(this_respelling->part));
   if (!value.size) return;
-  propose(of, "%.*s : %.*s", WF_SPAN_ARGS(name), WF_SPAN_ARGS(value));
+  propose(this_respelling, "%.*s : %.*s", WF_SPAN_ARGS(name), WF_SPAN_ARGS(value));
   propose(&own_value, "0");
   propose_values(&own_value);
   if (isalpha(*wf_bytes_of(value)) || *value.data == '[') propose_field_values(&own_value, "");

@@ -95,23 +95,23 @@ typedef struct {
   size_t operands, differences, unsettled;
 } audit;
 
-static void report(audit *of, const char *cpu, const char *mnemonic, const char *field,
+static void report(audit *audit, const char *cpu, const char *mnemonic, const char *field,
                    const char *difference) {
   const char *verdict = NULL, *words[] = {cpu, mnemonic, field, difference};
-  for (wf_span rest = of->settled; rest.size && !verdict;) {
+  for (wf_span rest = audit->settled; rest.size && !verdict;) {
     wf_span row = wf_span_cut(&rest, '\n');
     size_t i = 0;
     while (i < WF_COUNT(words) && matches(wf_intern(wf_span_cut(&row, '\t')), words[i])) i++;
     if (i == WF_COUNT(words)) verdict = wf_intern(wf_span_cut(&row, '\t'));
   }
-  of->differences++;
-  of->unsettled += !verdict;
+  audit->differences++;
+  audit->unsettled += !verdict;
   if (printf("%s\t%s\t%s\t%s\t%s\n", cpu, mnemonic, field, difference, verdict ? verdict : "UNSETTLED") < 0)
     wf_die(WF_EXIT_CANNOT_RUN, "cannot write");
 }
 
 // Returns whether the operand is a register or a constant.
-static bool compare_operand(audit *of, const wf_gpu *gpu, const char *mnemonic, wf_span operand) {
+static bool compare_operand(audit *audit, const wf_gpu *gpu, const char *mnemonic, wf_span operand) {
   const char *field = wf_intern(wf_span_cut(&operand, ':')), *type = wf_intern(wf_span_cut(&operand, ':')),
              *ours = field;
   unsigned long width = (strtoul(wf_intern(wf_span_cut(&operand, ':')), NULL, 10) + 31) / 32;
@@ -124,21 +124,21 @@ static bool compare_operand(audit *of, const wf_gpu *gpu, const char *mnemonic, 
   (void)read_core(gpu, wf_span_of(mnemonic), field, &core, &count);
   if (!core.widths || strcmp(field, "sdst") != 0)
     (void)read_core(gpu, wf_span_of(mnemonic), ours, &core, &count);
-  of->operands++;
-  if (!core.widths) return report(of, gpu->name, mnemonic, field, "amd-only"), true;
+  audit->operands++;
+  if (!core.widths) return report(audit, gpu->name, mnemonic, field, "amd-only"), true;
   // An operand of the type `any` is as wide as modifiers make it.
   if (strcmp(type, "any") != 0 && (width >= 64 || !(core.widths >> width & 1)))
-    report(of, gpu->name, mnemonic, field, "width");
+    report(audit, gpu->name, mnemonic, field, "width");
   for (unsigned i = 0; i < KINDS; i++) {
     if (!((core.takes ^ amd_kinds[kind].takes) >> i & 1)) continue;
     char *difference = wf_text("%s-%s", core.takes >> i & 1 ? "core" : "amd", kinds[i].name);
-    report(of, gpu->name, mnemonic, field, difference);
+    report(audit, gpu->name, mnemonic, field, difference);
     free(difference);
   }
   return true;
 }
 
-static void compare_row(audit *of, wf_span row, wf_names *done) {
+static void compare_row(audit *audit, wf_span row, wf_names *done) {
   if (!wf_span_is(wf_span_cut(&row, '\t'), "amd-xml")) return;
   wf_target target;
   if (!wf_target_open(&target, wf_intern(wf_span_cut(&row, '\t')), NULL, NULL)) return;
@@ -153,8 +153,8 @@ static void compare_row(audit *of, wf_span row, wf_names *done) {
   char *key = wf_text("%s %s", target.gpu->name, mnemonic);
   bool is_new = wf_names_add(done, wf_intern(wf_span_of(key)));
   free(key);
-  while (is_new && row.size) theirs += compare_operand(of, target.gpu, mnemonic, wf_span_word(&row));
-  if (is_new && ours > theirs) report(of, target.gpu->name, mnemonic, "-", "count");
+  while (is_new && row.size) theirs += compare_operand(audit, target.gpu, mnemonic, wf_span_word(&row));
+  if (is_new && ours > theirs) report(audit, target.gpu->name, mnemonic, "-", "count");
 }
 
 int main(int argc, char **argv) {

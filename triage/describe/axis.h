@@ -25,23 +25,23 @@ static inline bool wf_is_wide(const wf_claim *property) {
 }
 
 // The axes of a case, with their points, none of them asked yet. The caller frees them.
-size_t wf_axes_of(const wf_recipe *recipe, const wf_properties *of, wf_arena *arena, wf_axis **out);
+size_t wf_axes_of(const wf_recipe *recipe, const wf_properties *properties, wf_arena *arena, wf_axis **out);
 void wf_axes_free(wf_axis *axes, size_t count);
 
 // Adds a point, unless the axis has the value.
-void wf_axis_add(wf_axis *axis, const wf_recipe *recipe, const wf_properties *of, uint64_t value,
+void wf_axis_add(wf_axis *axis, const wf_recipe *recipe, const wf_properties *properties, uint64_t value,
                  wf_arena *arena);
 
 // The axis along which this one's property and `partner` change together. The caller frees its points.
 wf_axis wf_joint_axis(const wf_axis *axis, const char *partner, const wf_recipe *recipe,
-                      const wf_properties *of, wf_arena *arena);
+                      const wf_properties *properties, wf_arena *arena);
 
 // Makes the points that have no trial from another case, such as one of an opcode that takes more kinds of
 // operand. Where its field has more bits, the axis gets them too.
-void wf_axis_fill(wf_axis *axis, const wf_recipe *recipe, const wf_properties *of, wf_arena *arena);
+void wf_axis_fill(wf_axis *axis, const wf_recipe *recipe, const wf_properties *properties, wf_arena *arena);
 
 // The recipe with one value changed. Returns false unless that gives a case of the same state and site.
-bool wf_vary(const wf_recipe *recipe, const wf_properties *of, const char *name, uint64_t value,
+bool wf_vary(const wf_recipe *recipe, const wf_properties *properties, const char *name, uint64_t value,
              wf_arena *arena, wf_properties *out);
 
 #endif

@@ -271,8 +271,8 @@ static suspect suspect_of(const wf_describer *describer, queue *from, waiting_it
                        &judgement->differences.items[item.difference < last ? item.difference : last]};
 }
 
-static bool is_spent(const queue *of) {
-  return of->signatures >= MOST_SIGNATURES || (of->is_similar && of->turns);
+static bool is_spent(const queue *queue) {
+  return queue->signatures >= MOST_SIGNATURES || (queue->is_similar && queue->turns);
 }
 
 // A kernel case takes its trials by itself, and is kept as far as it has shrunk when the budget ends.

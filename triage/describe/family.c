@@ -20,20 +20,21 @@ static uint64_t kind_of_spelling(const char *shape) {
 }
 
 // What a condition asks for, whichever operand holds it.
-static uint64_t kind_of_value(const member *of, const wf_condition *condition) {
+static uint64_t kind_of_value(const member *member, const wf_condition *condition) {
   const char *quote = strchr(condition->name, '\'');
   if (condition->test == WF_SAME_VALUE) return wf_hash_text("equal operands", 0);
   if (quote) return kind_of_spelling(quote + 1);
   return condition->is_operand && condition->test == WF_IN_RANGES
-             ? wf_class_of_operand(of->finding->example.machine, condition->ranges->first)
+             ? wf_class_of_operand(member->finding->example.machine, condition->ranges->first)
              : wf_hash_text(condition->name, 0);
 }
 
 // Which operand is the literal does not count, where the literal's value does.
-static uint64_t trigger_of(const member *of) {
+static uint64_t trigger_of(const member *member) {
   uint64_t sum = 0;
-  if (wf_condition_on(&of->signature, "literal")) return wf_hash_text("literal", 0);
-  for (size_t i = 0; i < of->signature.count; i++) sum += kind_of_value(of, &of->signature.conditions[i]);
+  if (wf_condition_on(&member->signature, "literal")) return wf_hash_text("literal", 0);
+  for (size_t i = 0; i < member->signature.count; i++)
+    sum += kind_of_value(member, &member->signature.conditions[i]);
   return sum;
 }
 
@@ -77,7 +78,7 @@ static bool has_same_way(const wf_symptom *a, const wf_symptom *b) {
   return a->relation == b->relation && a->amount == b->amount && !strcmp(a->text, b->text);
 }
 
-static bool is_misnumbering(const member *of) { return wf_is_shift(&of->signature.symptom); }
+static bool is_misnumbering(const member *member) { return wf_is_shift(&member->signature.symptom); }
 
 // With a table that is shifted, the subject also refuses the opcodes that have moved, and takes unassigned
 // ones for them.

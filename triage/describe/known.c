@@ -33,9 +33,9 @@ void wf_known_add(wf_known *known, const wf_finding *finding) {
   *first = known->count;
 }
 
-static bool has_site(const wf_finding *finding, const wf_properties *of) {
+static bool has_site(const wf_finding *finding, const wf_properties *properties) {
   char room[WF_LONGEST_SITE_NAME];
-  return wf_names_has(&finding->sites, wf_site_name(of, room));
+  return wf_names_has(&finding->sites, wf_site_name(properties, room));
 }
 
 static bool has_machine(const wf_finding *finding, const wf_machine *machine) {
@@ -48,44 +48,46 @@ static bool is_as_bad(const wf_finding *finding, const wf_difference *difference
   return finding->impact >= difference->impact;
 }
 
-static const wf_known_signature *explaining(const wf_known *known, const wf_properties *of,
+static const wf_known_signature *explaining(const wf_known *known, const wf_properties *properties,
                                             const wf_difference *difference) {
-  EACH_KNOWN(each, known, of->one.verb, wf_symptom_of(difference)) {
-    if (!wf_signature_fits(&each->signature, of, difference)) continue;
+  EACH_KNOWN(each, known, properties->one.verb, wf_symptom_of(difference)) {
+    if (!wf_signature_fits(&each->signature, properties, difference)) continue;
     const wf_finding *finding = wf_findings_find(known->findings, each->id);
-    if (is_as_bad(finding, difference) && has_site(finding, of)) return each;
+    if (is_as_bad(finding, difference) && has_site(finding, properties)) return each;
   }
   return NULL;
 }
 
-wf_finding *wf_explaining(const wf_known *known, const wf_properties *of, const wf_difference *difference) {
-  const wf_known_signature *found = explaining(known, of, difference);
+wf_finding *wf_explaining(const wf_known *known, const wf_properties *properties,
+                          const wf_difference *difference) {
+  const wf_known_signature *found = explaining(known, properties, difference);
   return found ? wf_findings_find(known->findings, found->id) : NULL;
 }
 
-bool wf_is_known_fatal(const wf_known *known, const wf_properties *of) {
+bool wf_is_known_fatal(const wf_known *known, const wf_properties *properties) {
   for (size_t i = 0; i < known->fatal_count; i++) {
     const wf_known_signature *each = &known->items[known->fatal[i]];
-    if (!wf_signature_covers(&each->signature, of)) continue;
+    if (!wf_signature_covers(&each->signature, properties)) continue;
     const wf_finding *finding = wf_findings_find(known->findings, each->id);
-    if (has_machine(finding, of->one.machine) && has_site(finding, of)) return true;
+    if (has_machine(finding, properties->one.machine) && has_site(finding, properties)) return true;
   }
   return false;
 }
 
 // A case with another state, or with a word that is written in a more roundabout way, may still have the
 // fault. One with a value that trials have shown to be right has another.
-static bool rules_out(const wf_signature *signature, const wf_finding *finding, const wf_properties *of) {
+static bool rules_out(const wf_signature *signature, const wf_finding *finding,
+                      const wf_properties *properties) {
   bool by_words = false;
   for (const wf_condition *each = signature->conditions; each < signature->conditions + signature->count;
        each++) {
-    const wf_claim *own = wf_property(of, each->name);
+    const wf_claim *own = wf_property(properties, each->name);
     by_words |= wf_is_spelling(each->name);
-    if (own ? !wf_condition_is_met(each, of) && strcmp(each->name, WF_OPERAND_COUNT) != 0
-            : !wf_is_spelling(each->name) && of->has_unit)
+    if (own ? !wf_condition_is_met(each, properties) && strcmp(each->name, WF_OPERAND_COUNT) != 0
+            : !wf_is_spelling(each->name) && properties->has_unit)
       return true;
   }
-  return !by_words && of->has_unit && !has_site(finding, of);
+  return !by_words && properties->has_unit && !has_site(finding, properties);
 }
 
 wf_known_match wf_match_known(const wf_known *known, const wf_properties *original,

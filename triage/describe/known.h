@@ -24,10 +24,11 @@ typedef struct {
 void wf_known_add(wf_known *known, const wf_finding *finding);
 
 // The finding that has this difference of this case, at its site; or NULL.
-wf_finding *wf_explaining(const wf_known *known, const wf_properties *of, const wf_difference *difference);
+wf_finding *wf_explaining(const wf_known *known, const wf_properties *properties,
+                          const wf_difference *difference);
 
 // Whether a finding says that the case crashes or hangs the subject.
-bool wf_is_known_fatal(const wf_known *known, const wf_properties *of);
+bool wf_is_known_fatal(const wf_known *known, const wf_properties *properties);
 
 // Whether a known finding covers a shrunk trial, and whether it also covers the original case. `finding` gets
 // the one that covers the trial.

@@ -47,28 +47,28 @@ static void add_to_bucket(buckets *all, const wf_answer_row *row, size_t differe
 
 // Its signature has the bucket's parts and no others, such as `dis meaning; src0 is misread in many ways;
 // valid; in any`.
-static const char *keep_bucket(wf_results *results, bucket *of) {
+static const char *keep_bucket(wf_results *results, bucket *bucket) {
   wf_arena arena = {0};
-  wf_judgement judgement = wf_judgement_of_row(of->row, &arena);
-  const wf_difference *difference = &judgement.differences.items[of->difference];
+  wf_judgement judgement = wf_judgement_of_row(bucket->row, &arena);
+  const wf_difference *difference = &judgement.differences.items[bucket->difference];
   wf_setting setting = results->setting;
-  setting.against = of->row->against;
-  wf_trial example = {wf_properties_of_row(of->row, &arena), &judgement};
-  bool has_state = !wf_is_lost(of->row) && difference->kind != WF_VERDICT_RENAMED;
+  setting.against = bucket->row->against;
+  wf_trial example = {wf_properties_of_row(bucket->row, &arena), &judgement};
+  bool has_state = !wf_is_lost(bucket->row) && difference->kind != WF_VERDICT_RENAMED;
   wf_reach reach = {{example.properties.one.verb, wf_symptom_of(difference),
                      has_state ? example.properties.state : "", .scope = WF_ANY_SCOPE},
-                    .sites = of->sites};
-  reach.signature.symptom.varies = !wf_is_lost(of->row) && !wf_has_stack(difference);
-  bool is_kernel = wf_is_kernel_case(&of->row->one);
+                    .sites = bucket->sites};
+  reach.signature.symptom.varies = !wf_is_lost(bucket->row) && !wf_has_stack(difference);
+  bool is_kernel = wf_is_kernel_case(&bucket->row->one);
   wf_finding next =
       is_kernel ? wf_draft_kernel_finding(setting, &example, difference)
                 : wf_draft_finding(setting, &example, &reach, &(wf_answer){.status = WF_STATUS_UNRECORDED});
   char *detail = wf_text("%s%s", next.detail,
-                         of->count > 1 && has_state && !is_kernel
+                         bucket->count > 1 && has_state && !is_kernel
                              ? " It stands for others of its kind, which were not shrunk."
                              : "");
   next.detail = wf_intern(wf_span_trim(wf_span_of(detail)));
-  next.standing = of->row->labels[of->difference].standing;
+  next.standing = bucket->row->labels[bucket->difference].standing;
   next.sampled = true;
   free(detail);
   wf_reach_free(&reach);

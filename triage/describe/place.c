@@ -23,11 +23,12 @@ static const char *common_form(const wf_names *sites, const char *own) {
 }
 
 // Whether the example's opcode has another form, without which there is no need to name this one.
-static bool has_other_form(const wf_properties *of) {
+static bool has_other_form(const wf_properties *properties) {
   wf_unit other;
-  for (size_t next = 0; of->one.machine->known && wf_next_example(&of->one.machine->target, of->opcode,
-                                                                  strlen(of->opcode), &next, &other);)
-    if (strcmp(wf_site_form(&other), of->form) != 0) return true;
+  for (size_t next = 0;
+       properties->one.machine->known && wf_next_example(&properties->one.machine->target, properties->opcode,
+                                                         strlen(properties->opcode), &next, &other);)
+    if (strcmp(wf_site_form(&other), properties->form) != 0) return true;
   return false;
 }
 

@@ -16,8 +16,8 @@ typedef struct {
   size_t count;
 } survey;
 
-static wf_result result_at(const survey *of, const wf_site *site) {
-  return site->is_assumed ? WF_SHOWS : wf_result_of(&of->signature.symptom, &site->trial, true);
+static wf_result result_at(const survey *survey, const wf_site *site) {
+  return site->is_assumed ? WF_SHOWS : wf_result_of(&survey->signature.symptom, &site->trial, true);
 }
 
 // ---- Asking the sites ----
@@ -27,46 +27,46 @@ static uint64_t group_of(const wf_site *site, bool by_form) {
 }
 
 // Asks an even sample of each group. Where all of it shows the fault, the rest is assumed to.
-static void ask_samples(survey *of, bool by_form) {
-  size_t samples = of->signature.symptom.kind == WF_VERDICT_HANG ? HANG_SAMPLES : CRASH_SAMPLES, used = 0;
-  wf_trial **list = wf_allocate(of->count, sizeof(wf_trial *));
+static void ask_samples(survey *survey, bool by_form) {
+  size_t samples = survey->signature.symptom.kind == WF_VERDICT_HANG ? HANG_SAMPLES : CRASH_SAMPLES, used = 0;
+  wf_trial **list = wf_allocate(survey->count, sizeof(wf_trial *));
   wf_map sizes = {0}, seen = {0}, failed = {0};
-  for (size_t i = 0; i < of->count; i++) ++*wf_map_at(&sizes, group_of(&of->sites[i], by_form));
-  for (wf_site *site = of->sites; site < of->sites + of->count; site++) {
+  for (size_t i = 0; i < survey->count; i++) ++*wf_map_at(&sizes, group_of(&survey->sites[i], by_form));
+  for (wf_site *site = survey->sites; site < survey->sites + survey->count; site++) {
     uint64_t size = wf_map_get(&sizes, group_of(site, by_form)),
              place = (*wf_map_at(&seen, group_of(site, by_form)))++;
     if (!site->is_assumed && (place * (samples - 1) % (size - (size > 1)) < samples - 1 || size <= samples))
       list[used++] = &site->trial;
   }
-  wf_try(of->trials, &of->signature.symptom, list, used);
-  for (wf_site *site = of->sites; site < of->sites + of->count; site++)
-    if (site->trial.judgement && result_at(of, site) != WF_SHOWS)
+  wf_try(survey->trials, &survey->signature.symptom, list, used);
+  for (wf_site *site = survey->sites; site < survey->sites + survey->count; site++)
+    if (site->trial.judgement && result_at(survey, site) != WF_SHOWS)
       (void)wf_map_add(&failed, group_of(site, by_form));
-  for (wf_site *site = of->sites; site < of->sites + of->count; site++)
+  for (wf_site *site = survey->sites; site < survey->sites + survey->count; site++)
     site->is_assumed |= !site->trial.judgement && !wf_map_get(&failed, group_of(site, by_form));
   wf_map_free(&sizes), wf_map_free(&seen), wf_map_free(&failed);
   free(list);
 }
 
 // Leaves only the sites that show the fault.
-static void ask_sites(survey *of) {
-  if (wf_must_sample(of->trials, of->signature.verb, &of->signature.symptom))
-    ask_samples(of, false), ask_samples(of, true);
-  wf_trial **list = wf_allocate(of->count, sizeof(wf_trial *));
+static void ask_sites(survey *survey) {
+  if (wf_must_sample(survey->trials, survey->signature.verb, &survey->signature.symptom))
+    ask_samples(survey, false), ask_samples(survey, true);
+  wf_trial **list = wf_allocate(survey->count, sizeof(wf_trial *));
   size_t used = 0;
-  for (size_t i = 0; i < of->count; i++)
-    if (!of->sites[i].is_assumed) list[used++] = &of->sites[i].trial;
-  wf_try(of->trials, &of->signature.symptom, list, used);
+  for (size_t i = 0; i < survey->count; i++)
+    if (!survey->sites[i].is_assumed) list[used++] = &survey->sites[i].trial;
+  wf_try(survey->trials, &survey->signature.symptom, list, used);
   free(list);
   used = 0;
-  for (size_t i = 0; i < of->count; i++)
-    if (result_at(of, &of->sites[i]) == WF_SHOWS) of->sites[used++] = of->sites[i];
-  of->count = used;
+  for (size_t i = 0; i < survey->count; i++)
+    if (result_at(survey, &survey->sites[i]) == WF_SHOWS) survey->sites[used++] = survey->sites[i];
+  survey->count = used;
 }
 
-static size_t count_opcodes(const survey *of, const wf_symptom *symptom) {
+static size_t count_opcodes(const survey *survey, const wf_symptom *symptom) {
   wf_names opcodes = {0};
-  for (const wf_site *site = of->sites; site < of->sites + of->count; site++)
+  for (const wf_site *site = survey->sites; site < survey->sites + survey->count; site++)
     if (site->trial.judgement && wf_shown(symptom, &site->trial))
       (void)wf_names_add(&opcodes, site->trial.properties.opcode);
   size_t count = opcodes.count;
@@ -75,43 +75,43 @@ static size_t count_opcodes(const survey *of, const wf_symptom *symptom) {
 }
 
 // An opcode that is taken for another may be one of a table that is shifted.
-static void consider_shift(survey *of, wf_scan *scan) {
+static void consider_shift(survey *survey, wf_scan *scan) {
   wf_symptom shift = scan->symptom;
-  if (wf_is_shift(&shift) || !wf_make_shift(&shift, &of->example->trial.properties)) return;
-  wf_trial **list = wf_allocate(of->count, sizeof(wf_trial *));
-  for (size_t i = 0; i < of->count; i++) list[i] = &of->sites[i].trial;
-  wf_try(of->trials, &shift, list, of->count);
-  size_t shifted = count_opcodes(of, &shift);
-  if (shifted >= FEWEST_SHIFTED && shifted > count_opcodes(of, &scan->symptom))
-    of->signature.symptom = scan->symptom = shift;
+  if (wf_is_shift(&shift) || !wf_make_shift(&shift, &survey->example->trial.properties)) return;
+  wf_trial **list = wf_allocate(survey->count, sizeof(wf_trial *));
+  for (size_t i = 0; i < survey->count; i++) list[i] = &survey->sites[i].trial;
+  wf_try(survey->trials, &shift, list, survey->count);
+  size_t shifted = count_opcodes(survey, &shift);
+  if (shifted >= FEWEST_SHIFTED && shifted > count_opcodes(survey, &scan->symptom))
+    survey->signature.symptom = scan->symptom = shift;
   free(list);
 }
 
 // A value that the case's own opcode cannot take is tried with one that can, so that the conditions do not
 // depend on where the fault was first seen.
-static void try_other_values(survey *of, wf_scan *scan) {
-  wf_fill_axes(scan->axes, scan->count, of->sites, of->count, &of->trials->scratch);
+static void try_other_values(survey *survey, wf_scan *scan) {
+  wf_fill_axes(scan->axes, scan->count, survey->sites, survey->count, &survey->trials->scratch);
   wf_scan_again(scan);
 }
 
 // ---- The result ----
 
-static const char *scope_of(const survey *of) {
-  const wf_properties *own = &of->example->trial.properties;
+static const char *scope_of(const survey *survey) {
+  const wf_properties *own = &survey->example->trial.properties;
   bool has_one_opcode = *own->opcode != '(', has_one_format = *own->format;
-  for (const wf_site *site = of->sites; site < of->sites + of->count; site++) {
+  for (const wf_site *site = survey->sites; site < survey->sites + survey->count; site++) {
     has_one_opcode &= !strcmp(site->trial.properties.opcode, own->opcode);
     has_one_format &= !strcmp(site->trial.properties.format, own->format);
   }
   return wf_intern(wf_span_of(has_one_opcode ? own->opcode : has_one_format ? own->format : WF_ANY_SCOPE));
 }
 
-static wf_reach conclude(const survey *of) {
+static wf_reach conclude(const survey *survey) {
   char room[WF_LONGEST_SITE_NAME];
-  wf_reach reach = {.signature = of->signature};
-  reach.signature.scope = scope_of(of);
-  (void)wf_names_add(&reach.sites, wf_site_name(&of->example->trial.properties, room));
-  for (const wf_site *site = of->sites; site < of->sites + of->count; site++)
+  wf_reach reach = {.signature = survey->signature};
+  reach.signature.scope = scope_of(survey);
+  (void)wf_names_add(&reach.sites, wf_site_name(&survey->example->trial.properties, room));
+  for (const wf_site *site = survey->sites; site < survey->sites + survey->count; site++)
     (void)wf_names_add(site->is_assumed ? &reach.assumed : &reach.sites,
                        wf_site_name(&site->trial.properties, room));
   return reach;

@@ -12,35 +12,36 @@ typedef struct {
 
 // Scores a relation: two points for each trial that it explains, and one if it needs no condition on the
 // wrong field. A tie keeps the first, so a single wrong value is named as such.
-static void consider(search *of, wf_relation relation, uint64_t amount, const char *other) {
-  wf_symptom symptom = of->example->symptom;
+static void consider(search *search, wf_relation relation, uint64_t amount, const char *other) {
+  wf_symptom symptom = search->example->symptom;
   symptom.relation = relation, symptom.amount = amount, symptom.text = other;
   symptom.is_operand &= relation == WF_CONSTANT;
-  if (!wf_shown(&symptom, &of->example->trial)) return;
+  if (!wf_shown(&symptom, &search->example->trial)) return;
   size_t score = 2;
   bool is_cleared = false;
-  for (const wf_axis *axis = of->axes; axis < of->axes + of->count; axis++)
+  for (const wf_axis *axis = search->axes; axis < search->axes + search->count; axis++)
     for (const wf_point_on_axis *each = axis->points; each < axis->points + axis->count; each++) {
-      wf_result result = each->trial
-                             ? wf_result_of(&symptom, each->trial, of->example->trial.properties.has_odd_bits)
-                             : WF_MOOT;
+      wf_result result =
+          each->trial ? wf_result_of(&symptom, each->trial, search->example->trial.properties.has_odd_bits)
+                      : WF_MOOT;
       score += result == WF_SHOWS ? 2 : 0;
       is_cleared |= result == WF_CLEARS && !strcmp(axis->property.field, symptom.field);
     }
-  if (score + !is_cleared > of->best_score) of->best = symptom, of->best_score = score + !is_cleared;
+  if (score + !is_cleared > search->best_score)
+    search->best = symptom, search->best_score = score + !is_cleared;
 }
 
 // All the bits that any trial loses without gaining one, or the reverse.
-static uint64_t all_changed_bits(const search *of, bool lost) {
+static uint64_t all_changed_bits(const search *search, bool lost) {
   uint64_t bits = 0;
-  for (const wf_axis *axis = of->axes; axis < of->axes + of->count; axis++)
+  for (const wf_axis *axis = search->axes; axis < search->axes + search->count; axis++)
     for (const wf_point_on_axis *point = axis->points; point < axis->points + axis->count; point++) {
       const wf_judgement *judgement = point->trial ? point->trial->judgement : NULL;
       for (size_t i = 0; judgement && i < judgement->differences.count; i++) {
         const wf_difference *each = &judgement->differences.items[i];
         uint64_t changed = each->right ^ each->given;
-        if (each->wrong == WF_WRONG_VALUE && each->kind == of->best.kind &&
-            !strcmp(each->field, of->best.field) && !(changed & (lost ? each->given : each->right)))
+        if (each->wrong == WF_WRONG_VALUE && each->kind == search->best.kind &&
+            !strcmp(each->field, search->best.field) && !(changed & (lost ? each->given : each->right)))
           bits |= changed;
       }
     }

@@ -17,10 +17,10 @@ bool wf_condition_holds(const wf_condition *condition, uint64_t value) {
   }
 }
 
-bool wf_condition_is_met(const wf_condition *condition, const wf_properties *of) {
-  const wf_claim *own = wf_property(of, condition->name);
+bool wf_condition_is_met(const wf_condition *condition, const wf_properties *properties) {
+  const wf_claim *own = wf_property(properties, condition->name);
   if (!own || condition->test != WF_SAME_VALUE) return own && wf_condition_holds(condition, own->value);
-  const wf_claim *other = wf_property(of, condition->other);
+  const wf_claim *other = wf_property(properties, condition->other);
   return other && other->value == own->value;
 }
 
@@ -40,11 +40,12 @@ const wf_condition *wf_condition_on(const wf_signature *signature, const char *n
   return NULL;
 }
 
-bool wf_signature_covers(const wf_signature *signature, const wf_properties *of) {
-  if (signature->verb != of->one.verb || strcmp(signature->state, of->state) != 0) return false;
+bool wf_signature_covers(const wf_signature *signature, const wf_properties *properties) {
+  if (signature->verb != properties->one.verb || strcmp(signature->state, properties->state) != 0)
+    return false;
   for (const wf_condition *each = signature->conditions; each < signature->conditions + signature->count;
        each++)
-    if (!wf_condition_is_met(each, of)) return false;
+    if (!wf_condition_is_met(each, properties)) return false;
   return true;
 }
 

@@ -47,7 +47,7 @@ typedef struct {
 bool wf_condition_holds(const wf_condition *condition, uint64_t value);
 
 // Whether the case has the property, with a value that meets the condition.
-bool wf_condition_is_met(const wf_condition *condition, const wf_properties *of);
+bool wf_condition_is_met(const wf_condition *condition, const wf_properties *properties);
 
 // The property that a condition of the signature wants equal to this one, or NULL.
 const char *wf_equal_partner(const wf_signature *signature, const char *name);
@@ -55,11 +55,12 @@ const char *wf_equal_partner(const wf_signature *signature, const char *name);
 const wf_condition *wf_condition_on(const wf_signature *signature, const char *name); // or NULL
 
 // Whether a case has the verb and the state, and meets the conditions. Its site is not looked at.
-bool wf_signature_covers(const wf_signature *signature, const wf_properties *of);
+bool wf_signature_covers(const wf_signature *signature, const wf_properties *properties);
 
-static inline bool wf_signature_fits(const wf_signature *signature, const wf_properties *of,
+static inline bool wf_signature_fits(const wf_signature *signature, const wf_properties *properties,
                                      const wf_difference *difference) {
-  return wf_symptom_fits(&signature->symptom, of, difference) && wf_signature_covers(signature, of);
+  return wf_symptom_fits(&signature->symptom, properties, difference) &&
+         wf_signature_covers(signature, properties);
 }
 
 // Takes over the condition's ranges, and keeps the conditions in the order of their names.

@@ -13,13 +13,15 @@ static wf_recipe recipe_at(const wf_site *site, wf_unit *plain) {
   return recipe;
 }
 
-uint64_t wf_form_key(const wf_properties *of) {
-  return wf_hash((wf_span){of->form, strcspn(of->form, ":")}, wf_hash_text(of->format, 0));
+uint64_t wf_form_key(const wf_properties *properties) {
+  return wf_hash((wf_span){properties->form, strcspn(properties->form, ":")},
+                 wf_hash_text(properties->format, 0));
 }
 
-static uint64_t widths_key(const wf_properties *of) {
-  uint64_t hash = wf_form_key(of);
-  for (const wf_claim *each = of->values.items; each < of->values.items + of->values.count; each++)
+static uint64_t widths_key(const wf_properties *properties) {
+  uint64_t hash = wf_form_key(properties);
+  for (const wf_claim *each = properties->values.items;
+       each < properties->values.items + properties->values.count; each++)
     if (each->width > 1 || (wf_is_wide(each) && !wf_is_spelling(each->field)))
       hash = wf_hash_text(each->field, hash + each->mask);
   return hash + 1;
@@ -109,12 +111,12 @@ static bool fit_recipe(const wf_signature *signature, wf_recipe *recipe, wf_aren
 // Another plain example may not meet a condition that the case's own does, or have a value that hides the
 // symptom.
 static wf_recipe with_needed_values(const wf_signature *signature, wf_recipe recipe,
-                                    const wf_properties *of) {
-  const wf_claim *wrong = wf_property(of, signature->symptom.field);
+                                    const wf_properties *properties) {
+  const wf_claim *wrong = wf_property(properties, signature->symptom.field);
   bool by_words = false;
   for (size_t i = 0; i < recipe.count; i++) by_words |= wf_is_spelling(recipe.edits[i].name);
   for (size_t i = 0; i < signature->count; i++) {
-    const wf_claim *own = wf_property(of, signature->conditions[i].name);
+    const wf_claim *own = wf_property(properties, signature->conditions[i].name);
     if (own) wf_recipe_set(&recipe, own->field, own->value);
     if (own && signature->conditions[i].other)
       wf_recipe_set(&recipe, signature->conditions[i].other, own->value);
@@ -124,13 +126,13 @@ static wf_recipe with_needed_values(const wf_signature *signature, wf_recipe rec
   return recipe;
 }
 
-size_t wf_carry(const wf_signature *signature, const wf_recipe *from, const wf_properties *of,
+size_t wf_carry(const wf_signature *signature, const wf_recipe *from, const wf_properties *properties,
                 wf_arena *arena, wf_site **out) {
-  const wf_machine *machine = of->one.machine;
+  const wf_machine *machine = properties->one.machine;
   size_t count = 0;
   *out = NULL;
   if (!from->plain || !machine->known) return 0;
-  const wf_recipe start = with_needed_values(signature, *from, of);
+  const wf_recipe start = with_needed_values(signature, *from, properties);
   bool stays = wf_edit_of(from, WF_OPCODE_NUMBER); // the number of an opcode means nothing in another format
   wf_map made = {0}, shapes = {0};                 // by shape: a site whose values suit it, from 1
   for (size_t i = 0, all = wf_example_count(&machine->target); i < all; i++) {

@@ -15,11 +15,11 @@ typedef struct {
 
 // A case that the signature covers, at each site of the machine where `from` can be made into one. The caller
 // frees the array.
-size_t wf_carry(const wf_signature *signature, const wf_recipe *from, const wf_properties *of,
+size_t wf_carry(const wf_signature *signature, const wf_recipe *from, const wf_properties *properties,
                 wf_arena *arena, wf_site **out);
 
 // A hash that all the sites of one format and form share.
-uint64_t wf_form_key(const wf_properties *of);
+uint64_t wf_form_key(const wf_properties *properties);
 
 // Makes the points that the axes lack at some of the sites: one of each form, and of each set of operand
 // widths.

@@ -222,16 +222,18 @@ static bool put_verdict(sentence *to) {
 typedef enum { DECODER, ENCODER, ROUND_TRIP } culprit;
 
 // Where a decoder's text is right, a round trip that fails is the assembler's fault.
-static culprit find_culprit(const sentence *of) {
-  wf_verdict kind = of->difference->kind;
-  if (of->one->verb != WF_DIS || (kind == WF_VERDICT_UNASSEMBLABLE && of->difference->wrong == WF_DIES))
+static culprit find_culprit(const sentence *sentence) {
+  wf_verdict kind = sentence->difference->kind;
+  if (sentence->one->verb != WF_DIS ||
+      (kind == WF_VERDICT_UNASSEMBLABLE && sentence->difference->wrong == WF_DIES))
     return ENCODER;
   if (kind != WF_VERDICT_ROUNDTRIP &&
-      (kind != WF_VERDICT_UNASSEMBLABLE || of->difference->wrong != WF_AS_VERDICT_SAYS))
+      (kind != WF_VERDICT_UNASSEMBLABLE || sentence->difference->wrong != WF_AS_VERDICT_SAYS))
     return DECODER;
-  if (of->judgement->text_is_right) return ENCODER;
-  return of->judgement->in_dialect || of->one->machine->ahead || kind == WF_VERDICT_ROUNDTRIP ? ROUND_TRIP
-                                                                                              : DECODER;
+  if (sentence->judgement->text_is_right) return ENCODER;
+  return sentence->judgement->in_dialect || sentence->one->machine->ahead || kind == WF_VERDICT_ROUNDTRIP
+             ? ROUND_TRIP
+             : DECODER;
 }
 
 static void put_fault(sentence *to, culprit blamed) {
@@ -268,10 +270,10 @@ static void put_fault(sentence *to, culprit blamed) {
   }
 }
 
-static const char *name_of_culprit(const sentence *of, culprit blamed) {
+static const char *name_of_culprit(const sentence *sentence, culprit blamed) {
   if (blamed == ROUND_TRIP) return "disassembling and reassembling ";
-  if (blamed == ENCODER) return of->one->verb == WF_ENC ? "encoder " : "assembler ";
-  return wf_is_fields(of->judgement->answer.text) ? "decoder " : "disassembler ";
+  if (blamed == ENCODER) return sentence->one->verb == WF_ENC ? "encoder " : "assembler ";
+  return wf_is_fields(sentence->judgement->answer.text) ? "decoder " : "disassembler ";
 }
 
 // A quotation starts after a blank, unlike an apostrophe.

@@ -41,26 +41,29 @@ static const char *first_word(wf_span text) {
 
 // A decoder may show illegal bytes, or mark an operand as invalid. But whoever asks it whether bytes are code
 // is better served by a refusal.
-static bool changes_taking_of_invalid(const wf_change *of, const wf_judgement *old, const wf_judgement *new) {
-  return (of->kind == WF_NEWLY_ACCEPTED || of->kind == WF_NEWLY_REFUSED) && of->example.verb == WF_DIS &&
-         (of->kind == WF_NEWLY_ACCEPTED ? new : old)->verdict == WF_VERDICT_ILLEGAL;
+static bool changes_taking_of_invalid(const wf_change *change, const wf_judgement *old,
+                                      const wf_judgement *new) {
+  return (change->kind == WF_NEWLY_ACCEPTED || change->kind == WF_NEWLY_REFUSED) &&
+         change->example.verb == WF_DIS &&
+         (change->kind == WF_NEWLY_ACCEPTED ? new : old)->verdict == WF_VERDICT_ILLEGAL;
 }
 
 // A right answer that is no longer given is a loss too, though `unsupported` is no finding.
-static void set_direction(wf_change *of, const wf_judgement *old, const wf_judgement *new) {
-  bool is_lost = wf_has_instruction(&of->old) && !wf_has_opinion(&of->new),
-       is_gained = wf_has_instruction(&of->new) && !wf_has_opinion(&of->old);
+static void set_direction(wf_change *change, const wf_judgement *old, const wf_judgement *new) {
+  bool is_lost = wf_has_instruction(&change->old) && !wf_has_opinion(&change->new),
+       is_gained = wf_has_instruction(&change->new) && !wf_has_opinion(&change->old);
   if (new->is_finding) {
-    of->impact = wf_worst_impact(new);
-    of->direction = old->is_finding && of->kind != WF_CRASH_GAINED ? WF_STILL_WRONG : WF_REGRESSED;
+    change->impact = wf_worst_impact(new);
+    change->direction = old->is_finding && change->kind != WF_CRASH_GAINED ? WF_STILL_WRONG : WF_REGRESSED;
   } else if (old->is_finding) {
-    of->direction = WF_NOW_FIXED, of->impact = wf_worst_impact(old);
+    change->direction = WF_NOW_FIXED, change->impact = wf_worst_impact(old);
   } else if (is_lost || is_gained) {
-    of->direction = is_lost ? WF_REGRESSED : WF_NOW_FIXED, of->impact = WF_REFUSES;
-  } else if (changes_taking_of_invalid(of, old, new)) {
-    of->direction = of->kind == WF_NEWLY_ACCEPTED ? WF_REGRESSED : WF_NOW_FIXED, of->impact = WF_LENIENT;
+    change->direction = is_lost ? WF_REGRESSED : WF_NOW_FIXED, change->impact = WF_REFUSES;
+  } else if (changes_taking_of_invalid(change, old, new)) {
+    change->direction = change->kind == WF_NEWLY_ACCEPTED ? WF_REGRESSED : WF_NOW_FIXED,
+    change->impact = WF_LENIENT;
   } else {
-    of->direction = WF_NEUTRAL;
+    change->direction = WF_NEUTRAL;
   }
 }
 

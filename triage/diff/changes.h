@@ -43,8 +43,8 @@ typedef struct {
 } wf_change;
 
 // Whether the change concerns only invalid input, which both sides answer acceptably.
-static inline bool wf_is_minor(const wf_change *of) {
-  return of->direction == WF_NEUTRAL && of->oddness >= WF_ILLEGAL_INPUT;
+static inline bool wf_is_minor(const wf_change *change) {
+  return change->direction == WF_NEUTRAL && change->oddness >= WF_ILLEGAL_INPUT;
 }
 
 typedef struct {

@@ -41,11 +41,11 @@ static size_t cases_in(const wf_change *first, const wf_change *end) {
   return count;
 }
 
-static void put_example(wf_buffer *out, const wf_change *of) {
-  const wf_case *one = &of->example;
+static void put_example(wf_buffer *out, const wf_change *change) {
+  const wf_case *one = &change->example;
   wf_buffer_text(out, "      case: ");
-  if (*of->program)
-    wf_buffer_tamed(out, wf_span_of(of->program));
+  if (*change->program)
+    wf_buffer_tamed(out, wf_span_of(change->program));
   else
     wf_put_input(out,
                  &(wf_case){one->verb, one->machine,
@@ -54,31 +54,32 @@ static void put_example(wf_buffer *out, const wf_change *of) {
     wf_buffer_text(out, "   with "), wf_buffer_tamed(out, wf_span_of(one->machine->features));
   for (size_t i = 0; i < 2; i++) {
     wf_buffer_text(out, i ? "\n      new:  " : "\n      old:  ");
-    wf_put_answer(out, i ? &of->new : &of->old);
+    wf_put_answer(out, i ? &change->new : &change->old);
   }
   wf_buffer_text(out, "\n");
 }
 
-static void put_title(wf_buffer *out, const wf_change *of) {
+static void put_title(wf_buffer *out, const wf_change *change) {
   static const char *const deeds[WF_CHANGE_KINDS] = {
       "now crashes or hangs",       "gives other bytes",          "refuses what it took",
       "takes what it refused",      "prints other text",          "chooses other instructions",
       "no longer crashes or hangs", "gives another error message"};
-  bool reads_other_length = !*of->program && of->example.verb == WF_DIS && of->kind == WF_BYTES_CHANGED;
-  if (of->direction != WF_NEUTRAL) wf_buffer_printf(out, "[%s] ", wf_impact_names[of->impact]);
-  wf_buffer_printf(out, "%s %s", *of->program ? "llc" : wf_verb_table[of->example.verb].tool,
+  bool reads_other_length =
+      !*change->program && change->example.verb == WF_DIS && change->kind == WF_BYTES_CHANGED;
+  if (change->direction != WF_NEUTRAL) wf_buffer_printf(out, "[%s] ", wf_impact_names[change->impact]);
+  wf_buffer_printf(out, "%s %s", *change->program ? "llc" : wf_verb_table[change->example.verb].tool,
                    reads_other_length ? "reads another length"
-                   : of->kind == WF_NEWLY_ACCEPTED && of->new.status == WF_STATUS_ILLEGAL
+                   : change->kind == WF_NEWLY_ACCEPTED && change->new.status == WF_STATUS_ILLEGAL
                        ? "prints as invalid what it refused"
-                   : of->kind == WF_NEWLY_REFUSED && of->old.status == WF_STATUS_ILLEGAL
+                   : change->kind == WF_NEWLY_REFUSED && change->old.status == WF_STATUS_ILLEGAL
                        ? "refuses what it printed as invalid"
-                   : wf_is_kernel_case(&of->example) && of->kind == WF_TEXT_CHANGED
+                   : wf_is_kernel_case(&change->example) && change->kind == WF_TEXT_CHANGED
                        ? "treats a kernel otherwise"
-                       : deeds[of->kind]);
-  if (wf_is_minor(of))
+                       : deeds[change->kind]);
+  if (wf_is_minor(change))
     wf_buffer_text(out, " (invalid input only)");
-  else if (*of->pattern)
-    wf_buffer_text(out, " ("), wf_buffer_tamed(out, wf_span_of(of->pattern)), wf_buffer_text(out, ")");
+  else if (*change->pattern)
+    wf_buffer_text(out, " ("), wf_buffer_tamed(out, wf_span_of(change->pattern)), wf_buffer_text(out, ")");
 }
 
 // Changes of one pattern: what they are, where, and the plainest example.

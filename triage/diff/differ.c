@@ -11,10 +11,10 @@ typedef struct {
 } search;
 
 static void note_if_like(void *context, const wf_case *one, const wf_answer *expected) {
-  search *of = context;
+  search *search = context;
   (void)expected;
-  of->found |= one->verb == of->like->verb && one->machine->known &&
-               one->machine->target.tables == of->like->machine->target.tables;
+  search->found |= one->verb == search->like->verb && one->machine->known &&
+                   one->machine->target.tables == search->like->machine->target.tables;
 }
 
 // A recording need not hold every mode, so it lacks a verb only beside another recording.

@@ -135,22 +135,22 @@ static void put_state(wf_buffer *out, wf_defect defect, const wf_unit *unit) {
                                                     : "valid");
 }
 
-const char *wf_pattern_of(const wf_change *of, wf_defect defect, const wf_unit *unit) {
+const char *wf_pattern_of(const wf_change *change, wf_defect defect, const wf_unit *unit) {
   wf_buffer text = {0};
-  bool is_refusal = of->kind == WF_NEWLY_ACCEPTED || of->kind == WF_NEWLY_REFUSED;
-  if (of->kind == WF_TEXT_CHANGED) {
-    put_text_pattern(&text, of->old.text, of->new.text);
-  } else if (of->kind == WF_BYTES_CHANGED) {
-    put_bytes_pattern(&text, &of->example, &of->old, &of->new);
-  } else if (of->kind == WF_DIAGNOSTIC_CHANGED) {
+  bool is_refusal = change->kind == WF_NEWLY_ACCEPTED || change->kind == WF_NEWLY_REFUSED;
+  if (change->kind == WF_TEXT_CHANGED) {
+    put_text_pattern(&text, change->old.text, change->new.text);
+  } else if (change->kind == WF_BYTES_CHANGED) {
+    put_bytes_pattern(&text, &change->example, &change->old, &change->new);
+  } else if (change->kind == WF_DIAGNOSTIC_CHANGED) {
     wf_buffer_text(&text, "now: ");
-    put_reason(&text, &of->new);
-  } else if (is_refusal && of->example.verb != WF_DIS) {
-    wf_buffer_text(&text, of->kind == WF_NEWLY_ACCEPTED ? "was: " : "now: ");
-    put_reason(&text, of->kind == WF_NEWLY_ACCEPTED ? &of->old : &of->new);
-  } else if (of->example.verb == WF_DIS) {
+    put_reason(&text, &change->new);
+  } else if (is_refusal && change->example.verb != WF_DIS) {
+    wf_buffer_text(&text, change->kind == WF_NEWLY_ACCEPTED ? "was: " : "now: ");
+    put_reason(&text, change->kind == WF_NEWLY_ACCEPTED ? &change->old : &change->new);
+  } else if (change->example.verb == WF_DIS) {
     put_state(&text, defect, unit);
-    if (is_refusal && (of->old.status == WF_STATUS_ILLEGAL || of->new.status == WF_STATUS_ILLEGAL))
+    if (is_refusal && (change->old.status == WF_STATUS_ILLEGAL || change->new.status == WF_STATUS_ILLEGAL))
       wf_buffer_text(&text, "; marked as invalid");
   }
   const char *kept = wf_intern(wf_span_trim(wf_buffer_span(&text)));

@@ -5,6 +5,6 @@
 #include "triage/diff/changes.h"
 
 // `defect` and `unit` are the core's reading of the example. The text lives for ever, and may be empty.
-const char *wf_pattern_of(const wf_change *of, wf_defect defect, const wf_unit *unit);
+const char *wf_pattern_of(const wf_change *change, wf_defect defect, const wf_unit *unit);
 
 #endif

@@ -49,11 +49,11 @@ static void put_one_way(wf_buffer *out, const wf_tested_isa *isa) {
   }
 }
 
-static void put_duplicate(wf_buffer *out, const wf_duplicate *of) {
+static void put_duplicate(wf_buffer *out, const wf_duplicate *duplicate) {
   json_t *entry = json_object();
-  char *first = wf_text("%s:%zu", of->first_file, of->first_line);
-  wf_json_set_text(entry, "file", of->file);
-  wf_json_set_count(entry, "line", of->line);
+  char *first = wf_text("%s:%zu", duplicate->first_file, duplicate->first_line);
+  wf_json_set_text(entry, "file", duplicate->file);
+  wf_json_set_count(entry, "line", duplicate->line);
   wf_json_set_text(entry, "first", first);
   free(first);
   put_entry(out, entry);

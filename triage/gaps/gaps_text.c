@@ -39,29 +39,29 @@ static int by_size(const void *a, const void *b) {
   return first->order < second->order ? -1 : 1;
 }
 
-static void put_row(wf_buffer *out, const row *of, size_t label_width) {
+static void put_row(wf_buffer *out, const row *row, size_t label_width) {
   size_t start = out->size, shown = 0;
-  wf_buffer_printf(out, "  %-*s %5zu  ", (int)label_width, of->label, of->names.count);
-  for (size_t end = out->size - start + strlen(" and 999 more"); shown < of->names.count; shown++)
-    if ((end += strlen(of->names.items[shown]) + 2) > WIDTH && shown) break;
-  wf_buffer_names(out, &of->names, shown);
+  wf_buffer_printf(out, "  %-*s %5zu  ", (int)label_width, row->label, row->names.count);
+  for (size_t end = out->size - start + strlen(" and 999 more"); shown < row->names.count; shown++)
+    if ((end += strlen(row->names.items[shown]) + 2) > WIDTH && shown) break;
+  wf_buffer_names(out, &row->names, shown);
   wf_buffer_text(out, "\n");
 }
 
 // Writes the longest rows, and frees the list.
-static void put_list(wf_buffer *out, const char *heading, list *of) {
-  size_t shown = of->count < SHOWN_ROWS ? of->count : SHOWN_ROWS, width = 0, rest = of->entries;
-  if (of->count) {
-    qsort(of->rows, of->count, sizeof *of->rows, by_size);
-    wf_buffer_printf(out, "\n%s: %zu\n", heading, of->entries);
+static void put_list(wf_buffer *out, const char *heading, list *list) {
+  size_t shown = list->count < SHOWN_ROWS ? list->count : SHOWN_ROWS, width = 0, rest = list->entries;
+  if (list->count) {
+    qsort(list->rows, list->count, sizeof *list->rows, by_size);
+    wf_buffer_printf(out, "\n%s: %zu\n", heading, list->entries);
   }
   for (size_t i = 0; i < shown; i++)
-    if (strlen(of->rows[i].label) > width) width = strlen(of->rows[i].label);
-  for (size_t i = 0; i < shown; rest -= of->rows[i++].names.count) put_row(out, &of->rows[i], width);
+    if (strlen(list->rows[i].label) > width) width = strlen(list->rows[i].label);
+  for (size_t i = 0; i < shown; rest -= list->rows[i++].names.count) put_row(out, &list->rows[i], width);
   if (rest) wf_buffer_printf(out, "  and %zu more\n", rest);
-  for (size_t i = 0; i < of->count; i++) wf_names_free(&of->rows[i].names);
-  free(of->rows);
-  wf_map_free(&of->numbers);
+  for (size_t i = 0; i < list->count; i++) wf_names_free(&list->rows[i].names);
+  free(list->rows);
+  wf_map_free(&list->numbers);
 }
 
 static void note_tested_opcodes(wf_map *to, const wf_tested_isa *isa) {

@@ -20,44 +20,45 @@ static void add(wf_map *names, const char *name) { (void)wf_map_add(names, wf_ha
 
 // ---- Pruning ----
 
-static wf_fate fate_of(const update *of, const wf_answer_row *row, size_t label) {
-  if (wf_entry_named(of->baseline, row->labels[label].finding)->flaky) return WF_UNTRIED;
-  return wf_fate_of(row, label, of->results, of->extents[row - of->baseline->answers.wrong.items]);
+static wf_fate fate_of(const update *update, const wf_answer_row *row, size_t label) {
+  if (wf_entry_named(update->baseline, row->labels[label].finding)->flaky) return WF_UNTRIED;
+  return wf_fate_of(row, label, update->results,
+                    update->extents[row - update->baseline->answers.wrong.items]);
 }
 
 // The example of an entry is often a case that only shrinking has asked. It goes with the last of the other
 // rows.
 static const char *entry_unless_mended(void *context, const wf_answer_row *row, size_t label) {
-  update *of = context;
+  update *update = context;
   const char *name = row->labels[label].finding;
-  bool is_left_alone = row->is_trial && has(&of->tried, name) && !has(&of->shown, name);
-  if (fate_of(of, row, label) != WF_MENDED && !is_left_alone) return name;
-  add(&of->shrunk, name);
+  bool is_left_alone = row->is_trial && has(&update->tried, name) && !has(&update->shown, name);
+  if (fate_of(update, row, label) != WF_MENDED && !is_left_alone) return name;
+  add(&update->shrunk, name);
   return NULL;
 }
 
-static void prune(update *of) {
-  const wf_rows *rows = &of->baseline->answers.wrong, *met = &of->results->answers.wrong;
-  const wf_answers *run = &of->results->answers;
+static void prune(update *update) {
+  const wf_rows *rows = &update->baseline->answers.wrong, *met = &update->results->answers.wrong;
+  const wf_answers *run = &update->results->answers;
   wf_cases list = {0};
   for (size_t i = 0; i < rows->count; i++) wf_cases_add(&list, rows->items[i].one);
-  of->extents = wf_allocate(rows->count, sizeof *of->extents);
-  wf_look_up_extents(run, &list, of->extents);
+  update->extents = wf_allocate(rows->count, sizeof *update->extents);
+  wf_look_up_extents(run, &list, update->extents);
   for (const wf_answer_row *row = rows->items; row < rows->items + rows->count; row++) {
     if (!strcmp(row->against, WF_OWN_REPLY)) // the sweep has held it against another reference
-      of->extents[row - rows->items] = (wf_answer_extent)wf_map_get(&run->right, wf_case_key(&row->one));
+      update->extents[row - rows->items] = (wf_answer_extent)wf_map_get(&run->right, wf_case_key(&row->one));
     for (size_t i = 0; i < row->judgement.differences.count; i++) {
-      wf_fate fate = fate_of(of, row, i);
-      if (fate != WF_UNTRIED) add(&of->tried, row->labels[i].finding);
+      wf_fate fate = fate_of(update, row, i);
+      if (fate != WF_UNTRIED) add(&update->tried, row->labels[i].finding);
       if (fate == WF_STILL_SHOWS || (fate == WF_UNTRIED && !row->is_trial))
-        add(&of->shown, row->labels[i].finding);
+        add(&update->shown, row->labels[i].finding);
     }
   }
   for (const wf_answer_row *row = met->items; row < met->items + met->count; row++)
     for (size_t i = 0; i < row->judgement.differences.count; i++)
-      if (row->labels[i].standing == WF_KNOWN) add(&of->shown, row->labels[i].entry);
-  wf_baseline_relabel(of->baseline, entry_unless_mended, of);
-  free(of->extents);
+      if (row->labels[i].standing == WF_KNOWN) add(&update->shown, row->labels[i].entry);
+  wf_baseline_relabel(update->baseline, entry_unless_mended, update);
+  free(update->extents);
   wf_cases_free(&list);
 }
 
@@ -72,32 +73,32 @@ static void set_example(wf_entry *entry, const wf_case *one, const wf_answer *an
 
 // A finding widens the entry that has its name. The other new findings of a family share a new entry, which
 // is named after the first.
-static const char *entry_for_finding(update *of, const wf_finding *finding) {
-  const wf_entry *named = wf_entry_named(of->baseline, finding->id);
+static const char *entry_for_finding(update *update, const wf_finding *finding) {
+  const wf_entry *named = wf_entry_named(update->baseline, finding->id);
   if (named) return named->name;
-  uint64_t *number = wf_map_at(&of->families, wf_hash_text(finding->family, 0));
+  uint64_t *number = wf_map_at(&update->families, wf_hash_text(finding->family, 0));
   if (!*number) {
-    wf_entry *entry = wf_baseline_add_entry(of->baseline, finding->id);
+    wf_entry *entry = wf_baseline_add_entry(update->baseline, finding->id);
     entry->title = finding->title, entry->signature = finding->signature, entry->earlier = finding->earlier;
     entry->flaky = finding->repeat == WF_FLAKY;
     set_example(entry, &finding->example, &finding->answer, &finding->expected, finding->setting.against);
-    *number = of->baseline->entries.count;
+    *number = update->baseline->entries.count;
   }
-  return of->baseline->entries.items[*number - 1].name;
+  return update->baseline->entries.items[*number - 1].name;
 }
 
 // Whether a finding has a difference that is like nothing in the baseline.
 static bool needs_entry(const wf_finding *finding) { return finding->standing <= WF_NEW; }
 
 // The entry that gets a difference, or NULL if it needs none.
-static const char *entry_for_label(update *of, const wf_answer_row *row, const wf_label *label) {
-  const wf_finding *finding = wf_findings_find(&of->results->findings, label->finding);
-  if (row->is_trial) return finding && needs_entry(finding) ? entry_for_finding(of, finding) : NULL;
-  return label->standing > WF_NEW ? label->entry : entry_for_finding(of, finding);
+static const char *entry_for_label(update *update, const wf_answer_row *row, const wf_label *label) {
+  const wf_finding *finding = wf_findings_find(&update->results->findings, label->finding);
+  if (row->is_trial) return finding && needs_entry(finding) ? entry_for_finding(update, finding) : NULL;
+  return label->standing > WF_NEW ? label->entry : entry_for_finding(update, finding);
 }
 
-static void accept_row(update *of, const wf_answer_row *met) {
-  wf_rows *rows = &of->baseline->answers.wrong;
+static void accept_row(update *update, const wf_answer_row *met) {
+  wf_rows *rows = &update->baseline->answers.wrong;
   wf_answer_row row = *met;
   wf_differences *all = &row.judgement.differences;
   const wf_answer_row *before = wf_rows_find(rows, wf_case_key(&met->one));
@@ -106,9 +107,9 @@ static void accept_row(update *of, const wf_answer_row *met) {
   row.labels = wf_allocate(met->judgement.differences.count, sizeof *row.labels);
   row.is_random = false;
   for (size_t i = 0; i < met->judgement.differences.count; i++) {
-    const char *entry = entry_for_label(of, met, &met->labels[i]);
+    const char *entry = entry_for_label(update, met, &met->labels[i]);
     if (!entry) continue;
-    if (!before || met->labels[i].standing != WF_KNOWN) add(&of->grown, entry);
+    if (!before || met->labels[i].standing != WF_KNOWN) add(&update->grown, entry);
     row.labels[all->count] = (wf_label){entry, "", .standing = WF_KNOWN};
     all->items[all->count++] = met->judgement.differences.items[i];
   }
@@ -117,13 +118,13 @@ static void accept_row(update *of, const wf_answer_row *met) {
   free(row.labels);
 }
 
-static void accept_answers(update *of) {
-  const wf_answers *run = &of->results->answers;
-  const wf_findings *store = &of->results->findings;
-  wf_answers *kept = &of->baseline->answers;
+static void accept_answers(update *update) {
+  const wf_answers *run = &update->results->answers;
+  const wf_findings *store = &update->results->findings;
+  wf_answers *kept = &update->baseline->answers;
   for (size_t i = 0; i < store->count; i++) // the entries get the order of the report
-    if (needs_entry(&store->findings[i])) (void)entry_for_finding(of, &store->findings[i]);
-  for (size_t i = 0; i < run->wrong.count; i++) accept_row(of, &run->wrong.items[i]);
+    if (needs_entry(&store->findings[i])) (void)entry_for_finding(update, &store->findings[i]);
+  for (size_t i = 0; i < run->wrong.count; i++) accept_row(update, &run->wrong.items[i]);
   for (size_t i = 0; i < run->parts.count; i++)
     if (run->parts.items[i].is_whole) (void)wf_parts_add(&kept->parts, &run->parts.items[i]);
   for (size_t i = 0; i < run->pass_count; i++) wf_answers_add_pass(kept, run->passes[i]);
@@ -142,8 +143,8 @@ static bool has_label(const wf_answer_row *row, const char *entry, size_t labels
 }
 
 // Counts the rows of each entry. An entry whose example is gone takes its shortest row.
-static void count_rows(update *of) {
-  wf_baseline *baseline = of->baseline;
+static void count_rows(update *update) {
+  wf_baseline *baseline = update->baseline;
   const wf_rows *rows = &baseline->answers.wrong;
   wf_map renewed = {0};
   for (const wf_answer_row *row = rows->items; row < rows->items + rows->count; row++)
@@ -151,7 +152,7 @@ static void count_rows(update *of) {
       wf_entry *entry = wf_entry_named(baseline, row->labels[i].finding);
       if (has_label(row, entry->name, i)) continue;
       const wf_answer_row *own = entry->row_count++ ? NULL : wf_rows_find(rows, wf_case_key(&entry->one));
-      bool is_gone = entry->row_count == 1 && has(&of->shrunk, entry->name) &&
+      bool is_gone = entry->row_count == 1 && has(&update->shrunk, entry->name) &&
                      !has_label(own, entry->name, own ? own->judgement.differences.count : 0);
       if (!is_gone && !(has(&renewed, entry->name) && row->one.input.size < entry->one.input.size)) continue;
       set_example(entry, &row->one, &row->judgement.answer, &row->judgement.expected, row->against);

@@ -22,52 +22,54 @@ typedef struct {
   wf_place *places;
 } search;
 
-static void offer(search *of, const wf_case *one, const wf_part *stored, wf_place place) {
-  if (of->hits.count > WF_MOST_ROWS || !of->is_wanted(of->context, one, stored, place.index)) return;
-  of->places = wf_grow(of->places, of->hits.count, sizeof place);
-  of->places[of->hits.count] = place;
-  wf_cases_add(&of->hits, *one);
+static void offer(search *search, const wf_case *one, const wf_part *stored, wf_place place) {
+  if (search->hits.count > WF_MOST_ROWS || !search->is_wanted(search->context, one, stored, place.index))
+    return;
+  search->places = wf_grow(search->places, search->hits.count, sizeof place);
+  search->places[search->hits.count] = place;
+  wf_cases_add(&search->hits, *one);
 }
 
 static void take_made(void *context, const wf_case *one, wf_place place) {
-  search *of = context;
+  search *search = context;
   char room[WF_MAX_TEXT];
   wf_case fields;
-  const wf_part *stored = wf_parts_find(of->stored, &of->made.items[place.part]);
-  if (!stored || of->is_matched[stored - of->stored->items]) return;
-  offer(of, one, stored, place);
-  if (of->wants_fields && wf_as_fields(one, room, &fields)) offer(of, &fields, stored, place);
+  const wf_part *stored = wf_parts_find(search->stored, &search->made.items[place.part]);
+  if (!stored || search->is_matched[stored - search->stored->items]) return;
+  offer(search, one, stored, place);
+  if (search->wants_fields && wf_as_fields(one, room, &fields)) offer(search, &fields, stored, place);
 }
 
-static const wf_part *stored_twin(const search *of, const wf_part *made) {
-  const wf_part *stored = wf_parts_find(of->stored, made);
+static const wf_part *stored_twin(const search *search, const wf_part *made) {
+  const wf_part *stored = wf_parts_find(search->stored, made);
   return stored && stored->is_whole && stored->digest == made->digest ? stored : NULL;
 }
 
-static void search_list(search *of, const wf_target *modes, size_t count, wf_sweep_plan plan) {
-  wf_walk_sweep(modes, count, plan, &of->made, (wf_place_sink){take_made, of});
-  for (size_t i = 0; i < of->hits.count; i++) {
-    const wf_part *stored = stored_twin(of, &of->made.items[of->places[i].part]);
-    if (stored) of->take(of->context, &of->hits.cases[i], stored, of->places[i].index);
+static void search_list(search *search, const wf_target *modes, size_t count, wf_sweep_plan plan) {
+  wf_walk_sweep(modes, count, plan, &search->made, (wf_place_sink){take_made, search});
+  for (size_t i = 0; i < search->hits.count; i++) {
+    const wf_part *stored = stored_twin(search, &search->made.items[search->places[i].part]);
+    if (stored) search->take(search->context, &search->hits.cases[i], stored, search->places[i].index);
   }
-  for (size_t i = 0; i < of->made.count; i++) {
-    const wf_part *stored = stored_twin(of, &of->made.items[i]);
-    if (stored) of->is_matched[stored - of->stored->items] = true;
+  for (size_t i = 0; i < search->made.count; i++) {
+    const wf_part *stored = stored_twin(search, &search->made.items[i]);
+    if (stored) search->is_matched[stored - search->stored->items] = true;
   }
-  wf_parts_free(&of->made);
-  wf_cases_free(&of->hits);
+  wf_parts_free(&search->made);
+  wf_cases_free(&search->hits);
 }
 
 // Narrows the plan to end at the last of its depths at which the mode has a part that is not matched yet.
 // Returns false if there is none. Without a `mode`, any of the GPU's will do.
-static bool narrow_to_unmatched(const search *of, const wf_gpu *gpu, const wf_target *mode,
+static bool narrow_to_unmatched(const search *search, const wf_gpu *gpu, const wf_target *mode,
                                 wf_sweep_plan *plan) {
   const wf_machine *machine = mode ? wf_machine_of(mode) : NULL;
   size_t depths = 0;
-  for (const wf_part *each = of->stored->items; each < of->stored->items + of->stored->count; each++)
+  for (const wf_part *each = search->stored->items; each < search->stored->items + search->stored->count;
+       each++)
     if (each->machine->known && each->machine->target.gpu == gpu && (!mode || each->machine == machine) &&
         each->depth >= plan->first && each->depth <= plan->last && each->depth >= depths &&
-        !of->is_matched[each - of->stored->items])
+        !search->is_matched[each - search->stored->items])
       depths = each->depth + 1U;
   if (depths) plan->last = (wf_depth)(depths - 1);
   return depths;
@@ -75,27 +77,28 @@ static bool narrow_to_unmatched(const search *of, const wf_gpu *gpu, const wf_ta
 
 // Up to the broad depth, a sweep of all the modes leaves out of each what an earlier one has had. So it has
 // other parts than a sweep of one mode, as --mattr gives.
-static void search_gpu(search *of, const wf_gpu *gpu, const wf_filter *at_full_depth) {
+static void search_gpu(search *search, const wf_gpu *gpu, const wf_filter *at_full_depth) {
   wf_target modes[WF_MAX_MODES], usual[WF_MAX_MODES];
   size_t count = wf_gpu_modes(gpu, modes), usual_count = 0;
   for (size_t i = 0; i < count; i++)
     if (wf_target_has_hardware(&modes[i])) usual[usual_count++] = modes[i];
   wf_sweep_plan plan = {WF_OPCODES, .last = WF_BROAD};
-  if (usual_count > 1 && narrow_to_unmatched(of, gpu, NULL, &plan)) search_list(of, usual, usual_count, plan);
+  if (usual_count > 1 && narrow_to_unmatched(search, gpu, NULL, &plan))
+    search_list(search, usual, usual_count, plan);
   for (size_t i = 0; i < count; i++) {
     wf_sweep_plan plans[] = {{WF_OPCODES, .last = WF_BROAD}, {WF_FULL, WF_FULL, .filter = at_full_depth}};
     for (size_t k = 0; k < (at_full_depth ? 2U : 1U); k++)
-      if (narrow_to_unmatched(of, gpu, &modes[i], &plans[k])) search_list(of, &modes[i], 1, plans[k]);
+      if (narrow_to_unmatched(search, gpu, &modes[i], &plans[k])) search_list(search, &modes[i], 1, plans[k]);
   }
 }
 
 // `gpus` has their addresses for keys. Without a filter for the full depth, that depth is not searched.
-static void search_gpus(search *of, const wf_map *gpus, const wf_filter *at_full_depth) {
-  of->is_matched = wf_allocate(of->stored->count, sizeof *of->is_matched);
+static void search_gpus(search *search, const wf_map *gpus, const wf_filter *at_full_depth) {
+  search->is_matched = wf_allocate(search->stored->count, sizeof *search->is_matched);
   for (size_t i = 0; i < wf_gpu_count(); i++)
-    if (wf_map_get(gpus, (uintptr_t)wf_gpu_at(i))) search_gpu(of, wf_gpu_at(i), at_full_depth);
-  free(of->is_matched);
-  free(of->places);
+    if (wf_map_get(gpus, (uintptr_t)wf_gpu_at(i))) search_gpu(search, wf_gpu_at(i), at_full_depth);
+  free(search->is_matched);
+  free(search->places);
 }
 
 // ---- Looking cases up ----

@@ -15,15 +15,16 @@ static void put_sum(wf_buffer *out, const wf_format_coverage *sum) {
                    sum->pairs, sum->all_pairs, permille / 10, permille % 10);
 }
 
-static void end_gpu(coverage_lines *of) {
-  if (!of->gpu || !of->out) return;
-  wf_buffer_printf(of->out, "Coverage of %s: ", of->gpu->name);
-  put_sum(of->out, &of->sum);
-  wf_buffer_printf(of->out, ", %zu rules\n", of->sum.rules.count);
-  if (of->lacking.size) wf_buffer_printf(of->out, "    lacking:%s\n", of->lacking.data + 1);
-  of->lacking.size = 0;
-  wf_names_free(&of->sum.rules);
-  of->sum = (wf_format_coverage){0};
+static void end_gpu(coverage_lines *coverage_lines) {
+  if (!coverage_lines->gpu || !coverage_lines->out) return;
+  wf_buffer_printf(coverage_lines->out, "Coverage of %s: ", coverage_lines->gpu->name);
+  put_sum(coverage_lines->out, &coverage_lines->sum);
+  wf_buffer_printf(coverage_lines->out, ", %zu rules\n", coverage_lines->sum.rules.count);
+  if (coverage_lines->lacking.size)
+    wf_buffer_printf(coverage_lines->out, "    lacking:%s\n", coverage_lines->lacking.data + 1);
+  coverage_lines->lacking.size = 0;
+  wf_names_free(&coverage_lines->sum.rules);
+  coverage_lines->sum = (wf_format_coverage){0};
 }
 
 static void add_format(void *context, const wf_gpu *gpu, const wf_format_coverage *format) {

@@ -49,48 +49,48 @@ static const char *what_differs(const wf_difference *difference) {
   return difference->is_operand ? "operand" : !difference->given ? "missing" : "number";
 }
 
-static void put_side(wf_buffer *out, const fix *of, bool is_expected) {
-  const wf_difference *difference = &of->row->judgement.differences.items[of->difference];
+static void put_side(wf_buffer *out, const fix *fix, bool is_expected) {
+  const wf_difference *difference = &fix->row->judgement.differences.items[fix->difference];
   uint64_t value = is_expected ? difference->right : difference->given;
   bool is_literal = difference->wrong == WF_MADE_LITERAL && !is_expected;
   const char *name = difference->is_operand && !is_literal
-                         ? wf_register_name(&of->row->one.machine->target, (uint32_t)value, 1)
+                         ? wf_register_name(&fix->row->one.machine->target, (uint32_t)value, 1)
                          : NULL;
   if (difference->wrong == WF_WRONG_LENGTH || difference->wrong == WF_WRONG_WIDTH) {
     wf_buffer_printf(out, "%" PRIu64, value);
   } else if (difference->wrong == WF_WRONG_OPCODE || difference->wrong == WF_WRONG_FORM) {
     wf_buffer_text(out, !is_expected                         ? difference->text
-                        : difference->wrong == WF_WRONG_FORM ? of->form
-                                                             : of->opcode);
+                        : difference->wrong == WF_WRONG_FORM ? fix->form
+                                                             : fix->opcode);
   } else if (wf_is_about_effects(difference->wrong)) {
-    wf_put_effect(out, &of->row->one, is_expected ? (wf_span){0} : of->row->judgement.answer.text,
+    wf_put_effect(out, &fix->row->one, is_expected ? (wf_span){0} : fix->row->judgement.answer.text,
                   difference->field);
   } else if (difference->wrong >= WF_SWAPPED && name) {
     wf_buffer_text(out, name);
   } else if (difference->wrong >= WF_SWAPPED) {
-    wf_put_value(out, of->row->one.machine, value, difference->is_operand && !is_literal);
+    wf_put_value(out, fix->row->one.machine, value, difference->is_operand && !is_literal);
   } else {
     wf_arena arena = {0};
-    wf_judgement judgement = wf_judgement_of_row(of->row, &arena);
+    wf_judgement judgement = wf_judgement_of_row(fix->row, &arena);
     wf_put_answer(out, is_expected ? &judgement.expected : &judgement.answer);
     wf_arena_free(&arena);
   }
 }
 
-static void put_cell(wf_buffer *out, const fix *of, size_t column) {
-  const wf_case *one = &of->row->one;
-  const char *const texts[COLUMNS] = {[OPCODE] = of->opcode,
-                                      [FORM] = of->form,
+static void put_cell(wf_buffer *out, const fix *fix, size_t column) {
+  const wf_case *one = &fix->row->one;
+  const char *const texts[COLUMNS] = {[OPCODE] = fix->opcode,
+                                      [FORM] = fix->form,
                                       [VERB] = wf_verb_name(one->verb),
-                                      [WHAT] = of->what,
-                                      [FIELD] = of->row->judgement.differences.items[of->difference].field,
+                                      [WHAT] = fix->what,
+                                      [FIELD] = fix->row->judgement.differences.items[fix->difference].field,
                                       [GPU] = one->machine->cpu,
                                       [FEATURES] = one->machine->features,
-                                      [FINDING] = of->row->labels[of->difference].finding};
+                                      [FINDING] = fix->row->labels[fix->difference].finding};
   out->size = 0;
   if (texts[column]) wf_buffer_escaped(out, wf_span_of(texts[column]));
-  if (column == EXPECTED || column == GOT) put_side(out, of, column == EXPECTED);
-  if (column == CASES) wf_buffer_printf(out, "%zu", of->count);
+  if (column == EXPECTED || column == GOT) put_side(out, fix, column == EXPECTED);
+  if (column == CASES) wf_buffer_printf(out, "%zu", fix->count);
   if (column == INPUT) wf_put_input(out, one);
 }
 

@@ -50,33 +50,33 @@ static void put_cased(wf_buffer *out, const char *name, int (*change)(int)) {
     *wf_buffer_extend(out, 1) = (char)(isalnum(*at) || *at == '-' ? change(*at) : '_');
 }
 
-static void put_llvm_mc(wf_buffer *out, const wf_lit_case *of) {
-  wf_buffer_text(out, of->demand == WF_LIT_REFUSES ? "not " : "");
-  if (of->release == WF_OLDEST_LLVM || of->machine->ahead) {
-    wf_put_llvm_mc(out, "llvm-mc", WF_OLDEST_LLVM, of->machine);
+static void put_llvm_mc(wf_buffer *out, const wf_lit_case *lit_case) {
+  wf_buffer_text(out, lit_case->demand == WF_LIT_REFUSES ? "not " : "");
+  if (lit_case->release == WF_OLDEST_LLVM || lit_case->machine->ahead) {
+    wf_put_llvm_mc(out, "llvm-mc", WF_OLDEST_LLVM, lit_case->machine);
   } else {
     wf_buffer_text(out, "llvm-mc -triple=");
-    wf_put_subarch(out, of->machine->target.gpu->name);
-    if (strcmp(of->machine->features, "-") != 0) {
+    wf_put_subarch(out, lit_case->machine->target.gpu->name);
+    if (strcmp(lit_case->machine->features, "-") != 0) {
       wf_buffer_text(out, " -mattr=");
-      wf_buffer_quoted(out, wf_span_of(of->machine->features));
+      wf_buffer_quoted(out, wf_span_of(lit_case->machine->features));
     }
   }
-  wf_buffer_printf(out, "%s -show-encoding", of->verb == WF_DIS ? " -disassemble" : "");
+  wf_buffer_printf(out, "%s -show-encoding", lit_case->verb == WF_DIS ? " -disassemble" : "");
 }
 
-static void put_filecheck(wf_buffer *out, const wf_lit_case *of, const char *prefix) {
-  if (of->demand == WF_LIT_TAKES) wf_buffer_printf(out, " | FileCheck --check-prefix=%s %%s", prefix);
-  if (of->demand == WF_LIT_REFUSES)
+static void put_filecheck(wf_buffer *out, const wf_lit_case *lit_case, const char *prefix) {
+  if (lit_case->demand == WF_LIT_TAKES) wf_buffer_printf(out, " | FileCheck --check-prefix=%s %%s", prefix);
+  if (lit_case->demand == WF_LIT_REFUSES)
     wf_buffer_printf(out, " -filetype=null 2>&1 | FileCheck --check-prefix=%s --implicit-check-not=%s: %%s",
-                     prefix, of->verb == WF_DIS ? "warning" : "error");
+                     prefix, lit_case->verb == WF_DIS ? "warning" : "error");
   wf_buffer_text(out, "\n");
 }
 
-static void put_cases(wf_buffer *out, const wf_lit *tests, const group *of, const char *comment,
+static void put_cases(wf_buffer *out, const wf_lit *tests, const group *group, const char *comment,
                       const char *prefix) {
-  for (size_t i = 0; i < of->count; i++) {
-    const wf_lit_case *one = &tests->cases[of->members[i]];
+  for (size_t i = 0; i < group->count; i++) {
+    const wf_lit_case *one = &tests->cases[group->members[i]];
     wf_buffer_text(out, "\n");
     if (*one->note) wf_buffer_printf(out, "%s %s\n", comment, one->note);
     wf_buffer_printf(out, "%s\n", one->line);
@@ -130,8 +130,8 @@ static const char *const open_notes[] = {
     "NOTE: Do not autogenerate until these pass. The words and the column of each error are left open.",
     "NOTE: Do not autogenerate. The bytes may decode or not, but must not crash."};
 
-static wf_buffer file_of(const wf_lit *tests, const group *of) {
-  const wf_lit_case *first = of->first;
+static wf_buffer file_of(const wf_lit *tests, const group *group) {
+  const wf_lit_case *first = group->first;
   const char *comment = first->verb == WF_DIS ? "#" : "//";
   wf_buffer text = {0}, prefix = {0};
   put_cased(&prefix, wf_gpu_name(first->machine), toupper);
@@ -141,32 +141,32 @@ static wf_buffer file_of(const wf_lit *tests, const group *of) {
   put_llvm_mc(&text, first);
   wf_buffer_text(&text, first->verb == WF_DIS ? " < %s" : " %s");
   put_filecheck(&text, first, prefix.data);
-  put_cases(&text, tests, of, comment, prefix.data);
+  put_cases(&text, tests, group, comment, prefix.data);
   wf_buffer_free(&prefix);
   return text;
 }
 
 // As in gfx1100_asm_vop3_w64-fake16.
-static void put_stem(wf_buffer *out, const wf_lit_case *of) {
+static void put_stem(wf_buffer *out, const wf_lit_case *lit_case) {
   static const char *const demands[] = {"", "_err", "_crash"};
-  const wf_target *target = &of->machine->target;
-  put_cased(out, wf_gpu_name(of->machine), tolower);
-  wf_buffer_printf(out, "%s%s", of->verb == WF_DIS ? "_dasm" : "_asm", *of->format ? "_" : "");
-  put_cased(out, of->format, tolower);
-  wf_buffer_printf(out, "%s%s%s", demands[of->demand],
+  const wf_target *target = &lit_case->machine->target;
+  put_cased(out, wf_gpu_name(lit_case->machine), tolower);
+  wf_buffer_printf(out, "%s%s", lit_case->verb == WF_DIS ? "_dasm" : "_asm", *lit_case->format ? "_" : "");
+  put_cased(out, lit_case->format, tolower);
+  wf_buffer_printf(out, "%s%s%s", demands[lit_case->demand],
                    target->wave64 && strstr(wf_target_features(target), "wavefrontsize") ? "_w64" : "",
-                   strstr(of->machine->features, "-real-true16") ? "-fake16" : "");
+                   strstr(lit_case->machine->features, "-real-true16") ? "-fake16" : "");
 }
 
 // A file that is there keeps its name, and the new one gets a number, unless they are the same.
-static void write_in_tree(const char *root, const wf_lit_case *of, wf_span text) {
-  char *folder = wf_text("%s/%sAMDGPU", root, of->verb == WF_DIS ? "Disassembler/" : "");
+static void write_in_tree(const char *root, const wf_lit_case *lit_case, wf_span text) {
+  char *folder = wf_text("%s/%sAMDGPU", root, lit_case->verb == WF_DIS ? "Disassembler/" : "");
   wf_buffer name = {0}, old = {0};
   wf_make_folder(folder);
   for (size_t number = 1;; number++, name.size = old.size = 0) {
-    put_stem(&name, of);
+    put_stem(&name, lit_case);
     if (number > 1) wf_buffer_printf(&name, "-%zu", number);
-    wf_buffer_text(&name, of->verb == WF_DIS ? ".txt" : ".s");
+    wf_buffer_text(&name, lit_case->verb == WF_DIS ? ".txt" : ".s");
     if (!wf_try_read_in(folder, name.data, &old) || wf_span_equal(wf_buffer_span(&old), text)) break;
   }
   wf_write_in(folder, name.data, text);

@@ -26,10 +26,10 @@ typedef struct {
   bool has_seen; // real code was tried
 } listing;
 
-static size_t title_room(const listing *of) {
+static size_t title_room(const listing *listing) {
   struct winsize size;
-  size_t start = TITLE_COLUMN + (of->has_seen ? SEEN_COLUMN : 0);
-  return of->is_whole || ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) || size.ws_col < start + 50
+  size_t start = TITLE_COLUMN + (listing->has_seen ? SEEN_COLUMN : 0);
+  return listing->is_whole || ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) || size.ws_col < start + 50
              ? SIZE_MAX
              : size.ws_col - start - 1;
 }

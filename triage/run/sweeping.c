@@ -52,13 +52,13 @@ static bool is_known_to_hang(const wf_session *session, const wf_case *one, wf_p
 
 // A verb that the subject lacks is not asked, and counts as not answered.
 static void take_case(void *context, const wf_case *one, wf_place place) {
-  sweep *of = context;
-  wf_session *session = of->session;
-  const bool *has = of->task->verbs.has;
+  sweep *sweep = context;
+  wf_session *session = sweep->session;
+  const bool *has = sweep->task->verbs.has;
   bool is_asked = has[one->verb] || (one->verb == WF_DIS && has[WF_ENC]); // fields are made of bytes
-  if (of->stop) return;
-  if (!wf_is_own_case(of->task->share, one)) {
-    if (is_asked && is_of_other_shard(of->task->share, one) && wf_filter_validity(&session->filter, one))
+  if (sweep->stop) return;
+  if (!wf_is_own_case(sweep->task->share, one)) {
+    if (is_asked && is_of_other_shard(sweep->task->share, one) && wf_filter_validity(&session->filter, one))
       wf_session_tally(session)->counters[WF_LEFT_TO_SHARDS]++;
     return;
   }
@@ -73,7 +73,8 @@ static void take_case(void *context, const wf_case *one, wf_place place) {
   }
   wf_session_hold_swept(session, one, place);
   wf_session_tally(session)->counters[WF_SWEPT]++;
-  of->stop = !of->task->go_on(of->task->context, (double)of->work_done / (double)(of->work + 1));
+  sweep->stop =
+      !sweep->task->go_on(sweep->task->context, (double)sweep->work_done / (double)(sweep->work + 1));
 }
 
 static void take_stand_in(void *context, const wf_case *one, const wf_answer *expected) {

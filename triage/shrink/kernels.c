@@ -29,31 +29,32 @@ typedef struct {
   wf_breaker breaker;
 } shrinking;
 
-static wf_span body_of(const shrinking *of) {
-  return wf_span_after(of->best->properties.one.input, of->options.size);
+static wf_span body_of(const shrinking *shrinking) {
+  return wf_span_after(shrinking->best->properties.one.input, shrinking->options.size);
 }
 
 // Keeps the case if it has the fault and is shorter. Returns whether it has the fault.
 static bool try_body(void *context, wf_span body) {
-  shrinking *of = context;
-  wf_trials *trials = of->trials;
+  shrinking *shrinking = context;
+  wf_trials *trials = shrinking->trials;
   if (wf_is_stopping() || wf_seconds() >= trials->deadline) return false;
   wf_buffer text = {0};
   wf_arena arena = {0};
-  wf_buffer_add(&text, of->options), wf_buffer_add(&text, body);
-  wf_case one = {of->best->properties.one.verb, of->best->properties.one.machine, wf_buffer_span(&text)};
+  wf_buffer_add(&text, shrinking->options), wf_buffer_add(&text, body);
+  wf_case one = {shrinking->best->properties.one.verb, shrinking->best->properties.one.machine,
+                 wf_buffer_span(&text)};
   wf_judge judge = *trials->judge;
   wf_judgement judgement;
-  judge.limits.breaker = &of->breaker;
+  judge.limits.breaker = &shrinking->breaker;
   wf_trace_mark(WF_TRIALS_BEGIN);
   wf_judge_cases(&judge, &one, 1, WF_REASSEMBLE_ALL, NULL, &judgement, &arena);
   wf_trace_mark(WF_TRIALS_END);
-  bool has_fault = wf_same_kernel_fault(&judgement, of->wanted);
-  if (has_fault && body.size <= body_of(of).size) {
+  bool has_fault = wf_same_kernel_fault(&judgement, shrinking->wanted);
+  if (has_fault && body.size <= body_of(shrinking).size) {
     wf_judgement *kept = wf_arena_aligned(&trials->scratch, sizeof *kept);
     *kept = wf_copy_judgement(&judgement, &trials->scratch);
     one.input = wf_arena_copy(&trials->scratch, one.input);
-    *of->best = (wf_trial){wf_properties_of(&one, &trials->scratch), kept};
+    *shrinking->best = (wf_trial){wf_properties_of(&one, &trials->scratch), kept};
   }
   wf_arena_free(&arena);
   wf_buffer_free(&text);
@@ -77,22 +78,22 @@ static size_t split(wf_span text, bool by_blocks, wf_span **out) {
 }
 
 // Takes out runs of parts, the longest runs first.
-static void take_out_parts(shrinking *of, bool by_blocks) {
+static void take_out_parts(shrinking *shrinking, bool by_blocks) {
   wf_span *parts = NULL;
-  size_t count = split(body_of(of), by_blocks, &parts);
+  size_t count = split(body_of(shrinking), by_blocks, &parts);
   for (size_t run = by_blocks || count <= MOST_LINES ? (count + 1) / 2 : 0; run;
        run = run > 1 ? (run + 1) / 2 : 0)
-    for (size_t first = 0; first < count && !wf_trials_were_cut_short(of->trials);) {
+    for (size_t first = 0; first < count && !wf_trials_were_cut_short(shrinking->trials);) {
       wf_buffer rest = {0};
-      wf_span body = body_of(of);
+      wf_span body = body_of(shrinking);
       for (const wf_span *each = parts + first; each < parts + count && each < parts + first + run; each++) {
         wf_buffer_add(&rest, wf_span_first(body, (size_t)(each->data - body.data)));
         body = wf_span_after(body, (size_t)(each->data - body.data) + each->size);
       }
       wf_buffer_add(&rest, body);
-      of->trials->cost += COST_OF_A_FILE;
-      if (rest.size && try_body(of, wf_buffer_span(&rest)))
-        free(parts), count = split(body_of(of), by_blocks, &parts);
+      shrinking->trials->cost += COST_OF_A_FILE;
+      if (rest.size && try_body(shrinking, wf_buffer_span(&rest)))
+        free(parts), count = split(body_of(shrinking), by_blocks, &parts);
       else
         first += run;
       wf_buffer_free(&rest);

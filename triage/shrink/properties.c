@@ -55,10 +55,10 @@ const char *wf_site_form(const wf_unit *unit) {
   return wf_intern(wf_span_of(name));
 }
 
-const char *wf_site_name(const wf_properties *of, char room[WF_LONGEST_SITE_NAME]) {
-  char *end = mempcpy(room, of->opcode, strnlen(of->opcode, WF_LONGEST_SITE_NAME / 2 - 1));
+const char *wf_site_name(const wf_properties *properties, char room[WF_LONGEST_SITE_NAME]) {
+  char *end = mempcpy(room, properties->opcode, strnlen(properties->opcode, WF_LONGEST_SITE_NAME / 2 - 1));
   *end++ = '/';
-  *(char *)mempcpy(end, of->form, strnlen(of->form, WF_LONGEST_SITE_NAME / 2 - 1)) = 0;
+  *(char *)mempcpy(end, properties->form, strnlen(properties->form, WF_LONGEST_SITE_NAME / 2 - 1)) = 0;
   return room;
 }
 

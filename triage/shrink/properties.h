@@ -48,13 +48,13 @@ wf_properties wf_properties_of_row(const wf_answer_row *row, wf_arena *arena);
 // Whether the state could be the case's. It is much quicker than finding its properties.
 bool wf_may_have_state(const wf_case *one, const char *state);
 
-static inline const wf_claim *wf_property(const wf_properties *of, const char *name) {
-  return wf_claim_on(&of->values, name);
+static inline const wf_claim *wf_property(const wf_properties *properties, const char *name) {
+  return wf_claim_on(&properties->values, name);
 }
 
 // The name of a site, as findings list it: `v_add_f32/e64`.
 #define WF_LONGEST_SITE_NAME 256
-const char *wf_site_name(const wf_properties *of, char room[WF_LONGEST_SITE_NAME]);
+const char *wf_site_name(const wf_properties *properties, char room[WF_LONGEST_SITE_NAME]);
 
 // The form of a unit as sites have it. That of a dual has its second opcode.
 const char *wf_site_form(const wf_unit *unit);

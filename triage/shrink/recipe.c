@@ -135,10 +135,11 @@ bool wf_make_case(const wf_recipe *recipe, wf_arena *arena, wf_properties *out) 
 // ---- Finding the recipe of a case ----
 
 // Returns false if there are too many.
-static bool add_edits(wf_recipe *to, const wf_properties *of, bool of_words, wf_arena *arena) {
+static bool add_edits(wf_recipe *to, const wf_properties *properties, bool of_words, wf_arena *arena) {
   wf_properties plain = {0};
   if (to->plain && !wf_make_case(to, arena, &plain)) return false;
-  for (const wf_claim *own = of->values.items; own < of->values.items + of->values.count; own++) {
+  for (const wf_claim *own = properties->values.items;
+       own < properties->values.items + properties->values.count; own++) {
     if (wf_is_spelling(own->field) != of_words || wf_span_starts(wf_span_of(own->field), WF_WHOLE_TEXT " "))
       continue;
     const wf_claim *usual = wf_property(&plain, own->field);
@@ -151,19 +152,21 @@ static bool add_edits(wf_recipe *to, const wf_properties *of, bool of_words, wf_
   return true;
 }
 
-bool wf_recipe_by_fields(const wf_properties *of, wf_arena *arena, wf_recipe *out) {
-  *out = (wf_recipe){.verb = of->one.verb, .machine = of->one.machine};
-  if (!of->has_unit) return of->one.verb == WF_DIS && add_edits(out, of, false, arena);
+bool wf_recipe_by_fields(const wf_properties *properties, wf_arena *arena, wf_recipe *out) {
+  *out = (wf_recipe){.verb = properties->one.verb, .machine = properties->one.machine};
+  if (!properties->has_unit)
+    return properties->one.verb == WF_DIS && add_edits(out, properties, false, arena);
   wf_unit unit, *plain = wf_arena_aligned(arena, sizeof *plain);
   out->plain = plain;
-  return wf_state_of(&of->one, &unit).defect != WF_DEFECT_FORMAT && wf_example_like(&unit, plain) &&
-         add_edits(out, of, false, arena);
+  return wf_state_of(&properties->one, &unit).defect != WF_DEFECT_FORMAT && wf_example_like(&unit, plain) &&
+         add_edits(out, properties, false, arena);
 }
 
-bool wf_recipe_by_words(const wf_properties *of, wf_arena *arena, wf_recipe *out) {
+bool wf_recipe_by_words(const wf_properties *properties, wf_arena *arena, wf_recipe *out) {
   wf_unit *plain = wf_arena_aligned(arena, sizeof *plain);
-  *out = (wf_recipe){.verb = of->one.verb, .machine = of->one.machine, .plain = plain};
-  return of->one.verb == WF_ASM && wf_model_of(&of->one, plain) && add_edits(out, of, true, arena);
+  *out = (wf_recipe){.verb = properties->one.verb, .machine = properties->one.machine, .plain = plain};
+  return properties->one.verb == WF_ASM && wf_model_of(&properties->one, plain) &&
+         add_edits(out, properties, true, arena);
 }
 
 static size_t likeness(const wf_words *a, const wf_words *b) {

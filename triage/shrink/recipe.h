@@ -22,10 +22,10 @@ typedef struct {
 
 // The recipe whose edits are the fields in which the case differs from its plain example. A statement gets
 // the core's own spelling by it. Returns false if there is none.
-bool wf_recipe_by_fields(const wf_properties *of, wf_arena *arena, wf_recipe *out);
+bool wf_recipe_by_fields(const wf_properties *properties, wf_arena *arena, wf_recipe *out);
 
 // The same by the words of a statement, which keeps their spelling.
-bool wf_recipe_by_words(const wf_properties *of, wf_arena *arena, wf_recipe *out);
+bool wf_recipe_by_words(const wf_properties *properties, wf_arena *arena, wf_recipe *out);
 
 // The plain example that is most like a statement. Returns false if the core does not know its mnemonic.
 bool wf_model_of(const wf_case *statement, wf_unit *out);

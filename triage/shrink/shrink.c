@@ -91,18 +91,19 @@ static void propose_texts(round_of_trials *to, size_t owner, const wf_case *one,
 
 // A value that is no operand keeps one of the bits in which it differs from the plain example, or loses one.
 // The value of the wrong field is part of the symptom.
-static void propose_bits(round_of_trials *to, size_t owner, const wf_example_case *of) {
-  wf_recipe changed = of->recipe;
+static void propose_bits(round_of_trials *to, size_t owner, const wf_example_case *example_case) {
+  wf_recipe changed = example_case->recipe;
   wf_properties plain = {0};
   changed.count = 0;
   (void)wf_make_case(&changed, to->arena, &plain);
-  changed.count = of->recipe.count;
+  changed.count = example_case->recipe.count;
   for (wf_edit *edit = changed.edits; edit < changed.edits + changed.count; edit++) {
-    const wf_claim *own = wf_property(&of->trial.properties, edit->name),
+    const wf_claim *own = wf_property(&example_case->trial.properties, edit->name),
                    *usual = wf_property(&plain, edit->name);
     bool is_count =
         !strcmp(edit->name, WF_FOLLOWING) || !strcmp(edit->name, WF_SIZE) || !strcmp(edit->name, WF_MISSING);
-    if (!own || own->is_operand || wf_is_spelling(edit->name) || !strcmp(edit->name, of->symptom.field))
+    if (!own || own->is_operand || wf_is_spelling(edit->name) ||
+        !strcmp(edit->name, example_case->symptom.field))
       continue;
     uint64_t value = edit->value, base = usual ? usual->value : 0, flipped = is_count ? 0 : value ^ base;
     for (edit->value = WF_WORD_SIZE; is_count && edit->value < value; edit->value += WF_WORD_SIZE)
@@ -116,32 +117,36 @@ static void propose_bits(round_of_trials *to, size_t owner, const wf_example_cas
   }
 }
 
-static void propose_step(round_of_trials *to, const shrinking *of, size_t owner) {
-  const wf_properties *own = &of->best->trial.properties;
-  const wf_recipe *from = &of->best->recipe;
+static void propose_step(round_of_trials *to, const shrinking *shrinking, size_t owner) {
+  const wf_properties *own = &shrinking->best->trial.properties;
+  const wf_recipe *from = &shrinking->best->recipe;
   const proposal which = {.owner = owner};
   wf_recipe recipe;
-  if ((of->step == AS_FIELDS || of->step == AS_RECIPE) && wf_recipe_by_fields(own, to->arena, &recipe))
+  if ((shrinking->step == AS_FIELDS || shrinking->step == AS_RECIPE) &&
+      wf_recipe_by_fields(own, to->arena, &recipe))
     propose_recipe(to, which, &recipe);
-  if (of->step == AS_RECIPE && wf_recipe_by_words(own, to->arena, &recipe))
+  if (shrinking->step == AS_RECIPE && wf_recipe_by_words(own, to->arena, &recipe))
     propose_recipe(to, which, &recipe);
-  if (of->step == AS_IT_IS) propose(to, which, *own);
-  if (of->step == PARTS) propose_parts(to, owner, &own->one);
-  if (of->step == WORDS || of->step == TOKENS) propose_texts(to, owner, &own->one, of->step);
-  if (of->step == NO_EDIT) propose_edits(to, which, from, 0);
+  if (shrinking->step == AS_IT_IS) propose(to, which, *own);
+  if (shrinking->step == PARTS) propose_parts(to, owner, &own->one);
+  if (shrinking->step == WORDS || shrinking->step == TOKENS)
+    propose_texts(to, owner, &own->one, shrinking->step);
+  if (shrinking->step == NO_EDIT) propose_edits(to, which, from, 0);
   for (size_t i = 0; from->count > 1 && i < from->count; i++) {
-    if (of->step == ONE_EDIT) propose_edits(to, which, from, UINT64_C(1) << i);
-    if (of->step == ALL_BUT_ONE) propose_edits(to, (proposal){owner, i, NULL}, from, ~(UINT64_C(1) << i));
+    if (shrinking->step == ONE_EDIT) propose_edits(to, which, from, UINT64_C(1) << i);
+    if (shrinking->step == ALL_BUT_ONE)
+      propose_edits(to, (proposal){owner, i, NULL}, from, ~(UINT64_C(1) << i));
   }
-  if (of->step == NEEDED_EDITS && of->needless) {
-    propose_edits(to, which, from, ~of->needless);
-    propose_edits(to, which, from, ~(of->needless & -of->needless));
+  if (shrinking->step == NEEDED_EDITS && shrinking->needless) {
+    propose_edits(to, which, from, ~shrinking->needless);
+    propose_edits(to, which, from, ~(shrinking->needless & -shrinking->needless));
   }
-  if (of->step == BITS && of->best->symptom.kind != WF_VERDICT_HANG) propose_bits(to, owner, of->best);
+  if (shrinking->step == BITS && shrinking->best->symptom.kind != WF_VERDICT_HANG)
+    propose_bits(to, owner, shrinking->best);
 }
 
-static step next_step(const shrinking *of, bool held) {
-  switch (of->step) {
+static step next_step(const shrinking *shrinking, bool held) {
+  switch (shrinking->step) {
   case AS_FIELDS: return held ? NO_EDIT : AS_IT_IS;
   case AS_IT_IS: return held ? PARTS : DONE;
   case AS_RECIPE: return held ? NO_EDIT : DONE;
@@ -149,47 +154,47 @@ static step next_step(const shrinking *of, bool held) {
   case ONE_EDIT: return held ? BITS : ALL_BUT_ONE;
   case ALL_BUT_ONE: return NEEDED_EDITS;
   case NEEDED_EDITS: return held ? ALL_BUT_ONE : BITS;
-  default: return held ? of->step : of->step + 1;
+  default: return held ? shrinking->step : shrinking->step + 1;
   }
 }
 
 // What is accepted stays undefined for the same reason, or it would be another fault. Where bytes are
 // undefined in two ways, the subject's text cannot be read, and may become readable once the second is gone.
-static const wf_difference *still_shown(const shrinking *of, const wf_trial *trial) {
-  const wf_symptom *symptom = &of->best->symptom;
+static const wf_difference *still_shown(const shrinking *shrinking, const wf_trial *trial) {
+  const wf_symptom *symptom = &shrinking->best->symptom;
   const wf_difference *shown = wf_shown(symptom, trial);
   if (symptom->kind != WF_VERDICT_ACCEPTS) return shown;
-  if (strcmp(trial->properties.state, of->original.trial.properties.state) != 0) return NULL;
+  if (strcmp(trial->properties.state, shrinking->original.trial.properties.state) != 0) return NULL;
   bool may_change = symptom->wrong == WF_AS_VERDICT_SAYS && trial->judgement->verdict == WF_VERDICT_ACCEPTS;
   return !shown && may_change && trial->judgement->is_finding ? trial->judgement->differences.items : shown;
 }
 
 // Takes the first trial that still shows the fault.
-static void take_step(shrinking *of, wf_known_faults known, const wf_trial *trials, const proposal *proposals,
-                      size_t count) {
+static void take_step(shrinking *shrinking, wf_known_faults known, const wf_trial *trials,
+                      const proposal *proposals, size_t count) {
   wf_known_match match = WF_UNKNOWN_FAULT;
-  bool held = false, is_textual = of->step == WORDS || of->step == TOKENS;
-  if (of->step == ALL_BUT_ONE) of->needless = 0;
+  bool held = false, is_textual = shrinking->step == WORDS || shrinking->step == TOKENS;
+  if (shrinking->step == ALL_BUT_ONE) shrinking->needless = 0;
   for (size_t i = 0; i < count && !held; i++) {
-    const wf_difference *shown = still_shown(of, &trials[i]);
-    if (!shown || shown->impact < of->impact) continue;
-    match = known.look_up
-                ? known.look_up(known.context, &of->original.trial.properties, &trials[i].properties, shown)
-                : WF_UNKNOWN_FAULT;
+    const wf_difference *shown = still_shown(shrinking, &trials[i]);
+    if (!shown || shown->impact < shrinking->impact) continue;
+    match = known.look_up ? known.look_up(known.context, &shrinking->original.trial.properties,
+                                          &trials[i].properties, shown)
+                          : WF_UNKNOWN_FAULT;
     if (match == WF_OTHER_FAULT) continue;
-    if (of->step == ALL_BUT_ONE && match != WF_KNOWN_FAULT) {
-      of->needless |= UINT64_C(1) << proposals[i].edit;
+    if (shrinking->step == ALL_BUT_ONE && match != WF_KNOWN_FAULT) {
+      shrinking->needless |= UINT64_C(1) << proposals[i].edit;
       continue;
     }
-    if (is_textual && !wf_map_add(&of->visited, wf_hash(trials[i].properties.one.input, 0))) continue;
+    if (is_textual && !wf_map_add(&shrinking->visited, wf_hash(trials[i].properties.one.input, 0))) continue;
     held = true;
-    of->best->trial = trials[i];
-    of->best->symptom = wf_symptom_of(shown);
-    of->impact = shown->impact;
-    if ((of->best->has_recipe = proposals[i].recipe)) of->best->recipe = *proposals[i].recipe;
+    shrinking->best->trial = trials[i];
+    shrinking->best->symptom = wf_symptom_of(shown);
+    shrinking->impact = shown->impact;
+    if ((shrinking->best->has_recipe = proposals[i].recipe)) shrinking->best->recipe = *proposals[i].recipe;
   }
-  if (of->step == AS_IT_IS && !held) of->best->trial.judgement = NULL;
-  of->step = held && match == WF_KNOWN_FAULT ? DONE : next_step(of, held);
+  if (shrinking->step == AS_IT_IS && !held) shrinking->best->trial.judgement = NULL;
+  shrinking->step = held && match == WF_KNOWN_FAULT ? DONE : next_step(shrinking, held);
 }
 
 // Returns whether any case has a later step.

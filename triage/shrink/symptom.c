@@ -17,9 +17,9 @@ wf_symptom wf_symptom_of(const wf_difference *difference) {
 }
 
 // `own` is the field as the case has it, and `right` its value once ignored bits are left out.
-static bool wrong_value(const wf_symptom *symptom, const wf_properties *of, const wf_claim *own,
+static bool wrong_value(const wf_symptom *symptom, const wf_properties *properties, const wf_claim *own,
                         uint64_t right, uint64_t *out) {
-  const wf_claim *other = symptom->relation == WF_COPIED ? wf_property(of, symptom->text) : own;
+  const wf_claim *other = symptom->relation == WF_COPIED ? wf_property(properties, symptom->text) : own;
   uint64_t amount = symptom->amount, mask = own->mask ? UINT64_MAX >> __builtin_clzll(own->mask) : UINT64_MAX;
   if (!other) return false;
   const uint64_t values[WF_RELATION_COUNT] = {[WF_LEFT_OUT] = own->initial,
@@ -37,44 +37,49 @@ static bool wrong_value(const wf_symptom *symptom, const wf_properties *of, cons
 }
 
 // The form of an unassigned opcode has its format before it.
-static const char *form_in_table(const wf_properties *of) {
-  return wf_property(of, WF_OPCODE_NUMBER) && strchr(of->form, ':') ? strchr(of->form, ':') + 1 : of->form;
+static const char *form_in_table(const wf_properties *properties) {
+  return wf_property(properties, WF_OPCODE_NUMBER) && strchr(properties->form, ':')
+             ? strchr(properties->form, ':') + 1
+             : properties->form;
 }
 
-static bool number_of(const wf_properties *of, const char *mnemonic, uint64_t *out) {
-  const wf_claim *unassigned = mnemonic == of->opcode ? wf_property(of, WF_OPCODE_NUMBER) : NULL;
+static bool number_of(const wf_properties *properties, const char *mnemonic, uint64_t *out) {
+  const wf_claim *unassigned =
+      mnemonic == properties->opcode ? wf_property(properties, WF_OPCODE_NUMBER) : NULL;
   if (unassigned) *out = unassigned->value;
-  return unassigned || (of->has_unit && wf_opcode_number(&of->one.machine->target, of->format,
-                                                         form_in_table(of), mnemonic, out));
+  return unassigned ||
+         (properties->has_unit && wf_opcode_number(&properties->one.machine->target, properties->format,
+                                                   form_in_table(properties), mnemonic, out));
 }
 
-bool wf_make_shift(wf_symptom *symptom, const wf_properties *of) {
+bool wf_make_shift(wf_symptom *symptom, const wf_properties *properties) {
   uint64_t own = 0, other = 0;
-  if (symptom->wrong != WF_WRONG_OPCODE || !number_of(of, of->opcode, &own) ||
-      !number_of(of, symptom->text, &other))
+  if (symptom->wrong != WF_WRONG_OPCODE || !number_of(properties, properties->opcode, &own) ||
+      !number_of(properties, symptom->text, &other))
     return false;
   symptom->relation = WF_ADDED, symptom->amount = other - own, symptom->text = "";
   return true;
 }
 
-bool wf_symptom_fits(const wf_symptom *symptom, const wf_properties *of, const wf_difference *difference) {
+bool wf_symptom_fits(const wf_symptom *symptom, const wf_properties *properties,
+                     const wf_difference *difference) {
   if (symptom->kind != difference->kind || symptom->wrong != difference->wrong ||
       strcmp(symptom->field, difference->field) != 0)
     return false;
   if (symptom->varies) return true;
   if (symptom->wrong != WF_WRONG_VALUE) {
     wf_symptom own = wf_symptom_of(difference);
-    if (wf_is_shift(symptom) && !wf_make_shift(&own, of)) return false;
+    if (wf_is_shift(symptom) && !wf_make_shift(&own, properties)) return false;
     return own.amount == symptom->amount && own.right == symptom->right && !strcmp(own.text, symptom->text);
   }
-  const wf_claim *field = wf_property(of, symptom->field), unknown = {.initial = difference->initial};
+  const wf_claim *field = wf_property(properties, symptom->field), unknown = {.initial = difference->initial};
   uint64_t value = 0;
   return !*difference->text &&
-         wrong_value(symptom, of, field ? field : &unknown, difference->right, &value) &&
+         wrong_value(symptom, properties, field ? field : &unknown, difference->right, &value) &&
          value == difference->given;
 }
 
-bool wf_symptom_predicts(const wf_symptom *symptom, const wf_properties *of, wf_difference *out) {
+bool wf_symptom_predicts(const wf_symptom *symptom, const wf_properties *properties, wf_difference *out) {
   *out = (wf_difference){symptom->kind,
                          symptom->wrong,
                          symptom->field,
@@ -82,13 +87,14 @@ bool wf_symptom_predicts(const wf_symptom *symptom, const wf_properties *of, wf_
                          symptom->right,
                          symptom->amount,
                          .is_operand = symptom->is_operand};
-  const wf_claim *own = wf_property(of, symptom->field), *other = wf_property(of, symptom->text);
+  const wf_claim *own = wf_property(properties, symptom->field),
+                 *other = wf_property(properties, symptom->text);
   if (symptom->varies) out->text = "?"; // no other symptom fits this
   uint64_t number = 0;
   if (wf_is_shift(symptom)) {
-    const char *name = number_of(of, of->opcode, &number)
-                           ? wf_opcode_numbered(&of->one.machine->target, of->format, form_in_table(of),
-                                                number + symptom->amount)
+    const char *name = number_of(properties, properties->opcode, &number)
+                           ? wf_opcode_numbered(&properties->one.machine->target, properties->format,
+                                                form_in_table(properties), number + symptom->amount)
                            : NULL;
     out->text = name ? name : "";
     return name;
@@ -105,6 +111,6 @@ bool wf_symptom_predicts(const wf_symptom *symptom, const wf_properties *of, wf_
   case WF_MADE_INLINE: return own->inlined;
   default:
     out->text = "", out->right = own->value, out->initial = own->initial;
-    return wrong_value(symptom, of, own, own->value, &out->given) && out->given != own->value;
+    return wrong_value(symptom, properties, own, own->value, &out->given) && out->given != own->value;
   }
 }

@@ -41,12 +41,13 @@ static inline bool wf_is_shift(const wf_symptom *symptom) {
 
 // Turns "this opcode is taken for that one" into "its number is off by so much". Returns false if the two are
 // not in one table.
-bool wf_make_shift(wf_symptom *symptom, const wf_properties *of);
+bool wf_make_shift(wf_symptom *symptom, const wf_properties *properties);
 
-bool wf_symptom_fits(const wf_symptom *symptom, const wf_properties *of, const wf_difference *difference);
+bool wf_symptom_fits(const wf_symptom *symptom, const wf_properties *properties,
+                     const wf_difference *difference);
 
 // The difference that a case with this symptom has. Returns false if the answer would be right.
-bool wf_symptom_predicts(const wf_symptom *symptom, const wf_properties *of, wf_difference *out);
+bool wf_symptom_predicts(const wf_symptom *symptom, const wf_properties *properties, wf_difference *out);
 
 // Whether asking a case that has the symptom costs a restart of the subject, or a timeout.
 static inline bool wf_is_costly(const wf_symptom *symptom) {

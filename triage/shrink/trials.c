@@ -85,13 +85,14 @@ void wf_try(wf_trials *trials, const wf_symptom *wanted, wf_trial *const *list, 
   wf_map pending = {0};
   size_t used = 0;
   for (size_t i = 0; i < count; i++) {
-    const wf_properties *of = &list[i]->properties;
-    if (list[i]->judgement || (list[i]->judgement = look_up(trials, key_of(wanted, &of->one)))) continue;
+    const wf_properties *properties = &list[i]->properties;
+    if (list[i]->judgement || (list[i]->judgement = look_up(trials, key_of(wanted, &properties->one))))
+      continue;
     bool is_spared = !wf_is_costly(wanted) && !trials->asks_fatal && trials->is_fatal &&
-                     trials->is_fatal(trials->context, of);
-    if (!is_spared && wf_filter_passes(trials->filter, &of->one) &&
-        wf_map_add(&pending, key_of(wanted, &of->one)))
-      asked[used] = list[i], cases[used++] = of->one;
+                     trials->is_fatal(trials->context, properties);
+    if (!is_spared && wf_filter_passes(trials->filter, &properties->one) &&
+        wf_map_add(&pending, key_of(wanted, &properties->one)))
+      asked[used] = list[i], cases[used++] = properties->one;
   }
   wf_arena arena = {0};
   wf_judgement *results = wf_resize(NULL, used, sizeof *results);

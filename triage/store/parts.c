@@ -117,23 +117,23 @@ typedef struct {
 } walk;
 
 static void enter_site(void *context, const char *name, wf_depth depth) {
-  walk *of = context;
-  of->site.size = 0;
-  wf_buffer_text(&of->site, name);
-  of->depth = depth;
-  of->current = NULL;
+  walk *walk = context;
+  walk->site.size = 0;
+  wf_buffer_text(&walk->site, name);
+  walk->depth = depth;
+  walk->current = NULL;
 }
 
 static void take_case(void *context, const wf_case *one, const wf_answer *expected) {
-  walk *of = context;
+  walk *walk = context;
   (void)expected;
-  if (!of->current || of->current->machine != one->machine)
-    of->current = wf_parts_add(of->parts, &(wf_part){one->machine, of->depth, .site = of->site.data});
-  while (of->count < of->parts->count) WF_PUSH(of->progress, of->count, (progress){0});
-  uint32_t part = (uint32_t)(of->current - of->parts->items);
-  progress *own = &of->progress[part];
+  if (!walk->current || walk->current->machine != one->machine)
+    walk->current = wf_parts_add(walk->parts, &(wf_part){one->machine, walk->depth, .site = walk->site.data});
+  while (walk->count < walk->parts->count) WF_PUSH(walk->progress, walk->count, (progress){0});
+  uint32_t part = (uint32_t)(walk->current - walk->parts->items);
+  progress *own = &walk->progress[part];
   own->digest = wf_hash(one->input, own->digest + one->verb);
-  of->sink.take(of->sink.context, one, (wf_place){part, own->counts[one->verb]++});
+  walk->sink.take(walk->sink.context, one, (wf_place){part, own->counts[one->verb]++});
 }
 
 void wf_walk_sweep(const wf_target *targets, size_t count, wf_sweep_plan plan, wf_parts *parts,

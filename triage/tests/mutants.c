@@ -118,52 +118,52 @@ static uint64_t scrambled_bytes(const wf_unit *unit) {
   return hash;
 }
 
-static bool is_in_scope(const mutant *of, const wf_unit *unit) {
-  const wf_unit *own = &of->unit;
+static bool is_in_scope(const mutant *mutant, const wf_unit *unit) {
+  const wf_unit *own = &mutant->unit;
   bool has_opcode = wf_mnemonic(unit) == wf_mnemonic(own), has_format = wf_format(unit) == wf_format(own);
-  if (is(of->scope, "site")) return has_opcode && wf_form(unit) == wf_form(own);
-  if (is(of->scope, "opcode")) return has_opcode;
-  if (is(of->scope, "some"))
+  if (is(mutant->scope, "site")) return has_opcode && wf_form(unit) == wf_form(own);
+  if (is(mutant->scope, "opcode")) return has_opcode;
+  if (is(mutant->scope, "some"))
     return has_format && has_odd_name(wf_mnemonic(unit)) == has_odd_name(wf_mnemonic(own));
-  if (is(of->scope, "form")) return has_format && wf_form(unit) == wf_form(own);
-  return has_format || is(of->scope, "all");
+  if (is(mutant->scope, "form")) return has_format && wf_form(unit) == wf_form(own);
+  return has_format || is(mutant->scope, "all");
 }
 
-static bool passes(const mutant *of, const wf_unit *unit, uint64_t *value) {
+static bool passes(const mutant *mutant, const wf_unit *unit, uint64_t *value) {
   place here, there;
-  if (is(of->test, "any")) return true;
-  if (is(of->test, "bytes")) return scrambled_bytes(unit) % 8 == scrambled_bytes(&of->unit) % 8;
-  if (!find(unit, of->field, &here) || !find(&of->unit, of->field, &there) ||
+  if (is(mutant->test, "any")) return true;
+  if (is(mutant->test, "bytes")) return scrambled_bytes(unit) % 8 == scrambled_bytes(&mutant->unit) % 8;
+  if (!find(unit, mutant->field, &here) || !find(&mutant->unit, mutant->field, &there) ||
       here.is_operand != there.is_operand)
     return false;
   *value = here.value;
-  if (is(of->test, "equal")) return here.value == there.value;
-  if (is(of->test, "above")) return here.value >= there.value;
-  if (is(of->test, "near")) return here.value >= there.value && here.value - there.value < 5;
-  if (is(of->test, "quarter")) return scrambled(here.value) % 4 == scrambled(there.value) % 4;
-  if (is(of->test, "half")) return scrambled(here.value) % 2 == scrambled(there.value) % 2;
-  if (is(of->test, "set")) return here.value != 0;
+  if (is(mutant->test, "equal")) return here.value == there.value;
+  if (is(mutant->test, "above")) return here.value >= there.value;
+  if (is(mutant->test, "near")) return here.value >= there.value && here.value - there.value < 5;
+  if (is(mutant->test, "quarter")) return scrambled(here.value) % 4 == scrambled(there.value) % 4;
+  if (is(mutant->test, "half")) return scrambled(here.value) % 2 == scrambled(there.value) % 2;
+  if (is(mutant->test, "set")) return here.value != 0;
   return here.value & there.value & -there.value; // bit
 }
 
 // Each fix but `others` and `scattered` mends the example too.
-static bool is_mended(const mutant *of, const wf_unit *unit, uint64_t value) {
+static bool is_mended(const mutant *mutant, const wf_unit *unit, uint64_t value) {
   uint64_t own = 0;
-  (void)passes(of, &of->unit, &own);
-  bool is_like = has_odd_name(wf_mnemonic(unit) + 3) == has_odd_name(wf_mnemonic(&of->unit) + 3);
-  return is(of->fix, "opcode")      ? wf_mnemonic(unit) == wf_mnemonic(&of->unit)
-         : is(of->fix, "opcodes")   ? is_like
-         : is(of->fix, "others")    ? !is_like
-         : is(of->fix, "form")      ? wf_form(unit) == wf_form(&of->unit)
-         : is(of->fix, "scattered") ? scrambled_bytes(unit) >> 8 & 1
-         : is(of->fix, "value")     ? value == own
-                                    : is(of->fix, "values") && value <= own + 2;
+  (void)passes(mutant, &mutant->unit, &own);
+  bool is_like = has_odd_name(wf_mnemonic(unit) + 3) == has_odd_name(wf_mnemonic(&mutant->unit) + 3);
+  return is(mutant->fix, "opcode")      ? wf_mnemonic(unit) == wf_mnemonic(&mutant->unit)
+         : is(mutant->fix, "opcodes")   ? is_like
+         : is(mutant->fix, "others")    ? !is_like
+         : is(mutant->fix, "form")      ? wf_form(unit) == wf_form(&mutant->unit)
+         : is(mutant->fix, "scattered") ? scrambled_bytes(unit) >> 8 & 1
+         : is(mutant->fix, "value")     ? value == own
+                                        : is(mutant->fix, "values") && value <= own + 2;
 }
 
-static bool strikes(const mutant *of, const char *verb, const wf_unit *unit) {
+static bool strikes(const mutant *mutant, const char *verb, const wf_unit *unit) {
   uint64_t value = 0;
-  return is(of->verb, verb) && of->unit.size && is_in_scope(of, unit) && passes(of, unit, &value) &&
-         !is_mended(of, unit, value);
+  return is(mutant->verb, verb) && mutant->unit.size && is_in_scope(mutant, unit) &&
+         passes(mutant, unit, &value) && !is_mended(mutant, unit, value);
 }
 
 // ---- What it does ----
@@ -176,47 +176,48 @@ static bool write_value(const wf_unit *unit, const place *at, uint64_t value, ui
 }
 
 // A change that gives no instruction of the same length is not made.
-static void change_field(const mutant *of, wf_unit *unit) {
+static void change_field(const mutant *mutant, wf_unit *unit) {
   place at = {0}, other = {0};
   uint8_t bytes[WF_MAX_BYTES] = {0};
-  uint64_t argument = strtoull(of->argument, NULL, 0);
+  uint64_t argument = strtoull(mutant->argument, NULL, 0);
   size_t size = wf_encode(unit, bytes);
   wf_unit changed;
-  bool needs_other = is(of->harm, "swap") || is(of->harm, "copy");
-  if (!find(unit, of->target, &at) || (needs_other && !find(unit, of->argument, &other))) return;
-  if (is(of->harm, "omit") && !at.field.optional) return;
-  uint64_t value = needs_other                                    ? other.value
-                   : is(of->harm, "drop") || is(of->harm, "omit") ? at.field.initial
-                   : is(of->harm, "flip")                         ? at.value ^ argument
-                   : is(of->harm, "clear")                        ? at.value & ~argument
-                   : is(of->harm, "add")                          ? at.value + argument
-                   : is(of->harm, "double")                       ? 2 * at.value
-                   : is(of->harm, "scramble") ? at.value ^ scrambled(at.value + argument) % 16
-                   : is(of->harm, "fix")      ? argument
-                                              : at.value;
+  bool needs_other = is(mutant->harm, "swap") || is(mutant->harm, "copy");
+  if (!find(unit, mutant->target, &at) || (needs_other && !find(unit, mutant->argument, &other))) return;
+  if (is(mutant->harm, "omit") && !at.field.optional) return;
+  uint64_t value = needs_other                                            ? other.value
+                   : is(mutant->harm, "drop") || is(mutant->harm, "omit") ? at.field.initial
+                   : is(mutant->harm, "flip")                             ? at.value ^ argument
+                   : is(mutant->harm, "clear")                            ? at.value & ~argument
+                   : is(mutant->harm, "add")                              ? at.value + argument
+                   : is(mutant->harm, "double")                           ? 2 * at.value
+                   : is(mutant->harm, "scramble") ? at.value ^ scrambled(at.value + argument) % 16
+                   : is(mutant->harm, "fix")      ? argument
+                                                  : at.value;
   if (write_value(unit, &at, value, bytes) &&
-      (!is(of->harm, "swap") || write_value(unit, &other, at.value, bytes)) &&
+      (!is(mutant->harm, "swap") || write_value(unit, &other, at.value, bytes)) &&
       wf_decode(&target, bytes, WF_GCN_BYTES, &changed) == WF_VALID && changed.size == size &&
       !wf_same(&changed, unit) && !wf_inexpressible_bits(&changed, NULL))
     wf_copy(unit, &changed);
 }
 
-static void change_opcode(const mutant *of, wf_unit *unit) {
+static void change_opcode(const mutant *mutant, wf_unit *unit) {
   char own[WF_MAX_TEXT], text[WF_MAX_TEXT + WORD];
   wf_unit changed;
   (void)wf_print(unit, own);
-  int length = snprintf(text, sizeof text, "%s%s", of->argument, own + strlen(wf_mnemonic(unit)));
+  int length = snprintf(text, sizeof text, "%s%s", mutant->argument, own + strlen(wf_mnemonic(unit)));
   if (wf_parse(&target, text, (size_t)length, NULL, &changed, NULL) == WF_ASSEMBLED &&
       changed.size == unit->size)
     wf_copy(unit, &changed);
 }
 
 // The operand that the mutant leaves out, as it is printed; or false. A modifier is left out by change_field.
-static bool omitted_operand(const mutant *of, const wf_unit *unit, char out[WF_MAX_FIELD_VALUE]) {
+static bool omitted_operand(const mutant *mutant, const wf_unit *unit, char out[WF_MAX_FIELD_VALUE]) {
   place at;
   wf_operand operand;
-  return is(of->harm, "omit") && find(unit, of->target, &at) && wf_operand_get(unit, at.index, &operand) &&
-         operand.width && wf_print_field_value(unit, at.index, out);
+  return is(mutant->harm, "omit") && find(unit, mutant->target, &at) &&
+         wf_operand_get(unit, at.index, &operand) && operand.width &&
+         wf_print_field_value(unit, at.index, out);
 }
 
 static void cut_word(char *text, const char *start) {

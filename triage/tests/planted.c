@@ -104,7 +104,9 @@ __attribute__((constructor)) static void read_list(void) {
   if (clocks == MAP_FAILED) abort();
 }
 
-static bool is_armed(const fault *of) { return is_on[of - faults] && !(clocks && clocks[of - faults] > 0); }
+static bool is_armed(const fault *fault) {
+  return is_on[fault - faults] && !(clocks && clocks[fault - faults] > 0);
+}
 
 static bool find_field(const wf_unit *unit, const char *name, size_t *index, wf_field *out) {
   for (*index = 0; *index < wf_field_count(unit); ++*index) {
@@ -114,30 +116,31 @@ static bool find_field(const wf_unit *unit, const char *name, size_t *index, wf_
   return false;
 }
 
-static bool strikes(const fault *of, const wf_unit *unit) {
+static bool strikes(const fault *fault, const wf_unit *unit) {
   size_t index = 0;
   wf_field field;
-  if (*of->where == '=' ? strcmp(of->where + 1, wf_encoding(unit)) != 0
-                        : strcmp(of->where, wf_format(unit)) != 0 && fnmatch(of->where, wf_mnemonic(unit), 0))
+  if (*fault->where == '='
+          ? strcmp(fault->where + 1, wf_encoding(unit)) != 0
+          : strcmp(fault->where, wf_format(unit)) != 0 && fnmatch(fault->where, wf_mnemonic(unit), 0))
     return false;
-  if (of->side == ILLEGAL) return wf_rule(unit) && !strcmp(wf_rule(unit), of->with);
-  if (!of->field) return true;
-  if (!find_field(unit, of->field, &index, &field)) return false;
-  return of->value == ANY || of->harm == MISREAD ||
-         (of->value == NOT_PLAIN ? field.value != field.initial
-          : of->value == UPPER   ? field.value > field.mask / 2
-                                 : field.value == (uint64_t)of->value);
+  if (fault->side == ILLEGAL) return wf_rule(unit) && !strcmp(wf_rule(unit), fault->with);
+  if (!fault->field) return true;
+  if (!find_field(unit, fault->field, &index, &field)) return false;
+  return fault->value == ANY || fault->harm == MISREAD ||
+         (fault->value == NOT_PLAIN ? field.value != field.initial
+          : fault->value == UPPER   ? field.value > field.mask / 2
+                                    : field.value == (uint64_t)fault->value);
 }
 
 // A change that would make it another kind of fault is not made.
-static void change(const fault *of, wf_unit *unit) {
+static void change(const fault *fault, wf_unit *unit) {
   wf_unit changed;
   size_t index = 0, other = 0;
   wf_field field, second;
   wf_copy(&changed, unit);
-  if (!find_field(unit, of->field, &index, &field)) return;
-  wf_outcome outcome = wf_field_set(&changed, index, of->harm == RESET ? field.initial : field.value ^ 1);
-  if (of->harm == SWAP && find_field(unit, of->with, &other, &second)) {
+  if (!find_field(unit, fault->field, &index, &field)) return;
+  wf_outcome outcome = wf_field_set(&changed, index, fault->harm == RESET ? field.initial : field.value ^ 1);
+  if (fault->harm == SWAP && find_field(unit, fault->with, &other, &second)) {
     uint8_t bytes[WF_MAX_BYTES];
     size_t size = wf_encode(unit, bytes);
     wf_field_write(unit, index, second.value, bytes);
@@ -148,26 +151,27 @@ static void change(const fault *of, wf_unit *unit) {
 }
 
 // Returns false where a fault is only timed.
-static bool is_let_loose(const fault *of, const wf_unit *unit) {
+static bool is_let_loose(const fault *fault, const wf_unit *unit) {
   if (!clocks) return true;
   wf_unit changed;
   wf_copy(&changed, unit);
-  bool is_change = of->harm == RESET || of->harm == FLIP || of->harm == SWAP || of->harm == MISREAD;
-  if (is_change) change(of, &changed);
+  bool is_change =
+      fault->harm == RESET || fault->harm == FLIP || fault->harm == SWAP || fault->harm == MISREAD;
+  if (is_change) change(fault, &changed);
   struct timespec now;
   if (!(is_change && wf_same(unit, &changed)) && !clock_gettime(CLOCK_MONOTONIC, &now))
-    clocks[of - faults] = (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    clocks[fault - faults] = (double)now.tv_sec + (double)now.tv_nsec / 1e9;
   return false;
 }
 
 // Returns false if the answer is a refusal.
-static bool do_harm(const fault *of, wf_unit *unit, wf_plugin_reply *reply) {
-  if (of->harm == ABORT) abort();
-  for (volatile bool spins = of->harm == SPIN; spins;) continue;
-  if (of->harm == RESET || of->harm == FLIP || of->harm == SWAP) change(of, unit);
-  reply->size += of->harm == LENGTHEN ? 4 : 0;
-  reply->size -= of->harm == SHORTEN ? 4 : 0;
-  return of->harm != REFUSE;
+static bool do_harm(const fault *fault, wf_unit *unit, wf_plugin_reply *reply) {
+  if (fault->harm == ABORT) abort();
+  for (volatile bool spins = fault->harm == SPIN; spins;) continue;
+  if (fault->harm == RESET || fault->harm == FLIP || fault->harm == SWAP) change(fault, unit);
+  reply->size += fault->harm == LENGTHEN ? 4 : 0;
+  reply->size -= fault->harm == SHORTEN ? 4 : 0;
+  return fault->harm != REFUSE;
 }
 
 // Upper case, blanks, and brackets around single registers.
@@ -188,13 +192,13 @@ static void respell(char *text, size_t room) {
   *to = 0;
 }
 
-static void harm_text(const fault *of, const wf_unit *unit, wf_plugin_reply *reply) {
+static void harm_text(const fault *fault, const wf_unit *unit, wf_plugin_reply *reply) {
   char own[WF_MAX_TEXT];
   (void)snprintf(own, sizeof own, "%s", reply->text);
-  if (of->harm == RENAME)
-    (void)snprintf(reply->text, reply->text_room, "%s%s", of->with, own + strlen(wf_mnemonic(unit)));
-  if (of->harm == GARBLE) (void)snprintf(reply->text, reply->text_room, "%s garbage", own);
-  if (of->harm == RESPELL) respell(reply->text, reply->text_room);
+  if (fault->harm == RENAME)
+    (void)snprintf(reply->text, reply->text_room, "%s%s", fault->with, own + strlen(wf_mnemonic(unit)));
+  if (fault->harm == GARBLE) (void)snprintf(reply->text, reply->text_room, "%s garbage", own);
+  if (fault->harm == RESPELL) respell(reply->text, reply->text_room);
 }
 
 static bool open_target(const char *cpu, const char *features, wf_target *out) {

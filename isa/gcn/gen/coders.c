@@ -47,12 +47,12 @@ static recipe recipe_of(const gcn_shape *shape, uint32_t packing_number) {
   return out;
 }
 
-static void put_unpacker(const packing *fields, const recipe *of, uint32_t number) {
+static void put_unpacker(const packing *fields, const recipe *recipe, uint32_t number) {
   put("static uint32_t unpack%u(uint64_t w0, uint64_t w1, uint64_t w2, uint32_t *restrict f, const "
       "gcn_direct *d) {\n"
       "(void)w0, (void)w1, (void)w2, (void)f, (void)d;\n",
       number);
-  for (unsigned index = 0; index < of->stored_count; index++) {
+  for (unsigned index = 0; index < recipe->stored_count; index++) {
     bool is_due = index >= GCN_FIXED_INDICES;
     for (const gcn_piece *each = fields->pieces; each < fields->pieces + fields->count; each++)
       is_due |= each->field == index;
@@ -63,9 +63,9 @@ static void put_unpacker(const packing *fields, const recipe *of, uint32_t numbe
         put(" | ((uint32_t)(w%u >> %u) & %#xU) << %u", each->word, each->low, each->mask, each->shift);
     put(";\n");
   }
-  put("return %#xU", of->marks);
-  for (const struct look_up *each = of->look_ups; each < of->look_ups + GCN_MAX_OPERANDS && each->direct;
-       each++)
+  put("return %#xU", recipe->marks);
+  for (const struct look_up *each = recipe->look_ups;
+       each < recipe->look_ups + GCN_MAX_OPERANDS && each->direct; each++)
     put("\n+ (d[%u + ((size_t)(f[%u] & %u) << %u) - (f[F_scalar] & %u ? CODE_VGPR : 0)].marks & %#xU)",
         each->direct, each->index, each->mask, each->scale, each->scalar_bit, each->marks);
   put(";\n}\n");

@@ -157,15 +157,16 @@ void compile_conditions(table *lines) {
     at->condition = compile_condition(at, at->tail, at->tail_count);
 }
 
-static bool atom_holds(const atom *of, const context *in) {
-  switch (of->kind) {
-  case ATOM_ISAS: return of->value >> in->isa & 1;
-  case ATOM_SET: return holds(of->set, in);
+static bool atom_holds(const atom *atom, const context *in) {
+  switch (atom->kind) {
+  case ATOM_ISAS: return atom->value >> in->isa & 1;
+  case ATOM_SET: return holds(atom->set, in);
   case ATOM_WAVE64: return in->wave64;
   case ATOM_TRUE16: return in->true16;
   case ATOM_NEWEST: return in->newest;
-  case ATOM_FLAG: return in->flags[of->value] != NULL;
-  case ATOM_SLOT: return in->slots[of->value].present && !(of->properties & ~in->slots[of->value].properties);
+  case ATOM_FLAG: return in->flags[atom->value] != NULL;
+  case ATOM_SLOT:
+    return in->slots[atom->value].present && !(atom->properties & ~in->slots[atom->value].properties);
   }
   return false;
 }

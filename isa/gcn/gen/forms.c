@@ -136,14 +136,14 @@ void read_instructions(const char *folder) {
   }
 }
 
-static void enter(context *in, const context *mode, const row *of, const form *as) {
+static void enter(context *in, const context *mode, const row *row, const form *as) {
   *in = *mode;
-  for (size_t i = 0; i < of->flag_count; i++)
-    if (holds(of->flags[i].condition, mode)) in->flags[of->flags[i].number] = of->flags[i].value;
+  for (size_t i = 0; i < row->flag_count; i++)
+    if (holds(row->flags[i].condition, mode)) in->flags[row->flags[i].number] = row->flags[i].value;
   in->flags[as->tags[as->tag_count - 1]] = ""; // the format
-  for (size_t i = 0; i < of->slot_count; i++)
-    if (!read_slot(of->source, of->slots[i], mode, &in->slots[i]))
-      fail(of->source, "there is no type '%s'", of->slots[i]);
+  for (size_t i = 0; i < row->slot_count; i++)
+    if (!read_slot(row->source, row->slots[i], mode, &in->slots[i]))
+      fail(row->source, "there is no type '%s'", row->slots[i]);
 }
 
 static void add_trait(pattern *to, const line *at, const context *in) {
@@ -203,11 +203,11 @@ static void add_group(pattern *to, const line *user, const char *name, const con
 }
 
 // Cuts the used bits of one field into runs, and marks them in `used`.
-static size_t cut_pieces(const pattern *of, gcn_field field, gcn_piece *out, uint64_t *used) {
+static size_t cut_pieces(const pattern *pattern, gcn_field field, gcn_piece *out, uint64_t *used) {
   size_t count = 0;
   unsigned expected = NO_PLACE; // the place that would continue the last run
-  for (unsigned bit = 0; bit < of->fields.widths[field]; bit++) {
-    unsigned place = of->uses[field] >> bit & 1 ? of->fields.places[field][bit] : NO_PLACE;
+  for (unsigned bit = 0; bit < pattern->fields.widths[field]; bit++) {
+    unsigned place = pattern->uses[field] >> bit & 1 ? pattern->fields.places[field][bit] : NO_PLACE;
     if (place != NO_PLACE) {
       if (place != expected || place % 64 == 0)
         out[count++] =
@@ -220,60 +220,62 @@ static size_t cut_pieces(const pattern *of, gcn_field field, gcn_piece *out, uin
   return count;
 }
 
-static void give_index(pattern *of, const form *as, uint8_t *indices, size_t field) {
+static void give_index(pattern *pattern, const form *as, uint8_t *indices, size_t field) {
   if (field < GCN_FIXED_INDICES || indices[field] != F_none) return;
-  if (of->shape.stored_count == GCN_STORED_FIELDS)
+  if (pattern->shape.stored_count == GCN_STORED_FIELDS)
     fail(as->source, "the form has more fields than GCN_STORED_FIELDS");
-  indices[field] = of->shape.stored_count++;
+  indices[field] = pattern->shape.stored_count++;
 }
 
 // The fields of one operand sit side by side.
-static void index_fields(pattern *of, const form *as) {
+static void index_fields(pattern *pattern, const form *as) {
   uint8_t indices[GCN_FIELD_COUNT];
   for (size_t field = 0; field < GCN_FIELD_COUNT; field++)
     indices[field] = (uint8_t)(field < GCN_FIXED_INDICES ? field : F_none);
-  of->shape.stored_count = GCN_FIXED_INDICES;
-  for (gcn_operand *each = of->operands; each < of->operands + of->shape.operand_count; each++) {
-    for (size_t i = 0; !i || i < each->count; i++) give_index(of, as, indices, each->field + i);
+  pattern->shape.stored_count = GCN_FIXED_INDICES;
+  for (gcn_operand *each = pattern->operands; each < pattern->operands + pattern->shape.operand_count;
+       each++) {
+    for (size_t i = 0; !i || i < each->count; i++) give_index(pattern, as, indices, each->field + i);
     each->index = indices[each->field];
   }
-  of->shape.storage_map = pool_add_near(&made.storage_maps, indices, 1);
+  pattern->shape.storage_map = pool_add_near(&made.storage_maps, indices, 1);
 }
 
-static void finish_shape(pattern *of, const form *as) {
-  gcn_shape *shape = &of->shape;
-  index_fields(of, as);
+static void finish_shape(pattern *pattern, const form *as) {
+  gcn_shape *shape = &pattern->shape;
+  index_fields(pattern, as);
   gcn_piece pieces[8 * WF_GCN_BYTES];
   uint64_t used[WF_GCN_WORDS] = {0}, scratch[WF_GCN_WORDS] = {0};
   // Fields go in the order of the text, and those with a bit for each source after them.
   for (size_t i = 0; i < (size_t)shape->operand_count + GCN_FIELD_COUNT; i++) {
     gcn_field field =
-        i < shape->operand_count ? of->operands[i].field : (gcn_field)(i - shape->operand_count);
-    shape->piece_count += (uint8_t)cut_pieces(of, field, pieces + shape->piece_count, used);
-    of->uses[field] = 0;
+        i < shape->operand_count ? pattern->operands[i].field : (gcn_field)(i - shape->operand_count);
+    shape->piece_count += (uint8_t)cut_pieces(pattern, field, pieces + shape->piece_count, used);
+    pattern->uses[field] = 0;
   }
   uint64_t opcode[WF_GCN_WORDS] = {0};
   for (size_t half = 0; half < as->group_count; half++)
-    place_value(as->source, &of->fields, of->opcode_fields[half], 0, UINT32_MAX, scratch, opcode);
-  for (unsigned word = 0; word < WF_GCN_WORDS; word++) of->fields.fixed[word] |= opcode[word];
+    place_value(as->source, &pattern->fields, pattern->opcode_fields[half], 0, UINT32_MAX, scratch, opcode);
+  for (unsigned word = 0; word < WF_GCN_WORDS; word++) pattern->fields.fixed[word] |= opcode[word];
   shape->opcode = opcode[0];
-  shape->size = of->fields.size;
+  shape->size = pattern->fields.size;
   for (unsigned word = 0; word < WF_GCN_WORDS; word++) {
     unsigned bits = shape->size > 8 * word ? 8 * (shape->size - 8 * word) : 0;
     uint64_t all = bits >= 64 ? UINT64_MAX : (UINT64_C(1) << bits) - 1;
-    shape->idle[word] = all & ~used[word] & ~of->fields.fixed[word];
-    of->bits[word] |= of->fields.bits[word] | (of->idle_values[word] & shape->idle[word]);
+    shape->idle[word] = all & ~used[word] & ~pattern->fields.fixed[word];
+    pattern->bits[word] |= pattern->fields.bits[word] | (pattern->idle_values[word] & shape->idle[word]);
   }
-  if (of->fields.fixed[2] || of->bits[2]) fail(as->source, "only the first 16 bytes can have fixed values");
-  memcpy(shape->fixed, of->fields.fixed, sizeof shape->fixed);
+  if (pattern->fields.fixed[2] || pattern->bits[2])
+    fail(as->source, "only the first 16 bytes can have fixed values");
+  memcpy(shape->fixed, pattern->fields.fixed, sizeof shape->fixed);
   shape->format = intern(as->source, as->source->words[1]);
   shape->form = intern(as->source, as->source->words[2]);
   const char *layout = as->source->words[3], *extension = strchr(layout, '+');
   shape->encoding = intern(
       as->source, extension ? copy_text(extension + 1, strcspn(extension + 1, "_0123456789")) : layout);
   shape->pieces = pool_add_near(&made.pieces, pieces, shape->piece_count);
-  shape->operands = pool_add_near(&made.operands, of->operands, shape->operand_count);
-  of->shape_number = pool_add_near(&made.shapes, shape, 1);
+  shape->operands = pool_add_near(&made.operands, pattern->operands, shape->operand_count);
+  pattern->shape_number = pool_add_near(&made.shapes, shape, 1);
 }
 
 static size_t half_count(const form *as) { return as->group_count == 2 ? 2 : 1; }
@@ -325,13 +327,13 @@ static void append(const line *at, char text[LONGEST_TEXT], const char *separato
 }
 
 // Returns the number of the gcn_row for a row in one of its variants. In a pair, the row is the half `half`.
-static uint32_t describe_row(const row *of, const context *mode, const pattern *in, size_t half,
+static uint32_t describe_row(const row *row, const context *mode, const pattern *in, size_t half,
                              uint32_t variant) {
-  const line *at = of->source;
+  const line *at = row->source;
   char flags[LONGEST_TEXT] = "", fields[LONGEST_TEXT] = "";
-  for (size_t i = 0; i < of->flag_count; i++) {
+  for (size_t i = 0; i < row->flag_count; i++) {
     const char *word = at->words[4 + COLUMNS + i];
-    if (holds(of->flags[i].condition, mode)) append(at, flags, " ", word, strcspn(word, "@"));
+    if (holds(row->flags[i].condition, mode)) append(at, flags, " ", word, strcspn(word, "@"));
   }
   for (size_t i = 0; i < MAX_SLOTS; i++) {
     const char *field = in->slot_fields[i] ? in->slot_fields[i] : "-";
@@ -340,9 +342,9 @@ static uint32_t describe_row(const row *of, const context *mode, const pattern *
   gcn_row out;
   memset(&out, 0, sizeof out); // the pool compares padding too
   out.variant = variant;
-  out.opcode = (uint16_t)of->opcodes[isas[mode->isa].column];
+  out.opcode = (uint16_t)row->opcodes[isas[mode->isa].column];
   out.opcode_offset = (uint16_t)in->opcode_offsets[half];
-  out.mnemonic = of->mnemonic;
+  out.mnemonic = row->mnemonic;
   out.signature = intern_text(at, at->words[2]);
   out.flags = intern_text(at, flags);
   out.slot_fields = intern_text(at, fields);
@@ -353,9 +355,9 @@ static uint32_t describe_row(const row *of, const context *mode, const pattern *
   return pool_add(&made.rows, &out, 1);
 }
 
-static bool row_fits(const row *of, const form *as, const context *mode) {
-  return of->opcodes[isas[mode->isa].column] != NO_OPCODE &&
-         equal(of->source->words[1], as->source->words[1]) && holds(of->where, mode);
+static bool row_fits(const row *row, const form *as, const context *mode) {
+  return row->opcodes[isas[mode->isa].column] != NO_OPCODE &&
+         equal(row->source->words[1], as->source->words[1]) && holds(row->where, mode);
 }
 
 size_t expand_mode(const context *mode, placed_variant **out, gcn_mode *described) {

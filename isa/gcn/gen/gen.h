@@ -17,7 +17,7 @@ typedef struct {
 
 uint32_t pool_add(pool *to, const void *items, size_t count);
 uint16_t pool_add_near(pool *to, const void *items, size_t count); // fails if the run starts too far in
-void pool_free(pool *of);
+void pool_free(pool *pool);
 
 // ---- conditions.c: ISAs, modes and conditions ----
 
@@ -54,7 +54,7 @@ typedef struct {
   size_t first_mode[2]; // for the oldest LLVM, and for the newest
 } isa;
 
-static inline size_t mode_count(const isa *of) { return of->wave_count * (of->has_true16 ? 2 : 1); }
+static inline size_t mode_count(const isa *isa) { return isa->wave_count * (isa->has_true16 ? 2 : 1); }
 
 extern isa isas[MAX_ISAS];
 extern size_t isa_count;

@@ -37,47 +37,48 @@ static void set_bit(uint64_t *words, unsigned bit, bool value) {
 static bool get_bit(const uint64_t *words, unsigned bit) { return words[bit / 64] >> bit % 64 & 1; }
 
 // Reads HIGH:LOW or BIT, claims those bits, and returns the text after it.
-static const char *claim(part *of, const line *at, const char *word, unsigned *low, unsigned *count) {
+static const char *claim(part *part, const line *at, const char *word, unsigned *low, unsigned *count) {
   char *end = NULL;
   unsigned long high = strtoul(word, &end, 10), first = *end == ':' ? strtoul(end + 1, &end, 10) : high;
-  if (end == word || first > high || of->start + high >= of->end) fail(at, "'%s' is not in the layout", word);
-  *low = of->start + (unsigned)first;
+  if (end == word || first > high || part->start + high >= part->end)
+    fail(at, "'%s' is not in the layout", word);
+  *low = part->start + (unsigned)first;
   *count = (unsigned)(high - first + 1);
   for (unsigned bit = *low; bit < *low + *count; bit++) {
-    if (get_bit(of->seen, bit))
-      fail(at, "bit %u is taken twice on %s", bit - of->start, isas[of->in->isa].name);
-    set_bit(of->seen, bit, true);
+    if (get_bit(part->seen, bit))
+      fail(at, "bit %u is taken twice on %s", bit - part->start, isas[part->in->isa].name);
+    set_bit(part->seen, bit, true);
   }
   return end;
 }
 
-static void add_fixed(part *of, const line *at) {
+static void add_fixed(part *part, const line *at) {
   unsigned low = 0, count = 0;
-  const char *rest = claim(of, at, at->words[1], &low, &count);
+  const char *rest = claim(part, at, at->words[1], &low, &count);
   if (*rest != '=') fail(at, "expected BITS=VALUE");
   uint64_t value = to_number(at, rest + 1);
   if (count > 32 || value >> count) fail(at, "the value does not fit");
   for (unsigned i = 0; i < count; i++) {
-    set_bit(of->out->fixed, low + i, true);
-    set_bit(of->out->bits, low + i, value >> i & 1);
+    set_bit(part->out->fixed, low + i, true);
+    set_bit(part->out->bits, low + i, value >> i & 1);
   }
 }
 
-static void add_field(part *of, const line *at) {
+static void add_field(part *part, const line *at) {
   bool ignored = equal(at->words[0], "ignored");
   gcn_field field = ignored ? F_none : field_named(at, at->words[0]);
-  layout *out = of->out;
-  if (field == F_src0 && of->inherited[field]) {
+  layout *out = part->out;
+  if (field == F_src0 && part->inherited[field]) {
     memcpy(out->places[F_escape], out->places[field], sizeof out->places[field]);
     out->widths[F_escape] = out->widths[field];
     out->widths[field] = 0;
-  } else if (of->inherited[field]) {
+  } else if (part->inherited[field]) {
     ignored = true;
   }
-  if (!ignored && out->widths[field]) fail(at, "the field is there twice on %s", isas[of->in->isa].name);
+  if (!ignored && out->widths[field]) fail(at, "the field is there twice on %s", isas[part->in->isa].name);
   for (size_t i = 1; i < at->count; i++) {
     unsigned low = NO_PLACE, count = 1;
-    if (!equal(at->words[i], "_") && *claim(of, at, at->words[i], &low, &count))
+    if (!equal(at->words[i], "_") && *claim(part, at, at->words[i], &low, &count))
       fail(at, "'%s' is not a range of bits", at->words[i]);
     if (ignored) continue;
     if (out->widths[field] + count > 32) fail(at, "a field has 32 bits at most");
@@ -86,16 +87,16 @@ static void add_field(part *of, const line *at) {
   }
 }
 
-static void add_lines(part *of, block from, int depth) {
+static void add_lines(part *part, block from, int depth) {
   for (const line *at = from.first; at < from.end; at++) {
-    if (!holds(at->condition, of->in)) continue;
+    if (!holds(at->condition, part->in)) continue;
     if (depth > 8) fail(at, "the layout is like itself");
     if (equal(at->words[0], "like"))
-      add_lines(of, find_block(&lines, NULL, at->words[1], at), depth + 1);
+      add_lines(part, find_block(&lines, NULL, at->words[1], at), depth + 1);
     else if (equal(at->words[0], "fixed"))
-      add_fixed(of, at);
+      add_fixed(part, at);
     else
-      add_field(of, at);
+      add_field(part, at);
   }
 }
 

@@ -35,10 +35,10 @@ static void put_storage_map(const gcn_storage_map *map) {
   put("}},\n");
 }
 
-static void put_effects(const gcn_effects *of) {
-  put("{%u,%u,{", of->may_read, of->may_write);
-  for (size_t i = 0; i < GCN_PLACE_COUNT; i++) put("%u,", of->roles[i]);
-  put("},%u,%u},\n", of->flow, of->flows);
+static void put_effects(const gcn_effects *effects) {
+  put("{%u,%u,{", effects->may_read, effects->may_write);
+  for (size_t i = 0; i < GCN_PLACE_COUNT; i++) put("%u,", effects->roles[i]);
+  put("},%u,%u},\n", effects->flow, effects->flows);
 }
 
 static void put_row(const gcn_row *row) {

@@ -14,18 +14,18 @@ static uint64_t hash_bytes(const unsigned char *bytes, size_t size) {
   return hash ^ hash >> 29;
 }
 
-static void widen_index(pool *of) {
-  size_t capacity = of->run_capacity ? 2 * of->run_capacity : 1024;
+static void widen_index(pool *pool) {
+  size_t capacity = pool->run_capacity ? 2 * pool->run_capacity : 1024;
   struct pool_run *runs = allocate(capacity, sizeof *runs);
-  for (size_t i = 0; i < of->run_capacity; i++) {
-    if (!of->runs[i].count) continue;
-    size_t place = of->runs[i].hash % capacity;
+  for (size_t i = 0; i < pool->run_capacity; i++) {
+    if (!pool->runs[i].count) continue;
+    size_t place = pool->runs[i].hash % capacity;
     while (runs[place].count) place = (place + 1) % capacity;
-    runs[place] = of->runs[i];
+    runs[place] = pool->runs[i];
   }
-  free(of->runs);
-  of->runs = runs;
-  of->run_capacity = capacity;
+  free(pool->runs);
+  pool->runs = runs;
+  pool->run_capacity = capacity;
 }
 
 uint32_t pool_add(pool *to, const void *items, size_t count) {
@@ -58,7 +58,7 @@ uint16_t pool_add_near(pool *to, const void *items, size_t count) {
   return (uint16_t)first;
 }
 
-void pool_free(pool *of) {
-  free(of->items);
-  free(of->runs);
+void pool_free(pool *pool) {
+  free(pool->items);
+  free(pool->runs);
 }

@@ -159,13 +159,13 @@ static void add_lines(format *to, block lines, size_t family) {
   }
 }
 
-static void put_format(const format *of, size_t family) {
-  const r600_format *own = &of->format;
+static void put_format(const format *format, size_t family) {
+  const r600_format *own = &format->format;
   PUT("static const r600_item items_%s_%zu[] = {\n", own->name, family);
-  for (const r600_item *item = of->items; item < of->items + own->item_count; item++) {
+  for (const r600_item *item = format->items; item < format->items + own->item_count; item++) {
     PUT("{");
     put_word(item->name), put_word(item->text), put_word(item->after);
-    const char *set = of->sets[item - of->items];
+    const char *set = format->sets[item - format->items];
     if (set) PUT("set_%s_%zu,", set, family);
     PUT("%s%u,%u,", set ? "" : "0,", item->initial, item->plain);
     put_bits(item->bits);
@@ -259,8 +259,8 @@ static row read_row(const line *at, size_t family) {
   return (row){at, in, next};
 }
 
-static int fixed_count(const row *of) {
-  return __builtin_popcountll(of->row.fixed.half[0]) + __builtin_popcountll(of->row.fixed.half[1]);
+static int fixed_count(const row *row) {
+  return __builtin_popcountll(row->row.fixed.half[0]) + __builtin_popcountll(row->row.fixed.half[1]);
 }
 
 static int compare_rows(const void *a, const void *b) {

@@ -41,20 +41,21 @@ typedef struct {
   wf_arena scratch;
 } job;
 
-static const char *option(job *of, const char *name, const char *value, const char *more) {
+static const char *option(job *job, const char *name, const char *value, const char *more) {
   char *text = wf_text("%s%s%s", name, value, more);
-  const char *kept = wf_arena_copy(&of->scratch, wf_span_of(text)).data;
+  const char *kept = wf_arena_copy(&job->scratch, wf_span_of(text)).data;
   free(text);
   return kept;
 }
 
 // The triple is in the object, so the text of a program is assembled for the one that llc needs.
-static const char *triple_for(job *of, const char *name) {
-  const char *program = of->one->verb == WF_LLC ? of->tools->llc : of->tools->llvm_mc;
-  return option(of, name, wf_llvm_architecture(program, wf_gpu_name(of->one->machine)), of->options.system);
+static const char *triple_for(job *job, const char *name) {
+  const char *program = job->one->verb == WF_LLC ? job->tools->llc : job->tools->llvm_mc;
+  return option(job, name, wf_llvm_architecture(program, wf_gpu_name(job->one->machine)),
+                job->options.system);
 }
 
-static wf_span errors_in(job *of, wf_span diagnostics) {
+static wf_span errors_in(job *job, wf_span diagnostics) {
   wf_buffer text = {0};
   for (wf_span rest = diagnostics; rest.size;) {
     wf_span line = wf_span_cut(&rest, '\n');
@@ -67,7 +68,7 @@ static wf_span errors_in(job *of, wf_span diagnostics) {
                      WF_SPAN_ARGS(wf_span_after(line, (size_t)(mark - line.data) + strlen("error: "))));
   }
   wf_span kept =
-      wf_arena_copy(&of->scratch, text.size ? wf_buffer_span(&text) : wf_llvm_first_error(diagnostics));
+      wf_arena_copy(&job->scratch, text.size ? wf_buffer_span(&text) : wf_llvm_first_error(diagnostics));
   wf_buffer_free(&text);
   return kept;
 }
@@ -79,92 +80,92 @@ static bool is_usage_error(const wf_run *run) {
 }
 
 // Frees the run.
-static wf_answer answer_of(job *of, wf_run *run, struct wf_subject_coverage *coverage, bool is_in_object) {
+static wf_answer answer_of(job *job, wf_run *run, struct wf_subject_coverage *coverage, bool is_in_object) {
   wf_answer answer = {.status = run->status ? WF_STATUS_REJECT : WF_STATUS_OK};
-  wf_buffer written = is_in_object && !run->status ? wf_scratch_content(of->tools->object) : (wf_buffer){0};
-  if (wf_scratch_size(of->tools->object) >= MOST_OUTPUT || run->output.size >= MOST_OUTPUT)
+  wf_buffer written = is_in_object && !run->status ? wf_scratch_content(job->tools->object) : (wf_buffer){0};
+  if (wf_scratch_size(job->tools->object) >= MOST_OUTPUT || run->output.size >= MOST_OUTPUT)
     answer = (wf_answer){WF_STATUS_UNSUPPORTED, .text = wf_span_of("it gives more than 256 MiB")};
   else if (!is_usage_error(run) && !wf_llvm_has_ended_well(run, coverage))
-    answer = wf_llvm_failure(run, coverage, &of->scratch);
+    answer = wf_llvm_failure(run, coverage, &job->scratch);
   else if (run->status)
-    answer.text = errors_in(of, wf_buffer_span(&run->errors));
+    answer.text = errors_in(job, wf_buffer_span(&run->errors));
   else
-    answer.text = wf_arena_copy(&of->scratch, wf_buffer_span(is_in_object ? &written : &run->output));
+    answer.text = wf_arena_copy(&job->scratch, wf_buffer_span(is_in_object ? &written : &run->output));
   wf_buffer_free(&written);
   wf_run_free(run);
   return answer;
 }
 
-static double seconds_for(const job *of) {
-  return of->one->verb == WF_LLC ? COMPILING_SECONDS : of->limits.timeout;
+static double seconds_for(const job *job) {
+  return job->one->verb == WF_LLC ? COMPILING_SECONDS : job->limits.timeout;
 }
 
-static wf_answer assemble(job *of, const char *filetype, wf_span source) {
-  wf_kernel_tools *tools = of->tools;
+static wf_answer assemble(job *job, const char *filetype, wf_span source) {
+  wf_kernel_tools *tools = job->tools;
   struct wf_subject_coverage *coverage = tools->coverage;
   const char *const arguments[] = {tools->llvm_mc,
-                                   triple_for(of, "-triple="),
-                                   option(of, "-mcpu=", wf_gpu_name(of->one->machine), ""),
-                                   option(of, "-mattr=", of->options.features, ""),
+                                   triple_for(job, "-triple="),
+                                   option(job, "-mcpu=", wf_gpu_name(job->one->machine), ""),
+                                   option(job, "-mattr=", job->options.features, ""),
                                    filetype,
-                                   option(of, "-o=", of->object, ""),
+                                   option(job, "-o=", job->object, ""),
                                    NULL};
   const char *const monitored[] = {coverage ? coverage->setting : NULL, WF_LLVM_SANITIZER_SETTINGS, NULL};
-  bool is_quick = source.size < SMALL_FILE && of->limits.breaker->hangs.count;
-  if (coverage) wf_monitor_whole_run(coverage, is_quick ? 4 * SMALL_FILE_SECONDS : seconds_for(of));
+  bool is_quick = source.size < SMALL_FILE && job->limits.breaker->hangs.count;
+  if (coverage) wf_monitor_whole_run(coverage, is_quick ? 4 * SMALL_FILE_SECONDS : seconds_for(job));
   tools->assembler.processor_limit = is_quick && !coverage ? SMALL_FILE_SECONDS : 0;
   wf_run run = wf_run_forked(&tools->assembler, arguments, coverage ? monitored : quiet, source,
-                             (coverage ? MONITORED_PATIENCE : 1) * seconds_for(of) + START_SECONDS);
+                             (coverage ? MONITORED_PATIENCE : 1) * seconds_for(job) + START_SECONDS);
   if (coverage && coverage->monitor->run.discovery_count)
-    wf_add_discovery(coverage, of->one, coverage->monitor->discoveries);
-  return answer_of(of, &run, coverage, true);
+    wf_add_discovery(coverage, job->one, coverage->monitor->discoveries);
+  return answer_of(job, &run, coverage, true);
 }
 
 // An object says whether it is for xnack, so llvm-objdump is told only the mode.
-static wf_answer list(job *of, wf_span object, const char *symbols) {
-  const wf_machine *machine = of->one->machine;
-  if (!of->tools->objdump || !wf_llvm_disassembles(wf_gpu_name(machine)))
+static wf_answer list(job *job, wf_span object, const char *symbols) {
+  const wf_machine *machine = job->one->machine;
+  if (!job->tools->objdump || !wf_llvm_disassembles(wf_gpu_name(machine)))
     return (wf_answer){.status = WF_STATUS_UNSUPPORTED};
-  wf_prepare_file(of->tools->object, object);
-  const char *const arguments[] = {of->tools->objdump,
+  wf_prepare_file(job->tools->object, object);
+  const char *const arguments[] = {job->tools->objdump,
                                    symbols ? "-D" : "-d",
-                                   symbols ? option(of, "--disassemble-symbols=", symbols, "") : "-d",
-                                   option(of, "--mcpu=", wf_gpu_name(machine), ""),
-                                   option(of, "--mattr=", of->options.mode, ""),
-                                   of->object,
+                                   symbols ? option(job, "--disassemble-symbols=", symbols, "") : "-d",
+                                   option(job, "--mcpu=", wf_gpu_name(machine), ""),
+                                   option(job, "--mattr=", job->options.mode, ""),
+                                   job->object,
                                    NULL};
   wf_run run =
-      wf_run_forked(&of->tools->lister, arguments, quiet, (wf_span){0}, seconds_for(of) + START_SECONDS);
-  return answer_of(of, &run, NULL, false);
+      wf_run_forked(&job->tools->lister, arguments, quiet, (wf_span){0}, seconds_for(job) + START_SECONDS);
+  return answer_of(job, &run, NULL, false);
 }
 
-static wf_answer compile(job *of, const char *filetype, wf_span program) {
-  const char *llc = of->tools->llc, **words = NULL;
+static wf_answer compile(job *job, const char *filetype, wf_span program) {
+  const char *llc = job->tools->llc, **words = NULL;
   size_t count = 0;
   if (!llc)
     return (wf_answer){WF_STATUS_UNSUPPORTED, .text = wf_span_of("there is no llc beside this llvm-mc")};
   const char *const first[] = {llc,
-                               triple_for(of, "-mtriple="),
-                               option(of, "-mcpu=", wf_gpu_name(of->one->machine), ""),
-                               option(of, "-mattr=", of->options.features, ""),
+                               triple_for(job, "-mtriple="),
+                               option(job, "-mcpu=", wf_gpu_name(job->one->machine), ""),
+                               option(job, "-mattr=", job->options.features, ""),
                                filetype,
-                               option(of, "-o=", of->object, "")};
+                               option(job, "-o=", job->object, "")};
   for (size_t i = 0; i < WF_COUNT(first); i++) WF_PUSH(words, count, first[i]);
-  for (wf_span rest = wf_span_of(of->options.others); rest.size;)
-    WF_PUSH(words, count, wf_arena_copy(&of->scratch, wf_span_word(&rest)).data);
+  for (wf_span rest = wf_span_of(job->options.others); rest.size;)
+    WF_PUSH(words, count, wf_arena_copy(&job->scratch, wf_span_word(&rest)).data);
   WF_PUSH(words, count, (const char *)NULL);
   wf_run run = wf_run_program(words, quiet, program, COMPILING_SECONDS);
   free(words);
-  return answer_of(of, &run, NULL, true);
+  return answer_of(job, &run, NULL, true);
 }
 
 static wf_answer run_tool(void *context, wf_tool_job what, wf_span input, const char *names) {
-  job *of = context;
-  if (what == WF_TO_LISTED_CODE || what == WF_TO_LISTED_KERNELS) return list(of, input, names);
+  job *job = context;
+  if (what == WF_TO_LISTED_CODE || what == WF_TO_LISTED_KERNELS) return list(job, input, names);
   const char *filetype =
       what == WF_TO_OBJECT || what == WF_COMPILE_TO_OBJECT ? "-filetype=obj" : "-filetype=asm";
-  wf_prepare_file(of->tools->object, (wf_span){0});
-  return (what == WF_TO_OBJECT || what == WF_TO_SOURCE ? assemble : compile)(of, filetype, input);
+  wf_prepare_file(job->tools->object, (wf_span){0});
+  return (what == WF_TO_OBJECT || what == WF_TO_SOURCE ? assemble : compile)(job, filetype, input);
 }
 
 // A tool that cannot start would seem to crash on every case.
