@@ -154,13 +154,16 @@ static bool check_kernel_listing(checkup *checkup, wf_object *object) {
   return listing.status == WF_STATUS_OK;
 }
 
-// The size of inline assembly is a guess, and a header of the oldest ABI is not counted as code.
+// The sizes of inline assembly and of alignment are guesses, and a header of the oldest ABI is not counted as
+// code.
 static void check_stated_sizes(checkup *checkup, const wf_object *object, wf_span source) {
   wf_span function = {0};
-  for (bool is_exact = true; source.size;) {
+  for (bool is_exact = true, is_in_body = false; source.size;) {
     wf_span line = wf_span_trim(wf_span_cut(&source, '\n')), rest = line, word = wf_span_word(&rest);
     if (wf_span_is(word, ".size")) function = wf_span_cut(&rest, ',');
-    is_exact &= !wf_span_is(word, ";;#ASMSTART") && !wf_span_is(word, ".amd_kernel_code_t");
+    is_exact &= !wf_span_is(word, ";;#ASMSTART") && !wf_span_is(word, ".amd_kernel_code_t") &&
+                !(is_in_body && wf_span_is(word, ".p2align"));
+    is_in_body = wf_span_starts(line, "; %bb.") || (is_in_body && !wf_span_is(word, ".size"));
     if (!wf_span_starts(line, STATED_SIZE)) continue;
     const wf_object_symbol *symbol = wf_symbol_of(object, wf_breach_span(&checkup->breaches, function));
     uint64_t stated = strtoull(line.data + strlen(STATED_SIZE), NULL, 10);
