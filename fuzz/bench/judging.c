@@ -47,8 +47,7 @@ typedef struct {
 } asking;
 
 static void keep_case(void *context, const wf_case *one, const wf_answer *expected) {
-  (void)expected;
-  wf_cases_add(context, *one);
+  if (!expected || !wf_has_died(expected)) wf_cases_add(context, *one); // one hang would outweigh all else
 }
 
 static void drop_answer(void *context, const wf_case *one, const wf_answer *answer) {

@@ -9,6 +9,12 @@ static void add_word(wf_buffer *out, wf_span word) {
   if (word.size) wf_buffer_printf(out, "%s%.*s", out->size ? " " : "", WF_SPAN_ARGS(word));
 }
 
+// Operands keep their commas.
+static void add_item(wf_buffer *out, const wf_words *statement, size_t at) {
+  if (out->size && at <= statement->operands) wf_buffer_text(out, ",");
+  add_word(out, statement->items[at]);
+}
+
 static wf_span name_of(wf_span modifier) { return wf_span_cut(&modifier, ':'); }
 
 // The word of `other` that stands for word number `at` of `own`: the same operand, or the modifier of that
@@ -67,7 +73,7 @@ static void put_field_words(wf_buffer *out, const wf_case *one, const wf_differe
   wf_unit unit;
   if (!wf_is_fields(text)) (void)mark_field(one, difference, &words, marks);
   for (size_t i = 0; i < words.count; i++)
-    if (marks[i]) add_word(out, words.items[i]);
+    if (marks[i]) add_item(out, &words, i);
   for (wf_span rest = wf_is_fields(text) && wf_case_unit(one, &unit) <= WF_ILLEGAL ? text : NO_WORD;
        rest.size;) {
     wf_span word = wf_span_word(&rest), value = word;
@@ -80,11 +86,13 @@ static void put_field_words(wf_buffer *out, const wf_case *one, const wf_differe
 static void compare_words(const wf_words *right, const wf_words *given, const bool *marks, wf_wording *out) {
   for (size_t at = 1; at < right->count; at++) {
     wf_span other = counterpart(right, at, given);
-    if ((!marks || marks[at]) && !wf_span_equal(right->items[at], other))
-      add_word(&out->right, right->items[at]), add_word(&out->given, other);
+    if ((!marks || marks[at]) && !wf_span_equal(right->items[at], other)) {
+      if (other.size && out->given.size && at <= given->operands) wf_buffer_text(&out->given, ",");
+      add_item(&out->right, right, at), add_word(&out->given, other);
+    }
   }
   for (size_t at = 1; !marks && at < given->count; at++)
-    if (!counterpart(given, at, right).size) add_word(&out->given, given->items[at]);
+    if (!counterpart(given, at, right).size) add_item(&out->given, given, at);
 }
 
 wf_wording wf_wording_of_decoding(const wf_trial *example, const wf_difference *difference) {
@@ -129,7 +137,7 @@ void wf_put_unusual_words(wf_buffer *out, const wf_case *one, wf_span text) {
     const wf_words usual = wf_split_statement((wf_span){room, wf_print(&plain, room)});
     wf_buffer own = {0};
     for (size_t i = 1; i < words.count; i++)
-      if (!wf_has_word(&usual, words.items[i])) add_word(&own, words.items[i]);
+      if (!wf_has_word(&usual, words.items[i])) add_item(&own, &words, i);
     bool is_fewer = !has_any || own.size < fewest.size;
     wf_buffer_free(is_fewer ? &fewest : &own);
     if (is_fewer) fewest = own;
