@@ -1,5 +1,7 @@
 """Whole files and programs as cases: the laws, and their way through the gate, the searches and the reports."""
 import json
+import os
+import re
 
 from support import ROOT, WAVEFUZZ, Test, main
 
@@ -58,6 +60,17 @@ class Kernels(Test):
                 ("llvm:22", "gfx1250", "s_call_i64 s[2:3], .Lf\ns_endpgm\n.Lf: s_endpgm\n", "no target"),
                 ("llvm:22", "gfx1250", "s_setreg_imm32_b32 hwreg(1, 12, 8), 0x55055\nv_mov_b32 v0, v1\n", "v256")):
             self.assertIn(words, " ".join(each["title"] for each in self.replay(subject, cpu, source, 1)))
+
+    def test_each_listed_fault_of_a_whole_file_is_found(self):
+        rows = re.findall(r"^\| [^|]* \| (gfx\w+) \| `(.*)` \| 22", (ROOT / "docs/llvm-faults.md").read_text(), re.M)
+        self.assertGreater(len(rows), 10)
+        for cpu, text in rows:
+            source = text.replace("\\n", "\n") + "\n"
+            if text.startswith(".amdhsa_"):
+                needed = [".amdhsa_next_free_vgpr 8", ".amdhsa_next_free_sgpr 8"] + [".amdhsa_accum_offset 4"] * (cpu == "gfx950")
+                source = "\n".join([".rodata", ".amdhsa_kernel k", text, *(each for each in needed if each.split()[0] not in text), ".end_amdhsa_kernel", "n = 2\n"])
+            with self.subTest(text):
+                self.wavefuzz("replay", "--subject", os.environ.get("WF_FAULTY_LLVM", "llvm:22"), "--cpu", cpu, "--timeout", 1, self.write("fault.s", source), status=1)
 
     def test_an_old_release_has_the_wrong_relocation(self):
         source = ".globl far\nv_add3_u32 v0, far@abs32@lo, v1, v2\n"

@@ -1,4 +1,15 @@
-// The file of answers: lines of tab-separated columns, compressed with zstd. docs/formats.md describes them.
+// The file of answers: sorted lines of tab-separated columns, compressed with zstd. A line starts with its
+// kind:
+//
+//   wrong, expected, differs   a case with its reply; the reference's, unless that is the core; and each
+//                              difference, with its finding or entry
+//   part                the sweep's cases for one site, depth and mode: their digest, and for each verb, runs
+//   of
+//                       those answered (a), partly (p) or not (u), left out after hangs (h) or not asked (-)
+//   pass                a depth that a sweep finished, with its filter and shard
+//   right, unanswered   other cases that were asked, except the engines'
+//   entry               the signature of a baseline's entry
+//   overflow            how many wrong answers were beyond those that a job keeps
 #include <inttypes.h>
 #include <stdlib.h>
 
