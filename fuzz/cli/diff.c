@@ -34,7 +34,7 @@ static bool has_ending(const char *path, const char *ending) {
 }
 
 static bool is_code(const char *path) {
-  static const char *const endings[] = {".s", ".o", ".so", ".co", ".hsaco", ".a"};
+  static const char *const endings[] = {".s", ".S", ".o", ".so", ".co", ".hsaco", ".a"};
   for (size_t i = 0; i < WF_COUNT(endings); i++)
     if (has_ending(path, endings[i])) return true;
   return false;

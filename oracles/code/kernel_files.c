@@ -12,7 +12,7 @@
 #define NO_GPU "it names no GPU; give one with --cpu"
 
 bool wf_is_kernel_file(const char *path) {
-  return wf_is_ir(path) || (strrchr(path, '.') && !strcmp(strrchr(path, '.'), ".s"));
+  return wf_is_ir(path) || (strrchr(path, '.') && !strcasecmp(strrchr(path, '.'), ".s"));
 }
 
 // Takes off `rest` all up to the end of the next string that follows `mark`, and returns that string.

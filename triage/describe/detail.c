@@ -114,8 +114,8 @@ static void put_state(wf_buffer *out, const wf_trial *example) {
 const char *wf_detail(const wf_signature *signature, const wf_trial *example) {
   wf_buffer text = {0}, plain = {0};
   put_rule(&text, example->properties.one.machine, &signature->symptom);
-  if (wf_is_about_effects(signature->symptom.wrong)) {
-    wf_buffer_printf(&text, "Right is %s=", signature->symptom.field);
+  if (wf_is_about_effects(signature->symptom.wrong) && !wf_gives_effects(example->judgement->expected.text)) {
+    wf_buffer_printf(&text, "The right answer has %s=", signature->symptom.field);
     wf_put_effect(&text, &example->properties.one, (wf_span){0}, signature->symptom.field),
         wf_buffer_text(&text, ". ");
   }

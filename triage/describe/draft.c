@@ -77,8 +77,10 @@ wf_finding wf_draft_finding(wf_setting setting, const wf_trial *example, const w
   if (wf_contradicts_itself(one, &finding.answer, &finding.expected, back))
     finding.backing = "The tool contradicts itself, so this needs no reference.";
   else if (wf_is_about_effects(reach->signature.symptom.wrong))
-    finding.backing = "wavefuzz's effects are held to LLVM's instruction descriptions and AMD's "
-                      "machine-readable ISA, where those have the GPU.";
+    finding.backing = wf_gives_effects(finding.expected.text)
+                          ? ""
+                          : "wavefuzz's effects are held to LLVM's instruction descriptions and AMD's "
+                            "machine-readable ISA, where those have the GPU.";
   else if (!strcmp(setting.against, WF_CORE_NAME) && strcmp(setting.subject, WF_CORE_NAME) != 0 &&
            !finding.sampled)
     finding.backing = backing_of(example, finding.kind);
