@@ -295,7 +295,7 @@ wf_flow wf_flow_of(const wf_unit *unit); // quicker, for that alone
 
 // Each writes its text and a terminator, and returns the length: `s[8:9],scc`, and `reads=scc writes=
 // flow=conditional to=-8`.
-#define WF_MAX_EFFECTS 4096
+#define WF_MAX_EFFECTS 8192
 size_t wf_print_registers(const wf_target *target, const wf_registers *all, char out[WF_MAX_EFFECTS]);
 size_t wf_print_effects(const wf_target *target, const wf_effects *effects, char out[WF_MAX_EFFECTS]);
 

@@ -145,6 +145,11 @@ class LongRuns(Test):
     def points(self, folder):
         return sum(each["points"] for each in self.summary(folder)["coverage"]["gfx900"].values())
 
+    def test_the_coverage_of_another_subject_is_not_resumed(self):
+        for subject, only, formats in ("builtin", "sopk", ["SOPK"]), ("builtin", "sopc", ["SOPC", "SOPK"]), (PLANTED, "sopp", ["SOPP"]):
+            self.wavefuzz("sweep", "--subject", subject, "--against", "builtin", "--cpu", "gfx900", "--only", only, "--depth", "opcodes", "--out", "out")
+            self.assertEqual(sorted(name for name, each in self.summary()["coverage"]["gfx900"].items() if each["pairs"]), formats)
+
     def test_each_mode_alone_gets_the_whole_sweep(self):
         for at, features in enumerate(("+wavefrontsize32", "+wavefrontsize64")):
             self.wavefuzz("sweep", "--cpu", "gfx1010", "--mattr", features, "--only", "SOPK", "--against", "builtin", "--out", at)

@@ -7,8 +7,13 @@ typedef struct {
   unsigned code, width;
 } run;
 
-// How sure it is that a register is read, or written.
-typedef enum { NEVER, ARGUABLY, TRULY, PLAINLY } certainty;
+// Whether a register is read, or written.
+typedef enum {
+  NEVER,
+  ARGUABLY, // the core does not say so, but a tool may
+  TRULY,    // the core says so, but a tool need not
+  PLAINLY,  // every tool must
+} certainty;
 
 typedef struct {
   certainty read, written;
@@ -69,7 +74,7 @@ static certainty keeping_of(const wf_unit *unit, const gcn_operand *operand) {
   bool is_half =
       operand->width == 1 && operand->constants >= CONSTANTS_i16 && operand->constants <= CONSTANTS_bf16;
   if (stored_at(unit, F_dst_sel) != F_none)
-    return FIELD(unit, dst_unused) != SDWA_PRESERVE ? is_half * ARGUABLY
+    return FIELD(unit, dst_unused) != SDWA_PRESERVE ? (is_half ? ARGUABLY : NEVER)
            : FIELD(unit, dst_sel) == SDWA_DWORD     ? ARGUABLY
                                                     : TRULY;
   if (is_dpp16 && (!FIELD(unit, bound_ctrl) || (FIELD(unit, row_mask) & FIELD(unit, bank_mask)) != ALL_LANES))
@@ -83,8 +88,9 @@ static void add_data(reading *to, use how, run some) {
   const wf_unit *unit = to->unit;
   bool has_status = FIELD(unit, tfe) || FIELD(unit, lwe);
   if (has_status || FIELD(unit, d16)) add(to, (use){.read = ARGUABLY}, some);
+  some.width -= FIELD(unit, tfe);
   if (FIELD(unit, tfe))
-    add(to, (use){.written = how.read == PLAINLY ? TRULY : PLAINLY}, (run){some.code + --some.width, 1});
+    add(to, (use){.written = how.read == PLAINLY ? TRULY : PLAINLY}, (run){some.code + some.width, 1});
   if (FIELD(unit, lwe) && !FIELD(unit, tfe))
     add(to, (use){ARGUABLY, ARGUABLY}, (run){some.code + some.width, 1});
   if (to->own->roles[PLACE_data] == ROLE_returns_half) {

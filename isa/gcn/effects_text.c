@@ -56,7 +56,8 @@ static bool read_numbered(const wf_target *target, const char *name, wf_operand 
   char *end = NULL, single[2 * LONGEST_NAME];
   unsigned long first = strtoul(name + letters + is_range, &end, 10),
                 last = is_range && *end == ':' ? strtoul(end + 1, &end, 10) : first;
-  if (end == name + letters + is_range || strcmp(end, is_range ? "]" : "") != 0 || last < first) return false;
+  if (!letters || end == name + letters + is_range || strcmp(end, is_range ? "]" : "") != 0 || last < first)
+    return false;
   if (letters == 1 && *name == 'v' && last >= CODE_VGPR && last < MOST_VGPRS &&
       mode->features & GCN_BIT(FEATURE_more_vgprs)) {
     *out = (wf_operand){.named = CODE_VGPR + (uint32_t)first % CODE_VGPR,

@@ -167,12 +167,6 @@ static bool compare_fields(wf_decision *decision) {
     compare_with_fields(decision, &unit, &claimed);
   else
     is_whole = compare_with_unit(decision, &unit, &claimed);
-  if (decision->out->by_fields && decision->outcome == WF_VALID && wf_gives_effects(decision->given.text)) {
-    decision->out->by_length = false;
-    wf_compare_effects(&unit,
-                       decision->expected.notation == WF_IN_FIELDS ? decision->expected.text : (wf_span){0},
-                       decision->given.text, &decision->differences);
-  }
   wf_claims_free(&claimed);
   return is_whole;
 }
@@ -360,6 +354,15 @@ static bool compare_descriptions(wf_decision *decision) {
   return !decision->out->by_length && compare_texts(decision);
 }
 
+// They are words of a reply in fields, or of a comment after text.
+static void compare_effects(wf_decision *decision) {
+  wf_span reply = decision->evidence->subject.first.text;
+  if (decision->outcome != WF_VALID || !wf_gives_effects(reply)) return;
+  decision->out->by_length = false;
+  decision->out->effect_keys = (uint8_t)wf_count_effects(decision->question, reply);
+  wf_compare_effects(decision->unit, decision->standard.first.text, reply, &decision->differences);
+}
+
 static wf_verdict compare_decodings(wf_decision *decision) {
   const wf_answer *given = &decision->evidence->subject.first, *expected = &decision->standard.first;
   if (given->status != WF_STATUS_OK) {
@@ -374,6 +377,7 @@ static wf_verdict compare_decodings(wf_decision *decision) {
     note_length(decision, WF_VERDICT_LENGTH, expected->bytes.size, given->bytes.size);
   bool is_whole = compare_descriptions(decision);
   drop_non_differences(decision);
+  compare_effects(decision);
   if (decision->differences.count) return verdict_of(&decision->differences);
   return is_whole ? compare_spellings(decision) : WF_VERDICT_PARTIAL;
 }

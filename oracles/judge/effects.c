@@ -9,7 +9,7 @@
 
 #define LONGEST_NAME 40
 
-static const char *const keys[] = {WF_READS, WF_WRITES, WF_FLOW, WF_TARGET};
+static const char *const keys[WF_EFFECT_KEYS] = {WF_READS, WF_WRITES, WF_FLOW, WF_TARGET};
 
 typedef struct {
   const wf_unit *unit;
@@ -34,9 +34,20 @@ static bool find_value(wf_span reply, const char *key, wf_span *out) {
 }
 
 bool wf_gives_effects(wf_span reply) {
-  bool has_any = false;
-  for (size_t i = 0; i < WF_COUNT(keys) && !has_any; i++) has_any = find_value(reply, keys[i], &(wf_span){0});
-  return has_any;
+  for (size_t i = wf_span_find(reply, "=") ? WF_EFFECT_KEYS : 0; i--;)
+    if (find_value(reply, keys[i], &(wf_span){0})) return true;
+  return false;
+}
+
+unsigned wf_count_effects(const wf_case *one, wf_span reply) {
+  unsigned count = 0;
+  wf_unit unit;
+  if (wf_case_unit(one, &unit) != WF_VALID) return 0;
+  bool has_target = wf_branch_distance(&unit, &(int64_t){0});
+  for (size_t i = 0; i < WF_EFFECT_KEYS; i++)
+    count +=
+        find_value(reply, has_target || strcmp(keys[i], WF_TARGET) != 0 ? keys[i] : WF_FLOW, &(wf_span){0});
+  return count;
 }
 
 void wf_put_effect(wf_buffer *out, const wf_case *one, wf_span reply, const char *key) {
@@ -92,8 +103,7 @@ static const char *name_of_register(const wf_unit *unit, unsigned code, bool is_
   wf_registers alone = {0};
   wf_add_register(&alone, code);
   wf_span own = {name, wf_print_registers(&unit->target, &alone, name)};
-  if (own.size > strlen("m0") ? isdigit((unsigned char)name[own.size - 1]) : *name != 'm')
-    return WF_OTHER_REGISTER;
+  if (wf_register_prefix(own.data, own.size)) return WF_OTHER_REGISTER;
   return wf_intern(wf_span_first(own, own.size - (strchr(name, '_') ? strlen("_lo") : 0)));
 }
 
@@ -161,7 +171,9 @@ void wf_compare_effects(const wf_unit *unit, wf_span standard, wf_span reply, wf
   if (find_value(reply, WF_FLOW, &value) && !(flow_bit(value) & right.allowed_flows))
     note_value(&state, WF_FLOW, value);
   if (find_value(standard, WF_TARGET, &value)) right.has_target = wf_read_number(value, &right.to);
-  if (find_value(reply, WF_TARGET, &value) && !is_misread(&state, "simm16") &&
+  bool may_be_direct =
+      !right.has_target && right.allowed_flows >> WF_FLOW_JUMP & 1; // as s_add_pc_i64 of a constant
+  if (find_value(reply, WF_TARGET, &value) && !may_be_direct && !is_misread(&state, "simm16") &&
       (right.has_target ? !wf_read_number(value, &number) || number != right.to : value.size))
     note_value(&state, WF_TARGET, value);
 }

@@ -1,4 +1,4 @@
-// Holds the effects that a reply in fields gives to those of the instruction.
+// Holds the effects that a reply gives to those of the instruction.
 #ifndef WF_EFFECTS_H
 #define WF_EFFECTS_H
 
@@ -12,6 +12,12 @@
 
 bool wf_is_effect_key(wf_span name);
 bool wf_gives_effects(wf_span reply);
+
+#define WF_EFFECT_KEYS 4
+
+// How many of the keys a reply gives about this case. Where there is no target, `flow` stands for `to` as
+// well.
+unsigned wf_count_effects(const wf_case *one, wf_span reply);
 
 static inline bool wf_is_about_effects(wf_wrong wrong) {
   return wrong >= WF_MISSING_EFFECT && wrong <= WF_WRONG_EFFECT;

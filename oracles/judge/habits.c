@@ -5,6 +5,7 @@
 
 #include "oracles/base/process.h"
 #include "oracles/judge/claims.h"
+#include "oracles/judge/effects.h"
 
 #define LONGEST_NAME 64
 #define SEVERAL UINT64_MAX // opcodes have this name
@@ -17,12 +18,16 @@ static bool gives_mnemonic(const wf_answer *answer) {
   return answer->status == WF_STATUS_OK && wf_name_given(answer->text).size;
 }
 
+static bool gives_effects(const wf_answer *answer) {
+  return answer->status == WF_STATUS_OK && wf_gives_effects(answer->text);
+}
+
 bool wf_has_habit(wf_subject *subject, const wf_machine *machine, wf_habit habit) {
   if (!machine->known) return false;
   uint64_t key = wf_hash_text("habit", machine->hash + habit), known = wf_map_get(&subject->probed, key);
   if (known) return known > 1;
-  bool has = wf_any_answer(subject, wf_each_opcode(machine, WF_DIS),
-                           habit == WF_GIVES_TEXT ? gives_text : gives_mnemonic, 0);
+  static bool (*const tests[])(const wf_answer *) = {gives_text, gives_mnemonic, gives_effects};
+  bool has = wf_any_answer(subject, wf_each_opcode(machine, WF_DIS), tests[habit], 0);
   if (!wf_is_stopping()) *wf_map_at(&subject->probed, key) = 1U + has;
   return has;
 }

@@ -9,7 +9,7 @@ import json
 import re
 import subprocess
 
-from support import BUILD, ROOT, Test, main
+from support import BUILD, ROOT, WAVEFUZZ, Test, edited, main
 
 HERE = ROOT / "oracles/tests/effects"
 
@@ -107,6 +107,22 @@ class Judging(Test):
             with self.subTest(effects):
                 printed = self.wavefuzz("replay", "--subject", subject, "--cpu", cpu, "--hex", code, status=1 if title else 0).stdout
                 self.assertRegex(printed, f"misreads .* decoder {title}" if title else "partial")
+
+    def test_effects_in_a_comment_are_compared(self):
+        for effects, status in ("writes=s8,scc", 0), ("writes=s8", 1):
+            self.wavefuzz("replay", "--subject", edited(f"s/s_add_u32 s8, s12, s16$/& ; {effects}/"), "--cpu", "gfx90a", "--hex", "0c100880", status=status)
+
+    def test_effects_that_are_no_longer_given_are_lost_and_not_mended(self):
+        serve = f"pipe:{WAVEFUZZ} serve --subject plugin:{BUILD}/effect-mutants.so | sed -u -E "
+        wrong, sweep = serve + "s/,scc//", ("sweep", "--cpu", "gfx90a", "--only", "s_add_u32,s_branch", "--canonical", "--depth", "brief")
+        self.wavefuzz(*sweep, "--subject", wrong, "--out", "wrong", status=1)
+        self.wavefuzz("baseline", "known.txt", "wrong")
+        self.wavefuzz(*sweep, "--subject", wrong, "--baseline", "known.txt", "--out", "same")
+        for at, key in enumerate(["writes", "to"]):
+            mute = serve + f"'s/,scc//; s/ {key}=[^ ]*//'"
+            self.wavefuzz(*sweep, "--subject", mute, "--previous", wrong, "--out", f"previous{at}", status=1)
+            self.wavefuzz(*sweep, "--subject", mute, "--baseline", "known.txt", "--out", at, status=1)
+            self.assertEqual(self.summary(str(at))["stale_entries"], [])
 
     def test_dis_prints_what_depends_on_a_field_or_the_mode(self):
         for cpu, statement, effects in (("gfx900", "buffer_load_dword v[4:5], v8, s[8:11], 0 offen tfe", "reads=s[8:11],exec,v8 writes=v[4:5] flow=next"),

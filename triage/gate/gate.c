@@ -41,6 +41,12 @@ wf_fate wf_fate_of(const wf_answer_row *accepted, size_t difference, const wf_re
   if (now && (wf_find_difference(&now->judgement, own) != SIZE_MAX || has_answer(accepted, now, own)))
     return WF_STILL_SHOWS;
   if (wf_needs_strict(own->kind) && !run->setting.strict) return WF_UNTRIED;
+  if (wf_is_about_effects(own->wrong)) {
+    unsigned keys = wf_count_effects(&accepted->one, accepted->judgement.answer.text);
+    if (now ? wf_count_effects(&now->one, now->judgement.answer.text) < keys
+            : right < WF_FULLY_ANSWERED + keys)
+      return WF_UNTRIED;
+  }
   if (now) return wf_is_lost(now) || now->is_vague ? WF_UNTRIED : WF_MENDED;
   bool needs_operands =
       own->wrong > WF_WRONG_OPCODE || wf_is_lost(accepted) || rests_on_round_trip(accepted, own);

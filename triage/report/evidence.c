@@ -1,5 +1,6 @@
 // What the formats share: a case, its answers and the counts, as plain text.
 #include "oracles/cases/statement.h"
+#include "oracles/judge/effects.h"
 #include "oracles/judge/kernels.h"
 #include "oracles/subjects/stack.h"
 #include "triage/report/report.h"
@@ -62,6 +63,15 @@ static void put_step(wf_buffer *out, const char *indent, const char *label, cons
   if (stack.size) wf_buffer_printf(out, "\n%sstack:    ", indent), wf_buffer_escaped(out, stack);
 }
 
+static void put_right_effects(wf_buffer *out, const char *indent, const wf_case *one) {
+  char text[WF_MAX_EFFECTS];
+  wf_effects effects;
+  wf_unit unit;
+  if (wf_case_unit(one, &unit) == WF_VALID && wf_effects_of(&unit, &effects) &&
+      wf_print_effects(&unit.target, &effects, text))
+    wf_buffer_printf(out, "\n%s%-10s%s", indent, "", text);
+}
+
 static void put_instruction_answers(wf_buffer *out, const char *indent, const wf_finding *finding) {
   wf_buffer meaning = {0};
   bool has_round_trip = wf_has_round_trip(finding), is_of_answer = finding->answer.status == WF_STATUS_OK;
@@ -75,6 +85,8 @@ static void put_instruction_answers(wf_buffer *out, const char *indent, const wf
   }
   if (wf_has_opinion(&finding->expected))
     wf_buffer_text(out, "\n"), put_step(out, indent, "expected:", &finding->expected);
+  if (wf_gives_effects(finding->answer.text) && !wf_gives_effects(finding->expected.text))
+    put_right_effects(out, indent, &finding->example);
   if (has_round_trip && !is_of_answer)
     wf_buffer_text(out, "\n"), put_step(out, indent, "and back:", &finding->back);
   wf_buffer_free(&meaning);

@@ -22,9 +22,18 @@ static wf_answer answer_to_check(const wf_finding *finding) {
   return right;
 }
 
+// A test has only the bytes of its own instruction, which would pass without those that it fails to fuse
+// with.
+static bool needs_following_bytes(const wf_finding *finding) {
+  wf_unit unit;
+  return finding->example.verb == WF_DIS && wf_case_unit(&finding->example, &unit) == WF_VALID &&
+         wf_fuses(&unit) && finding->example.input.size > unit.size;
+}
+
 void wf_lit_add_findings(wf_lit *tests, const wf_findings *findings) {
   for (const wf_finding *each = findings->findings; each < findings->findings + findings->count; each++) {
-    if (each->repeat != WF_REPEATS || wf_is_kernel_case(&each->example) || !wf_has_opinion(&each->expected)) {
+    if (each->repeat != WF_REPEATS || wf_is_kernel_case(&each->example) || !wf_has_opinion(&each->expected) ||
+        needs_following_bytes(each)) {
       tests->left_out++;
       continue;
     }

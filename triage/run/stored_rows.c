@@ -136,8 +136,21 @@ static const wf_finding *own_finding(const wf_results *results, const wf_answer_
   return found;
 }
 
+// The jobs share the run's coverage already, so the stored one is added to it.
+static void take_coverage(wf_results *stored, wf_results *to) {
+  wf_buffer text = {0};
+  if (stored->coverage) {
+    if (!to->coverage) to->coverage = wf_coverage_open();
+    wf_coverage_write(stored->coverage, &text);
+    (void)wf_coverage_read(to->coverage, wf_buffer_span(&text));
+  }
+  to->growth = stored->growth, to->growth_count = stored->growth_count;
+  stored->growth = NULL;
+  wf_buffer_free(&text);
+}
+
 bool wf_session_resume(wf_session *session, size_t *others) {
-  wf_results stored = {.coverage = session->results.coverage}, *results = &session->results;
+  wf_results stored = {0}, *results = &session->results;
   const wf_rows *rows = &stored.answers.wrong;
   bool has_results = wf_results_load(&stored, session->folder, true);
   wf_give_findings_rows(&stored);
@@ -156,11 +169,8 @@ bool wf_session_resume(wf_session *session, size_t *others) {
     if (each->standing != WF_FIXED) wf_known_add(&session->describer.known, each);
   }
   for (size_t i = 0; i < rows->count; i++) carry_over(results, &rows->items[i]);
-  results->coverage = stored.coverage;
-  results->growth = stored.growth;
-  results->growth_count = stored.growth_count;
-  stored.coverage = NULL;
-  stored.growth = NULL;
+  if (!stored.setting.subject || !strcmp(stored.setting.subject, results->setting.subject))
+    take_coverage(&stored, results);
   wf_results_free(&stored);
   return has_results;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "oracles/base/process.h"
+#include "oracles/judge/habits.h"
 #include "triage/gate/bucket.h"
 #include "triage/gate/gate.h"
 
@@ -176,12 +177,19 @@ static void note_extent(wf_session *session, const wf_batch *batch, size_t index
     wf_cases_add(&answers->unanswered, *one);
 }
 
+// Whether the previous build may have answered more of the case.
+static bool may_be_lost(wf_subject *previous, const wf_case *one, const wf_judgement *judgement) {
+  bool has_effects = one->verb == WF_DIS && judgement->answer.status == WF_STATUS_OK &&
+                     wf_has_habit(previous, one->machine, WF_GIVES_EFFECTS);
+  return wf_has_lost(has_effects ? WF_WITH_ALL_EFFECTS : WF_FULLY_ANSWERED, wf_extent_of(judgement));
+}
+
 static candidates find_candidates(const wf_session *session, const wf_batch *batch) {
   candidates all = {0};
   for (size_t i = 0; i < batch->count; i++) {
     const wf_judgement *each = &batch->judgements[i];
     if (each->is_finding ||
-        (session->previous && !wf_is_stopping() && wf_has_lost(WF_FULLY_ANSWERED, wf_extent_of(each))))
+        (session->previous && !wf_is_stopping() && may_be_lost(session->previous, &batch->cases[i], each)))
       WF_PUSH(all.items, all.count, ((candidate){i, .row = row_of(batch, i, &batch->cases[i], each)}));
   }
   return all;

@@ -5,7 +5,8 @@
 //                              difference, with its finding or entry
 //   part                the sweep's cases for one site, depth and mode: their digest, and for each verb, runs
 //   of
-//                       those answered (a), partly (p) or not (u), left out after hangs (h) or not asked (-)
+//                       those answered (a; b to e with effects), partly (p) or not (u), left out after hangs
+//                       (h) or not asked (-)
 //   pass                a depth that a sweep finished, with its filter and shard
 //   right, unanswered   other cases that were asked, except the engines'
 //   entry               the signature of a baseline's entry
@@ -21,7 +22,7 @@
 #define NONE "-"
 
 static const char *const standings[WF_FIXED] = {"changed", "new", "undecided", "similar", "known"};
-static const char extent_letters[] = "-hupa";
+static const char extent_letters[] = "-hupabcde";
 
 static const char *name_of_wrong(wf_wrong wrong) {
   switch (wrong) {

@@ -9,7 +9,9 @@ wf_answer_extent wf_extent_of(const wf_judgement *judgement) {
   if (judgement->answer.status == WF_STATUS_UNSUPPORTED) return WF_NOT_ANSWERED;
   if (!wf_has_opinion(&judgement->answer) || wf_was_withheld(&judgement->expected)) return WF_NOT_ASKED;
   bool is_partial = judgement->by_length || judgement->by_mnemonic;
-  return is_partial && !judgement->is_finding ? WF_PARTLY_ANSWERED : WF_FULLY_ANSWERED;
+  return is_partial && !judgement->is_finding
+             ? WF_PARTLY_ANSWERED
+             : (wf_answer_extent)(WF_FULLY_ANSWERED + judgement->effect_keys);
 }
 
 // ---- Extents ----

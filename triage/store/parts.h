@@ -3,6 +3,7 @@
 #ifndef WF_PARTS_H
 #define WF_PARTS_H
 
+#include "oracles/judge/effects.h"
 #include "oracles/judge/judge.h"
 #include "oracles/sweep/generate.h"
 
@@ -12,7 +13,8 @@ typedef enum {
   WF_LEFT_OUT_FOR_HANGS, // its site had hung several times
   WF_NOT_ANSWERED,
   WF_PARTLY_ANSWERED, // only the length or the mnemonic could be compared, or nothing
-  WF_FULLY_ANSWERED,
+  WF_FULLY_ANSWERED,  // and one more for each key of effects that the answer has
+  WF_WITH_ALL_EFFECTS = WF_FULLY_ANSWERED + WF_EFFECT_KEYS,
 } wf_answer_extent;
 
 wf_answer_extent wf_extent_of(const wf_judgement *judgement);
