@@ -18,8 +18,8 @@ class Generator(Test):
         return message
 
     def test_two_rows_with_one_opcode(self):
-        message = self.refusal("scalar.tbl", r"^s_mov_b32( .*)$", r"\g<0>\ns_twin_b32\1")
-        self.assertRegex(message, "s_(mov|twin)_b32 overlaps one of s_(mov|twin)_b32")
+        message = self.refusal("scalar.tbl", r"^s_mov_b32( .*)$", r"\g<0>\ns_mov_b99\1")
+        self.assertRegex(message, "s_mov_b(32|99) overlaps one of s_mov_b(32|99)")
 
     def test_a_bit_that_is_not_accounted_for(self):
         self.assertIn("bit 8 of SOP2 is neither", self.refusal("layouts.tbl", r"ssrc1 +15:8", "ssrc1 15:9"))

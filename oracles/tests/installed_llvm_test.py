@@ -19,7 +19,7 @@ KERNEL = r"""
 .rept 2
   v_mov_b32 v[base + 1], base
 .endr
-  v_add_u16 v4, -4.0, v12  // LLVM prints this constant as a literal
+  v_nop_e64  // LLVM prints this as v_nop, which is shorter
   s_cbranch_scc0 1b
   s_endpgm
 """
