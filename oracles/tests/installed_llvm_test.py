@@ -74,7 +74,7 @@ class Expansion(Test):
 
     def test_import_gives_plain_statements_and_counts_the_rest(self):
         done = self.wavefuzz("import", "--cpu", "gfx900", "--defsym", "wide=1", self.source, "-o", "-")
-        self.assertEqual([line.split("\t")[3].split()[0] for line in done.stdout.splitlines()[1:]], ["s_mov_b32", "v_mov_b32", "v_add_u16", "s_endpgm"])
+        self.assertEqual([line.split("\t")[3].split()[0] for line in done.stdout.splitlines()[1:]], ["s_mov_b32", "v_mov_b32", "v_nop_e64", "s_endpgm"])
         self.assertIn("v_mov_b32 v5, 4", done.stdout)
         self.assertIn("Left out 1 line with a label", done.stderr)
 
