@@ -64,7 +64,10 @@ void wf_bench_replay(wf_bench *bench) {
   char *name = wf_text("recorded/%s" WF_RECORDING_SUFFIX, bench->machine->target.gpu->isa),
        *path = wf_data_path(name);
   asking job = {.llvm = bench->llvm};
-  wf_read_cases(path, (wf_case_sink){keep_case, &job.list});
+  wf_cases all = {0};
+  wf_read_cases(path, (wf_case_sink){keep_case, &all});
+  wf_ask_all(job.llvm, &all, (wf_case_sink){keep_case, &job.list});
+  wf_cases_free(&all);
   const char *const replay[] = {bench->program, "replay", path, NULL};
   wf_bench_note(bench, (wf_figure){"replay", "wavefuzz replay", "recording", "cases", "live LLVM", "cases",
                                    wf_program_rate(bench, replay, job.list.count),

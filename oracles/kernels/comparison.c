@@ -312,10 +312,10 @@ static void compare_symbol(const comparison *comparison, const wf_object_symbol 
                            const wf_object_symbol *got) {
   const wf_object_symbol *either = wanted ? wanted : got;
   if (!(wanted && got) && !strcmp(either->section, WF_ABSOLUTE) && !strcmp(either->traits, "local")) return;
-  const char *cause = !wanted                                                                ? "added"
-                      : !got                                                                 ? "missing"
-                      : strcmp(wanted->section, got->section) || wanted->value != got->value ? "value"
-                      : wanted->size != got->size                                            ? "size"
+  const char *cause = !wanted                                                                     ? "added"
+                      : !got                                                                      ? "missing"
+                      : strcmp(wanted->section, got->section) != 0 || wanted->value != got->value ? "value"
+                      : wanted->size != got->size                                                 ? "size"
                       : strcmp(wanted->traits, got->traits)
                           ? wf_breach_text(comparison->out, "%s for %s", got->traits, wanted->traits)
                           : NULL;

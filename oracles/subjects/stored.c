@@ -108,7 +108,7 @@ static void list(wf_subject *base, const wf_gpu *gpu, wf_case_sink sink) {
   const wf_machine *recorded = NULL, *wanted = NULL;
   for (size_t i = 0; i < self->count; i++) {
     row each = self->rows[i]; // a copy, since the sink may ask questions that load more rows
-    if (gpu && each.question.machine != recorded) {
+    if (gpu && (!recorded || each.question.machine != recorded)) {
       recorded = each.question.machine;
       const wf_gpu *own = recorded->known ? recorded->target.gpu : NULL;
       bool fits = own == gpu || (own && self->shipped && !strcmp(own->isa, gpu->isa));

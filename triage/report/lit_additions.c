@@ -210,6 +210,7 @@ static void place_tests(wf_lit *tests, const hosts *all, wf_subject *llvm, size_
     for (size_t i = 0; file && i < file->run_count; i++)
       wf_cases_add(&questions, question_of(&file->runs[i], one));
   }
+  if (!questions.cases) return;
   wf_answer *answers = wf_allocate(questions.count, sizeof *answers);
   if (llvm) wf_llvm_print(llvm, questions.cases, questions.count, answers, &questions.inputs);
   for (size_t i = 0; !llvm && i < questions.count; i++)

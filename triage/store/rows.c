@@ -7,7 +7,7 @@
 uint64_t wf_case_key(const wf_case *one) {
   static const wf_machine *latest; // most cases are for the machine of the one before
   static uint64_t seed;
-  if (one->machine != latest)
+  if (!latest || one->machine != latest)
     seed = wf_hash_text(one->machine->features, wf_hash_text(wf_gpu_name(latest = one->machine), 0));
   const char *settings =
       wf_is_kernel_case(one) ? strchr(one->machine->cpu, ':') : NULL; // as in gfx90a:xnack-
