@@ -14,10 +14,10 @@ void wf_die(wf_exit status, const char *format, ...) {
   (void)vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
   (void)fflush(stdout);
-  (void)fputs("wavefuzz: ", stderr);
+  char shown[4 * sizeof message] = "", *end = shown; // written at once, since several jobs may fail together
   for (const unsigned char *at = (unsigned char *)message; *at; at++)
-    (void)fprintf(stderr, (*at < ' ' && *at != '\n') || *at == 0x7f ? "\\x%02x" : "%c", *at);
-  (void)fputc('\n', stderr);
+    end += snprintf(end, sizeof "\\x00", (*at < ' ' && *at != '\n') || *at == 0x7f ? "\\x%02x" : "%c", *at);
+  (void)fprintf(stderr, "wavefuzz: %s\n", shown);
   exit((int)status);
 }
 
