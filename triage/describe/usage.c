@@ -47,13 +47,14 @@ static double count_of(const char *kind, const char *first, const char *second) 
   return (double)wf_map_get(&table, key_of(kind, wf_span_of(first), wf_span_of(second)));
 }
 
-// A site that the table lacks is as common as its opcode and its form together suggest.
+// A site that the table lacks is as common as its opcode and its form together suggest, but no commoner than
+// UNSEEN, or the table would have it.
 static double usage_of_site(const char *site) {
   const char *opcode = wf_site_opcode(site), *form = wf_site_form_of(site);
   double own = form ? count_of("site", opcode, form) : 0;
-  return own > 0 ? own
-                 : (count_of("site", opcode, "") + UNSEEN) *
-                       ((form ? count_of("site", "", form) : 0) + UNSEEN) / MILLION;
+  if (own > 0) return own;
+  double share_of_form = ((form ? count_of("site", "", form) : 0) + UNSEEN) / MILLION;
+  return fmin((count_of("site", opcode, "") + UNSEEN) * share_of_form, UNSEEN);
 }
 
 static double even_share(const wf_field *field, const wf_condition *condition) {
