@@ -129,9 +129,10 @@ bool wf_gcn_operand_inlined(const wf_unit *unit, size_t index, uint32_t *out) {
   const gcn_operand *operand = register_in(unit, index, &mask);
   unsigned code = 0;
   uint64_t literal = 0;
-  if (!operand || !reads_literal(unit, operand) ||
-      wf_gcn_convert(unit, operand, (gcn_number){.bits = unit->gcn.literal}, &code, &literal).code)
-    return false;
+  if (!operand || !reads_literal(unit, operand)) return false;
+  gcn_number number = {.is_float = operand->constants == CONSTANTS_f64};
+  (void)wf_gcn_constant_bits(unit, operand, CODE_LITERAL, &number.bits);
+  if (wf_gcn_convert(unit, operand, number, &code, &literal).code) return false;
   *out = code;
   return !is_literal_code(unit, code);
 }

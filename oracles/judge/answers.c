@@ -30,12 +30,6 @@ static void note_length(wf_decision *decision, wf_verdict kind, size_t right, si
   WF_PUSH(decision->differences.items, decision->differences.count, found);
 }
 
-static void make_canonical(wf_unit *unit) {
-  uint8_t bytes[WF_MAX_BYTES];
-  wf_target target = unit->target;
-  if (wf_ignored_bits(unit, NULL)) (void)wf_decode(&target, bytes, wf_encode_canonical(unit, bytes), unit);
-}
-
 // Notes how two encodings differ. Ignored bits count only in what an assembler gives.
 static void note_bytes(wf_decision *decision, wf_span right, wf_span given) {
   const wf_machine *machine = decision->question->machine;
@@ -46,7 +40,7 @@ static void note_bytes(wf_decision *decision, wf_span right, wf_span given) {
                          ? wf_decode_nearest(&machine->target, wf_bytes_of(given), given.size, &b)
                          : WF_DEFECT_FORMAT;
   bool is_near = defect < WF_DEFECT_OPCODE, is_whole = !defect && b.size == given.size;
-  if (is_whole && decision->question->verb == WF_DIS) make_canonical(&a), make_canonical(&b);
+  if (is_whole && decision->question->verb == WF_DIS) a = wf_canonical(&a), b = wf_canonical(&b);
   if (is_near && b.size == given.size)
     wf_compare_units(&a, &b, all);
   else if (right.size != given.size)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "oracles/cases/statement.h"
+#include "oracles/judge/encodings.h"
 
 const char *const wf_other_fields[2] = {"other", "other2"};
 
@@ -44,13 +45,9 @@ size_t wf_other_masks(const wf_unit *unit, uint64_t masks[2]) {
 
 // The bits of a literal that no operand reads do not count.
 static uint32_t inline_code(const wf_unit *unit, size_t index) {
-  uint8_t bytes[WF_MAX_BYTES];
-  wf_unit canonical;
+  wf_unit canonical = wf_canonical(unit);
   uint32_t code = 0;
-  if (wf_ignored_bits(unit, NULL) &&
-      wf_decode(&unit->target, bytes, wf_encode_canonical(unit, bytes), &canonical) <= WF_ILLEGAL)
-    unit = &canonical;
-  return wf_operand_inlined(unit, index, &code) ? code : 0;
+  return wf_operand_inlined(&canonical, index, &code) ? code : 0;
 }
 
 wf_claim wf_claim_of_field(const wf_unit *unit, size_t index) {

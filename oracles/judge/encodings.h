@@ -9,11 +9,15 @@ static inline bool wf_decode_whole(const wf_machine *machine, wf_span bytes, wf_
   return wf_decode_on(machine, bytes, out) <= WF_ILLEGAL && out->size == bytes.size;
 }
 
+// The unit with its ignored bits as an assembler writes them.
+wf_unit wf_canonical(const wf_unit *unit);
+
 // Whether the bytes are equal but for ignored bits.
 bool wf_same_instruction(const wf_machine *machine, wf_span a, wf_span b);
 
 // Whether two valid instructions have one effect, though they may differ in form: a literal for an inline
-// constant, `offset:0x0` for no offset, or a list of neighbouring registers for a tuple.
+// constant, `-1.0` for `neg(1.0)`, `offset:0x0` for no offset, or a list of neighbouring registers for a
+// tuple.
 bool wf_does_the_same(const wf_unit *a, const wf_unit *b);
 
 // Whether the unit has bits that its mode cannot spell. A disputed one has a text, though no assembler takes

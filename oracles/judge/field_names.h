@@ -5,6 +5,8 @@
 #include "oracles/base/names.h"
 #include "oracles/cases/case.h"
 
+#define WF_LITERAL "literal" // the name of that field
+
 // AMD's name for a field of ours, or for `width` of its bits from `shift` on. A width of 0 is the whole
 // field.
 typedef struct {

@@ -135,6 +135,11 @@ static void gives_each_verdict_with_its_difference(void **state) {
 #define SHOWS(gpu, hex, text) DIS(gpu, hex) "ok\t" hex "\t" text
 #define REFUSED "reject\t-\t"
 #define LOAD "enc\tgfx900\t-\tmnemonic=s_load_dword sdata=s8 sbase=s[12:13] soffset=s4 offset="
+#define RECIPROCAL(gpu, source, hex) \
+  "enc\t" gpu "\t-\tmnemonic=v_rcp_f64 vdst=v[4:5] src0=" source "\tok\t" hex "\t"
+#define NEGATED_IN_DUAL                                                                                     \
+  "enc\tgfx1250\t-\tmnemonic=v_dual_mov_b32 mnemonic_y=v_dual_add_f32 vdst=v4 src0=v8 vdsty=v15 srcy0=1.0 " \
+  "vsrcy1=v23 neg=8\tok\t"
 #define PAIR DIS("gfx950", "0000acd32c6102000408add30030a204") "ok\t0000acd32c610200\t"
 #define SDWA(fields) SHOWS("gfx900", "f9040a0201168606", "mnemonic=v_add_f32 vdst=5 vsrc1=2 " fields)
 #define READ2(fields) SHOWS("gfx900", "01026ed808000004", "mnemonic=ds_read2_b32 vdst=4 addr=8 " fields)
@@ -178,6 +183,12 @@ static const struct {
      ASM "v_readlane_b32_e32 s8, v4, s4\tok\t090089d204090000\t"},
     {WF_VERDICT_IGNORED_BITS, "", LOAD "0\tok\t066202c000000008\t", LOAD "0\tok\t064203c000000008\t"},
     {WF_VERDICT_EQUIVALENT, "", LOAD "0\tok\t060200c004000000\t", LOAD "4\tok\t060200c004000000\t"},
+    {WF_VERDICT_EQUIVALENT, "", RECIPROCAL("gfx900", "lit(0x3ff00000) literal=0x3ff00000", "f24a087e"),
+     RECIPROCAL("gfx900", "lit(0x1) literal=0x1", "814a087e")},
+    {WF_VERDICT_EQUIVALENT, "",
+     RECIPROCAL("gfx1250", "lit64(0x1234567800000000) literal=0x1234567800000000", "ff5e087e78563412"),
+     RECIPROCAL("gfx1250", "lit64(0x12345678) literal=0x12345678", "ff5e087e78563412")},
+    {WF_VERDICT_EQUIVALENT, "", NEGATED_IN_DUAL "080108caf32e0e04\t", NEGATED_IN_DUAL "080108caf22e0e04\t"},
     // Illegal bytes may be shown or marked, but not shown as another instruction.
     {WF_VERDICT_ILLEGAL, "", SHOWS("gfx900", "000001d101040000", "v_add_f32 v0, s1, s2"),
      SHOWS("gfx900", "000001d101040000", "v_add_f32 v0, s1, s3")},
