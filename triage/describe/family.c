@@ -129,6 +129,16 @@ static bool is_explained_by_swap(const wf_signature *swap, const wf_symptom *oth
   return own->wrong == WF_SWAPPED && (!strcmp(other->field, own->field) || !strcmp(other->field, own->text));
 }
 
+// A fault that gives each value another wrong result, as dropping lit() does, has a finding for each value.
+static bool is_about_one_value(const member *member) {
+  for (size_t i = 0; i < member->signature.count; i++) {
+    const wf_condition *each = &member->signature.conditions[i];
+    if (each->test != WF_IN_RANGES || each->count != 1 || each->ranges->first != each->ranges->last)
+      return false;
+  }
+  return member->signature.count;
+}
+
 // One coincidence is not enough: two of where they show, what they need and how they are wrong must agree.
 static bool look_alike(const member *head, const member *other) {
   const wf_finding *a = head->finding, *b = other->finding;
@@ -142,7 +152,8 @@ static bool look_alike(const member *head, const member *other) {
   if (is_within && is_explained_by_swap(&head->signature, second)) return true;
   if (is_same_place)
     return is_same_way || (is_narrower && (head->trigger || is_same_field || is_same_trigger)) ||
-           (is_same_trigger && !is_telling(first) && first->wrong == second->wrong);
+           (is_same_trigger && first->wrong == second->wrong &&
+            (!is_telling(first) || (is_same_field && is_about_one_value(head) && is_about_one_value(other))));
   if (is_same_way && is_same_field && is_narrower) return is_within || head->trigger;
   bool has_unused_bits = head->signature.count == 1 && wf_is_other_field(head->signature.conditions->name);
   return is_same_way && (is_within || has_unused_bits) && head->trigger && (is_same_trigger || is_narrower);
