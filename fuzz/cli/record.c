@@ -15,8 +15,8 @@ typedef struct {
   size_t target_count;
   const wf_offers *offers; // of the subject
   wf_filter filter;
-  const wf_machine *assumed; // for a file that names no GPU; may be NULL
-  bool takes_any;            // from files, without --cpu and --mattr
+  const wf_machine *assumed;          // for a file that names no GPU; may be NULL
+  bool takes_any_gpu, takes_any_mode; // from files: without --cpu, and without --mattr
   wf_cases cases;
   wf_names passed_over;
 } selection;
@@ -28,9 +28,10 @@ static void pass_over(void *context, const char *path) {
 static void select_case(void *context, const wf_case *one, const wf_answer *expected) {
   selection *to = context;
   (void)expected;
-  bool wanted = to->takes_any;
-  for (size_t i = 0; i < to->target_count && one->machine->known; i++)
-    wanted |= wf_target_number(&to->targets[i]) == wf_target_number(&one->machine->target);
+  bool wanted = to->takes_any_gpu && to->takes_any_mode;
+  for (const wf_target *each = to->targets; each < to->targets + to->target_count; each++)
+    wanted |= (to->takes_any_mode && !strcmp(each->gpu->name, one->machine->cpu)) ||
+              (one->machine->known && wf_target_number(each) == wf_target_number(&one->machine->target));
   char room[WF_MAX_TEXT];
   wf_case fields;
   wanted &= wf_filter_passes(&to->filter, one);
@@ -86,7 +87,8 @@ wf_exit run_record(const arguments *given) {
                       .target_count = count,
                       .offers = &subject->offers,
                       filter_option(given),
-                      .takes_any = !VALUE(given, CPU) && !VALUE(given, MATTR)};
+                      .takes_any_gpu = !VALUE(given, CPU),
+                      .takes_any_mode = !VALUE(given, MATTR)};
   if (VALUE(given, CPU) && !strchr(VALUE(given, CPU), ',')) chosen.assumed = machine_option(given);
   wf_subject *compiled = wf_open_expectations();
   wf_names programs = {0};

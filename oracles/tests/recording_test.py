@@ -31,6 +31,12 @@ class Recordings(Test):
         for subject, fills in ("recorded", ["00", "02"]), ("recorded:22", ["00", "-"]), ("recorded:24", ["02", "02"]):
             self.assertEqual([reply[1][-2:] for reply in self.ask(subject, requests)], fills, subject)
 
+    def test_a_renewed_recording_keeps_a_mode_that_the_sweep_lacks(self):
+        cases = self.write("old.tsv", "dis\tgfx1250\t+wavefrontsize64\t000080bf\ndis\tgfx900\t-\t000080bf\n")
+        self.wavefuzz("record", "--subject", "llvm:22", "--cpu", "gfx1250", "--skip", "kernels", "--depth", "opcodes", "-o", "new.zst", cases)
+        machines = {(row[1], row[2]) for row in self.rows("new.zst")}
+        self.assertTrue(("gfx1250", "+wavefrontsize64") in machines and ("gfx900", "-") not in machines)
+
     def test_a_corpus_is_recorded_tonight_and_checked_tomorrow(self):
         header = b"B1" + struct.pack("<H", 0x2C1)
         self.write("night/corpus/bytes/a", header + bytes.fromhex("d3a65303" "ff02007e"))
