@@ -54,6 +54,19 @@ static size_t code_size_of(const wf_case *one, const char *end) {
   return size;
 }
 
+// LLVM means to refuse a branch to `label+4`, and its tests say so.
+static bool branches_to_expression(const wf_machine *machine, wf_span line) {
+  wf_words words = wf_split_statement(line);
+  wf_span target = words.items[words.operands];
+  if (!words.operands || strcspn(wf_intern(target), "+-*/|&^<>( ") == target.size) return false;
+  char *plain = wf_text("%.*s0", (int)(target.data - line.data), line.data);
+  wf_unit unit;
+  bool is_branch = wf_case_unit(&(wf_case){WF_ASM, machine, wf_span_of(plain)}, &unit) == WF_VALID &&
+                   wf_branch_distance(&unit, &(int64_t){0});
+  free(plain);
+  return is_branch;
+}
+
 // An assembler may refuse a name whose value it does not know yet. So a refusal is wrong only in a descriptor
 // or an instruction that needs nothing from the lines after it; and an instruction with no name in it is the
 // business of cases of `asm`.
@@ -63,6 +76,7 @@ static bool must_take_line(const wf_case *one, size_t number) {
   bool is_in_descriptor = wf_span_starts(word, ".amdhsa_") || wf_span_is(word, ".end_amdhsa_kernel");
   if (!is_in_descriptor &&
       (!line.size || *line.data == '.' || wf_span_find(line, "@") ||
+       branches_to_expression(one->machine, line) ||
        !wf_meaning(&one->machine->target, wf_without_suffix(word).data, wf_without_suffix(word).size) ||
        wf_case_unit(&(wf_case){WF_ASM, one->machine, line}, &unit) == WF_VALID))
     return false;

@@ -62,7 +62,7 @@ static void put_block(wf_buffer *out, const directives *all, const char *kernel,
   wf_buffer_printf(out, "  %s %s\n.end_amdhsa_kernel\n", name, value);
 }
 
-static void emit_boundaries(wf_generator *to, const directives *all, const wf_directive *directive) {
+static void emit_edges(wf_generator *to, const directives *all, const wf_directive *directive) {
   uint64_t values[WF_MAX_BOUNDARIES];
   wf_buffer valid = {0}, block = {0};
   for (size_t i = 0, count = wf_directive_boundaries(directive, values); i < count; i++, block.size = 0) {
@@ -70,13 +70,23 @@ static void emit_boundaries(wf_generator *to, const directives *all, const wf_di
     (void)snprintf(kernel, sizeof kernel, "k%zu", i),
         (void)snprintf(value, sizeof value, "%" PRIu64, values[i]);
     put_block(&block, all, kernel, directive->name, value);
-    if (is_taken(to, "", wf_buffer_span(&block), ""))
+    if (values[i] <= directive->most && is_taken(to, "", wf_buffer_span(&block), ""))
       wf_buffer_add(&valid, wf_buffer_span(&block));
     else
       send_file(to, ".rodata\n%s", block.data);
   }
   if (valid.size) send_file(to, ".rodata\n%s", valid.data);
   wf_buffer_free(&valid), wf_buffer_free(&block);
+}
+
+// Where releases differ in a limit, the stricter refuses the other's whole file, so each gets its own.
+static void emit_boundaries(wf_generator *to, const directives *all, const wf_directive *directive) {
+  wf_kernel_target target = wf_kernel_target_of(to->machine);
+  target.isa = wf_target_for_llvm(&target.isa, WF_OLDEST_LLVM + WF_NEWEST_LLVM - wf_target_llvm(&target.isa));
+  directives other = directives_of(&target);
+  emit_edges(to, all, directive);
+  for (const wf_directive *each = other.items; each < other.items + other.count; each++)
+    if (!strcmp(each->name, directive->name) && each->most != directive->most) emit_edges(to, all, each);
 }
 
 // The greatest value and the next, as a name that is set before or after the block.

@@ -72,6 +72,15 @@ class Kernels(Test):
             with self.subTest(text):
                 self.wavefuzz("replay", "--subject", os.environ.get("WF_FAULTY_LLVM", "llvm:22"), "--cpu", cpu, "--timeout", 1, self.write("fault.s", source), status=1)
 
+    def test_a_branch_to_an_expression_may_be_refused(self):
+        files = self.write("sum.s", "next:\n  s_branch next+4\n"), self.write("label.s", "next:\n  s_branch next\n")
+        self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx900", "--out", "out", *files)
+        self.assertEqual([self.summary()["verdicts"][each] for each in ("agree", "unsupported")], [1, 1])
+
+    def test_the_sweep_has_the_limits_of_each_release(self):
+        self.wavefuzz("sweep", "--subject", "recorded:24", "--cpu", "gfx1250", "--only", "kernels", "--depth", "brief", "--out", "out", status=1)
+        self.assertIn("user_sgpr_count", " ".join(each["title"] for each in self.findings()))
+
     def test_an_old_release_has_the_wrong_relocation(self):
         source = ".globl far\nv_add3_u32 v0, far@abs32@lo, v1, v2\n"
         self.assertIn("R_AMDGPU_ABS32_LO", self.replay("llvm:14", "gfx1030", source, 1)[0]["title"])
