@@ -30,7 +30,15 @@ static void note_length(wf_decision *decision, wf_verdict kind, size_t right, si
   WF_PUSH(decision->differences.items, decision->differences.count, found);
 }
 
-// Notes how two encodings differ. Ignored bits count only in what an assembler gives.
+// Ignored bits count only in what an assembler gives, and only if no release fills them so.
+static void clear_harmless_bits(const wf_case *question, wf_span bytes, wf_unit *unit) {
+  uint8_t room[WF_MAX_BYTES];
+  wf_span canonical = {(char *)room, wf_encode_canonical(unit, room)};
+  if (question->verb == WF_DIS || wf_same_but_fill(question->machine, canonical, bytes))
+    *unit = wf_canonical(unit);
+}
+
+// Notes how two encodings differ.
 static void note_bytes(wf_decision *decision, wf_span right, wf_span given) {
   const wf_machine *machine = decision->question->machine;
   wf_differences *all = &decision->differences;
@@ -40,7 +48,8 @@ static void note_bytes(wf_decision *decision, wf_span right, wf_span given) {
                          ? wf_decode_nearest(&machine->target, wf_bytes_of(given), given.size, &b)
                          : WF_DEFECT_FORMAT;
   bool is_near = defect < WF_DEFECT_OPCODE, is_whole = !defect && b.size == given.size;
-  if (is_whole && decision->question->verb == WF_DIS) a = wf_canonical(&a), b = wf_canonical(&b);
+  if (is_whole)
+    clear_harmless_bits(decision->question, right, &a), clear_harmless_bits(decision->question, given, &b);
   if (is_near && b.size == given.size)
     wf_compare_units(&a, &b, all);
   else if (right.size != given.size)

@@ -316,6 +316,12 @@ static void a_wrong_mnemonic_hides_no_lost_operand(void **state) {
   assert_true(all.count == 2 && all.items[0].wrong == WF_WRONG_OPCODE && all.items[1].wrong == WF_NOT_GIVEN);
 }
 
+static void the_fill_of_another_release_is_no_second_fault(void **state) {
+  const char *row = "asm\tgfx1100\t-\tv_add_f32_e64 v0, v1, v2\tok\t000003d501070202\t";
+  wf_differences all = judge_rows(row, true, false).differences;
+  assert_true(all.count == 1 && !strcmp(all.items[0].field, "src1"));
+}
+
 static void strict_makes_a_finding_of_spelling(void **state) {
   const char *row = ADD "ok\t01050a02\tv_add_f32 v5, v1, v2";
   assert_false(judge_rows(row, true, false).is_finding);
@@ -372,6 +378,7 @@ int main(void) {
       cmocka_unit_test(a_misreading_has_one_impact_with_an_assembler_or_without),
       cmocka_unit_test(a_renaming_is_mild_if_it_is_consistent_and_hides_nothing),
       cmocka_unit_test(a_wrong_mnemonic_hides_no_lost_operand),
+      cmocka_unit_test(the_fill_of_another_release_is_no_second_fault),
       cmocka_unit_test(strict_makes_a_finding_of_spelling),
       cmocka_unit_test(a_reference_that_contradicts_itself_is_no_witness)};
   return cmocka_run_group_tests(tests, NULL, NULL);
