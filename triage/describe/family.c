@@ -34,7 +34,8 @@ static uint64_t trigger_of(const member *member) {
   uint64_t sum = 0;
   if (wf_condition_on(&member->signature, "literal")) return wf_hash_text("literal", 0);
   for (size_t i = 0; i < member->signature.count; i++)
-    sum += kind_of_value(member, &member->signature.conditions[i]);
+    if (strcmp(member->signature.conditions[i].name, WF_FOLLOWING) != 0) // room for a literal is no value
+      sum += kind_of_value(member, &member->signature.conditions[i]);
   return sum;
 }
 
@@ -139,12 +140,26 @@ static bool is_about_one_value(const member *member) {
   return member->signature.count;
 }
 
+// Whether most opcodes of `a` are among those of `b`.
+static bool lies_within(const wf_finding *a, const wf_finding *b) {
+  return 2 * shared_names(&a->opcodes, &b->opcodes) > a->opcodes.count;
+}
+
+// Whether the two need the same values of operands, whichever operands hold them.
+static bool need_same_operands(const wf_signature *a, const wf_signature *b) {
+  bool has_operand = false;
+  for (size_t i = 0; i < a->count && a->count == b->count; i++) {
+    if (!is_same_condition(&a->conditions[i], &b->conditions[i])) return false;
+    has_operand |= a->conditions[i].is_operand && a->conditions[i].test == WF_IN_RANGES;
+  }
+  return has_operand;
+}
+
 // One coincidence is not enough: two of where they show, what they need and how they are wrong must agree.
 static bool look_alike(const member *head, const member *other) {
   const wf_finding *a = head->finding, *b = other->finding;
   const wf_symptom *first = &head->signature.symptom, *second = &other->signature.symptom;
-  size_t shared = shared_names(&b->opcodes, &a->opcodes);
-  bool is_within = 2 * shared > b->opcodes.count, is_same_place = is_within && 2 * shared > a->opcodes.count;
+  bool is_within = lies_within(b, a), is_same_place = is_within && lies_within(a, b);
   bool is_same_way = has_same_way(first, second),
        is_same_field = *first->field && !strcmp(first->field, second->field);
   bool is_narrower = narrows(&other->signature, &head->signature);
@@ -154,6 +169,7 @@ static bool look_alike(const member *head, const member *other) {
     return is_same_way || (is_narrower && (head->trigger || is_same_field || is_same_trigger)) ||
            (is_same_trigger && first->wrong == second->wrong &&
             (!is_telling(first) || (is_same_field && is_about_one_value(head) && is_about_one_value(other))));
+  if (is_same_way && need_same_operands(&head->signature, &other->signature)) return true;
   if (is_same_way && is_same_field && is_narrower) return is_within || head->trigger;
   bool has_unused_bits = head->signature.count == 1 && wf_is_other_field(head->signature.conditions->name);
   return is_same_way && (is_within || has_unused_bits) && head->trigger && (is_same_trigger || is_narrower);
@@ -170,12 +186,15 @@ static bool are_related(const member *head, const member *other) {
   if (a->location.count && b->location.count) return has_one_location(a, b);
   if (first->wrong == WF_DIES && wf_span_starts(wf_span_of(first->text), WF_STACK_PREFIX))
     return second->wrong == WF_DIES && !strcmp(first->text, second->text);
-  if (strcmp(a->departure, b->departure) != 0 && (*a->departure && *b->departure)) return false;
+  bool are_listed =
+      *a->departure && *b->departure; // a shared departure is one of the two things that must agree
+  if (are_listed && strcmp(a->departure, b->departure) != 0) return false;
+  if (are_listed && (has_same_way(first, second) || (lies_within(a, b) && lies_within(b, a)))) return true;
   if (!*head->signature.state || !*other->signature.state)
     return first->wrong == second->wrong && first->wrong == WF_CUTS_NUMBER;
   if (is_misnumbering(head) && is_explained_by_number(head, other)) return true;
   if (!wf_span_equal(reason_of(&head->signature), reason_of(&other->signature)))
-    return *a->departure && *b->departure && head->trigger == other->trigger;
+    return are_listed && head->trigger == other->trigger;
   if (strcmp(head->signature.state, "valid") != 0 && a->kind == b->kind && !is_telling(first) && !is_death(a))
     return head->trigger == other->trigger;
   return look_alike(head, other);
