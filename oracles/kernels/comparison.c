@@ -259,6 +259,11 @@ static void compare_data(const comparison *comparison) {
           wf_breach_text(comparison->out, "%zu bytes", each->size));
 }
 
+// The low half of a sum does not depend on the high half of its addend.
+static bool has_same_addend(const wf_object_relocation *a, const wf_object_relocation *b) {
+  return strstr(a->type, "_LO") ? (uint32_t)a->addend == (uint32_t)b->addend : a->addend == b->addend;
+}
+
 static const char *text_of_relocation(const comparison *comparison, const wf_object_relocation *one) {
   return one ? wf_breach_text(comparison->out, "%s %s%+" PRId64, one->type, one->symbol, one->addend)
              : WF_NOTHING;
@@ -283,7 +288,7 @@ static void compare_relocation(const comparison *comparison, const wf_object_rel
                       : !has_type ? wf_breach_text(comparison->out, "%s for %s", got ? got->type : WF_NOTHING,
                                                    wanted ? wanted->type : WF_NOTHING)
                       : strcmp(wanted->symbol, got->symbol) ? "symbol"
-                      : wanted->addend != got->addend       ? "addend"
+                      : !has_same_addend(wanted, got)       ? "addend"
                                                             : NULL;
   if (cause)
     add(comparison, WF_ABOUT_RELOCATION, cause,

@@ -135,14 +135,28 @@ static void read_symbols(wf_object *out, const wf_elf_file *file, const char *co
   }
 }
 
-static void read_relocation(wf_object *out, const wf_elf_file *file, const char *const *names, size_t section,
-                            const GElf_Rela *entry) {
+// For PAL and Mesa, an addend is kept in the bytes that the linker fills in. Clears those, and returns it. A
+// branch has none.
+static int64_t take_addend(wf_object_section *section, uint64_t offset, const wf_relocation_type *type) {
+  if (!type || type->size < sizeof(int32_t) || section->size < type->size ||
+      offset > section->size - type->size)
+    return 0;
+  uint64_t value = 0;
+  for (size_t i = 0; i < type->size; i++) value |= (uint64_t)section->bytes[offset + i] << 8 * i;
+  memset(section->bytes + offset, 0, type->size);
+  return type->size == sizeof(int32_t) ? (int32_t)value : (int64_t)value;
+}
+
+static void read_relocation(wf_object *out, const wf_elf_file *file, const char *const *names,
+                            const wf_elf_section *table, const GElf_Rela *entry) {
+  size_t section = table->info;
   const wf_relocation_type *type = wf_relocation_numbered((unsigned)GELF_R_TYPE(entry->r_info));
   size_t index = GELF_R_SYM(entry->r_info);
   const wf_elf_symbol *symbol =
       index && index < file->symbol_count ? &file->symbols[index] : &(wf_elf_symbol){.is_absolute = true};
   wf_object_relocation next = {names[section], entry->r_offset, type ? type->name : "R_AMDGPU_UNKNOWN",
                                .addend = entry->r_addend};
+  if (table->type == SHT_REL) next.addend = take_addend(wf_section_of(out, next.section), next.offset, type);
   if (symbol->section == section &&
       wf_apply_relocation(wf_section_of(out, next.section), &next, symbol->offset))
     return;
@@ -172,7 +186,7 @@ static void read_elf(wf_object *out, wf_elf_file *file) {
       continue;
     GElf_Rela *entries = NULL;
     for (size_t i = 0, count = wf_elf_read_relocations(file, each, &entries); i < count; i++)
-      read_relocation(out, file, names, each->info, &entries[i]);
+      read_relocation(out, file, names, each, &entries[i]);
     free(entries);
   }
   free(names);

@@ -72,6 +72,12 @@ class Kernels(Test):
             with self.subTest(text):
                 self.wavefuzz("replay", "--subject", os.environ.get("WF_FAULTY_LLVM", "llvm:22"), "--cpu", cpu, "--timeout", 1, self.write("fault.s", source), status=1)
 
+    def test_an_addend_may_be_kept_in_the_code(self):
+        source = ".amdgpu_pal_metadata\n.end_amdgpu_pal_metadata\n.globl far\n.long far+8\n.quad far-8\n" + "".join(
+            f"s_mov_b32 s0, far@{each}\n" for each in ("abs32@lo+0x80000000", "rel32@lo+4", "rel32@hi-12", "gotpcrel+8"))
+        self.assertEqual(self.replay("llvm:22", "gfx900", source, 0), [])
+        self.assertEqual(self.summary()["verdicts"]["agree"], 1)
+
     def test_a_branch_to_an_expression_may_be_refused(self):
         files = self.write("sum.s", "next:\n  s_branch next+4\n"), self.write("label.s", "next:\n  s_branch next\n")
         self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx900", "--out", "out", *files)
