@@ -17,6 +17,34 @@ static bool declare(assembler *state, unsigned argument) {
   return skip_line(state, 0);
 }
 
+// The size itself is not needed. If the object has the symbol, each name in its size must be defined.
+static bool symbol_size(assembler *state, unsigned argument) {
+  (void)argument;
+  wf_lexer *lexer = &state->lexer;
+  const source_name *sized = wf_source_read_symbol(state);
+  if (!sized || !wf_lex_expect(lexer, ',')) return false;
+  bool is_in_object = sized->defined_in || sized->is_declared || sized->used_early;
+  while (lexer->kind != TOKEN_END) {
+    const char *at = lexer->start;
+    if (lexer->kind != TOKEN_WORD || WF_LEX_IS(lexer, ".") || wf_lex_peek(lexer) == '(') {
+      wf_lex_next(lexer);
+      continue;
+    }
+    const source_name *symbol = wf_source_read_symbol(state);
+    if (!symbol) return false;
+    if (!symbol->defined_in && state->pass > 1 && is_in_object)
+      return wf_lex_fail_at(lexer, at, WF_REASON(undefined_size, "a size needs a symbol that is defined"));
+    state->unsettled |= !symbol->defined_in && state->pass == 1;
+  }
+  return true;
+}
+
+// The directive came with version 4. Any later version is taken, since none has changed the code.
+static bool code_object_version(assembler *state, unsigned argument) {
+  (void)argument;
+  return wf_read_bounded(&state->lexer, 4, UINT32_MAX, "a code object's version", &(int64_t){0});
+}
+
 static bool assign(assembler *state, unsigned argument) { return wf_source_assign(state, (char)argument); }
 
 static bool end_file(assembler *state, unsigned argument) {
@@ -272,12 +300,12 @@ static const struct directive {
     {".reloc", reloc, 0, false},
     {".amdgcn_target", target, 0, false},
     {".amdhsa_kernel", descriptor, 0, false},
-    {".amdhsa_code_object_version", skip_line, 0, false},
+    {".amdhsa_code_object_version", code_object_version, 0, false},
     {".amdgpu_metadata", skip_block, 0, false},
     {".amdgpu_pal_metadata", skip_block, 1, false},
     {".amd_amdgpu_hsa_metadata", skip_block, 2, false},
     {".amdgpu_info", skip_block, 3, false},
-    {".size", skip_line, 0, false},
+    {".size", symbol_size, 0, false},
     {".file", skip_line, 0, false},
     {".loc", skip_line, 0, false},
     {".ident", skip_line, 0, false},

@@ -134,7 +134,10 @@ static bool define(assembler *state, wf_value value, const wf_relocation *alias)
   symbol->value = value;
   symbol->alias = alias ? *alias : (wf_relocation){0};
   symbol->section = is_label || state->label_section == SIZE_MAX ? state->current : state->label_section;
-  symbol->is_uncomputable = !is_label && value.external && state->external_uses > 1;
+  // As `far - .` does. A relocation can count only from its own place, which a name does not have.
+  bool counts_from_label =
+      symbol->alias.type && symbol->alias.type->is_relative && !symbol->alias.type->specifier;
+  symbol->is_uncomputable = !is_label && value.external && (state->external_uses > 1 || counts_from_label);
   if (is_label && !state->sections[state->current].is_code && !wf_family_of(state->target->gpu)->has_programs)
     wf_source_note_data_label(state, symbol);
   symbol->defined_in = state->pass;

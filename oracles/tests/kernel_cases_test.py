@@ -47,6 +47,18 @@ class Kernels(Test):
                                     ("gfx900", ".rodata\ns_endpgm_saved 1\n", 3)):
             self.assertEqual(self.replay("llvm:22", cpu, source, status), [], source)
 
+    def test_a_name_that_counts_from_a_label_is_no_finding(self):
+        self.assertEqual(self.replay("llvm:22", "gfx900", "n = far-.\ns_mov_b32 s8, n\nn = 0x1234\n", 0), [])
+
+    def test_a_crash_on_an_invalid_file_is_only_fragile(self):
+        for source in ".size k, .-k\n.quad k\n", ".amdhsa_code_object_version 2\n":
+            self.assertEqual([(each["kind"], each["impact"]) for each in self.replay("llvm:22", "gfx900", source, 1)], [("crash", "fragile")], source)
+
+    def test_a_size_may_name_a_later_label_or_belong_to_no_symbol(self):
+        for source in "k: s_nop 0\n.size k, .Lend-k\ns_endpgm\n.Lend:\n", "s_nop 0\n.size k, .-k\n":
+            self.assertEqual(self.replay("llvm:22", "gfx900", source, 0), [])
+            self.assertEqual(self.summary()["verdicts"]["agree"], 1)
+
     def test_a_finding_is_shrunk_and_shows_with_llvm_alone(self):
         finding, = self.replay("llvm:22", "gfx900", LATE, 1)
         self.assertEqual((finding["verb"], finding["impact"], finding["input"]), ("file", "miscompiles", r"s_mov_b32 s0, n\nn = 0x1234\n"))
