@@ -248,9 +248,11 @@ bool wf_amend(const wf_unit *unit, const char *text, size_t length, uint8_t out[
 #define WF_OPERAND_CODES 768 // every code of a register or a constant is below this
 #define WF_SCC 253           // the code of scc
 
-// A set of registers of 32 bits, by the codes that wf_operand has as `named`.
+// A set of registers of 32 bits, by the codes that wf_operand has as `named`. Where a GPU has 1,024 VGPRs,
+// and so no AGPRs, their codes go on past that of v255.
+#define WF_REGISTER_CODES 1280
 typedef struct {
-  uint64_t words[WF_OPERAND_CODES / 64];
+  uint64_t words[WF_REGISTER_CODES / 64];
 } wf_registers;
 
 static inline bool wf_has_register(const wf_registers *set, unsigned code) {

@@ -1,5 +1,6 @@
 // What an instruction reads and writes: the roles of effects.tbl, applied to its operands and fields.
 #include "isa/gcn/syntax.h"
+#include "isa/gcn/vgpr_msb.h"
 
 enum { SDWA_DWORD = 6, SDWA_PRESERVE = 2, ALL_LANES = 15, SHORT_RESOURCE = 4 };
 
@@ -23,11 +24,12 @@ typedef struct {
   const wf_unit *unit;
   const gcn_effects *own; // in a dual, of the half that is being read
   wf_effects *out;
+  const wf_vgpr_msbs *msbs; // NULL if they are not known, and only the first 256 VGPRs can be named
+  unsigned vgpr_base;       // of the operand that is being read
 } reading;
 
 static void add_to_access(wf_access *to, certainty how, run some) {
-  unsigned end_of_file = some.code / CODE_VGPR * CODE_VGPR + CODE_VGPR;
-  for (unsigned code = some.code; how && code < some.code + some.width && code < end_of_file; code++) {
+  for (unsigned code = some.code; how && code < some.code + some.width; code++) {
     wf_add_register(&to->allowed, code);
     if (how >= TRULY) wf_add_register(&to->all, code);
     if (how == PLAINLY) wf_add_register(&to->required, code);
@@ -35,6 +37,10 @@ static void add_to_access(wf_access *to, certainty how, run some) {
 }
 
 static void add(reading *to, use how, run some) {
+  unsigned end_of_file = some.code / CODE_VGPR * CODE_VGPR + CODE_VGPR;
+  if (to->msbs && some.code >= CODE_VGPR) some.code += to->vgpr_base, end_of_file = WF_REGISTER_CODES;
+  if (some.code + some.width > end_of_file)
+    some.width = some.code < end_of_file ? end_of_file - some.code : 0;
   add_to_access(&to->out->reads, how.read, some), add_to_access(&to->out->writes, how.written, some);
 }
 
@@ -183,14 +189,21 @@ static const gcn_effects *effects_of(const wf_unit *unit, gcn_name mnemonic) {
 
 wf_flow wf_gcn_flow(const wf_unit *unit) { return effects_of(unit, variant_of(unit)->mnemonic)->flow; }
 
-void wf_gcn_effects_of(const wf_unit *unit, wf_effects *out) {
-  reading state = {unit, effects_of(unit, variant_of(unit)->mnemonic), out};
+static void read_effects(const wf_unit *unit, const wf_vgpr_msbs *msbs, wf_effects *out) {
+  reading state = {unit, effects_of(unit, variant_of(unit)->mnemonic), out, msbs, 0};
   *out = (wf_effects){.flow = state.own->flow, .allowed_flows = state.own->flows};
   out->has_target = wf_gcn_branch_distance(unit, &out->to);
   add_implicit(&state);
   EACH_OPERAND(operand, unit) {
     if (operand->syntax == SYNTAX_second)
       state.own = effects_of(unit, variant_of(unit)->second), add_implicit(&state);
+    if (msbs) state.vgpr_base = wf_gcn_vgpr_base(unit, operand, *msbs);
     add_operand(&state, operand);
   }
+}
+
+void wf_gcn_effects_of(const wf_unit *unit, wf_effects *out) { read_effects(unit, NULL, out); }
+
+void wf_effects_with_msbs(const wf_unit *unit, wf_vgpr_msbs msbs, wf_effects *out) {
+  read_effects(unit, &msbs, out);
 }

@@ -8,9 +8,19 @@
 
 static const char *const flow_names[] = WF_FLOW_NAMES;
 
+static bool is_among_more_vgprs(const gcn_mode *mode, unsigned code) {
+  return code >= CODE_VGPR && mode->features & GCN_BIT(FEATURE_more_vgprs);
+}
+
+static char *put_vgprs(char *at, unsigned first, unsigned width) {
+  if (width == 1) return wf_put_decimal(PUT(at, "v"), first);
+  return PUT(wf_put_decimal(PUT(wf_put_decimal(PUT(at, "v["), first), ":"), first + width - 1), "]");
+}
+
 // How many registers from `code` on have one name together.
 static unsigned width_at(const gcn_mode *mode, const wf_registers *all, unsigned code) {
-  unsigned width = 1, last = code >= CODE_VGPR                                    ? code | (CODE_VGPR - 1)
+  unsigned width = 1, last = is_among_more_vgprs(mode, code)                      ? WF_REGISTER_CODES - 1
+                             : code >= CODE_VGPR                                  ? code | (CODE_VGPR - 1)
                              : code <= mode->last_sgpr                            ? mode->last_sgpr
                              : code >= mode->first_ttmp && code <= CODE_LAST_TTMP ? CODE_LAST_TTMP
                              : scalar_of(mode, code, 2)->name && code < CODE_ZERO && !(code % 2) ? code + 1
@@ -21,11 +31,13 @@ static unsigned width_at(const gcn_mode *mode, const wf_registers *all, unsigned
 
 static char *put_registers(char *at, const gcn_mode *mode, const wf_registers *all) {
   const char *start = at;
-  for (unsigned code = 0, width = 1; code < WF_OPERAND_CODES; code += width, width = 1) {
+  for (unsigned code = 0, width = 1; code < WF_REGISTER_CODES; code += width, width = 1) {
     if (!wf_has_register(all, code)) continue;
     if (at > start) at = PUT(at, ",");
     width = width_at(mode, all, code);
-    at = code == WF_SCC ? PUT(at, "scc") : wf_gcn_put_register(at, mode, code, width);
+    at = code == WF_SCC                    ? PUT(at, "scc")
+         : is_among_more_vgprs(mode, code) ? put_vgprs(at, code - CODE_VGPR, width)
+                                           : wf_gcn_put_register(at, mode, code, width);
   }
   return at;
 }

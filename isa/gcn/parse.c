@@ -255,7 +255,8 @@ static wf_assembly try_variants(const wf_target *target, bool for_true16, const 
                                      "", ""},
                            .reached = statement->start};
   gcn_parser parser;
-  parser.lexer = (wf_lexer){.end = statement->end, .scope = statement->scope};
+  parser.lexer =
+      (wf_lexer){.end = statement->end, .scope = statement->scope, .functions = statement->functions};
   parser.unit = out;
   for (const uint32_t *chain = &wf_gcn_chains[wf_gcn_cells[mode->by_mnemonic + mnemonic]]; *chain; chain++) {
     const gcn_variant *variant = &wf_gcn_variants[*chain];

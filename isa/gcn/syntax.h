@@ -101,6 +101,11 @@ static inline char *wf_gcn_put_register(char *at, const gcn_mode *mode, unsigned
   return known->length ? put_direct(at, known) : wf_gcn_spell_register(at, mode, code, width);
 }
 
+// ---- vgpr_msb.c ----
+
+// What the bits of s_set_vgpr_msb add to the number of a VGPR in this operand.
+unsigned wf_gcn_vgpr_base(const wf_unit *unit, const gcn_operand *operand, uint8_t msbs);
+
 // ---- plain_operands.c ----
 
 // Reads from `at` for as many operands as are direct and are written just as the printer writes them, each

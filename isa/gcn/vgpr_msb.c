@@ -1,6 +1,6 @@
 #include "isa/gcn/vgpr_msb.h"
 
-#include "isa/gcn/unit.h"
+#include "isa/gcn/syntax.h"
 #include "isa/text/register_names.h"
 
 enum { SLOT_src0, SLOT_src1, SLOT_src2, SLOT_dst, NO_SLOT };
@@ -64,6 +64,11 @@ static unsigned slot_of(const wf_unit *unit, const gcn_operand *operand, bool fo
   }
 }
 
+unsigned wf_gcn_vgpr_base(const wf_unit *unit, const gcn_operand *operand, wf_vgpr_msbs msbs) {
+  bool follows_constant = operand > operands_of(unit) && operand[-1].syntax == SYNTAX_constant;
+  return (msbs >> 2 * slot_of(unit, operand, follows_constant) & 3U) << 8;
+}
+
 static bool prints_vgpr(const wf_unit *unit, const gcn_operand *operand) {
   return operand->syntax == SYNTAX_reg && !HAS(operand, hidden) && code_of(unit, operand) >= CODE_VGPR &&
          width_of(unit, operand);
@@ -87,14 +92,11 @@ size_t wf_print_with_msbs(const wf_unit *unit, wf_vgpr_msbs msbs, char out[WF_MA
   const char *copied = memcpy(text, out, length);
   wf_lexer lexer;
   wf_lex_start(&lexer, text, length, NULL);
-  bool follows_constant = false;
   EACH_OPERAND(operand, unit) {
     wf_register_name name = {0};
     while (prints_vgpr(unit, operand) && name.file != 'v' && wf_next_register_name(&lexer, &name)) continue;
-    unsigned bits = name.file == 'v' ? msbs >> 2 * slot_of(unit, operand, follows_constant) & 3 : 0;
-    if (bits)
-      at = put_meant(wf_put(at, copied, (size_t)(name.end - copied)), &name, bits << 8), copied = name.end;
-    follows_constant = operand->syntax == SYNTAX_constant;
+    unsigned base = name.file == 'v' ? wf_gcn_vgpr_base(unit, operand, msbs) : 0;
+    if (base) at = put_meant(wf_put(at, copied, (size_t)(name.end - copied)), &name, base), copied = name.end;
   }
   at = wf_put(at, copied, (size_t)(text + length - copied));
   *at = 0;

@@ -20,4 +20,7 @@ bool wf_falls_through(const wf_unit *unit);
 // wf_print, with the register that is meant in a comment after each that is written otherwise: `v4 /*v260*/`.
 size_t wf_print_with_msbs(const wf_unit *unit, wf_vgpr_msbs msbs, char out[WF_MAX_TEXT]);
 
+// wf_effects_of, with the VGPRs that are meant.
+void wf_effects_with_msbs(const wf_unit *unit, wf_vgpr_msbs msbs, wf_effects *out);
+
 #endif

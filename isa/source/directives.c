@@ -47,6 +47,11 @@ static bool code_object_version(assembler *state, unsigned argument) {
 
 static bool assign(assembler *state, unsigned argument) { return wf_source_assign(state, (char)argument); }
 
+static bool raise_error(assembler *state, unsigned argument) {
+  (void)argument;
+  return wf_lex_fail(&state->lexer, WF_REASON(error_directive, "the source raises an error here"));
+}
+
 static bool end_file(assembler *state, unsigned argument) {
   return state->ended = skip_line(state, argument);
 }
@@ -77,6 +82,12 @@ static bool standard_section(assembler *state, unsigned argument) {
                   : wf_source_enter_section(state, ".data", 5, 0, false);
 }
 
+// As in every ELF assembler, these are executable even with no flags.
+static bool is_code_by_name(const char *name, size_t length) {
+  if (length == 5 && (!memcmp(name, ".init", 5) || !memcmp(name, ".fini", 5))) return true;
+  return length >= 5 && !memcmp(name, ".text", 5) && (length == 5 || name[5] == '.');
+}
+
 static bool named_section(assembler *state, unsigned pushes) {
   wf_lexer *lexer = &state->lexer;
   if (pushes && state->depth == SECTION_STACK)
@@ -91,7 +102,7 @@ static bool named_section(assembler *state, unsigned pushes) {
   }
   size_t length = (size_t)(end - name) - quote;
   if (!length) return wf_lex_fail(lexer, WF_REASON(expected_section, "expected the name of a section"));
-  bool is_code = length >= 5 && !memcmp(name, ".text", 5) && (length == 5 || name[5] == '.');
+  bool is_code = is_code_by_name(name, length);
   int64_t unique = -1;
   for (size_t commas = 0; lexer->kind != TOKEN_END;) {
     commas += lexer->kind == ',';
@@ -316,6 +327,10 @@ static const struct directive {
     {".hsa_code_object_*", skip_line, 0, false},
     {".no_dead_strip", skip_line, 0, false},
     {".cg_profile", skip_line, 0, false},
+    {".warning", skip_line, 0, false},
+    {".error", raise_error, 0, false},
+    {".err", raise_error, 0, false},
+    {".abort", raise_error, 0, false},
     {".end", end_file, 0, false},
     {".macro", NULL, 0, false},
     {".if*", NULL, 0, false},

@@ -155,6 +155,13 @@ bool wf_source_assign(assembler *state, char separator) {
   wf_lexer *lexer = &state->lexer;
   const char *name = lexer->start;
   wf_value value;
+  if (WF_LEX_IS(lexer, ".")) { // that is .org
+    if (state->sections[state->current].is_code || state->kernel.name)
+      return wf_lex_fail(lexer,
+                         WF_REASON(unknown_directive, "`.` cannot be set here; pad with .zero or .p2align"));
+    wf_lex_from(lexer, lexer->end);
+    return true;
+  }
   state->lenient = true;
   state->awaited = NULL;
   bool good = wf_source_read_symbol(state) && wf_lex_expect(lexer, separator);

@@ -79,6 +79,16 @@ static bool instruction(assembler *state, bool is_fields, const char *line, wf_e
   return false;
 }
 
+// Only executable sections are written, so an instruction anywhere else would be lost.
+static bool skip_outside_code(assembler *state) {
+  wf_lexer *lexer = &state->lexer;
+  if (lexer->kind == TOKEN_WORD && wf_meaning(state->target, lexer->start, lexer->length))
+    return wf_lex_fail(lexer,
+                       WF_REASON(outside_code, "this instruction is in a section that is not executable"));
+  wf_lex_from(lexer, lexer->end);
+  return true;
+}
+
 static bool statement(assembler *state, wf_source_error *at) {
   const char *line = at->text;
   wf_error *error = &at->error;
@@ -99,10 +109,11 @@ static bool statement(assembler *state, wf_source_error *at) {
     good = wf_source_assign(state, '=');
   else if (is_directive)
     good = wf_source_directive(state);
+  else if (good && !state->sections[state->current].is_code)
+    good = skip_outside_code(state);
   else if (good)
-    return !state->sections[state->current].is_code ||
-           (wf_is_r600(state->target->gpu) ? wf_source_add_statements(state, at)
-                                           : instruction(state, false, line, error));
+    return wf_is_r600(state->target->gpu) ? wf_source_add_statements(state, at)
+                                          : instruction(state, false, line, error);
   if (good && (lexer->kind == TOKEN_END ||
                wf_lex_fail(lexer, WF_REASON(expected_line_end, "expected the end of the line"))))
     return true;

@@ -188,6 +188,11 @@ static const char *run_llvm_mc(expansion *job, wf_buffer *listing) {
     if (why && strstr(why, "redefinition of '.option.machine_version"))
       return kept_text(wf_text("it may ask for the GPU's version, so it needs an llvm-mc that knows %s",
                                wf_gpu_name(job->setting->machine)));
+    if (why && (strstr(why, "expected absolute expression") || strstr(why, "token in '.rept'")))
+      return kept_text(
+          wf_text("%s. A condition or a count can use only constants that are set before it, and "
+                  "neither labels nor .amdgcn.next_free_vgpr and its like",
+                  why));
     if (!why || !strstr(why, "' is already defined")) return why;
     wf_span rest = wf_span_of(strchr(why, '\'') + 1);
     const char *name = wf_intern(wf_span_cut(&rest, '\''));

@@ -31,7 +31,8 @@ typedef struct {
   wf_unit *unit;
   size_t offset, size; // of the current item
   size_t end;
-  bool is_padding; // words of zeros, where those are no valid instruction
+  size_t padding_end; // the next relocation, if any: llvm-mc misplaces a .reloc that counts back over a .zero
+  bool is_padding;    // words of zeros, where those are no valid instruction
   wf_outcome outcome;
   wf_vgpr_msbs msbs;
 } walk;
@@ -43,7 +44,8 @@ __attribute__((always_inline)) static inline bool step(walk *at) {
   size_t room = at->end - at->offset, zeros = 0;
   at->outcome = wf_decode(at->target, bytes, room, at->unit);
   at->size = at->outcome <= WF_ILLEGAL ? at->unit->size : room < WORD ? room : WORD;
-  while (at->outcome != WF_VALID && zeros < room && !bytes[zeros]) zeros++;
+  while (at->outcome != WF_VALID && zeros < room && at->offset + zeros < at->padding_end && !bytes[zeros])
+    zeros++;
   at->is_padding = zeros / WORD > 1;
   if (at->is_padding) at->size = zeros - zeros % WORD;
   return true;
@@ -106,9 +108,13 @@ static char *put_as_data(char *start, const char *end, const wf_listing *listing
   return length ? wf_put(PUT(to, " ; "), text, length) : to;
 }
 
-static char *put_effects(char *to, const wf_unit *unit) {
+static char *put_effects(char *to, const walk *at) {
   wf_effects effects;
-  return wf_effects_of(unit, &effects) ? to + wf_print_effects(&unit->target, &effects, to) : to;
+  if (wf_has_vgpr_msbs(at->target))
+    wf_effects_with_msbs(at->unit, at->msbs, &effects);
+  else if (!wf_effects_of(at->unit, &effects))
+    return to;
+  return to + wf_print_effects(at->target, &effects, to);
 }
 
 // `to` has room for WF_MAX_TEXT and a line.
@@ -127,11 +133,10 @@ static inline char *put_line(char *to, const wf_listing *listing, const walk *at
     if (marks && has_mark(marks, at->offset, IS_BRANCH) && branch_target(at, &target) &&
         has_mark(marks, target, STARTS))
       to = put_label((char *)memrchr(start, ' ', length) + 1, listing, at->section, target);
-    if (listing->effects && listing->fields) to = put_effects(PUT(to, " "), at->unit);
+    if (listing->effects && listing->fields) to = put_effects(PUT(to, " "), at);
     if (!listing->bare) to = put_place(to, start, at);
   }
-  if (listing->effects && !listing->fields && at->outcome == WF_VALID)
-    to = put_effects(PUT(to, " ; "), at->unit);
+  if (listing->effects && !listing->fields && at->outcome == WF_VALID) to = put_effects(PUT(to, " ; "), at);
   if (at->outcome == WF_ILLEGAL && !listing->fields)
     to = wf_put_text(PUT(to, " ; illegal: "), wf_rule_text(at->unit));
   return PUT(to, "\n");
@@ -185,7 +190,7 @@ static void list_code(wf_listing *listing, walk at, progress *done) {
   for (bool is_left = true; is_left;) {
     if (listing->text.size > BLOCK) flush(listing);
     char *to = wf_buffer_extend(&listing->text, BLOCK + LINE_ROOM + WF_MAX_TEXT);
-    size_t relocation = next_relocation(at.section, done);
+    size_t relocation = at.padding_end = next_relocation(at.section, done);
     for (const char *full = to + BLOCK;
          to < full && at.offset + at.size <= relocation && (is_left = step(&at));) {
       if (marks && has_mark(marks, at.offset, IS_TARGET))
@@ -223,7 +228,7 @@ size_t wf_count_inexact(const wf_target *target, const wf_section *section) {
   size_t count = 0;
   for (size_t i = 0; i <= section->symbol_count && !wf_family_of(target->gpu)->has_programs; i++) {
     wf_extent part = wf_extent_before(section, i);
-    walk at = {section, target, &unit, part.code, .end = part.end};
+    walk at = {section, target, &unit, part.code, .end = part.end, .padding_end = SIZE_MAX};
     while (step(&at))
       count += at.outcome != WF_VALID || !assembles_back(&at, (wf_span){text, wf_print(&unit, text)});
   }
@@ -259,7 +264,7 @@ void wf_list_section(wf_listing *listing, const wf_section *section) {
       if (symbol && !has_programs && listing->follows_waves)
         target = wf_with_wave_size(&target, symbol->wave_size);
       if (symbol && symbol->wave_size) done.last_msbs = 0; // a kernel starts here
-      walk at = {section, &target, &unit, part.code, .end = part.end};
+      walk at = {section, &target, &unit, part.code, .end = part.end, .padding_end = SIZE_MAX};
       if (pass == 2) list_start(listing, section, symbol, part, &done);
       if (has_programs) {
         wf_list_programs(listing, (wf_span){section->bytes.data + part.code, part.end - part.code},

@@ -42,16 +42,15 @@ static void note_acceptance(const wf_case *one, const wf_answer *expected, wf_br
                                    wf_breach_span(out, line), wf_breach_span(out, message), ""});
 }
 
-// How much code the file has before `end`, if that part stands alone and needs no linker; otherwise SIZE_MAX.
-static size_t code_size_of(const wf_case *one, const char *end) {
+// Whether the file before `end` assembles by itself, and needs no linker.
+static bool stands_alone(const wf_case *one, const char *end) {
   wf_object object;
-  bool stands_alone =
+  bool is_whole =
       wf_object_of_source(one->machine, wf_span_first(one->input, (size_t)(end - one->input.data)), &object,
                           &(wf_source_error){0}) &&
       !object.relocation_count;
-  size_t size = stands_alone ? object.sections->size : SIZE_MAX;
   wf_object_free(&object);
-  return size;
+  return is_whole;
 }
 
 // LLVM means to refuse a branch to `label+4`, and its tests say so.
@@ -84,10 +83,8 @@ static bool must_take_line(const wf_case *one, size_t number) {
     wf_span each = wf_first_word(wf_span_cut(&rest, '\n'));
     if (i >= number && (!is_in_descriptor || wf_span_is(each, ".end_amdhsa_kernel"))) break;
   }
-  size_t size = code_size_of(one, one->input.data + one->input.size - rest.size);
-  if (size == SIZE_MAX) return false;
-  if (is_in_descriptor) return !wf_span_is(word, ".amdhsa_code_object_version");
-  return code_size_of(one, line.data) < size; // the core reads no instruction outside the code
+  return stands_alone(one, one->input.data + one->input.size - rest.size) &&
+         !wf_span_is(word, ".amdhsa_code_object_version");
 }
 
 static void note_refusal(const wf_case *one, const wf_answer *answer, wf_breaches *out) {

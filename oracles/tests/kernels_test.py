@@ -85,6 +85,11 @@ class Kernels(Test):
         entry = (self.dir / "k.so").read_bytes()[addresses["k.kd"] + 16:][:8]
         self.assertEqual(addresses["k.kd"] + int.from_bytes(entry, "little", signed=True), addresses["k"])
 
+    def test_a_relocation_among_zeros_keeps_its_place(self):
+        self.assemble("gfx1030", ".globl far\ns_endpgm\n.zero 16\n.quad far\n.quad far+8\n.zero 16\ns_endpgm\n")
+        self.assemble("gfx1030", self.wavefuzz("dis", "--exact", "k.o").stdout, "again.o")
+        self.assertEqual(self.relocations("again.o"), [(20, "R_AMDGPU_ABS64", "far", 0), (28, "R_AMDGPU_ABS64", "far", 8)])
+
     def test_each_specifier_in_each_kind_of_operand(self):
         forms = "s_mov_b32 s0, {}", "s_add_u32 s0, {}+4, s1", "v_mov_b32 v0, 8+{}", "v_add3_u32 v4, v6, 3, ({}+12)", ".long {}+2"
         source = ".globl far\ntop:\n" + "".join(form.format("far" + each) + "\n" for form in forms for each in SPECIFIERS)

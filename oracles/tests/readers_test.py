@@ -261,6 +261,20 @@ class Readers(Test):
             self.wavefuzz("asm", "--cpu", cpu, "-o", "code", input=source)
             self.assertEqual(re.findall(r"/\*v(\d+)\*/", self.wavefuzz("dis", "--raw", "--cpu", cpu, "code").stdout), meant, source)
 
+    def test_effects_name_the_high_vgprs_that_are_meant(self):
+        source = "ds_load_b128 v[254:257], v2\ns_set_vgpr_msb 0xe4\nv_fmamk_f32 v0, v1, 0x1234, v2\nv_fmac_f32 v0, v1, v2\n"
+        self.wavefuzz("asm", "--cpu", "gfx1250", "-o", "code", input=source)
+        listing = self.wavefuzz("dis", "--raw", "--effects", "--cpu", "gfx1250", "code").stdout
+        self.assertEqual(re.findall(r"reads=exec_lo,(\S+) writes=(\S+)", listing), [("v2", "v[254:257]"), ("v1,v514", "v768"), ("v1,v258,v768", "v768")])
+
+    def test_what_would_change_the_code_is_never_passed_over(self):
+        for source, words in (("s_branch l\n. = . + 8\nl: s_endpgm\n", "`.` cannot be set"), (".set ., 16\ns_endpgm\n", "`.` cannot be set"),
+                              ('.data\n.error "stop"\n.text\ns_nop 2\n', "raises an error"), ("a: s_nop 0\nb:\n.if b-a\n.endif\n", "neither labels"),
+                              ("s_nop 0\n.section .mine\nv_mov_b32_e32 v0, v1\n", "not executable")):
+            self.assertIn(words, self.wavefuzz("asm", "--cpu", "gfx900", input=source, status=2).stderr)
+        self.wavefuzz("asm", "--cpu", "gfx900", "-o", "code", input=".data\n. = . + 8\n.section .init\ns_mov_b32 s0, alignto(5, 64)\n")
+        self.assertEqual((self.dir / "code").read_bytes().hex(), "c00080be")
+
     def test_a_cycle_of_symbols_is_named(self):
         self.assertIn("bar -> foo -> bar", self.wavefuzz("asm", "--cpu", "gfx900", input="foo = bar\nbar = foo\ns_mov_b32 s0, foo\n", status=2).stderr)
         self.assertIn("0x05,0x00,0x00,0x00", self.wavefuzz("asm", "--cpu", "gfx900", input="a = b\nb = c\nc = 5\ns_mov_b32 s0, a\n").stdout)

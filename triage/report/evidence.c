@@ -141,7 +141,11 @@ void wf_put_impacts(wf_buffer *out, const wf_findings *store) {
 
 void wf_put_lines(wf_buffer *out, wf_span text) {
   while (text.size) {
-    wf_buffer_tamed(out, wf_span_cut(&text, '\n'));
+    wf_span line = wf_span_cut(&text, '\n');
+    for (const char *tab; (tab = wf_span_find(line, "\t"));
+         line = wf_span_after(line, (size_t)(tab + 1 - line.data)))
+      wf_buffer_tamed(out, wf_span_first(line, (size_t)(tab - line.data))), wf_buffer_text(out, "\t");
+    wf_buffer_tamed(out, line);
     wf_buffer_text(out, "\n");
   }
 }

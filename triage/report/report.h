@@ -50,7 +50,7 @@ void wf_write_aliases(const wf_results *results, const wf_aliases *given, const 
 // The verdict of a case that is no finding, with its reason and both answers.
 void wf_put_explanation(wf_buffer *out, const wf_case *one, const wf_judgement *judgement);
 
-// The lines of the text, with no other control character.
+// The lines of the text, with no control character but the tab, which commands and case files need.
 void wf_put_lines(wf_buffer *out, wf_span text);
 
 // Text in Markdown; and a block of it, for which no fence is too short.

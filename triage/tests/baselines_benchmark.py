@@ -53,7 +53,8 @@ def check_pair(generator, first, second, fix):
         for present in [second], [second, first]:
             if (done := sweep(f"second{len(present)}", present, *known)).returncode == 1:
                 continue
-            if done.returncode or has_other_wrong_answer(present):
+            is_excused = present == [second] and not sweep("unaided", present).returncode  # as a refusal of ignored bits is
+            if done.returncode or (not is_excused and has_other_wrong_answer(present)):
                 problems["hidden"] = done.stdout + done.stderr
             elif present == [second] and not problems:
                 return {BEYOND: ""}, 0

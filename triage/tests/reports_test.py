@@ -7,7 +7,7 @@ import re
 import sys
 from xml.etree import ElementTree
 
-from support import PLANTED, Test, main, with_faults
+from support import PLANTED, WAVEFUZZ, Test, main, with_faults
 
 NASTY = "</script><img src=x onerror=document.title='hit'>]]>&```'\"$(touch hit)\\x1b[2J\\x00\\xff"
 RUDE = f"""
@@ -84,6 +84,13 @@ class Reports(Test):
         self.assertNotIn("wavefuzz", commands)
         done = self.run_program("sh", "-ec", commands, env={"PATH": "/usr/lib/llvm-22/bin:/bin"})
         self.assertRegex(done.stdout, r"(?s), 1.0 .*0x80,0x3f\].*, 0 .*0x00,0x00\]")
+
+    def test_the_commands_in_markdown_keep_their_tabs(self):
+        self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx900", "--out", "out", self.write("late.s", "\ts_mov_b32 s0, n\nn = 0x1234\n"), status=1)
+        native, own = re.findall("(?s)```sh\n(.*?)```", self.report("markdown"))
+        path = {"PATH": f"/usr/lib/llvm-22/bin:{os.path.dirname(WAVEFUZZ)}:/bin"}
+        self.assertIn("R_AMDGPU_REL32", self.run_program("sh", "-ec", native, env=path).stdout)
+        self.run_program("sh", "-ec", own, env=path, status=1)
 
     def test_the_list_of_fixes_has_a_row_for_each_opcode_and_difference(self):
         self.wavefuzz("sweep", "--subject", PLANTED, "--cpu", "gfx900", "--only", "v_add_f32,v_mul_f32", "--depth", "broad", "--out", "out", status=1,
