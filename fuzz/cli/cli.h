@@ -81,6 +81,9 @@ arguments read_arguments(const command *command, int count, char **words);
 _Noreturn void fail_unknown(const char *what, const char *word, const char *prefix, const char *const *names,
                             size_t count);
 
+// Adds the option as it was given, after a blank; or nothing.
+void put_option(wf_buffer *out, const arguments *given, option which);
+
 double seconds_option(const arguments *given, option which, double otherwise);
 
 uint64_t number_option(const arguments *given, option which, uint64_t least, uint64_t most,

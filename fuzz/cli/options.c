@@ -158,6 +158,12 @@ arguments read_arguments(const command *command, int count, char **words) {
   return given;
 }
 
+void put_option(wf_buffer *out, const arguments *given, option which) {
+  if (!given->values[which]) return;
+  wf_buffer_printf(out, " %s", options[which].name);
+  if (options[which].value) wf_buffer_text(out, " "), wf_buffer_quoted(out, wf_span_of(given->values[which]));
+}
+
 double seconds_option(const arguments *given, option which, double otherwise) {
   static const struct {
     char letter;

@@ -34,11 +34,29 @@ static void name_targets(const char *heading, const wf_target *targets, size_t c
   print_text(&text);
 }
 
+// A target that the accepted build knew is asked all the same, so that its answers show as lost.
+static bool is_owed(const wf_session *session, const wf_machine *machine) {
+  return (session->baseline && wf_parts_have_answer(&session->baseline->answers.parts, machine)) ||
+         (session->previous && wf_subject_knows(session->previous, machine));
+}
+
 // The shipped recordings are a help, not a need: without them the laws are still checked.
 static bool both_know(const wf_session *session, const arguments *given, const wf_target *target) {
   const wf_machine *machine = wf_machine_of(target);
-  return wf_subject_knows(session->judge.subject, machine) &&
+  return (wf_subject_knows(session->judge.subject, machine) || is_owed(session, machine)) &&
          (!VALUE(given, AGAINST) || wf_subject_knows(session->judge.reference, machine));
+}
+
+// Shards make one whole only if they have all of this in common.
+static const char *plan_of(const arguments *given) {
+  static const option choosing[] = {OPTION_CPU,  OPTION_MATTR,      OPTION_DEPTH,     OPTION_ONLY,
+                                    OPTION_SKIP, OPTION_VALID_ONLY, OPTION_CANONICAL, OPTION_EXHAUSTIVE};
+  wf_buffer text = {0};
+  wf_buffer_text(&text, given->command);
+  for (size_t i = 0; i < WF_COUNT(choosing); i++) put_option(&text, given, choosing[i]);
+  const char *kept = wf_intern(wf_buffer_span(&text));
+  wf_buffer_free(&text);
+  return kept;
 }
 
 wf_split split_option(const arguments *given) {
@@ -46,6 +64,7 @@ wf_split split_option(const arguments *given) {
   const char *text = VALUE(given, SHARD);
   if (!text) return split;
   char *end = NULL;
+  split.plan = plan_of(given);
   split.shard = strtoul(text, &end, 10);
   if (end > text && *end == '/') split.shards = strtoul(end + 1, &end, 10);
   if (*end || strchr(text, '-') || split.shard >= split.shards || split.shards > MOST_SHARDS)

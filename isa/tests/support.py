@@ -29,6 +29,11 @@ def with_product_on_path(program=WAVEFUZZ, env=os.environ):
     return dict(env, PATH=f"{program.parent}:{os.environ['PATH']}")
 
 
+def without(requests):
+    """The core, which answers `unsupported` to the requests that match."""
+    return f"pipe:sed -u -E '/{requests}/s/^(...)\\t[^\\t]*/\\1\\tnone/' | {WAVEFUZZ} serve"
+
+
 def edited(script):
     """A subject that is the core, with its replies passed through sed."""
     return f"pipe:{WAVEFUZZ} serve | sed -u -E '1!{{{script}}}'"

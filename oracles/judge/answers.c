@@ -146,6 +146,8 @@ static bool compare_with_unit(wf_decision *decision, const wf_unit *unit, const 
   wf_claims_free(&right);
   bool has_other_fields = names_opcode_of_other_shape(unit, claimed->mnemonic);
   if (!has_other_fields) wf_find_absent_modifiers(unit, decision->given.text, all);
+  if (all->count == first && decision->outcome == WF_VALID) // a misread field can bring an operand with it
+    wf_find_absent_operands(unit, decision->given.text, all);
   set_kinds(decision, first, WF_VERDICT_MEANING);
   if (has_other_fields) return true;
   bool says_nothing = !claimed->count && !claimed->mnemonic.size,

@@ -24,12 +24,13 @@ static bool is_among(wf_span name, const char *const *names, size_t count) {
 
 bool wf_is_effect_key(wf_span name) { return is_among(name, keys, WF_COUNT(keys)); }
 
-// Unlike a field, a list may be empty.
+// Unlike a field, a list may be empty. A `;` needs no blank beside it.
 static bool find_value(wf_span reply, const char *key, wf_span *out) {
-  while (reply.size) {
-    *out = wf_span_word(&reply);
-    if (wf_span_find(*out, "=") && wf_equal_folded(wf_span_cut(out, '='), wf_span_of(key))) return true;
-  }
+  while (reply.size)
+    for (wf_span word = wf_span_word(&reply); word.size;) {
+      *out = wf_span_cut(&word, ';');
+      if (wf_span_find(*out, "=") && wf_equal_folded(wf_span_cut(out, '='), wf_span_of(key))) return true;
+    }
   return false;
 }
 
@@ -37,6 +38,11 @@ bool wf_gives_effects(wf_span reply) {
   for (size_t i = wf_span_find(reply, "=") ? WF_EFFECT_KEYS : 0; i--;)
     if (find_value(reply, keys[i], &(wf_span){0})) return true;
   return false;
+}
+
+wf_span wf_without_effects(wf_span reply) {
+  wf_span comment = reply, text = wf_span_cut(&comment, ';');
+  return wf_gives_effects(comment) ? wf_span_trim(text) : reply;
 }
 
 unsigned wf_count_effects(const wf_case *one, wf_span reply) {

@@ -13,6 +13,9 @@
 bool wf_is_effect_key(wf_span name);
 bool wf_gives_effects(wf_span reply);
 
+// The reply up to its `;`, if effects follow that; otherwise the whole reply.
+wf_span wf_without_effects(wf_span reply);
+
 #define WF_EFFECT_KEYS 4
 
 // How many of the keys a reply gives about this case. Where there is no target, `flow` stands for `to` as

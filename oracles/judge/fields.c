@@ -175,8 +175,7 @@ static void read_operand_number(reading *to, size_t index, const wf_field *field
   }
 }
 
-// `v[8:]` has no width. An emulator may number all the scalar registers as `s`, so that `s[106:]` is vcc.
-static bool read_register(const wf_target *target, wf_span text, wf_operand *out) {
+bool wf_read_field_register(const wf_target *target, wf_span text, wf_operand *out) {
   char name[WF_MAX_FIELD_VALUE];
   if (text.size >= sizeof name) return false;
   for (size_t i = 0; i < text.size; i++) name[i] = (char)tolower(wf_bytes_of(text)[i]);
@@ -205,9 +204,9 @@ static bool is_high_half(wf_span name) {
 // 7 of the code in some forms, and in op_sel in others, where v4.h must not pass for v132.h.
 static uint64_t code_of_high_half(const wf_unit *unit, const wf_claim *claim, wf_span own, wf_span given) {
   wf_operand right = {0}, whole = {0};
-  (void)read_register(&unit->target, wf_span_first(given, given.size - 2), &whole);
+  (void)wf_read_field_register(&unit->target, wf_span_first(given, given.size - 2), &whole);
   if (!is_high_half(own)) return unit->target.true16 ? WF_OPERAND_CODES : whole.named | WF_SCALAR_CODES;
-  (void)read_register(&unit->target, wf_span_first(own, own.size - 2), &right);
+  (void)wf_read_field_register(&unit->target, wf_span_first(own, own.size - 2), &right);
   return whole.named ^ right.named ^ claim->value;
 }
 
@@ -218,8 +217,8 @@ static void read_operand_name(reading *to, size_t index, const wf_field *field, 
   wf_operand operand;
   bool is_literal_word = wf_equal_folded(given, wf_span_of(WF_LITERAL)), is_own = wf_equal_folded(given, own);
   if (is_own || (is_literal_word && claim.reads_literal) || !claim.width) {
-    // The claim is the core's own. An operand that is off has no register to be wrong about.
-  } else if (read_register(&to->unit->target, given, &operand)) {
+    // The claim is the core's own. wf_find_absent_operands checks an operand that is off.
+  } else if (wf_read_field_register(&to->unit->target, given, &operand)) {
     uint64_t code = is_high_half(given) ? code_of_high_half(to->unit, &claim, own, given) : operand.named;
     if (code < WF_OPERAND_CODES)
       claim = (wf_claim){field->name, code, true, .width = operand.width};
@@ -239,7 +238,7 @@ static void read_operand_name(reading *to, size_t index, const wf_field *field, 
 // given as a register.
 static bool read_register_number(const wf_unit *unit, wf_span text, uint64_t mask, int64_t *out) {
   wf_operand operand;
-  if (!read_register(&unit->target, text, &operand)) return false;
+  if (!wf_read_field_register(&unit->target, text, &operand)) return false;
   *out = (int64_t)(operand.named & (mask | UINT8_MAX));
   return true;
 }

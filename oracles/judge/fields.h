@@ -10,6 +10,10 @@
 wf_claims wf_claims_of_fields(const wf_unit *unit, wf_span fields, wf_subject *writer,
                               const wf_machine *machine);
 
+// Reads a register or an inline constant. `v[8:]` has no width. An emulator may number all the scalar
+// registers as `s`, so that `s[106:]` is vcc.
+bool wf_read_field_register(const wf_target *target, wf_span text, wf_operand *out);
+
 // Whether this value of an operand is that of the literal which it reads.
 bool wf_gives_literal(const wf_unit *unit, size_t index, wf_span value);
 

@@ -1,10 +1,12 @@
 #include "oracles/judge/omissions.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 #include "oracles/cases/patterns.h"
 #include "oracles/cases/tokens.h"
 #include "oracles/judge/field_names.h"
+#include "oracles/judge/fields.h"
 #include "oracles/judge/raw_bits.h"
 
 #define LONGEST_NAME 64
@@ -139,5 +141,74 @@ void wf_find_absent_modifiers(const wf_unit *unit, wf_span reply, wf_differences
       continue;
     wf_field_synonym meant = modifier_named(unit, name);
     if (meant.field) check_absent(unit, &meant, (uint64_t)number, out);
+  }
+}
+
+// ---- Operands that the instruction lacks ----
+
+static bool is_numbered(const wf_target *target, uint32_t code) {
+  char name[WF_MAX_OPERAND_NAME];
+  wf_operand_name(target, code, name);
+  return wf_register_prefix(name, strlen(name));
+}
+
+// A tool may name an implicit operand, or one operand twice.
+static bool is_used(const wf_unit *unit, uint32_t code) {
+  wf_effects effects;
+  return wf_effects_of(unit, &effects) &&
+         (wf_has_register(&effects.reads.allowed, code) || wf_has_register(&effects.writes.allowed, code));
+}
+
+// Whether the opcode would have the operand if its bits were 0, as with saddr.
+static bool is_turned_on_by_zero(const wf_unit *unit, const char *field, const wf_field_layout *layout) {
+  uint8_t bytes[WF_MAX_BYTES];
+  size_t size = wf_encode(unit, bytes);
+  wf_unit changed;
+  wf_operand operand;
+  wf_clear_layout(layout, bytes);
+  if (wf_decode(&unit->target, bytes, size, &changed) > WF_ILLEGAL ||
+      strcmp(wf_mnemonic(&changed), wf_mnemonic(unit)) != 0)
+    return false;
+  size_t index = wf_field_named(&changed, wf_span_of(field)).index;
+  return index != SIZE_MAX && wf_operand_get(&changed, index, &operand) && operand.width;
+}
+
+// As with a modifier, an operand may be the bits that lie where like instructions have it, or be left at 0.
+static bool fits_bits(const wf_unit *unit, const char *name, uint32_t code) {
+  const wf_absent_field *field = wf_absent_operand_of(unit, name);
+  bool may_be_zero = true;
+  for (const wf_field_layout *each = field->layouts; each < field->layouts + field->layout_count; each++) {
+    if (!((code ^ wf_bits_in_layout(unit, each)) & UINT8_MAX)) return true;
+    may_be_zero &= !is_turned_on_by_zero(unit, name, each);
+  }
+  return code & UINT8_MAX ? wf_ignored_bits(unit, NULL) : may_be_zero;
+}
+
+// The core's name for a field of the GPU, or NULL.
+static const char *field_of_gpu(const wf_unit *unit, const wf_named_field *named, wf_span name) {
+  const wf_names *all = wf_field_names(unit->target.gpu);
+  for (size_t i = 0; i < all->count; i++)
+    if (wf_equal_folded(name, wf_span_of(all->items[i])))
+      return named->synonym ? named->synonym->field : all->items[i];
+  return NULL;
+}
+
+void wf_find_absent_operands(const wf_unit *unit, wf_span reply, wf_differences *out) {
+  for (wf_span rest = reply; rest.size;) {
+    wf_span value = wf_span_word(&rest), name = wf_span_cut(&value, '=');
+    if (!value.size || !isalpha(*wf_bytes_of(value))) continue;
+    wf_named_field named = wf_field_in_reply(unit, name, reply);
+    wf_operand own, given;
+    bool is_absent = named.index == SIZE_MAX;
+    if (!is_absent && (!wf_operand_get(unit, named.index, &own) || own.width)) continue;
+    const char *field = is_absent ? field_of_gpu(unit, &named, name) : named.field.name;
+    if (!field || !*field || !wf_read_field_register(&unit->target, value, &given) ||
+        !is_numbered(&unit->target, given.named) || is_used(unit, given.named) ||
+        fits_bits(unit, field, given.named))
+      continue;
+    wf_difference found = wf_difference_of(WF_VERDICT_MEANING, WF_WRONG_VALUE, "");
+    found.field = field, found.given = given.named;
+    if (!is_absent) found.is_operand = true, found.right = own.named;
+    WF_PUSH(out->items, out->count, found);
   }
 }

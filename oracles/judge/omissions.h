@@ -20,4 +20,8 @@ void wf_require_claims(const wf_claims *wanted, const wf_claims *given, wf_diffe
 // Adds a difference for each modifier that the reply sets, though the instruction's bytes do not.
 void wf_find_absent_modifiers(const wf_unit *unit, wf_span reply, wf_differences *out);
 
+// Adds a difference for each register that the reply gives as an operand which is off, or which the
+// instruction lacks.
+void wf_find_absent_operands(const wf_unit *unit, wf_span reply, wf_differences *out);
+
 #endif

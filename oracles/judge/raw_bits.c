@@ -80,6 +80,11 @@ uint64_t wf_bits_in_layout(const wf_unit *unit, const wf_field_layout *layout) {
   return value;
 }
 
+void wf_clear_layout(const wf_field_layout *layout, uint8_t bytes[WF_MAX_BYTES]) {
+  for (const uint16_t *place = layout->places; place < layout->places + VALUE_BITS; place++)
+    if (*place != NOWHERE) bytes[*place / 8] &= (uint8_t) ~(1U << *place % 8);
+}
+
 // ---- Fields that the instruction lacks ----
 
 // Equal for encodings such as VOP3, VOP3P and MFMA, which a tool may take apart alike.
@@ -96,7 +101,13 @@ static uint64_t likeness_of(const wf_unit *unit) {
   return size << 8 | (bytes[3] >> 7 ? bytes[3] & PREFIX_MASK : 0) | extension;
 }
 
-static wf_absent_field find_absent_field(const wf_unit *unit, const char *name) {
+// The further addresses of an image are optional too, and other fields are parts of operands.
+static bool is_modifier(const wf_unit *unit, size_t index, const wf_field *field) {
+  return field->optional && !wf_file_bits(unit, index) && !wf_span_starts(wf_span_of(field->name), "vaddr") &&
+         !wf_span_starts(wf_span_of(field->name), "vsrc");
+}
+
+static wf_absent_field find_absent_field(const wf_unit *unit, const char *name, bool is_operand) {
   wf_absent_field found = {name, .is_modifier = false};
   wf_map seen = {0};
   wf_unit other;
@@ -105,9 +116,8 @@ static wf_absent_field find_absent_field(const wf_unit *unit, const char *name) 
     for (size_t index = wf_example(&unit->target, i, &other) ? wf_field_count(&other) : 0; index--;) {
       wf_field field;
       wf_field_peek(&other, index, &field);
-      // The further addresses of an image are optional too, and other fields are parts of operands.
-      if (strcmp(field.name, name) != 0 || !field.optional || wf_file_bits(&other, index) ||
-          wf_span_starts(wf_span_of(name), "vaddr") || wf_span_starts(wf_span_of(name), "vsrc"))
+      if (strcmp(field.name, name) != 0 || !(is_operand ? wf_operand_get(&other, index, &(wf_operand){0})
+                                                        : is_modifier(&other, index, &field)))
         continue;
       bool is_like = likeness_of(&other) == likeness;
       found.has_place |= is_like || !strcmp(wf_format(&other), wf_format(unit));
@@ -120,16 +130,25 @@ static wf_absent_field find_absent_field(const wf_unit *unit, const char *name) 
   return found;
 }
 
-const wf_absent_field *wf_absent_field_of(const wf_unit *unit, const char *name) {
+static const wf_absent_field *absent_field(const wf_unit *unit, const char *name, bool is_operand) {
   static wf_map numbers; // of the fields, from 1
   static wf_absent_field *fields;
   static size_t count;
   uint64_t *number = wf_map_at(
       &numbers, wf_hash_text(name, wf_hash_text(wf_format(unit),
-                                                (uintptr_t)unit->target.tables << 16 ^ likeness_of(unit))));
+                                                (uintptr_t)unit->target.tables << 16 ^ likeness_of(unit))) +
+                    is_operand);
   if (!fields || !*number) {
-    WF_PUSH(fields, count, find_absent_field(unit, name));
+    WF_PUSH(fields, count, find_absent_field(unit, name, is_operand));
     *number = count;
   }
   return &fields[*number - 1];
+}
+
+const wf_absent_field *wf_absent_field_of(const wf_unit *unit, const char *name) {
+  return absent_field(unit, name, false);
+}
+
+const wf_absent_field *wf_absent_operand_of(const wf_unit *unit, const char *name) {
+  return absent_field(unit, name, true);
 }

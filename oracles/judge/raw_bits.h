@@ -13,6 +13,7 @@ typedef struct {
 } wf_field_layout;
 
 uint64_t wf_bits_in_layout(const wf_unit *unit, const wf_field_layout *layout);
+void wf_clear_layout(const wf_field_layout *layout, uint8_t bytes[WF_MAX_BYTES]);
 
 // What the other instructions of a GPU say about a field that one of them lacks.
 typedef struct {
@@ -24,7 +25,8 @@ typedef struct {
   size_t layout_count;
 } wf_absent_field;
 
-// The result is good until the next call.
+// Of a modifier, and of an operand. A result is good until the next call of either.
 const wf_absent_field *wf_absent_field_of(const wf_unit *unit, const char *name);
+const wf_absent_field *wf_absent_operand_of(const wf_unit *unit, const char *name);
 
 #endif

@@ -1,4 +1,5 @@
 // The second stage: what the text of each decoder stands for.
+#include "oracles/judge/effects.h"
 #include "oracles/judge/habits.h"
 #include "oracles/judge/opcodes.h"
 #include "oracles/judge/stages.h"
@@ -41,10 +42,10 @@ static wf_span with_replaced(wf_span text, wf_span part, wf_span replacement, wf
 }
 
 // The subject's text with our mnemonic, by the aliases file or because its own name is a mere renaming.
-static wf_span with_our_mnemonic(wf_decision *decision) {
+static wf_span with_our_mnemonic(wf_decision *decision, wf_span own) {
   const wf_side *subject = &decision->evidence->subject;
-  wf_span text = wf_with_our_names(&decision->evidence->judge->aliases, decision->question,
-                                   subject->first.text, decision->arena),
+  wf_span text = wf_with_our_names(&decision->evidence->judge->aliases, decision->question, own,
+                                   decision->arena),
           name = wf_without_suffix(wf_name_given(text));
   if (decision->outcome > WF_ILLEGAL || subject->is_llvm ||
       !wf_is_renaming(subject->writer, decision->question->machine, decision->unit, name))
@@ -132,12 +133,12 @@ void wf_read_decodings(wf_decision *decision) {
   const wf_side *subject = &evidence->subject, *standard = &decision->standard;
   wf_reading *given = &decision->given, *expected = &decision->expected;
   if (decision->question->verb != WF_DIS || subject->first.status != WF_STATUS_OK) return;
-  bool is_alike = wf_same_words(subject->first.text, standard->first.text);
-  given->text =
-      is_alike || !wf_has_instruction(&standard->first) ? subject->first.text : with_our_mnemonic(decision);
+  wf_span own = wf_without_effects(subject->first.text), right = wf_without_effects(standard->first.text);
+  bool is_alike = wf_same_words(own, right);
+  given->text = is_alike || !wf_has_instruction(&standard->first) ? own : with_our_mnemonic(decision, own);
   given->notation = notation_of(given->text, subject);
   decision->out->in_dialect = given->notation == WF_IN_OWN_SYNTAX;
-  if (wf_has_instruction(&standard->first)) expected->text = standard->first.text;
+  if (wf_has_instruction(&standard->first)) expected->text = right;
   expected->notation = notation_of(expected->text, standard);
   given->is_verbatim = is_alike && !wf_refuses_own_text(decision);
   if (given->notation != WF_IN_LLVM_SYNTAX || given->is_verbatim) return;

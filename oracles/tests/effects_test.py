@@ -109,8 +109,10 @@ class Judging(Test):
                 self.assertRegex(printed, f"misreads .* decoder {title}" if title else "partial")
 
     def test_effects_in_a_comment_are_compared(self):
-        for effects, status in ("writes=s8,scc", 0), ("writes=s8", 1):
-            self.wavefuzz("replay", "--subject", edited(f"s/s_add_u32 s8, s12, s16$/& ; {effects}/"), "--cpu", "gfx90a", "--hex", "0c100880", status=status)
+        for text, status, words in (("s8, s12, s16 ; writes=s8,scc", 0, "agree"), ("s8, s12, s16 ; writes=s8", 1, "misses"), ("s8, s12, s16;writes=s8", 1, "misses"),
+                                    ("s9, s12, s16 ; reads=s12,s16 writes=s8,scc", 1, "prints 's9' for 's8'")):
+            subject = edited(f"s/s_add_u32 s8, s12, s16$/s_add_u32 {text}/")
+            self.assertIn(words, self.wavefuzz("replay", "--subject", subject, "--strict", "--cpu", "gfx90a", "--hex", "0c100880", status=status).stdout)
 
     def test_effects_that_are_no_longer_given_are_lost_and_not_mended(self):
         serve = f"pipe:{WAVEFUZZ} serve --subject plugin:{BUILD}/effect-mutants.so | sed -u -E "
@@ -123,6 +125,13 @@ class Judging(Test):
             self.wavefuzz(*sweep, "--subject", mute, "--previous", wrong, "--out", f"previous{at}", status=1)
             self.wavefuzz(*sweep, "--subject", mute, "--baseline", "known.txt", "--out", at, status=1)
             self.assertEqual(self.summary(str(at))["stale_entries"], [])
+            self.assertIn("now says less", " ".join(each["title"] for each in self.findings(str(at))))
+        self.assertIn("regressed)", self.wavefuzz("diff", serve + "''", serve + "'s/ to=[^ ]*//'", *sweep[1:], status=1).stdout.replace("none regressed", ""))
+
+    def test_an_answer_that_was_wrong_can_lose_its_effects_too(self):
+        serve = f"pipe:{WAVEFUZZ} serve --subject plugin:{BUILD}/effect-mutants.so | sed -u -E 's/s_add_u32/my_add/"
+        self.wavefuzz("sweep", "--cpu", "gfx90a", "--only", "s_add_u32", "--canonical", "--depth", "brief", "--out", "out",
+                      "--subject", serve + "; s/ reads=[^ ]*//'", "--previous", serve + "'", status=1)
 
     def test_dis_prints_what_depends_on_a_field_or_the_mode(self):
         for cpu, statement, effects in (("gfx900", "buffer_load_dword v[4:5], v8, s[8:11], 0 offen tfe", "reads=s[8:11],exec,v8 writes=v[4:5] flow=next"),

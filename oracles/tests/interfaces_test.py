@@ -57,6 +57,18 @@ class Fields(Test):
             self.sweep(subject, *options, omit="tfe", status=1)
             self.assertIn("drops 'v4'", " ".join(each["title"] for each in self.findings()))
 
+    def test_an_operand_that_the_instruction_lacks_is_0_or_its_bits_or_a_register_in_use(self):
+        load, add, compare = "global_load_dword v4, v[8:9], off", "v_add_f32_e32 v4, v8, v12", "v_cmp_lt_f32_e32 vcc, v8, v12"
+        for text, more, status in ((load, "saddr=s[0:1]", 1), (load, "saddr=s[127:]", 0), (load, "saddr=off vdata=v0", 0), (load, "vdata=v7", 1),
+                                   (add, "src2=v7", 1), (add, "src2=v0 src1=v12", 0), (compare, "sdst=vcc vdst=v65", 0), (compare, "vdst=v33", 1),
+                                   ("v_add_f32_e64 v4, |v8|, |v12|", "sdst=s[3:] src2=s0", 0), ("v_add_f32_e64 v4, v8, v12", "sdst=s[4:5]", 1),
+                                   ("buffer_load_dword v4, off, s[8:11], 0", "vaddr=v0", 0), ("buffer_load_dword v4, off, s[8:11], 0", "vaddr=v9", 1)):
+            code = self.ask("builtin", [("asm", "gfx900", "-", text)])[0][1]
+            fields = self.wavefuzz("dis", "--cpu", "gfx900", "--fields", "--hex", code).stdout.strip().replace(" vaddr=0", "")
+            with self.subTest(f"{text}: {more}"):
+                printed = self.wavefuzz("replay", "--subject", edited(f"/^ok.{code}/s/[^\\t]*$/{fields} {more}/"), "--cpu", "gfx900", "--hex", code, status=status).stdout
+                self.assertIn(f"gives '{more}'" if status else "agree", printed)
+
     def test_a_field_is_held_to_one_style(self):
         unsigned = 'if "offset" in fields: fields["offset"] &= 0x1FFF'
         self.assertIn("offset=signed", self.sweep(self.decoder()))

@@ -188,7 +188,7 @@ static bool put_verdict(sentence *to) {
   switch (to->difference->kind) {
   case WF_VERDICT_HANG: put_input(to, "hangs on "); break;
   case WF_VERDICT_UNSUPPORTED:
-    put_place(to, wf_has_opinion(answer) ? "now says less of " : "no longer answers ");
+    put_place(to, answer->status == WF_STATUS_UNSUPPORTED ? "no longer answers " : "now says less of ");
     break;
   case WF_VERDICT_ILLEGAL: say(to, "takes an illegal instruction"); break;
   case WF_VERDICT_CONTESTED:

@@ -1,6 +1,7 @@
 #include "triage/describe/wording.h"
 
 #include "oracles/cases/statement.h"
+#include "oracles/judge/effects.h"
 #include "oracles/judge/field_names.h"
 
 #define NO_WORD ((wf_span){0})
@@ -77,8 +78,13 @@ static void put_field_words(wf_buffer *out, const wf_case *one, const wf_differe
   for (wf_span rest = wf_is_fields(text) && wf_case_unit(one, &unit) <= WF_ILLEGAL ? text : NO_WORD;
        rest.size;) {
     wf_span word = wf_span_word(&rest), value = word;
-    wf_named_field named = wf_field_in_reply(&unit, wf_span_cut(&value, '='), text);
-    if (named.index != SIZE_MAX && !strcmp(named.field.name, difference->field)) add_word(out, word);
+    wf_span name = wf_span_cut(&value, '=');
+    wf_named_field named = wf_field_in_reply(&unit, name, text);
+    if (named.index != SIZE_MAX)
+      name = wf_span_of(named.field.name);
+    else if (named.synonym)
+      name = wf_span_of(named.synonym->field); // of a field that the instruction lacks
+    if (wf_equal_folded(name, wf_span_of(difference->field))) add_word(out, word);
   }
 }
 
@@ -104,7 +110,8 @@ wf_wording wf_wording_of_decoding(const wf_trial *example, const wf_difference *
     put_field_words(&words.given, one, difference, answer);
     return words;
   }
-  const wf_words right = wf_split_statement(expected), given = wf_split_statement(answer);
+  const wf_words right = wf_split_statement(wf_without_effects(expected)),
+                 given = wf_split_statement(wf_without_effects(answer));
   bool marks[WF_MOST_WORDS] = {0};
   if (difference->wrong != WF_SWAPPED && mark_field(one, difference, &right, marks))
     compare_words(&right, &given, marks, &words);

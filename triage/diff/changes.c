@@ -48,10 +48,15 @@ static bool changes_taking_of_invalid(const wf_change *change, const wf_judgemen
          (change->kind == WF_NEWLY_ACCEPTED ? new : old)->verdict == WF_VERDICT_ILLEGAL;
 }
 
-// A right answer that is no longer given is a loss too, though `unsupported` is no finding.
+static bool says_more(const wf_judgement *one, const wf_judgement *other) {
+  if (!wf_has_instruction(&one->answer)) return false;
+  return !wf_has_opinion(&other->answer) ||
+         (wf_has_instruction(&other->answer) && other->effect_keys < one->effect_keys);
+}
+
+// A right answer or an effect that is no longer given is a loss too, though neither is a finding.
 static void set_direction(wf_change *change, const wf_judgement *old, const wf_judgement *new) {
-  bool is_lost = wf_has_instruction(&change->old) && !wf_has_opinion(&change->new),
-       is_gained = wf_has_instruction(&change->new) && !wf_has_opinion(&change->old);
+  bool is_lost = says_more(old, new), is_gained = says_more(new, old);
   if (new->is_finding) {
     change->impact = wf_worst_impact(new);
     change->direction = old->is_finding && change->kind != WF_CRASH_GAINED ? WF_STILL_WRONG : WF_REGRESSED;

@@ -165,9 +165,13 @@ static bool is_lost(void *context, const wf_case *one, const wf_part *before, ui
 }
 
 static void send_lost(void *context, const wf_case *one, const wf_part *before, uint32_t index) {
-  const wf_case_sink *sink = &((const loss *)context)->sink;
-  (void)before, (void)index;
-  sink->take(sink->context, one, NULL);
+  const loss *loss = context;
+  bool is_answered =
+      wf_extent_at(&wf_parts_find(loss->now, before)->by_verb[one->verb], index) > WF_NOT_ANSWERED;
+  const wf_answer none = {.status = WF_STATUS_UNSUPPORTED},
+                  less = {.status = WF_STATUS_UNRECORDED,
+                          .text = wf_span_of("in part: the answer has less than the baseline's had")};
+  loss->sink.take(loss->sink.context, one, is_answered ? &less : &none);
 }
 
 // Each stretch of one list is held against each that overlaps it in the other.
@@ -178,13 +182,6 @@ static bool has_lost_any(const wf_extents *before, const wf_extents *now) {
     i += first->end <= second->end, k += second->end <= first->end;
   }
   return false;
-}
-
-static wf_answer_extent greatest(const wf_extents *extents) {
-  wf_answer_extent most = WF_NOT_ASKED;
-  for (size_t i = 0; i < extents->count; i++)
-    if (extents->items[i].extent > most) most = extents->items[i].extent;
-  return most;
 }
 
 wf_unmatched wf_find_lost_answers(const wf_answers *before, const wf_answers *now, wf_case_sink sink) {
@@ -198,7 +195,7 @@ wf_unmatched wf_find_lost_answers(const wf_answers *before, const wf_answers *no
     for (wf_verb verb = WF_DIS; earlier && verb < WF_VERB_COUNT; verb++) {
       const wf_extents *first = &earlier->by_verb[verb], *second = &part->by_verb[verb];
       if (has_other_list(earlier, part) || !part->machine->known) {
-        if (wf_has_lost(greatest(first), greatest(second))) unmatched.mute = part;
+        if (wf_has_lost(wf_greatest_extent(first), wf_greatest_extent(second))) unmatched.mute = part;
       } else if (has_lost_any(first, second)) {
         (void)wf_map_add(&gpus, (uintptr_t)part->machine->target.gpu);
         state.wants_fields |= verb == WF_ENC;

@@ -15,7 +15,8 @@ typedef struct {
   const wf_part *mute; // one of those which was answered and now is not, or NULL
 } wf_unmatched;
 
-// Sends each case of the sweep that `before` has answered, and `now` has not, or less fully.
+// Sends each case of the sweep that `before` has answered, and `now` has not, or less fully. The answer
+// that goes with it is `unsupported`, or else `unrecorded`, since no run keeps its right answers.
 wf_unmatched wf_find_lost_answers(const wf_answers *before, const wf_answers *now, wf_case_sink sink);
 
 // Whether the case's opcode has had a whole sweep, to at least this depth, in the case's mode.

@@ -160,12 +160,11 @@ static bool depends_on_sweep(const wf_baseline *baseline, const wf_answer_row *r
          !wf_rows_find(&baseline->answers.wrong, wf_case_key(&row->one));
 }
 
-static void add_lost(void *context, const wf_case *one, const wf_answer *expected) {
+static void add_lost(void *context, const wf_case *one, const wf_answer *answer) {
   wf_answers *to = context;
   wf_difference room;
-  wf_answer_row row = wf_lost_row(one, &(wf_answer){.status = WF_STATUS_UNSUPPORTED},
-                                  &(wf_answer){.status = WF_STATUS_UNRECORDED}, WF_CORE_NAME, &room);
-  (void)expected;
+  wf_answer_row row =
+      wf_lost_row(one, answer, &(wf_answer){.status = WF_STATUS_UNRECORDED}, WF_CORE_NAME, &room);
   if (to->wrong.count < WF_MOST_ROWS)
     (void)wf_rows_add(&to->wrong, &row);
   else
@@ -186,7 +185,7 @@ static void consult_sweep(wf_baseline *baseline, wf_answers *run) {
     if (i < rows)
       set_standings(baseline, wf_rows_find(&run->wrong, key), extents[i]);
     else if (wf_has_lost(extents[i], WF_NOT_ANSWERED) || wf_rows_find(&baseline->answers.wrong, key))
-      add_lost(run, &open.cases[i], NULL);
+      add_lost(run, &open.cases[i], &(wf_answer){.status = WF_STATUS_UNSUPPORTED});
   }
   free(extents);
   wf_cases_free(&open);

@@ -89,6 +89,12 @@ static bool asks_previous(const wf_session *session, const candidate *one, bool 
          !accepted_row(session, &one->row.one);
 }
 
+static bool has_new_difference(const wf_judgement *now, const wf_judgement *before) {
+  for (size_t i = 0; now->is_finding && i < now->differences.count; i++)
+    if (!before->is_finding || !wf_has_difference(before, &now->differences.items[i])) return true;
+  return false;
+}
+
 static void take_previous(wf_session *session, const wf_batch *batch, candidate *one,
                           const wf_judgement *before) {
   wf_answer_row *row = &one->row;
@@ -100,7 +106,8 @@ static void take_previous(wf_session *session, const wf_batch *batch, candidate 
                           "the run ended before the previous build was asked about every wrong answer");
     return;
   }
-  if (!row->judgement.is_finding && wf_has_lost(wf_extent_of(before), wf_extent_of(&row->judgement))) {
+  if (!has_new_difference(&row->judgement, before) &&
+      wf_has_lost(wf_extent_of(before), wf_extent_of(&row->judgement))) {
     wf_label *labels = row->labels;
     *row = wf_lost_row(&row->one, &row->judgement.answer, &row->judgement.expected, row->against,
                        wf_arena_aligned(batch->arena, sizeof(wf_difference)));

@@ -28,6 +28,13 @@ static void extend(wf_extents *extents, uint32_t end, wf_answer_extent extent) {
     WF_PUSH(extents->items, extents->count, ((wf_stretch){end, extent}));
 }
 
+wf_answer_extent wf_greatest_extent(const wf_extents *extents) {
+  wf_answer_extent most = WF_NOT_ASKED;
+  for (size_t i = 0; i < extents->count; i++)
+    if (extents->items[i].extent > most) most = extents->items[i].extent;
+  return most;
+}
+
 void wf_extents_note(wf_extents *extents, uint32_t index, wf_answer_extent extent) {
   if (extent == WF_NOT_ASKED) return;
   extend(extents, index, WF_NOT_ASKED);
@@ -92,6 +99,13 @@ wf_part *wf_parts_add(wf_parts *parts, const wf_part *from) {
   for (wf_verb verb = WF_DIS; verb < WF_VERB_COUNT; verb++)
     if (from->by_verb[verb].count) keep_greater(&kept->by_verb[verb], &from->by_verb[verb]);
   return kept;
+}
+
+bool wf_parts_have_answer(const wf_parts *parts, const wf_machine *machine) {
+  for (const wf_part *each = parts->items; each < parts->items + parts->count; each++)
+    for (wf_verb verb = WF_DIS; each->machine == machine && verb < WF_VERB_COUNT; verb++)
+      if (wf_greatest_extent(&each->by_verb[verb]) > WF_NOT_ANSWERED) return true;
+  return false;
 }
 
 void wf_parts_free(wf_parts *parts) {

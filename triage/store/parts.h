@@ -38,6 +38,7 @@ typedef struct {
 // `index` must be beyond those that were noted before.
 void wf_extents_note(wf_extents *extents, uint32_t index, wf_answer_extent extent);
 wf_answer_extent wf_extent_at(const wf_extents *extents, uint32_t index);
+wf_answer_extent wf_greatest_extent(const wf_extents *extents);
 
 typedef struct {
   const wf_machine *machine;
@@ -60,6 +61,9 @@ wf_part *wf_parts_find(const wf_parts *parts, const wf_part *like);
 // Copies a part. Where both have one list of cases, each case keeps its greater extent; otherwise the part
 // that comes later takes the other's place.
 wf_part *wf_parts_add(wf_parts *parts, const wf_part *from);
+
+// Whether any case of the machine was answered.
+bool wf_parts_have_answer(const wf_parts *parts, const wf_machine *machine);
 
 void wf_parts_free(wf_parts *parts);
 

@@ -58,6 +58,7 @@ typedef struct {
   wf_field_count_of_run *fields; // how often each was compared
   size_t field_count;
   size_t shard, shards; // 0 shards if it is none
+  const char *plan;     // of a shard: the command and the options that choose its cases; interned, or NULL
   bool is_superseded;   // by a later run of its shard, or as one of an earlier set of shards
   wf_filter filter;
   size_t depths; // how many depths of the sweep it has finished, for its share

@@ -32,17 +32,28 @@ void wf_supersede_shards(wf_results *results, const wf_names *earlier) {
   wf_map_free(&complete);
 }
 
+static uint64_t slot_in_plan(const wf_tally *run, size_t shard) {
+  return wf_hash_text(run->plan ? run->plan : "", slot_of(shard, run->shards));
+}
+
+// Names the plan only where there are several.
+static char *say_missing(const wf_results *results, const wf_tally *run, size_t shard) {
+  for (const wf_tally *other = results->runs; other < results->runs + results->run_count; other++)
+    if (run->plan && counts(other) && other->plan != run->plan)
+      return wf_text("shard %zu/%zu of `%s` is missing", shard, run->shards, run->plan);
+  return wf_text("shard %zu/%zu is missing", shard, run->shards);
+}
+
 void wf_name_missing_shards(const wf_results *results, wf_names *out) {
   const wf_tally *first = results->runs, *end = first + results->run_count;
   wf_map present = {0};
   size_t named = 0;
   for (const wf_tally *run = first; run < end; run++)
-    if (counts(run)) (void)wf_map_add(&present, slot_of(run->shard, run->shards));
+    if (counts(run)) (void)wf_map_add(&present, slot_in_plan(run, run->shard));
   for (const wf_tally *run = first; run < end; run++)
     for (size_t shard = 0; counts(run) && shard < run->shards && named <= SHOWN_SHARDS; shard++) {
-      if (!wf_map_add(&present, slot_of(shard, run->shards))) continue;
-      char *text = named++ < SHOWN_SHARDS ? wf_text("shard %zu/%zu is missing", shard, run->shards)
-                                          : wf_text("so are more");
+      if (!wf_map_add(&present, slot_in_plan(run, shard))) continue;
+      char *text = named++ < SHOWN_SHARDS ? say_missing(results, run, shard) : wf_text("so are more");
       (void)wf_names_add(out, text);
       free(text);
     }

@@ -9,7 +9,7 @@
 // later one. A run that is not complete is superseded by any complete one of its shard.
 void wf_supersede_shards(wf_results *results, const wf_names *earlier);
 
-// Adds a sentence for each shard that no run stands for.
+// Adds a sentence for each shard that no run of the same plan stands for.
 void wf_name_missing_shards(const wf_results *results, wf_names *out);
 
 #endif

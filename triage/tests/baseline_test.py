@@ -1,9 +1,10 @@
 """Known wrong answers keep CI green; new ones, changed ones, lost answers and rotten waivers do not."""
+import itertools
 import json
 import re
 import subprocess
 
-from support import WAVEFUZZ, Test, edited, main
+from support import WAVEFUZZ, Test, edited, main, without
 
 ONE = edited("s/\\ts_xor_b32 /\\ts_xnor_b32 /")
 TWO = edited("s/\\ts_xor_b32 /\\ts_xnor_b32 /;s/\\ts_and_b32 /\\ts_nand_b32 /")
@@ -86,6 +87,14 @@ class Baselines(Test):
             self.assertEqual({(each["kind"], *each["opcodes"]) for each in self.findings(str(at)) if each["status"] == "new"}, {("unsupported", "s_or_b32")})
         for finding in self.findings("0"):
             self.reproduce(finding)
+
+    def test_a_lost_mode_or_gpu_fails(self):
+        words = "sweep", "--only", "v_cmp_eq_f32", "--depth", "opcodes", "--jobs", 1
+        self.wavefuzz(*words, "--subject", SOUND, "--out", "first")
+        self.wavefuzz("baseline", "known.txt", "first")
+        for at, (lost, accepted) in enumerate(itertools.product(("\\+wavefrontsize64", "gfx1030"), (("--baseline", "known.txt"), ("--previous", SOUND)))):
+            self.wavefuzz(*words, "--subject", without(lost), *accepted, "--out", at, status=1)
+            self.assertEqual({each["kind"] for each in self.findings(str(at))}, {"unsupported"})
 
     def test_the_gate_does_not_depend_on_jobs_or_shards(self):
         words = "sweep", "--subject", WIDE, "--cpu", "gfx900", "--only", "sopc", "--depth", "broad"

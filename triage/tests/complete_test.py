@@ -5,16 +5,11 @@ import signal
 import subprocess
 import time
 
-from support import WAVEFUZZ, Test, edited, main
+from support import WAVEFUZZ, Test, edited, main, without
 
 SOUND = edited("")
 WRONG = edited("s/\\ts_xor_b32 /\\ts_xnor_b32 /")
 SMALL = "--cpu", "gfx900", "--only", "s_xor_b32", "--depth", "brief", "--jobs", 1
-
-
-def without(requests):
-    """The core, which answers `unsupported` to the requests that match."""
-    return f"pipe:sed -u -E '/{requests}/s/^(...)\\t[^\\t]*/\\1\\tnone/' | {WAVEFUZZ} serve"
 
 
 class Completeness(Test):
@@ -49,6 +44,11 @@ class Completeness(Test):
         self.wavefuzz("merge", "--out", "out", "old0", "old1")
         self.assertIn("shard 1/2 is missing", self.wavefuzz("merge", "--out", "out", "new0", status=3).stderr)
         self.wavefuzz("merge", "--out", "out", "new1")
+
+    def test_a_shard_of_another_sweep_does_not_stand_in_either(self):
+        self.wavefuzz("sweep", "--subject", SOUND, *SMALL, "--shard", "0/2", "--out", "xor0")
+        self.wavefuzz("sweep", "--subject", SOUND, "--cpu", "gfx900", "--only", "s_or_b32", "--depth", "brief", "--shard", "1/2", "--out", "or1")
+        self.assertRegex(self.wavefuzz("merge", "--out", "out", "xor0", "or1", status=3).stderr, "shard 1/2 of `sweep .*s_xor_b32` is missing")
 
     def test_shards_that_are_all_empty_check_nothing(self):
         for shard in 0, 1:
