@@ -259,7 +259,8 @@ static bool compare_texts(wf_decision *decision) {
   else if (!is_right)
     note_bytes(decision, expected, given);
   if (is_mended || decision->evidence->subject.first.bytes.size != bytes.size) return true;
-  if (!is_right && wf_refuses_own_text(decision)) set_kinds(decision, first, WF_VERDICT_UNASSEMBLABLE);
+  if (!is_right && wf_kind_of_wrong_text(decision) == WF_VERDICT_UNASSEMBLABLE)
+    set_kinds(decision, first, WF_VERDICT_UNASSEMBLABLE);
   if (is_right && decision->outcome != WF_ILLEGAL) (void)check_round_trip(decision);
   decision->out->text_is_right = is_right && decision->differences.count > first;
   return true;

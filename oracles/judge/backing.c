@@ -147,10 +147,10 @@ bool wf_contradicts_itself(const wf_case *one, const wf_answer *answer, const wf
                            const wf_answer *back) {
   const wf_machine *machine = one->machine;
   bool decodes = one->verb == WF_DIS, is_taken_back = back->status == WF_STATUS_OK;
-  if (!wf_has_opinion(back) || !machine->known || wf_is_fields(back->text)) return false;
+  if (!wf_has_opinion(back) || wf_has_died(back) || !machine->known || wf_is_fields(back->text)) return false;
   if (answer->status != WF_STATUS_OK) // it refuses what it gives
     return is_taken_back && (decodes ? wf_same_instruction(machine, back->bytes, expected->bytes)
-                                     : spell_one_instruction(machine, back->text, one->input));
+                                     : wf_same_words(back->text, one->input));
   if (!is_taken_back) return true;
   if (decodes) return !wf_same_instruction(machine, back->bytes, answer->bytes);
   return back->bytes.size != answer->bytes.size ||

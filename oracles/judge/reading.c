@@ -14,6 +14,12 @@ bool wf_refuses_own_text(const wf_decision *decision) {
   return wf_has_died(back) || (back->status == WF_STATUS_REJECT && !may_refuse);
 }
 
+wf_verdict wf_kind_of_wrong_text(const wf_decision *decision) {
+  return wf_refuses_own_text(decision) && !wf_has_died(&decision->evidence->subject.back)
+             ? WF_VERDICT_UNASSEMBLABLE
+             : WF_VERDICT_MEANING;
+}
+
 bool wf_note_other_mnemonic(wf_decision *decision, wf_verdict kind, wf_span text) {
   const wf_machine *machine = decision->question->machine;
   wf_span input = decision->question->input, word = wf_without_suffix(wf_name_given(text));
@@ -102,7 +108,7 @@ static size_t unreadable_word(const wf_machine *machine, wf_span text, const wf_
 // Where neither helps, the difference stands for the whole text.
 static void read_past_wrong_words(wf_decision *decision) {
   const wf_machine *machine = decision->question->machine;
-  wf_verdict kind = wf_refuses_own_text(decision) ? WF_VERDICT_UNASSEMBLABLE : WF_VERDICT_MEANING;
+  wf_verdict kind = wf_kind_of_wrong_text(decision);
   wf_words right = wf_split_statement(decision->expected.text);
   wf_span text = decision->given.text;
   for (size_t round = 0; round < MOST_UNREADABLE && !decision->given.meaning.size; round++) {

@@ -65,4 +65,7 @@ wf_verdict wf_note_death(wf_decision *decision, wf_verdict kind, wf_span message
 // Whether the subject's assembler has refused the text of its decoder, or died of it.
 bool wf_refuses_own_text(const wf_decision *decision);
 
+// The kind of a difference in wrong text. A crash of the assembler on that text is a fault of its own.
+wf_verdict wf_kind_of_wrong_text(const wf_decision *decision);
+
 #endif

@@ -44,6 +44,7 @@ class Kernels(Test):
     def test_what_the_core_cannot_know_is_no_finding(self):
         for cpu, source, status in (("gfx1010", ".globl next\ns_branch next\nnext: s_endpgm\n", 0),  # padded against a bug of the GPU
                                     ("gfx900", "s_mov_b32 s2, .option.machine_version_major\n", 0),
+                                    ("gfx900", "n = (next-k)&0xffffffff\n", 3),  # an error at its line, and then a fatal one
                                     ("gfx900", ".rodata\ns_nop 1\n", 0)):
             self.assertEqual(self.replay("llvm:22", cpu, source, status), [], source)
 

@@ -174,11 +174,12 @@ static void put_death(sentence *to) {
 
 static void put_wrong_opcode(sentence *to, bool decodes) {
   const wf_properties *own = &to->example->properties;
-  bool is_shift = wf_is_shift(&to->signature->symptom);
+  bool is_assigned = *own->opcode != '('; // otherwise a bit that is not decoded would look like a shift
+  bool is_shift = is_assigned && wf_is_shift(&to->signature->symptom);
   if (is_shift) wf_buffer_printf(&to->out, "has its table of %s opcodes shifted, and ", own->format);
   wf_buffer_printf(&to->out, "%s%s%s as %s", decodes ? "reads " : "encodes ",
                    strcmp(to->difference->field, "op") ? "the second half of " : "",
-                   *own->opcode == '(' ? "an unassigned opcode" : own->opcode, to->difference->text);
+                   is_assigned ? own->opcode : "an unassigned opcode", to->difference->text);
   to->has_place = is_shift || !strcmp(to->place, own->opcode);
 }
 

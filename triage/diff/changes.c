@@ -60,7 +60,7 @@ static void set_direction(wf_change *change, const wf_judgement *old, const wf_j
   if (new->is_finding) {
     change->impact = wf_worst_impact(new);
     change->direction = old->is_finding && change->kind != WF_CRASH_GAINED ? WF_STILL_WRONG : WF_REGRESSED;
-  } else if (old->is_finding) {
+  } else if (old->is_finding && (new->verdict != WF_VERDICT_UNSUPPORTED || wf_has_died(&old->answer))) {
     change->direction = WF_NOW_FIXED, change->impact = wf_worst_impact(old);
   } else if (is_lost || is_gained) {
     change->direction = is_lost ? WF_REGRESSED : WF_NOW_FIXED, change->impact = WF_REFUSES;
@@ -82,7 +82,8 @@ static void narrow_to_own_line(wf_answer *own, wf_span other) {
   wf_map_free(&others);
 }
 
-// The pattern is the fault that comes or goes; or else the kind of line that differs.
+// The pattern is the reason for a refusal, or the fault that comes or goes; or else the kind of line that
+// differs.
 static void note_kernel_change(wf_changes *list, wf_change next, const wf_judgement *before,
                                const wf_judgement *after) {
   const wf_difference *fault = NULL;
@@ -95,12 +96,14 @@ static void note_kernel_change(wf_changes *list, wf_change next, const wf_judgem
         next.impact = fault->impact;
   }
   narrow_to_own_line(&next.old, after->answer.text), narrow_to_own_line(&next.new, before->answer.text);
+  bool is_refusal = next.kind == WF_NEWLY_ACCEPTED || next.kind == WF_NEWLY_REFUSED;
   char *pattern =
-      fault ? wf_text("%s %s", fault->field, fault->text)
-            : wf_text("%.*s",
-                      WF_SPAN_ARGS(next.kind == WF_TEXT_CHANGED
-                                       ? wf_first_word(next.new.text.size ? next.new.text : next.old.text)
-                                       : (wf_span){0}));
+      is_refusal && next.example.verb != WF_KD ? wf_text("%s", wf_pattern_of(&next, WF_DEFECT_FORMAT, NULL))
+      : fault                                  ? wf_text("%s %s", fault->field, fault->text)
+                                               : wf_text("%.*s",
+                                                         WF_SPAN_ARGS(next.kind == WF_TEXT_CHANGED
+                                                                          ? wf_first_word(next.new.text.size ? next.new.text : next.old.text)
+                                                                          : (wf_span){0}));
   next.pattern = wf_intern(wf_span_trim(wf_span_of(pattern))), next.mnemonic = WF_KERNELS;
   next.oddness =
       strcmp(wf_state_of(&next.example, &unit).kind, "valid") ? WF_UNDEFINED_INPUT : WF_PLAIN_INPUT;

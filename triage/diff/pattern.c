@@ -57,7 +57,8 @@ static bool differ_only_in_comments(wf_span old, wf_span new) {
   return are_equal;
 }
 
-static void put_text_pattern(wf_buffer *out, wf_span old, wf_span new) {
+// `are_alike` says that neither text is wrong.
+static void put_text_pattern(wf_buffer *out, wf_span old, wf_span new, bool are_alike) {
   if (differ_only_in_comments(old, new)) {
     wf_buffer_text(out, "only in comments");
     return;
@@ -79,9 +80,9 @@ static void put_text_pattern(wf_buffer *out, wf_span old, wf_span new) {
     put_missing(out, "+", &after, &before);
     if (wf_span_find(wf_buffer_span(out), "HEX") || wf_span_find(wf_buffer_span(out), "FLOAT")) {
       out->size = 0;
-      wf_buffer_text(out, wf_names_has(&after, "lit") != wf_names_has(&before, "lit")
-                              ? "lit() comes or goes"
-                              : "a number is spelled otherwise");
+      wf_buffer_text(out, wf_names_has(&after, "lit") != wf_names_has(&before, "lit") ? "lit() comes or goes"
+                          : are_alike ? "a number is spelled otherwise"
+                                      : "another number");
     }
   }
   if (!out->size) wf_buffer_text(out, wf_same_words(old, new) ? "spacing" : "other values");
@@ -117,9 +118,13 @@ static void put_reason(wf_buffer *out, const wf_answer *answer) {
   const char *advice = wf_span_find(answer->text, ", did you mean");
   wf_span text = wf_span_first(answer->text, advice ? (size_t)(advice - answer->text.data) : 120);
   if (!text.size) wf_buffer_text(out, wf_status_name(answer->status));
-  for (size_t i = 0; i < text.size; i++)
-    if (!isdigit(wf_bytes_of(text)[i]) || !i || !isdigit(wf_bytes_of(text)[i - 1]))
-      wf_buffer_add(out, isdigit(wf_bytes_of(text)[i]) ? wf_span_of("N") : (wf_span){text.data + i, 1});
+  while (text.size) { // each number becomes N, but a name such as e32 stays
+    size_t length = 0;
+    while (length < text.size && is_in_name(text.data[length])) length++;
+    wf_span word = wf_span_first(text, length + !length);
+    wf_buffer_add(out, isdigit(*wf_bytes_of(word)) ? wf_span_of("N") : word);
+    text = wf_span_after(text, word.size);
+  }
 }
 
 // A decoder gives no reason, so the core says what is special about the bytes.
@@ -139,7 +144,7 @@ const char *wf_pattern_of(const wf_change *change, wf_defect defect, const wf_un
   wf_buffer text = {0};
   bool is_refusal = change->kind == WF_NEWLY_ACCEPTED || change->kind == WF_NEWLY_REFUSED;
   if (change->kind == WF_TEXT_CHANGED) {
-    put_text_pattern(&text, change->old.text, change->new.text);
+    put_text_pattern(&text, change->old.text, change->new.text, change->direction == WF_NEUTRAL);
   } else if (change->kind == WF_BYTES_CHANGED) {
     put_bytes_pattern(&text, &change->example, &change->old, &change->new);
   } else if (change->kind == WF_DIAGNOSTIC_CHANGED) {

@@ -11,11 +11,12 @@ static wf_case case_to_test(const wf_finding *finding) {
   return text_is_right ? wf_reverse_case(&finding->example, &finding->expected) : finding->example;
 }
 
-// Where the subject's text is right and only its bytes are wrong, the test keeps its spelling.
+// Where the subject's text is right and only its bytes are wrong, the test keeps its spelling. Text with a
+// mark such as /*Invalid immediate*/ is not right.
 static wf_answer answer_to_check(const wf_finding *finding) {
   wf_answer right = finding->expected;
   if (finding->example.verb == WF_ASM && right.status == WF_STATUS_OK &&
-      finding->answer.status == WF_STATUS_OK &&
+      finding->answer.status == WF_STATUS_OK && !wf_span_find(finding->answer.text, "/*") &&
       wf_llvm_release(finding->setting.name, finding->setting.version) &&
       wf_spells(finding->example.machine, finding->answer.text, right.bytes))
     right.text = finding->answer.text;

@@ -94,6 +94,8 @@ static void put_fault(wf_buffer *out, const wf_finding *finding) {
       &text, wf_span_of(*finding->setting.name ? finding->setting.name : finding->setting.subject));
   wf_buffer_printf(&text, " %s", finding->setting.version);
   put_item(out, "Tool", text.data);
+  if (finding->kind == WF_VERDICT_CRASH && finding->location.count && *finding->setting.tool)
+    put_item(out, "Build", "with assertions and sanitizers; a release build may not show this");
   put_impact(out, finding);
   put_list(out, "GPUs", &finding->gpus);
   put_list(out, "Opcodes", &finding->opcodes);

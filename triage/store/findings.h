@@ -119,7 +119,8 @@ bool wf_question_back(const wf_case *one, const wf_answer *answer, const wf_answ
 
 // Whether its own answer in the other direction shows the fault.
 static inline bool wf_has_round_trip(const wf_finding *finding) {
-  return wf_contradicts_itself(&finding->example, &finding->answer, &finding->expected, &finding->back);
+  return (finding->kind == WF_VERDICT_UNASSEMBLABLE && wf_has_died(&finding->back)) ||
+         wf_contradicts_itself(&finding->example, &finding->answer, &finding->expected, &finding->back);
 }
 
 // Orders two findings for a report: those on valid input first, by impact, and then by how often real code

@@ -1,5 +1,6 @@
 // Commands that show a finding with LLVM's own tools, and nothing of ours.
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "oracles/judge/kernels.h"
 #include "oracles/kernels/laws.h"
@@ -53,9 +54,15 @@ static void put_question(script *to, const wf_case *one) {
 // A round trip has a command for each of its steps.
 static void put_instruction(script *to) {
   const wf_finding *finding = to->finding;
-  wf_case back;
-  put_question(to, &finding->example);
-  if (!wf_has_round_trip(finding) ||
+  wf_case first = finding->example, back;
+  if (first.verb == WF_DIS && wf_has_instruction(&finding->answer) && finding->answer.bytes.size &&
+      wf_has_instruction(
+          &finding->expected)) // a case that was not shrunk has more instructions after its own
+    first.input = wf_span_first(first.input, MAX(finding->answer.bytes.size, finding->expected.bytes.size));
+  put_question(to, &first);
+  bool is_about_round_trip =
+      finding->kind == WF_VERDICT_UNASSEMBLABLE || finding->kind == WF_VERDICT_ROUNDTRIP;
+  if (!(is_about_round_trip || wf_has_round_trip(finding)) ||
       !wf_question_back(&finding->example, &finding->answer, &finding->expected, &back))
     return;
   wf_buffer_text(&to->out, "\n");

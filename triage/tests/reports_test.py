@@ -85,6 +85,15 @@ class Reports(Test):
         done = self.run_program("sh", "-ec", commands, env={"PATH": "/usr/lib/llvm-22/bin:/bin"})
         self.assertRegex(done.stdout, r"(?s), 1.0 .*0x80,0x3f\].*, 0 .*0x00,0x00\]")
 
+    def test_a_title_and_its_backing_claim_no_more_than_the_tool_shows(self):
+        self.assertNotIn("shifted", self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx1200", "--hex", "040020cd08194204", status=1).stdout)
+        self.assertNotIn("contradicts", self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx1250", "--mattr", "+real-true16",
+                                                      "--text", "v_ashr_pk_i8_i32 v4.l, v8, v12, v16", status=1).stdout)
+
+    def test_lit_does_not_demand_a_mark_of_an_invalid_operand(self):
+        self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx950", "--text", "v_cvt_scalef32_sr_pk_fp4_f32 v4, 45, v12, v16", "--out", "out", status=1)
+        self.assertRegex(self.report("lit"), r"v4, 45, v12, v16 +; encoding")
+
     def test_the_commands_in_markdown_keep_their_tabs(self):
         self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx900", "--out", "out", self.write("late.s", "\ts_mov_b32 s0, n\nn = 0x1234\n"), status=1)
         native, own = re.findall("(?s)```sh\n(.*?)```", self.report("markdown"))

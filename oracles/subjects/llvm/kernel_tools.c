@@ -76,7 +76,7 @@ static wf_span errors_in(job *job, wf_span diagnostics) {
 // LLVM ends in this way, with no stack dump, where it blames its input and not itself.
 static bool is_usage_error(const wf_run *run) {
   return !run->timed_out && WIFEXITED(run->status) && WEXITSTATUS(run->status) == 1 &&
-         wf_span_starts(wf_buffer_span(&run->errors), "LLVM ERROR: ");
+         wf_span_find(wf_buffer_span(&run->errors), "LLVM ERROR: ");
 }
 
 // Frees the run.
