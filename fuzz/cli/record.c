@@ -25,7 +25,8 @@ static void pass_over(void *context, const char *path) {
   if (!wf_is_ir(path)) (void)wf_names_add(&((selection *)context)->passed_over, path);
 }
 
-static void select_case(void *context, const wf_case *one, const wf_answer *expected) {
+// The sweep has applied --only and --skip, by the opcode that it made the case from.
+static void select_swept(void *context, const wf_case *one, const wf_answer *expected) {
   selection *to = context;
   (void)expected;
   bool wanted = to->takes_any_gpu && to->takes_any_mode;
@@ -34,9 +35,13 @@ static void select_case(void *context, const wf_case *one, const wf_answer *expe
               (one->machine->known && wf_target_number(each) == wf_target_number(&one->machine->target));
   char room[WF_MAX_TEXT];
   wf_case fields;
-  wanted &= wf_filter_passes(&to->filter, one);
+  wanted &= wf_filter_validity(&to->filter, one);
   if (wanted && !(one->verb == WF_ASM && to->offers->has_dialect)) wf_cases_add(&to->cases, *one);
   if (wanted && to->offers->encodes && wf_as_fields(one, room, &fields)) wf_cases_add(&to->cases, fields);
+}
+
+static void select_case(void *context, const wf_case *one, const wf_answer *expected) {
+  if (wf_filter_passes(&((selection *)context)->filter, one)) select_swept(context, one, expected);
 }
 
 // A program for the R600 family is recorded as the code that llc makes of it.
@@ -106,8 +111,8 @@ wf_exit run_record(const arguments *given) {
                          wf_machine_named(wf_span_of(wf_machine_of(&targets[i])->cpu), wf_span_of("-"))))
       wf_generate_cases(&targets[i], count - i,
                         &(wf_sweep_plan){WF_OPCODES, depth_option(given, WF_BRIEF),
-                                         .sink = {select_case, &chosen}, &chosen.filter,
-                                         .has_kernels = true});
+                                         .sink = {select_swept, &chosen}, &chosen.filter,
+                                         .stand_ins = {select_swept, &chosen}, .has_kernels = true});
     else if (!wf_wants_only_kernels(&chosen.filter) &&
              !compile_programs(subject, &targets[i], &programs, compiled) && VALUE(given, CPU))
       wf_die(WF_EXIT_CANNOT_RUN, "%s does not know %s", subject->spec, targets[i].gpu->name);

@@ -24,7 +24,7 @@ typedef enum {
   WF_ABOUT_SYMBOL,
   WF_ABOUT_DATA,
   WF_ABOUT_HEADER,
-  WF_ABOUT_OMISSION,  // a descriptor is not listed
+  WF_ABOUT_OMISSION,  // a descriptor is not listed; or with the cause WF_AN_INSTRUCTION, an instruction
   WF_ABOUT_DIRECTIVE, // one is listed that the GPU has no use for
   WF_ABOUT_TARGET,    // of a branch
   WF_ABOUT_REGISTER,  // that an operand means, given earlier instructions
@@ -34,6 +34,7 @@ typedef enum {
 
 extern const char *const wf_step_names[WF_STEP_COUNT], *const wf_topic_names[WF_TOPIC_COUNT];
 
+#define WF_AN_INSTRUCTION "an instruction"
 #define WF_NOTHING "nothing" // as `right` or `given`
 
 // Each text is one line of plain ASCII, and may be empty.

@@ -149,6 +149,8 @@ static bool check_kernel_listing(checkup *checkup, wf_object *object) {
     wf_check_listed_kernels(checkup->tools->machine, object, listing.text, &checkup->breaches, &source);
   if (source.size && assemble_again(checkup, WF_OF_LISTING, wf_buffer_span(&source), &again))
     wf_compare_kernels(checkup->tools->machine, object, &again, WF_OF_LISTING, &checkup->breaches);
+  else if (source.size)
+    wf_check_listed_values(checkup->tools->machine, object, listing.text, &checkup->breaches);
   wf_object_free(&again);
   wf_buffer_free(&names), wf_buffer_free(&source);
   return listing.status == WF_STATUS_OK;

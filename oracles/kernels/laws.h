@@ -48,13 +48,17 @@ void wf_note_refusals(const wf_machine *machine, wf_span source, wf_span errors,
 
 // ---- listing.c ----
 
-// Checks what the listing of an object says of targets and registers. Adds to `source` the text of each
-// instruction that must assemble to its own bytes, and those to `code`.
+// Checks that the listing of an object has all its code, and what it says of targets and registers. Adds to
+// `source` the text of each instruction that must assemble to its own bytes, and those to `code`.
 void wf_check_listed_code(const wf_machine *machine, const wf_object *object, wf_span listing,
                           wf_breaches *out, wf_buffer *source, wf_buffer *code);
 
 // Adds the listed descriptors to `source`, and takes out of the object those that are not listed.
 void wf_check_listed_kernels(const wf_machine *machine, wf_object *object, wf_span listing, wf_breaches *out,
                              wf_buffer *source);
+
+// For a listing that does not assemble, so that one line which is refused does not hide the others.
+void wf_check_listed_values(const wf_machine *machine, const wf_object *object, wf_span listing,
+                            wf_breaches *out);
 
 #endif

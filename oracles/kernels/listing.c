@@ -20,6 +20,7 @@ typedef struct {
   const wf_object *object;
   wf_breaches *out;
   const wf_object_section *section; // NULL in one that the object does not tell from others
+  uint64_t *ends;                   // for each section of the object, how far the listing has come
   wf_vgpr_msbs msbs;
   bool knows_msbs; // no branch has come since the start of the section or an instruction that sets them all
 } reading;
@@ -133,24 +134,65 @@ static void check_instruction(reading *reading, const listed *one, wf_buffer *so
   wf_buffer_add(code, bytes);
 }
 
+// Whether the nearest symbol before the offset is data or a header, which need not be listed as code.
+static bool is_in_data(const wf_object *object, const wf_object_section *section, uint64_t offset) {
+  uint64_t nearest = 0;
+  bool is_data = false;
+  for (const wf_object_symbol *each = object->symbols; each < object->symbols + object->symbol_count;
+       each++) {
+    if (each->value > offset || each->value < nearest || strcmp(each->section, section->name) != 0) continue;
+    is_data = (is_data && each->value == nearest) || wf_names_descriptor(each->name) ||
+              strstr(each->traits, " object") || strstr(each->traits, " special");
+    nearest = each->value;
+  }
+  return is_data;
+}
+
+// The listing has passed over the bytes of the section up to `end`. It may do so with zeros.
+static void check_gap(const reading *reading, const wf_object_section *section, uint64_t end) {
+  uint64_t start = reading->ends[section - reading->object->sections];
+  wf_unit unit;
+  char text[WF_MAX_TEXT];
+  end = end < section->size ? end : section->size;
+  while (start + sizeof(uint32_t) <= end && !memcmp(section->bytes + start, &(uint32_t){0}, sizeof(uint32_t)))
+    start += sizeof(uint32_t);
+  if (start >= end || is_in_data(reading->object, section, start) ||
+      wf_decode_on(reading->machine, (wf_span){(char *)section->bytes + start, end - start}, &unit) !=
+          WF_VALID)
+    return;
+  const char *lost = wf_breach_span(reading->out, (wf_span){text, wf_print(&unit, text)});
+  wf_add_breach(reading->out,
+                (wf_breach){WF_OF_LISTING, WF_ABOUT_OMISSION, WF_AN_INSTRUCTION, lost, lost, ""});
+}
+
+// A listing does not tell two sections of one name apart.
+static bool has_own_name(const wf_object *object, const char *name, wf_breaches *list) {
+  return !strchr(name, '#') && !wf_section_of(object, wf_breach_text(list, "%s#2", name));
+}
+
 void wf_check_listed_code(const wf_machine *machine, const wf_object *object, wf_span listing,
                           wf_breaches *out, wf_buffer *source, wf_buffer *code) {
-  reading state = {machine, object, .out = out};
+  reading state = {machine, object, out, .ends = wf_allocate(object->section_count, sizeof(uint64_t))};
   while (listing.size) {
     wf_span line = wf_span_cut(&listing, '\n');
     listed one;
     if (wf_span_starts(line, SECTION_MARK)) {
       const char *name = wf_breach_text(out, "%.*s", (int)(line.size - strlen(SECTION_MARK) - 1),
                                         line.data + strlen(SECTION_MARK));
-      state.section =
-          wf_section_of(object, wf_breach_text(out, "%s#2", name)) ? NULL : wf_section_of(object, name);
+      state.section = has_own_name(object, name, out) ? wf_section_of(object, name) : NULL;
       state.msbs = 0, state.knows_msbs = true;
     } else if (state.section && read_line(line, &one)) {
+      check_gap(&state, state.section, one.offset);
+      state.ends[state.section - object->sections] = one.offset + one.size;
       check_instruction(&state, &one, source, code);
     } else if (line.size && *line.data != '\t') { // a label, which any branch may lead to
       state.knows_msbs &= !state.msbs;
     }
   }
+  for (const wf_object_section *each = object->sections; each < object->sections + object->section_count;
+       each++)
+    if (each->is_code && has_own_name(object, each->name, out)) check_gap(&state, each, each->size);
+  free(state.ends);
 }
 
 // ---- Descriptors ----
@@ -181,12 +223,14 @@ static const char *complaint_about(wf_span listing, const char *kernel, wf_breac
   return wf_breach_span(list, wf_span_cut(&rest, '\n'));
 }
 
-// Whether the descriptor is aligned, and no unnamed data follows it, which a listing would take for a part of
-// it.
+// Whether the descriptor is an aligned object with a name that an option can give, and no unnamed data
+// follows it, which a listing would take for a part of it.
 static bool stands_apart(const wf_object *object, const char *kernel, wf_breaches *list) {
   const wf_object_symbol *own = wf_symbol_of(object, wf_breach_text(list, "%s" WF_DESCRIPTOR_SUFFIX, kernel));
   const wf_object_section *section = own ? wf_section_of(object, own->section) : NULL;
-  if (!section || own->value % WF_DESCRIPTOR_SIZE) return false;
+  if (!section || own->value % WF_DESCRIPTOR_SIZE || !strstr(own->traits, " object") ||
+      strpbrk(kernel, ", \\\""))
+    return false;
   uint64_t end = section->size;
   for (const wf_object_symbol *each = object->symbols; each < object->symbols + object->symbol_count; each++)
     if (each->value > own->value && each->value < end && !strcmp(each->section, own->section))
@@ -206,7 +250,7 @@ void wf_check_listed_kernels(const wf_machine *machine, wf_object *object, wf_sp
     (void)wf_descriptor_print(&target, each->bytes, text, &is_exact);
     wf_span block = block_of(listing, each->kernel);
     const char *complaint = complaint_about(listing, each->kernel, out);
-    if (is_exact && !block.size && *complaint && stands_apart(object, each->kernel, out))
+    if (is_exact && !block.size && stands_apart(object, each->kernel, out))
       wf_add_breach(out,
                     (wf_breach){WF_OF_LISTING, WF_ABOUT_OMISSION, complaint, each->kernel, "", complaint});
     if (!is_exact || !block.size) continue;
@@ -215,4 +259,33 @@ void wf_check_listed_kernels(const wf_machine *machine, wf_object *object, wf_sp
     while (block.size) check_directive(&target, wf_span_trim(wf_span_cut(&block, '\n')), out);
   }
   object->descriptor_count = kept;
+}
+
+// The number after a directive in a block, or an empty span.
+static wf_span value_of(wf_span block, const char *directive) {
+  for (wf_span line; block.size;)
+    if (line = wf_span_cut(&block, '\n'), wf_span_is(wf_span_word(&line), directive))
+      return wf_span_word(&line);
+  return block;
+}
+
+// A count of registers can be given in several ways, so it is left out.
+void wf_check_listed_values(const wf_machine *machine, const wf_object *object, wf_span listing,
+                            wf_breaches *out) {
+  const wf_kernel_target target = wf_kernel_target_of(machine);
+  wf_descriptor_field fields[WF_MAX_DESCRIPTOR_ITEMS];
+  size_t count = wf_descriptor_fields(&target, fields);
+  for (const wf_object_descriptor *each = object->descriptors;
+       each < object->descriptors + object->descriptor_count; each++) {
+    char text[WF_MAX_DESCRIPTOR_TEXT];
+    wf_span own = {text, wf_descriptor_print(&target, each->bytes, text, &(bool){false})},
+            block = block_of(listing, each->kernel);
+    for (const wf_descriptor_field *field = fields; field < fields + count; field++) {
+      if (!field->directive || !*field->directive || strstr(field->directive, "_next_free_")) continue;
+      wf_span right = value_of(own, field->directive), given = value_of(block, field->directive);
+      if (right.size && given.size && strtoull(right.data, NULL, 0) != strtoull(given.data, NULL, 0))
+        wf_add_breach(out, (wf_breach){WF_OF_LISTING, WF_ABOUT_DESCRIPTOR, field->name, field->directive,
+                                       wf_breach_span(out, right), wf_breach_span(out, given)});
+    }
+  }
 }

@@ -32,6 +32,23 @@ static place place_of(const wf_case *one) {
 
 uint64_t wf_site_hash(const wf_case *one) { return place_of(one).site; }
 
+// What sets the case apart from the plain example of its opcode, as a bit for each field, by its number. Text
+// that is refused, and ignored bits, have a bit of their own. The plain example has none.
+static uint64_t variations_of(const wf_case *one) {
+  const uint64_t no_unit = 1, ignored_bits = 2;
+  wf_unit unit, plain;
+  bool has_unit = one->verb == WF_ASM ? one->machine->known && wf_case_unit(one, &unit) <= WF_ILLEGAL
+                                      : find_unit(one, &unit);
+  if (!has_unit || !wf_example_like(&unit, &plain)) return no_unit;
+  uint64_t all = wf_ignored_bits(&unit, NULL) ? ignored_bits : 0;
+  for (size_t i = 0; i < wf_field_count(&unit) && i < wf_field_count(&plain); i++) {
+    wf_field own, usual;
+    wf_field_peek(&unit, i, &own), wf_field_peek(&plain, i, &usual);
+    if (own.value != usual.value) all |= ignored_bits << (i + 1) % (64 - 1);
+  }
+  return all;
+}
+
 void wf_breaker_note(wf_breaker *breaker, const wf_case *one, const wf_answer *answer, double seconds) {
   if (!wf_breaker_is_on(breaker) || !wf_has_died(answer)) return;
   place where = place_of(one);
@@ -40,6 +57,16 @@ void wf_breaker_note(wf_breaker *breaker, const wf_case *one, const wf_answer *a
   if (answer->status != WF_STATUS_HANG) return;
   breaker->lost_to_hangs += seconds;
   ++*wf_map_at(&breaker->hangs, where.site);
+  uint64_t variations = wf_is_kernel_case(one) ? 0 : variations_of(one);
+  *wf_map_at(&breaker->varied_by_any, where.site) |= variations ? variations : UINT64_MAX;
+  *wf_map_at(&breaker->kept_by_any, where.site) |= ~variations;
+}
+
+// The fields that all the site's hangs vary are suspected; if there are none, those that any of them varies.
+static bool is_like_hangs(const wf_breaker *breaker, const wf_case *one, uint64_t site) {
+  uint64_t common = ~wf_map_get(&breaker->kept_by_any, site),
+           suspected = common ? common : wf_map_get(&breaker->varied_by_any, site);
+  return suspected == UINT64_MAX || suspected & variations_of(one);
 }
 
 static bool is_spared(const wf_breaker *breaker, const wf_case *one) {
@@ -47,7 +74,9 @@ static bool is_spared(const wf_breaker *breaker, const wf_case *one) {
        is_overdrawn = breaker->allowance > 0 && breaker->lost >= breaker->allowance;
   if (!counts_hangs && !is_overdrawn) return false;
   place where = place_of(one);
-  if (counts_hangs && wf_map_get(&breaker->hangs, where.site) >= breaker->most_hangs) return true;
+  if (counts_hangs && wf_map_get(&breaker->hangs, where.site) >= breaker->most_hangs &&
+      is_like_hangs(breaker, one, where.site))
+    return true;
   return is_overdrawn && (wf_map_get(&breaker->deaths, where.site) ||
                           wf_map_get(&breaker->deaths, where.format) >= SITES_OF_A_BAD_FORMAT);
 }
@@ -69,5 +98,6 @@ size_t wf_breaker_sift(const wf_breaker *breaker, const wf_case *cases, size_t *
 
 void wf_breaker_free(wf_breaker *breaker) {
   wf_map_free(&breaker->hangs);
+  wf_map_free(&breaker->varied_by_any), wf_map_free(&breaker->kept_by_any);
   wf_map_free(&breaker->deaths);
 }

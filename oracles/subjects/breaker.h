@@ -7,14 +7,17 @@
 
 // All zeros spares nothing.
 typedef struct {
-  // If this is not 0, a site that has hung so many times is spared. That does not depend on the clock, so the
-  // sweep can use it.
+  // If this is not 0, a site that has hung so many times is spared each case that varies the same field as
+  // those hangs; or all, if its plain example hangs. That does not depend on the clock, so the sweep can use
+  // it.
   unsigned most_hangs;
   // If this is not 0 and `lost` has passed it, each site that has died is spared, and so is each format with
   // several such sites. This is for cases of which nobody claims that they were all asked.
   double allowance;
   double lost, lost_to_hangs; // in seconds
   wf_map hangs, deaths;       // by site; `deaths` also has the number of such sites by format
+  wf_map varied_by_any,
+      kept_by_any; // by site: the fields that some hang has off the plain example, and on it
 } wf_breaker;
 
 static inline bool wf_breaker_is_on(const wf_breaker *breaker) {

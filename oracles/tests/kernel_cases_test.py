@@ -100,6 +100,15 @@ class Kernels(Test):
         self.wavefuzz("sweep", "--subject", "recorded:24", "--cpu", "gfx1250", "--only", "kernels", "--depth", "brief", "--out", "out", status=1)
         self.assertIn("user_sgpr_count", " ".join(each["title"] for each in self.findings()))
 
+    def test_a_listing_that_loses_or_changes_lines_is_a_finding(self):
+        (self.dir / "llvm/bin").mkdir(parents=True)
+        (self.dir / "llvm/bin/llvm-mc").symlink_to("/usr/lib/llvm-22/bin/llvm-mc")
+        for script, cpu, source, words in (("/s_cbranch/d", "gfx900", SOUND, "leaves out 's_cbranch_scc0"), ("/s_endpgm/d", "gfx900", SOUND, "leaves out 's_endpgm'"),
+                                           ("d", "gfx900", SOUND, "leaves out 's_"), ("/amdhsa/d", "gfx803", BLOCK.format(""), "leaves out a descriptor"),
+                                           ("s/kernarg_size 0/kernarg_size 4/", "gfx900", BLOCK.format(""), "kernarg_size 4, not 0")):  # beside a line that is refused
+            self.write("llvm/bin/llvm-objdump", f"#!/bin/sh\n/usr/lib/llvm-22/bin/llvm-objdump \"$@\" | sed '{script}'\n").chmod(0o755)
+            self.assertIn(words, " ".join(each["title"] for each in self.replay(f"llvm:{self.dir}/llvm", cpu, source, 1)))
+
     def test_an_old_release_has_the_wrong_relocation(self):
         source = ".globl far\nv_add3_u32 v0, far@abs32@lo, v1, v2\n"
         self.assertIn("R_AMDGPU_ABS32_LO", self.replay("llvm:14", "gfx1030", source, 1)[0]["title"])

@@ -103,8 +103,12 @@ static void put_breach(wf_buffer *out, const wf_breach *breach) {
     return;
   case WF_ABOUT_CODE: wf_buffer_printf(out, "%s %s ", tool, gives), put_other_code(out, breach); return;
   case WF_ABOUT_OMISSION:
-    wf_buffer_printf(out, "%s leaves out %s%s", tool, breach->step == WF_OF_LISTING ? "a descriptor: " : "",
-                     breach->cause);
+    if (!strcmp(breach->cause, WF_AN_INSTRUCTION))
+      wf_buffer_printf(out, "listing leaves out '%s'", breach->place);
+    else if (breach->step == WF_OF_LISTING)
+      wf_buffer_printf(out, "listing leaves out a descriptor%s%s", *breach->cause ? ": " : "", breach->cause);
+    else
+      wf_buffer_printf(out, "%s leaves out %s", tool, breach->cause);
     return;
   case WF_ABOUT_DIRECTIVE:
     wf_buffer_printf(out, "listing has '%s', which this GPU has no use for", breach->place);

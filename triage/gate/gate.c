@@ -40,6 +40,10 @@ wf_fate wf_fate_of(const wf_answer_row *accepted, size_t difference, const wf_re
   const wf_answer_row *now = wf_rows_find(&run->answers.wrong, wf_case_key(&accepted->one));
   if (now && (wf_find_difference(&now->judgement, own) != SIZE_MAX || has_answer(accepted, now, own)))
     return WF_STILL_SHOWS;
+  // Another reference may be a recording of the very fault.
+  if (!strcmp(accepted->against, WF_CORE_NAME) && run->setting.against &&
+      strcmp(run->setting.against, WF_CORE_NAME) != 0 && !wf_is_death(own->kind))
+    return WF_UNTRIED;
   if (wf_needs_strict(own->kind) && !run->setting.strict) return WF_UNTRIED;
   if (wf_is_about_effects(own->wrong)) {
     unsigned keys = wf_count_effects(&accepted->one, accepted->judgement.answer.text);

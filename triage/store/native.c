@@ -122,9 +122,10 @@ static void put_file(script *to, const char *name) {
 
 // The text that is assembled again comes to be in again.s.
 static void put_second_step(script *to, wf_step step, const wf_breach *breach) {
-  bool is_of_descriptor = breach ? breach->topic == WF_ABOUT_DESCRIPTOR || *breach->place == '.' ||
-                                       breach->topic == WF_ABOUT_OMISSION
-                                 : wf_span_find(to->finding->example.input, ".amdhsa_kernel") != NULL;
+  bool is_of_descriptor =
+      breach ? breach->topic == WF_ABOUT_DESCRIPTOR || *breach->place == '.' ||
+                   (breach->topic == WF_ABOUT_OMISSION && strcmp(breach->cause, WF_AN_INSTRUCTION) != 0)
+             : wf_span_find(to->finding->example.input, ".amdhsa_kernel") != NULL;
   if (step == WF_OF_PRINTED) put_assembling(to, "-o again.s case.s");
   if (step == WF_OF_COMPILED) put_compiling(to, "-o again.s case.ll");
   if (step != WF_OF_LISTING) return;

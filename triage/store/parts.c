@@ -7,7 +7,9 @@
 wf_answer_extent wf_extent_of(const wf_judgement *judgement) {
   if (judgement->answer.status == WF_STATUS_SPARED) return WF_LEFT_OUT_FOR_HANGS;
   if (judgement->answer.status == WF_STATUS_UNSUPPORTED) return WF_NOT_ANSWERED;
-  if (!wf_has_opinion(&judgement->answer) || wf_was_withheld(&judgement->expected)) return WF_NOT_ASKED;
+  if (!wf_has_opinion(&judgement->answer) || wf_was_withheld(&judgement->expected) ||
+      judgement->verdict == WF_VERDICT_UNRECORDED)
+    return WF_NOT_ASKED;
   bool is_partial = judgement->by_length || judgement->by_mnemonic;
   return is_partial && !judgement->is_finding
              ? WF_PARTLY_ANSWERED

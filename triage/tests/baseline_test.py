@@ -88,6 +88,24 @@ class Baselines(Test):
         for finding in self.findings("0"):
             self.reproduce(finding)
 
+    def test_a_run_against_a_recording_prunes_nothing_that_the_core_has_found(self):
+        only = "--cpu", "gfx900", "--only", "s_xor_b32"
+        self.wavefuzz("sweep", "--subject", ONE, *only, "--depth", "broad", "--out", "first", status=1)
+        self.wavefuzz("baseline", "known.txt", "first")
+        self.wavefuzz("record", "--subject", ONE, *only, "--depth", "brief", "-o", "own.zst")
+        self.wavefuzz("sweep", "--subject", ONE, *only, "--depth", "brief", "--against", "recorded:own.zst", "--out", "brief", status=None)
+        self.assertEqual(self.summary("brief")["verdicts"]["unrecorded"], 0)
+        self.wavefuzz("sweep", "--subject", ONE, *only, "--depth", "broad", "--against", "recorded:own.zst", "--out", "broad", status=None)
+        self.wavefuzz("baseline", "known.txt", "--prune", "broad")
+        self.wavefuzz("sweep", "--subject", ONE, *only, "--depth", "broad", "--baseline", "known.txt", "--out", "again")
+
+    def test_a_known_hang_does_not_hide_a_fault_in_another_field(self):
+        hang = "/\\ts_xor_b32 s8, -?[0-9]/e sleep 5\n"
+        words = "sweep", "--cpu", "gfx900", "--only", "s_xor_b32", "--canonical", "--depth", "brief", "--jobs", 1, "--timeout", 0.2
+        self.wavefuzz(*words, "--subject", edited(hang + "s/, s101$/, s1/"), "--previous", edited(hang), "--out", "out", status=1)
+        self.assertGreater(self.summary()["spared"], 0)
+        self.assertEqual({each["kind"] for each in self.findings() if each["status"] == "new"}, {"meaning"})
+
     def test_a_lost_mode_or_gpu_fails(self):
         words = "sweep", "--only", "v_cmp_eq_f32", "--depth", "opcodes", "--jobs", 1
         self.wavefuzz(*words, "--subject", SOUND, "--out", "first")
