@@ -28,6 +28,7 @@ bool wf_read_relocatable(wf_lexer *lexer, wf_place place, wf_relocation *out) {
   if (!is_read || value.external || (value.labels != WF_RELOCATED_SYMBOL && !subtracts_label)) return false;
   if (subtracts_label && out->type && !out->type->is_relative) return false;
   out->addend = (int64_t)((uint64_t)value.number + (uint64_t)(subtracts_label ? place.address : 0));
+  out->place_size = place.size;
   if (is_scratch_word(out)) out->type = wf_relocation_specified("abs32@lo", strlen("abs32@lo"));
   if (!out->type) out->type = plain_type(place.size, place.is_relative || subtracts_label);
   return out->type;

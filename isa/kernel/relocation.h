@@ -25,6 +25,7 @@ typedef struct wf_relocation {
   const char *symbol; // within the text that was given, and so with no terminator
   size_t symbol_length;
   int64_t addend;
+  unsigned place_size; // of the operand or the data, which may not be that of the type; 0 for a .reloc
 } wf_relocation;
 
 // The relocation of an instruction for which wf_parse answers WF_NEEDS_RELOCATION, with its offset within the

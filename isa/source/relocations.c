@@ -86,6 +86,6 @@ bool wf_source_read_reloc(assembler *state) {
     if (value.external) is_relocatable &= wf_read_relocatable(&again, (wf_place){.size = 4}, &relocation);
   }
   state->lenient = state->are_labels_external = false;
-  relocation.type = type, relocation.offset = (uint64_t)offset.number;
+  relocation.type = type, relocation.offset = (uint64_t)offset.number, relocation.place_size = 0;
   return is_read && (!(is_in_code || offset.labels) || report(state, at, is_relocatable, &relocation));
 }

@@ -223,7 +223,7 @@ static const char *complaint_about(wf_span listing, const char *kernel, wf_breac
   return wf_breach_span(list, wf_span_cut(&rest, '\n'));
 }
 
-// Whether the descriptor is an aligned object with a name that an option can give, and no unnamed data
+// Whether the descriptor is an aligned object with one name, which an option can give, and no unnamed data
 // follows it, which a listing would take for a part of it.
 static bool stands_apart(const wf_object *object, const char *kernel, wf_breaches *list) {
   const wf_object_symbol *own = wf_symbol_of(object, wf_breach_text(list, "%s" WF_DESCRIPTOR_SUFFIX, kernel));
@@ -233,7 +233,7 @@ static bool stands_apart(const wf_object *object, const char *kernel, wf_breache
     return false;
   uint64_t end = section->size;
   for (const wf_object_symbol *each = object->symbols; each < object->symbols + object->symbol_count; each++)
-    if (each->value > own->value && each->value < end && !strcmp(each->section, own->section))
+    if (each != own && each->value >= own->value && each->value < end && !strcmp(each->section, own->section))
       end = each->value;
   return end == own->value + WF_DESCRIPTOR_SIZE;
 }

@@ -66,6 +66,7 @@ static void add_descriptor(void *context, const char *kernel, size_t length, con
 
 static void add_relocation(void *context, const wf_relocation *found) {
   wf_object *object = context;
+  object->has_misfit_addend |= found->addend && found->place_size && found->place_size != found->type->size;
   const char *symbol =
       found->symbol ? keep(object, (wf_span){found->symbol, found->symbol_length}) : WF_ABSOLUTE;
   WF_PUSH(object->relocations, object->relocation_count,

@@ -39,9 +39,10 @@ typedef struct {
 
 // A relocation that only gives the distance to a symbol of its own section is applied, and not listed.
 typedef struct {
-  bool is_outline; // it has only the code, with the executable sections joined, its relocations, and
-                   // descriptors
-  uint64_t flags;  // of the ELF header, with its ABI version in the high half
+  bool is_outline;        // it has only the code, with the executable sections joined, its relocations, and
+                          // descriptors
+  bool has_misfit_addend; // of an outline: a relocation has an addend, and another size than its place
+  uint64_t flags;         // of the ELF header, with its ABI version in the high half
   wf_object_section *sections;
   wf_object_symbol *symbols;
   wf_object_relocation *relocations;

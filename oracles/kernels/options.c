@@ -74,6 +74,8 @@ static wf_span system_of_source(wf_span source) {
   return wf_span_of(HSA);
 }
 
+bool wf_keeps_addends_in_place(wf_span source) { return !wf_span_is(system_of_source(source), HSA); }
+
 bool wf_mixes_systems(wf_span source) {
   bool is_for_hsa = wf_span_is(system_of_source(source), HSA);
   for (size_t i = 0; i < WF_COUNT(marks); i++)

@@ -45,6 +45,7 @@ class Kernels(Test):
         for cpu, source, status in (("gfx1010", ".globl next\ns_branch next\nnext: s_endpgm\n", 0),  # padded against a bug of the GPU
                                     ("gfx900", "s_mov_b32 s2, .option.machine_version_major\n", 0),
                                     ("gfx900", "n = (next-k)&0xffffffff\n", 3),  # an error at its line, and then a fatal one
+                                    ("gfx803", '.amdgcn_target "amdgcn-amd-amdpal--gfx803"\n.quad far@abs32@hi-4\n', 0),
                                     ("gfx900", ".rodata\ns_nop 1\n", 0)):
             self.assertEqual(self.replay("llvm:22", cpu, source, status), [], source)
 
@@ -54,6 +55,11 @@ class Kernels(Test):
     def test_a_crash_on_an_invalid_file_is_only_fragile(self):
         for source in ".size k, .-k\n.quad k\n", ".amdhsa_code_object_version 2\n":
             self.assertEqual([(each["kind"], each["impact"]) for each in self.replay("llvm:22", "gfx900", source, 1)], [("crash", "fragile")], source)
+
+    def test_crashes_with_one_message_are_one_family(self):
+        files = self.write("a.s", ".weak k\n.size k, next-k\n"), self.write("b.s", ".size k, next-k\nk:\n")
+        self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx900", "--out", "out", *files, status=1)
+        self.assertEqual([self.summary()[each] for each in ("findings", "families")], [2, 1])
 
     def test_a_size_may_name_a_later_label_or_belong_to_no_symbol(self):
         for source in "k: s_nop 0\n.size k, .Lend-k\ns_endpgm\n.Lend:\n", "s_nop 0\n.size k, .-k\n":

@@ -186,6 +186,8 @@ static bool are_related(const member *head, const member *other) {
   if (a->location.count && b->location.count) return has_one_location(a, b);
   if (first->wrong == WF_DIES && wf_span_starts(wf_span_of(first->text), WF_STACK_PREFIX))
     return second->wrong == WF_DIES && !strcmp(first->text, second->text);
+  if (first->wrong == WF_DIES && wf_is_kernel_case(&a->example)) // the text is STEP: SIGNAL[: MESSAGE]
+    return strchr(first->text, ':') != strrchr(first->text, ':') && !strcmp(first->text, second->text);
   bool are_listed =
       *a->departure && *b->departure; // a shared departure is one of the two things that must agree
   if (are_listed && strcmp(a->departure, b->departure) != 0) return false;
