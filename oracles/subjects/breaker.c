@@ -44,7 +44,7 @@ static uint64_t variations_of(const wf_case *one) {
   for (size_t i = 0; i < wf_field_count(&unit) && i < wf_field_count(&plain); i++) {
     wf_field own, usual;
     wf_field_peek(&unit, i, &own), wf_field_peek(&plain, i, &usual);
-    if (own.value != usual.value) all |= ignored_bits << (i + 1) % (64 - 1);
+    if (own.value != usual.value) all |= UINT64_C(4) << i % 62;
   }
   return all;
 }

@@ -16,8 +16,9 @@ typedef struct {
   double allowance;
   double lost, lost_to_hangs; // in seconds
   wf_map hangs, deaths;       // by site; `deaths` also has the number of such sites by format
-  wf_map varied_by_any,
-      kept_by_any; // by site: the fields that some hang has off the plain example, and on it
+  // By site: the fields in which some hang differs from the plain example, and those in which some hang does
+  // not.
+  wf_map varied_by_any, kept_by_any;
 } wf_breaker;
 
 static inline bool wf_breaker_is_on(const wf_breaker *breaker) {

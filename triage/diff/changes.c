@@ -82,8 +82,17 @@ static void narrow_to_own_line(wf_answer *own, wf_span other) {
   wf_map_free(&others);
 }
 
-// The pattern is the reason for a refusal, or the fault that comes or goes; or else the kind of line that
-// differs.
+// The reason for a refusal, or the fault that comes or goes; or else the kind of line that differs. The
+// caller frees it.
+static char *kernel_pattern(const wf_change *change, const wf_difference *fault) {
+  bool is_refusal = change->kind == WF_NEWLY_ACCEPTED || change->kind == WF_NEWLY_REFUSED;
+  if (is_refusal && change->example.verb != WF_KD)
+    return wf_text("%s", wf_pattern_of(change, WF_DEFECT_FORMAT, NULL));
+  if (fault) return wf_text("%s %s", fault->field, fault->text);
+  wf_span line = change->new.text.size ? change->new.text : change->old.text;
+  return wf_text("%.*s", WF_SPAN_ARGS(change->kind == WF_TEXT_CHANGED ? wf_first_word(line) : (wf_span){0}));
+}
+
 static void note_kernel_change(wf_changes *list, wf_change next, const wf_judgement *before,
                                const wf_judgement *after) {
   const wf_difference *fault = NULL;
@@ -96,14 +105,7 @@ static void note_kernel_change(wf_changes *list, wf_change next, const wf_judgem
         next.impact = fault->impact;
   }
   narrow_to_own_line(&next.old, after->answer.text), narrow_to_own_line(&next.new, before->answer.text);
-  bool is_refusal = next.kind == WF_NEWLY_ACCEPTED || next.kind == WF_NEWLY_REFUSED;
-  char *pattern =
-      is_refusal && next.example.verb != WF_KD ? wf_text("%s", wf_pattern_of(&next, WF_DEFECT_FORMAT, NULL))
-      : fault                                  ? wf_text("%s %s", fault->field, fault->text)
-                                               : wf_text("%.*s",
-                                                         WF_SPAN_ARGS(next.kind == WF_TEXT_CHANGED
-                                                                          ? wf_first_word(next.new.text.size ? next.new.text : next.old.text)
-                                                                          : (wf_span){0}));
+  char *pattern = kernel_pattern(&next, fault);
   next.pattern = wf_intern(wf_span_trim(wf_span_of(pattern))), next.mnemonic = WF_KERNELS;
   next.oddness =
       strcmp(wf_state_of(&next.example, &unit).kind, "valid") ? WF_UNDEFINED_INPUT : WF_PLAIN_INPUT;

@@ -149,7 +149,7 @@ void wf_look_up_extents(const wf_answers *answers, const wf_cases *list, wf_answ
 // ---- Lost answers ----
 
 typedef struct {
-  const wf_parts *now;
+  const wf_answers *before, *now;
   wf_case_sink sink;
 } loss;
 
@@ -157,17 +157,23 @@ static bool has_other_list(const wf_part *before, const wf_part *now) {
   return now->is_whole && now->digest != before->digest;
 }
 
+// Where an answer is or was wrong, its row says what has changed.
 static bool is_lost(void *context, const wf_case *one, const wf_part *before, uint32_t index) {
-  const wf_part *now = wf_parts_find(((const loss *)context)->now, before);
-  return now && !has_other_list(before, now) &&
-         wf_has_lost(wf_extent_at(&before->by_verb[one->verb], index),
-                     wf_extent_at(&now->by_verb[one->verb], index));
+  const loss *loss = context;
+  const wf_part *now = wf_parts_find(&loss->now->parts, before);
+  if (!now || has_other_list(before, now)) return false;
+  wf_answer_extent extent = wf_extent_at(&now->by_verb[one->verb], index);
+  if (!wf_has_lost(wf_extent_at(&before->by_verb[one->verb], index), extent)) return false;
+  uint64_t key = wf_case_key(one);
+  const wf_answer_row *accepted = wf_rows_find(&loss->before->wrong, key);
+  return extent != WF_PARTLY_ANSWERED ||
+         (!wf_rows_find(&loss->now->wrong, key) && (!accepted || wf_is_lost(accepted)));
 }
 
 static void send_lost(void *context, const wf_case *one, const wf_part *before, uint32_t index) {
   const loss *loss = context;
   bool is_answered =
-      wf_extent_at(&wf_parts_find(loss->now, before)->by_verb[one->verb], index) > WF_NOT_ANSWERED;
+      wf_extent_at(&wf_parts_find(&loss->now->parts, before)->by_verb[one->verb], index) > WF_NOT_ANSWERED;
   const wf_answer none = {.status = WF_STATUS_UNSUPPORTED},
                   less = {.status = WF_STATUS_UNRECORDED,
                           .text = wf_span_of("in part: the answer has less than the baseline's had")};
@@ -188,7 +194,7 @@ wf_unmatched wf_find_lost_answers(const wf_answers *before, const wf_answers *no
   wf_unmatched unmatched = {0};
   wf_map gpus = {0};
   bool is_at_full_depth = false;
-  search state = {&before->parts, is_lost, send_lost, .context = &(loss){&now->parts, sink}};
+  search state = {&before->parts, is_lost, send_lost, .context = &(loss){before, now, sink}};
   for (const wf_part *part = now->parts.items; part < now->parts.items + now->parts.count; part++) {
     const wf_part *earlier = wf_parts_find(&before->parts, part);
     unmatched.other_parts += earlier && has_other_list(earlier, part);

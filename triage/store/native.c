@@ -55,9 +55,9 @@ static void put_question(script *to, const wf_case *one) {
 static void put_instruction(script *to) {
   const wf_finding *finding = to->finding;
   wf_case first = finding->example, back;
+  // A case that was not shrunk has more instructions after its own.
   if (first.verb == WF_DIS && wf_has_instruction(&finding->answer) && finding->answer.bytes.size &&
-      wf_has_instruction(
-          &finding->expected)) // a case that was not shrunk has more instructions after its own
+      wf_has_instruction(&finding->expected))
     first.input = wf_span_first(first.input, MAX(finding->answer.bytes.size, finding->expected.bytes.size));
   put_question(to, &first);
   bool is_about_round_trip =

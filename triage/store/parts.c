@@ -10,10 +10,12 @@ wf_answer_extent wf_extent_of(const wf_judgement *judgement) {
   if (!wf_has_opinion(&judgement->answer) || wf_was_withheld(&judgement->expected) ||
       judgement->verdict == WF_VERDICT_UNRECORDED)
     return WF_NOT_ASKED;
-  bool is_partial = judgement->by_length || judgement->by_mnemonic;
-  return is_partial && !judgement->is_finding
-             ? WF_PARTLY_ANSWERED
-             : (wf_answer_extent)(WF_FULLY_ANSWERED + judgement->effect_keys);
+  // A wrong refusal, a death or a wrong mnemonic in a dialect does not show how much the right answer will
+  // have.
+  bool hides_extent =
+      judgement->is_finding && (!wf_has_instruction(&judgement->answer) || judgement->in_dialect);
+  if (judgement->by_length || judgement->by_mnemonic || hides_extent) return WF_PARTLY_ANSWERED;
+  return (wf_answer_extent)(WF_FULLY_ANSWERED + judgement->effect_keys);
 }
 
 // ---- Extents ----

@@ -106,6 +106,18 @@ class Baselines(Test):
         self.assertGreater(self.summary()["spared"], 0)
         self.assertEqual({each["kind"] for each in self.findings() if each["status"] == "new"}, {"meaning"})
 
+    def test_a_decoder_that_gives_only_lengths_passes_once_it_is_mended(self):
+        lengths = "s/^(ok\\t\\w+\\t).*/\\1/;"
+        words = "sweep", "--cpu", "gfx900", "--only", "s_cmp_eq_i32", "--canonical", "--depth", "brief", "--jobs", 1
+        for at, fault in enumerate(["s/^ok\\t(\\w{8})\\w{8}/ok\\t\\1/", "s/^ok\\t\\w{16}.*/reject\\t-\\t/"]):
+            self.wavefuzz(*words, "--subject", edited(lengths + fault), "--out", at, status=1)
+            self.wavefuzz("baseline", f"{at}.txt", at)
+            self.wavefuzz(*words, "--subject", edited(lengths), "--previous", edited(lengths + fault), "--out", f"previous{at}")
+            self.wavefuzz(*words, "--subject", edited(lengths), "--baseline", f"{at}.txt", "--out", f"mended{at}")
+            self.wavefuzz("baseline", f"{at}.txt", "--prune", f"mended{at}")
+            self.wavefuzz(*words, "--subject", edited(lengths), "--baseline", f"{at}.txt", "--out", f"pruned{at}")
+            self.wavefuzz(*words, "--subject", edited(lengths + fault), "--baseline", f"{at}.txt", "--out", f"back{at}", status=1)
+
     def test_a_lost_mode_or_gpu_fails(self):
         words = "sweep", "--only", "v_cmp_eq_f32", "--depth", "opcodes", "--jobs", 1
         self.wavefuzz(*words, "--subject", SOUND, "--out", "first")
