@@ -134,7 +134,7 @@ static bool define(assembler *state, wf_value value, const wf_relocation *alias)
   symbol->value = value;
   symbol->alias = alias ? *alias : (wf_relocation){0};
   symbol->section = is_label || state->label_section == SIZE_MAX ? state->current : state->label_section;
-  // As `far - .` does. A relocation can count only from its own place, which a name does not have.
+  // A relocation counts only from its own place, so none can stand for a name that is set to `far - .`.
   bool counts_from_label =
       symbol->alias.type && symbol->alias.type->is_relative && !symbol->alias.type->specifier;
   symbol->is_uncomputable = !is_label && value.external && (state->external_uses > 1 || counts_from_label);
@@ -155,7 +155,7 @@ bool wf_source_assign(assembler *state, char separator) {
   wf_lexer *lexer = &state->lexer;
   const char *name = lexer->start;
   wf_value value;
-  if (WF_LEX_IS(lexer, ".")) { // that is .org
+  if (WF_LEX_IS(lexer, ".")) { // `. = X` means .org X
     if (state->sections[state->current].is_code || state->kernel.name)
       return wf_lex_fail(lexer,
                          WF_REASON(unknown_directive, "`.` cannot be set here; pad with .zero or .p2align"));

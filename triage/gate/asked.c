@@ -157,7 +157,7 @@ static bool has_other_list(const wf_part *before, const wf_part *now) {
   return now->is_whole && now->digest != before->digest;
 }
 
-// Where an answer is or was wrong, its row says what has changed.
+// A partial answer is not lost if it is wrong, or was wrong in the baseline: the case's row decides then.
 static bool is_lost(void *context, const wf_case *one, const wf_part *before, uint32_t index) {
   const loss *loss = context;
   const wf_part *now = wf_parts_find(&loss->now->parts, before);

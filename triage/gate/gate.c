@@ -40,7 +40,7 @@ wf_fate wf_fate_of(const wf_answer_row *accepted, size_t difference, const wf_re
   const wf_answer_row *now = wf_rows_find(&run->answers.wrong, wf_case_key(&accepted->one));
   if (now && (wf_find_difference(&now->judgement, own) != SIZE_MAX || has_answer(accepted, now, own)))
     return WF_STILL_SHOWS;
-  // Another reference may be a recording of the very fault.
+  // Only the core can clear what it has found: another reference may share the fault, and so agree.
   if (!strcmp(accepted->against, WF_CORE_NAME) && run->setting.against &&
       strcmp(run->setting.against, WF_CORE_NAME) != 0 && !wf_is_death(own->kind))
     return WF_UNTRIED;
