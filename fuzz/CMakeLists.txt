@@ -16,7 +16,7 @@ endforeach()
 # The mutators are not under test, so they are built plainly, with a plain core of their own: as AFL++'s library,
 # and as one object for libFuzzer's harnesses, in which every name but those of the mutators is local.
 add_library(wavefuzz-mutators OBJECT mutate/mutate.c mutate/catalogue.c mutate/fields.c mutate/guided.c mutate/source_file.c
-            mutate/syntax.c mutate/template.c mutate/text.c harness/settings.c            ../oracles/cases/packed.c ../oracles/cases/patterns.c)
+            mutate/syntax.c mutate/template.c mutate/text.c harness/settings.c ../oracles/cases/packed.c ../oracles/cases/patterns.c)
 add_library(wavefuzz-mutator-afl MODULE mutate/for_afl.c)
 target_link_libraries(wavefuzz-mutator-afl PRIVATE wavefuzz-mutators wavefuzz-isa -Wl,--exclude-libs,ALL)
 set_target_properties(wavefuzz-mutators wavefuzz-mutator-afl PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden

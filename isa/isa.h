@@ -82,6 +82,9 @@ const char *wf_target_features(const wf_target *target);
 // False for a mode that LLVM takes but the GPU cannot run, as wave64 on gfx1250.
 bool wf_target_has_hardware(const wf_target *target);
 
+// Whether the GPU mishandles a branch over 0x3f words, as RDNA 1 does.
+bool wf_target_has_branch_bug(const wf_target *target);
+
 // Releases of LLVM differ harmlessly: in the fill of unused fields, in default features and in spelling.
 // Every target reads all of them, and writes as one does: the oldest, unless that does not know the GPU. Its
 // canonical bytes are those of that release. Releases after the oldest all write as the newest does.

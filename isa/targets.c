@@ -58,10 +58,13 @@ wf_target wf_target_for_llvm(const wf_target *target, unsigned release) {
   return other;
 }
 
-bool wf_target_has_hardware(const wf_target *target) {
-  return wf_is_r600(target->gpu) ||
-         !(((const gcn_mode *)target->tables)->features & GCN_BIT(FEATURE_no_hardware));
+static bool has_gcn_feature(const wf_target *target, gcn_feature feature) {
+  return !wf_is_r600(target->gpu) && ((const gcn_mode *)target->tables)->features & GCN_BIT(feature);
 }
+
+bool wf_target_has_hardware(const wf_target *target) { return !has_gcn_feature(target, FEATURE_no_hardware); }
+
+bool wf_target_has_branch_bug(const wf_target *target) { return has_gcn_feature(target, FEATURE_branch_bug); }
 
 const char *wf_target_features(const wf_target *target) {
   static const char *const waves[] = {"+wavefrontsize32", "+wavefrontsize64"};

@@ -19,7 +19,7 @@ typedef struct {
   bool is_in_recording, is_single;
   size_t taken;
   wf_names unknown_gpus; // of cases that were not compared
-  size_t unanswered;     // rows that expect an answer and get none
+  size_t unanswered;     // rows that get none of their expected answer, or only part
   wf_buffer first_unanswered;
 } replay;
 
@@ -82,14 +82,25 @@ static bool take_kernel_file(void *context, const char *path, bool is_in_folder)
   return true;
 }
 
-// A tool may do only part of what a recording holds, but a row of a case file is a test that someone wants
-// run.
-static void note_uncompared(replay *replay, const wf_case *one, const wf_answer *answer) {
-  wf_answer expected = {.status = WF_STATUS_UNRECORDED};
-  if (replay->session.replies == replay->expectations) wf_ask(replay->expectations, one, 1, &expected, NULL);
-  if (!one->machine->known) {
+// A tool may do only part of what another tool's recording holds. But a row of a case file is a test that
+// someone wants run, and what the tool itself once answered, it has lost.
+static bool is_unanswered(const replay *replay, const wf_case *one, const wf_judgement *judgement) {
+  wf_subject *replies = replay->session.replies;
+  bool is_own = replies == replay->recordings && !strcmp(replies->name, replay->session.judge.subject->name);
+  wf_answer expected;
+  if (!is_own && replies != replay->expectations) return false;
+  if (judgement->compared)
+    return judgement->lacks_effects ||
+           (is_own && judgement->expected.status == WF_STATUS_OK && judgement->expected.text.size &&
+            one->verb == WF_DIS && !judgement->answer.text.size);
+  wf_ask(replies, one, 1, &expected, NULL);
+  return wf_has_opinion(&expected) && !wf_has_opinion(&judgement->answer);
+}
+
+static void note_uncompared(replay *replay, const wf_case *one, const wf_judgement *judgement) {
+  if (!one->machine->known && !judgement->compared) {
     (void)wf_names_add(&replay->unknown_gpus, one->machine->error.message);
-  } else if (wf_has_opinion(&expected) && !wf_has_opinion(answer) && !replay->unanswered++) {
+  } else if (is_unanswered(replay, one, judgement) && !replay->unanswered++) {
     wf_write_case(&replay->first_unanswered,
                   &(wf_case){one->verb, one->machine, wf_span_first(one->input, LONGEST_SHOWN)});
     for (char *at = replay->first_unanswered.data; *at; at++) *at = (char)(*at == '\t' ? ' ' : *at);
@@ -101,7 +112,7 @@ static void take_judged(void *context, const wf_case *one, const wf_judgement *j
   replay *replay = context;
   wf_buffer text = {0};
   if (judgement->is_finding) return;
-  if (!judgement->compared) note_uncompared(replay, one, &judgement->answer);
+  note_uncompared(replay, one, judgement);
   if (replay->is_single) wf_put_explanation(&text, one, judgement);
   print_text(&text);
 }
@@ -111,9 +122,10 @@ static void note_gaps(replay *replay) {
   for (size_t i = 0; i < replay->unknown_gpus.count; i++)
     wf_session_note_gap(session, "some cases were not checked: %s", replay->unknown_gpus.items[i]);
   if (replay->unanswered)
-    wf_session_note_gap(
-        session, "the subject answers `unsupported` to %zu of the rows that expect an answer, such as: %s",
-        replay->unanswered, replay->first_unanswered.data);
+    wf_session_note_gap(session,
+                        "the subject answers `unsupported`, or says too little, to %zu of the rows that "
+                        "expect an answer, such as: %s",
+                        replay->unanswered, replay->first_unanswered.data);
   if (wf_interrupted)
     wf_session_note_gap(session, "the replay was interrupted");
   else if (!replay->taken && replay->given->path_count)

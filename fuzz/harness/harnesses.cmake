@@ -51,9 +51,10 @@ function(wf_link_harness engine path)
     COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()
 
-set(code_readers archive bundle compression constants containers dumped_arrays dumped_listings dumps elf file_kinds import
+set(code_readers archive bundle compression containers dumped_arrays dumped_listings dumps elf file_kinds import
                  offload pal_metadata run_lines source_lines)
 list(TRANSFORM code_readers REPLACE .+ oracles/code/\\0.c)
+list(APPEND code_readers oracles/cases/constants.c)
 set(programs)
 foreach(engine libfuzzer afl)
   if(NOT WF_COMPILER_${engine})

@@ -12,11 +12,6 @@ static bool is_among_more_vgprs(const gcn_mode *mode, unsigned code) {
   return code >= CODE_VGPR && mode->features & GCN_BIT(FEATURE_more_vgprs);
 }
 
-static char *put_vgprs(char *at, unsigned first, unsigned width) {
-  if (width == 1) return wf_put_decimal(PUT(at, "v"), first);
-  return PUT(wf_put_decimal(PUT(wf_put_decimal(PUT(at, "v["), first), ":"), first + width - 1), "]");
-}
-
 // How many registers from `code` on have one name together.
 static unsigned width_at(const gcn_mode *mode, const wf_registers *all, unsigned code) {
   unsigned width = 1, last = is_among_more_vgprs(mode, code)                      ? WF_REGISTER_CODES - 1
@@ -36,7 +31,7 @@ static char *put_registers(char *at, const gcn_mode *mode, const wf_registers *a
     if (at > start) at = PUT(at, ",");
     width = width_at(mode, all, code);
     at = code == WF_SCC                    ? PUT(at, "scc")
-         : is_among_more_vgprs(mode, code) ? put_vgprs(at, code - CODE_VGPR, width)
+         : is_among_more_vgprs(mode, code) ? wf_gcn_put_vgprs(at, code - CODE_VGPR, width)
                                            : wf_gcn_put_register(at, mode, code, width);
   }
   return at;

@@ -155,7 +155,7 @@ typedef enum {
 #define GCN_FEATURES(X) \
   X(aligned_vgprs) X(two_scalars) X(inverse_2pi) X(long_literals) X(packed_d16) X(wide_messages) \
   X(swizzle_fft) X(unified_formats) X(partial_addresses) X(shared_dual_reads) X(more_vgprs) X(no_hardware) X(vcc_in_tuples) \
-  X(kept_halves)
+  X(kept_halves) X(setreg_msbs) X(branch_bug)
 
 // What effects.tbl speaks of. The first are operands; `data` is that of a memory instruction, and `ray` the origin and the
 // direction of one. `vcc` and `exec` have the size of the wave.

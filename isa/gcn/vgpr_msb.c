@@ -16,12 +16,6 @@ static bool is_named(const wf_unit *unit, const char *mnemonic) {
   return !strcmp(wf_mnemonic(unit), mnemonic);
 }
 
-// Before gfx1251, a write of a constant to any part of MODE takes these bits from the same place in the
-// constant.
-static bool setreg_always_writes_msbs(const wf_unit *unit) {
-  return strcmp(unit->target.gpu->isa, "gfx1251") != 0;
-}
-
 // MODE has the destination's bits first.
 wf_vgpr_msbs wf_vgpr_msbs_after(const wf_unit *unit, wf_vgpr_msbs before) {
   if (strncmp(wf_mnemonic(unit), "s_set", strlen("s_set")) != 0) return before;
@@ -29,7 +23,8 @@ wf_vgpr_msbs wf_vgpr_msbs_after(const wf_unit *unit, wf_vgpr_msbs before) {
   if (is_named(unit, "s_set_vgpr_msb")) return (wf_vgpr_msbs)simm16;
   bool is_constant = is_named(unit, "s_setreg_imm32_b32");
   if (!(is_constant || is_named(unit, "s_setreg_b32")) || (simm16 & 63) != HW_REG_MODE) return before;
-  if (is_constant && setreg_always_writes_msbs(unit)) offset = 0, size = 32;
+  if (is_constant && ((const gcn_mode *)unit->target.tables)->features & GCN_BIT(FEATURE_setreg_msbs))
+    offset = 0, size = 32;
   uint32_t written = low_bits(size) << offset, value = is_constant ? FIELD(unit, imm32) << offset : 0;
   uint32_t mode = (uint32_t)(uint8_t)(before << 2 | before >> 6) << FIRST_MODE_BIT;
   uint8_t bits = (uint8_t)(((mode & ~written) | (value & written)) >> FIRST_MODE_BIT);
@@ -75,12 +70,8 @@ static bool prints_vgpr(const wf_unit *unit, const gcn_operand *operand) {
 }
 
 static char *put_meant(char *at, const wf_register_name *name, unsigned base) {
-  at = PUT(at, " /*v");
-  if (name->first == name->last)
-    at = wf_put(wf_put_decimal(at, base + name->first), name->half, (size_t)(name->end - name->half));
-  else
-    at = PUT(wf_put_decimal(PUT(wf_put_decimal(PUT(at, "["), base + name->first), ":"), base + name->last),
-             "]");
+  at = wf_gcn_put_vgprs(PUT(at, " /*"), base + name->first, name->last - name->first + 1);
+  if (name->first == name->last) at = wf_put(at, name->half, (size_t)(name->end - name->half));
   return PUT(at, "*/");
 }
 

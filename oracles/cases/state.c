@@ -48,6 +48,29 @@ wf_state wf_state_of(const wf_case *one, wf_unit *nearest) {
   return assembles || error.has_unit ? state_of_unit(nearest, WF_DEFECT_NONE) : refusal(error.code);
 }
 
+static bool has_opcode_of(const wf_unit *example, const uint8_t *mask, wf_span input) {
+  uint8_t own_mask[WF_MAX_BYTES], bytes[WF_MAX_BYTES];
+  wf_opcode_bits(example, own_mask);
+  size_t size = wf_encode(example, bytes);
+  for (size_t i = 0; i < size && i < input.size; i++)
+    if (own_mask[i] != mask[i] || (bytes[i] ^ wf_bytes_of(input)[i]) & mask[i]) return false;
+  return true;
+}
+
+const char *wf_opcode_of_undefined(const wf_case *one) {
+  uint8_t mask[WF_MAX_BYTES] = {0};
+  wf_unit nearest, example;
+  if (one->verb != WF_DIS || wf_state_of(one, &nearest).defect != WF_DEFECT_OPCODE) return NULL;
+  wf_opcode_bits(&nearest, mask);
+  for (size_t i = 0; i < wf_example_count(&nearest.target); i++)
+    if (wf_example(&nearest.target, i, &example) &&
+        (!strcmp(wf_format(&example), wf_format(&nearest)) ||
+         !strcmp(wf_encoding(&example), wf_encoding(&nearest))) &&
+        has_opcode_of(&example, mask, one->input))
+      return wf_mnemonic(&example);
+  return NULL;
+}
+
 const char *wf_mode_name(const wf_machine *machine) {
   static const char *const names[2][2] = {{"wave32", "wave32+true16"}, {"wave64", "wave64+true16"}};
   return machine->known ? names[machine->target.wave64][machine->target.true16] : "-";

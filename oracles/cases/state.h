@@ -18,6 +18,10 @@ typedef struct {
 // statement has one only if it breaks a rule.
 wf_state wf_state_of(const wf_case *one, wf_unit *nearest);
 
+// Bytes in the state `unassigned` may have an opcode that exists, but not in that form, or not with a bit
+// that it fixes, as ds_gws_init without gds. Returns its mnemonic, or NULL.
+const char *wf_opcode_of_undefined(const wf_case *one);
+
 // wave64, wave32+true16; or `-` for a GPU that the core does not know.
 const char *wf_mode_name(const wf_machine *machine);
 

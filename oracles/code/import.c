@@ -5,8 +5,8 @@
 
 #include "isa/text/lexer.h"
 #include "oracles/base/files.h"
+#include "oracles/cases/constants.h"
 #include "oracles/cases/statement.h"
-#include "oracles/code/constants.h"
 #include "oracles/code/dumps.h"
 #include "oracles/code/expand.h"
 #include "oracles/code/file_kinds.h"

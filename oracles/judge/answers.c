@@ -369,6 +369,16 @@ static void compare_effects(wf_decision *decision) {
   wf_compare_effects(decision->unit, decision->standard.first.text, reply, &decision->differences);
 }
 
+static bool lacks_stored_effects(const wf_decision *decision) {
+  wf_span stored = decision->standard.first.text, reply = decision->evidence->subject.first.text;
+  bool has_some = decision->standard.kind == WF_SUBJECT_STORED && wf_gives_effects(stored);
+  for (size_t i = 0; has_some && i < WF_EFFECT_KEYS; i++) {
+    const char *key = wf_effect_key(i);
+    if (wf_gives_effect(stored, key) && !wf_gives_effect(reply, key) && !may_omit(decision, key)) return true;
+  }
+  return false;
+}
+
 static wf_verdict compare_decodings(wf_decision *decision) {
   const wf_answer *given = &decision->evidence->subject.first, *expected = &decision->standard.first;
   if (given->status != WF_STATUS_OK) {
@@ -385,7 +395,8 @@ static wf_verdict compare_decodings(wf_decision *decision) {
   drop_non_differences(decision);
   compare_effects(decision);
   if (decision->differences.count) return verdict_of(&decision->differences);
-  return is_whole ? compare_spellings(decision) : WF_VERDICT_PARTIAL;
+  decision->out->lacks_effects = lacks_stored_effects(decision);
+  return is_whole && !decision->out->lacks_effects ? compare_spellings(decision) : WF_VERDICT_PARTIAL;
 }
 
 wf_verdict wf_find_differences(wf_decision *decision) {

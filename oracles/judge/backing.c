@@ -5,6 +5,7 @@
 
 #include "oracles/base/files.h"
 #include "oracles/base/names.h"
+#include "oracles/cases/state.h"
 #include "oracles/cases/statement.h"
 #include "oracles/judge/departures.h"
 #include "oracles/judge/encodings.h"
@@ -42,11 +43,20 @@ static bool has_plain_example(wf_subject *recorded, const wf_unit *unit) {
 }
 
 // What one release's recordings say of the core's answer.
-typedef enum { SILENT, BACKS_FORM, BACKS_TEXT, BACKS_CASE, BACKS_SUBJECT, THIRD_ANSWER } support;
+typedef enum {
+  SILENT,
+  BACKS_FORM,
+  BACKS_USED_BITS,
+  BACKS_TEXT,
+  BACKS_CASE,
+  BACKS_SUBJECT,
+  THIRD_ANSWER
+} support;
 
 static const char *const supports[] = {
     [SILENT] = "do not hold this case",
     [BACKS_FORM] = "confirm the expected opcode and form, but do not hold this case",
+    [BACKS_USED_BITS] = "assemble the expected text to these bytes, but for bits that it does not use",
     [BACKS_TEXT] = "assemble the expected text to these bytes",
     [BACKS_CASE] = "give the expected answer to this very case",
     [BACKS_SUBJECT] = "give the same answer as the tested tool",
@@ -60,11 +70,11 @@ static support ask_recordings(wf_subject *recorded, const wf_case *one, const wf
     return same_answer(one, &answer, &judgement->expected) ? BACKS_CASE
            : same_answer(one, &answer, &judgement->answer) ? BACKS_SUBJECT
                                                            : THIRD_ANSWER;
-  if (unit && one->verb == WF_DIS &&
-      same_bytes(one->machine,
-                 look_up(recorded, (wf_case){WF_ASM, one->machine, judgement->expected.text}).bytes,
-                 judgement->expected.bytes))
-    return BACKS_TEXT;
+  if (unit && one->verb == WF_DIS) {
+    wf_span bytes = look_up(recorded, (wf_case){WF_ASM, one->machine, judgement->expected.text}).bytes;
+    if (same_bytes(one->machine, bytes, judgement->expected.bytes))
+      return wf_span_equal(bytes, judgement->expected.bytes) ? BACKS_TEXT : BACKS_USED_BITS;
+  }
   return unit && has_plain_example(recorded, unit) ? BACKS_FORM : SILENT;
 }
 
@@ -91,9 +101,10 @@ static const char *word_of_amd(const wf_case *one, const wf_judgement *judgement
     if (matches(row, wf_without_suffix(wf_first_word(text))))
       return "side with the tested tool: they list this instruction";
     wf_unit near;
-    bool is_unassigned =
-        one->verb == WF_DIS && wf_decode_nearest(&one->machine->target, wf_bytes_of(one->input),
-                                                 one->input.size, &near) >= WF_DEFECT_OPCODE;
+    bool is_unassigned = one->verb == WF_DIS &&
+                         wf_decode_nearest(&one->machine->target, wf_bytes_of(one->input), one->input.size,
+                                           &near) >= WF_DEFECT_OPCODE &&
+                         !wf_opcode_of_undefined(one);
     return is_unassigned ? "have no instruction with this opcode" : "say nothing of operands and modifiers";
   }
   return "do not cover this GPU";

@@ -5,6 +5,7 @@
 #include "oracles/cases/case.h"
 #include "oracles/cases/statement.h"
 #include "oracles/judge/field_names.h"
+
 #define WF_SCALAR_CODES 128 // the operand codes of scalar registers, which a tool may number as s0 to s127
 
 // The words of a reply in fields that are about no one field.

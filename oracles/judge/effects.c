@@ -40,6 +40,10 @@ bool wf_gives_effects(wf_span reply) {
   return false;
 }
 
+const char *wf_effect_key(size_t index) { return keys[index]; }
+
+bool wf_gives_effect(wf_span reply, const char *key) { return find_value(reply, key, &(wf_span){0}); }
+
 wf_span wf_without_effects(wf_span reply) {
   wf_span comment = reply, text = wf_span_cut(&comment, ';');
   return wf_gives_effects(comment) ? wf_span_trim(text) : reply;

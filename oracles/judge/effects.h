@@ -18,6 +18,9 @@ wf_span wf_without_effects(wf_span reply);
 
 #define WF_EFFECT_KEYS 4
 
+const char *wf_effect_key(size_t index);
+bool wf_gives_effect(wf_span reply, const char *key);
+
 // How many of the keys a reply gives about this case. Where there is no target, `flow` stands for `to` as
 // well.
 unsigned wf_count_effects(const wf_case *one, wf_span reply);

@@ -6,6 +6,7 @@
 
 #include "oracles/cases/tokens.h"
 #include "oracles/judge/field_names.h"
+#include "oracles/judge/habits.h"
 #include "oracles/judge/raw_bits.h"
 #include "oracles/judge/styles.h"
 
@@ -141,6 +142,13 @@ static void add_wrong_constant(reading *to, const wf_claim *own, wf_span given, 
         add(to, literal_claim(number));
 }
 
+// Whether the literal's code in an operand points to the field `literal`. A subject that has that field only
+// for the constant of v_madmk_f32 and its like gives a source's value, so its 255 is the number.
+static bool may_name_literal(const reading *reading) {
+  return reading->has_literal && (!reading->writer || reading->writer->kind != WF_SUBJECT_LIVE ||
+                                  wf_has_habit(reading->writer, reading->machine, WF_GIVES_LITERAL_APART));
+}
+
 static void read_operand_number(reading *to, size_t index, const wf_field *field, wf_span given,
                                 int64_t number) {
   wf_claim own = wf_claim_of_field(to->unit, index);
@@ -152,7 +160,7 @@ static void read_operand_number(reading *to, size_t index, const wf_field *field
   bool can_be_constant = wf_takes_constants(to->unit, index),
        as_raw = number >= 0 && is_right_raw(to, index, field, (uint64_t)number),
        as_constant = can_be_constant && is_right_constant(to->unit, index, &own, number);
-  bool names_literal = as_raw && own.reads_literal && to->has_literal; // whose value is not lost, then
+  bool names_literal = as_raw && own.reads_literal && may_name_literal(to);
   wf_style style = !can_be_constant || names_literal ? WF_RAW
                    : as_raw && as_constant           ? WF_UNSETTLED
                                                      : style_of(to, index);

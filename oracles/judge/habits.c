@@ -22,12 +22,37 @@ static bool gives_effects(const wf_answer *answer) {
   return answer->status == WF_STATUS_OK && wf_gives_effects(answer->text);
 }
 
+static bool gives_literal(const wf_answer *answer) {
+  return answer->status == WF_STATUS_OK && wf_value_in(answer->text, WF_LITERAL).size;
+}
+
+// Each example that is longer once its first source reads the literal.
+static wf_cases examples_with_literal(const wf_machine *machine) {
+  const wf_target *target = &machine->target;
+  wf_cases list = {0};
+  wf_unit plain, changed;
+  for (size_t i = 0; i < wf_example_count(target); i++) {
+    uint8_t bytes[WF_MAX_BYTES] = {0};
+    size_t index = 0, count = wf_example(target, i, &plain) ? wf_field_count(&plain) : 0;
+    while (index < count && !wf_takes_constants(&plain, index)) index++;
+    if (index == count) continue;
+    bytes[wf_encode(&plain, bytes) + 1] = 1; // 256, which no inline constant is
+    if (wf_operand_write(&plain, index, wf_family_of(target->gpu)->literal_code, bytes) &&
+        wf_decode(target, bytes, sizeof bytes, &changed) == WF_VALID && changed.size > plain.size)
+      wf_cases_add(&list, (wf_case){WF_DIS, machine, {(char *)bytes, changed.size}});
+  }
+  return list;
+}
+
 bool wf_has_habit(wf_subject *subject, const wf_machine *machine, wf_habit habit) {
   if (!machine->known) return false;
   uint64_t key = wf_hash_text("habit", machine->hash + habit), known = wf_map_get(&subject->probed, key);
   if (known) return known > 1;
-  static bool (*const tests[])(const wf_answer *) = {gives_text, gives_mnemonic, gives_effects};
-  bool has = wf_any_answer(subject, wf_each_opcode(machine, WF_DIS), tests[habit], 0);
+  static bool (*const tests[])(const wf_answer *) = {gives_text, gives_mnemonic, gives_effects,
+                                                     gives_literal};
+  wf_cases list =
+      habit == WF_GIVES_LITERAL_APART ? examples_with_literal(machine) : wf_each_opcode(machine, WF_DIS);
+  bool has = wf_any_answer(subject, list, tests[habit], 0);
   if (!wf_is_stopping()) *wf_map_at(&subject->probed, key) = 1U + has;
   return has;
 }

@@ -5,7 +5,12 @@
 
 #include "oracles/subjects/subject.h"
 
-typedef enum { WF_GIVES_TEXT, WF_GIVES_MNEMONIC, WF_GIVES_EFFECTS } wf_habit; // fields count as text
+typedef enum {
+  WF_GIVES_TEXT, // fields count as text
+  WF_GIVES_MNEMONIC,
+  WF_GIVES_EFFECTS,
+  WF_GIVES_LITERAL_APART, // as `literal=N`, where only a source reads it
+} wf_habit;
 
 // Whether the subject does this for any instruction of the machine.
 bool wf_has_habit(wf_subject *subject, const wf_machine *machine, wf_habit habit);

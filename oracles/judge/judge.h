@@ -15,6 +15,7 @@ typedef struct {
   bool by_mnemonic;      // its operands could not be compared
   bool by_fields;        // it gave those, and they were compared
   uint8_t effect_keys;   // how many keys of effects it gave
+  bool lacks_effects;    // it lacks a key of effects that a stored reply has
   bool in_dialect;       // its text, or the statement that it was asked, is in a syntax of its own
   bool text_is_right;    // a decoding's round trip fails, so the fault is the assembler's
   bool doubts_decoder;   // a statement in a dialect is assembled right, and its bytes seem to be misprinted

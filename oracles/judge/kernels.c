@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
+#include "oracles/cases/constants.h"
 #include "oracles/cases/state.h"
 #include "oracles/cases/statement.h"
 #include "oracles/judge/omissions.h"
@@ -53,6 +54,17 @@ static bool stands_alone(const wf_case *one, const char *end) {
   return is_whole;
 }
 
+// Whether the lines before this one set each of its names to a number.
+static bool has_only_constants(const wf_case *one, wf_span line) {
+  wf_constants_table table = {0};
+  wf_buffer resolved = {0};
+  for (wf_span rest = wf_span_first(one->input, (size_t)(line.data - one->input.data)); rest.size;)
+    (void)wf_note_assignment(&table, wf_span_cut(&rest, '\n'));
+  bool has = wf_resolve(&table, &one->machine->target, line, &resolved) == WF_RESOLVED;
+  wf_constants_free(&table), wf_buffer_free(&resolved);
+  return has;
+}
+
 // LLVM means to refuse a branch to `label+4`, and its tests say so.
 static bool branches_to_expression(const wf_machine *machine, wf_span line) {
   wf_words words = wf_split_statement(line);
@@ -75,7 +87,7 @@ static bool must_take_line(const wf_case *one, size_t number) {
   bool is_in_descriptor = wf_span_starts(word, ".amdhsa_") || wf_span_is(word, ".end_amdhsa_kernel");
   if (!is_in_descriptor &&
       (!line.size || *line.data == '.' || wf_span_find(line, "@") ||
-       branches_to_expression(one->machine, line) ||
+       (branches_to_expression(one->machine, line) && !has_only_constants(one, line)) ||
        !wf_meaning(&one->machine->target, wf_without_suffix(word).data, wf_without_suffix(word).size) ||
        wf_case_unit(&(wf_case){WF_ASM, one->machine, line}, &unit) == WF_VALID))
     return false;

@@ -117,13 +117,18 @@ static void check_absent(const wf_unit *unit, const wf_field_synonym *name, uint
   WF_PUSH(out->items, out->count, found);
 }
 
-// The modifier that a name means in other instructions of the GPU. Its `field` is NULL if there is none.
-static wf_field_synonym modifier_named(const wf_unit *unit, wf_span name) {
+// The core's spelling of a name that some field of the GPU has, or NULL.
+static const char *field_of_gpu(const wf_unit *unit, wf_span name) {
   const wf_names *all = wf_field_names(unit->target.gpu);
   for (size_t i = 0; i < all->count; i++)
-    if (wf_equal_folded(name, wf_span_of(all->items[i])) &&
-        wf_absent_field_of(unit, all->items[i])->is_modifier)
-      return (wf_field_synonym){all->items[i], all->items[i], .width = 0};
+    if (wf_equal_folded(name, wf_span_of(all->items[i]))) return all->items[i];
+  return NULL;
+}
+
+// The modifier that a name means in other instructions of the GPU. Its `field` is NULL if there is none.
+static wf_field_synonym modifier_named(const wf_unit *unit, wf_span name) {
+  const char *own = field_of_gpu(unit, name);
+  if (own && wf_absent_field_of(unit, own)->is_modifier) return (wf_field_synonym){own, own, .width = 0};
   for (const wf_field_synonym *each = wf_field_synonyms; each < wf_field_synonyms + wf_field_synonym_count;
        each++)
     if (!each->beside && wf_equal_folded(name, wf_span_of(each->name)) &&
@@ -152,11 +157,14 @@ static bool is_numbered(const wf_target *target, uint32_t code) {
   return wf_register_prefix(name, strlen(name));
 }
 
-// A tool may name an implicit operand, or one operand twice.
-static bool is_used(const wf_unit *unit, uint32_t code) {
+// A tool may name an implicit operand, or one operand twice. The name says which way it goes: a destination
+// is written, the data of a memory instruction goes either way, and all else is read.
+static bool is_used_as(const wf_unit *unit, const char *field, uint32_t code) {
   wf_effects effects;
+  bool is_destination = strstr(field, "dst");
   return wf_effects_of(unit, &effects) &&
-         (wf_has_register(&effects.reads.allowed, code) || wf_has_register(&effects.writes.allowed, code));
+         ((!is_destination && wf_has_register(&effects.reads.allowed, code)) ||
+          ((is_destination || strstr(field, "data")) && wf_has_register(&effects.writes.allowed, code)));
 }
 
 // Whether the opcode would have the operand if its bits were 0, as with saddr.
@@ -174,23 +182,17 @@ static bool is_turned_on_by_zero(const wf_unit *unit, const char *field, const w
 }
 
 // As with a modifier, an operand may be the bits that lie where like instructions have it, or be left at 0.
+// Ignored bits may count in pairs or fours of SGPRs, and may be a field that no like instruction has.
 static bool fits_bits(const wf_unit *unit, const char *name, uint32_t code) {
   const wf_absent_field *field = wf_absent_operand_of(unit, name);
-  bool may_be_zero = true;
+  bool may_be_zero = true, has_ignored_bits = wf_ignored_bits(unit, NULL);
   for (const wf_field_layout *each = field->layouts; each < field->layouts + field->layout_count; each++) {
-    if (!((code ^ wf_bits_in_layout(unit, each)) & UINT8_MAX)) return true;
+    uint64_t bits = wf_bits_in_layout(unit, each);
+    if (!((code ^ bits) & UINT8_MAX) || (has_ignored_bits && (code == 2 * bits || code == 4 * bits)))
+      return true;
     may_be_zero &= !is_turned_on_by_zero(unit, name, each);
   }
-  return code & UINT8_MAX ? wf_ignored_bits(unit, NULL) : may_be_zero;
-}
-
-// The core's name for a field of the GPU, or NULL.
-static const char *field_of_gpu(const wf_unit *unit, const wf_named_field *named, wf_span name) {
-  const wf_names *all = wf_field_names(unit->target.gpu);
-  for (size_t i = 0; i < all->count; i++)
-    if (wf_equal_folded(name, wf_span_of(all->items[i])))
-      return named->synonym ? named->synonym->field : all->items[i];
-  return NULL;
+  return code & UINT8_MAX ? has_ignored_bits && !field->layout_count : may_be_zero;
 }
 
 void wf_find_absent_operands(const wf_unit *unit, wf_span reply, wf_differences *out) {
@@ -201,9 +203,10 @@ void wf_find_absent_operands(const wf_unit *unit, wf_span reply, wf_differences 
     wf_operand own, given;
     bool is_absent = named.index == SIZE_MAX;
     if (!is_absent && (!wf_operand_get(unit, named.index, &own) || own.width)) continue;
-    const char *field = is_absent ? field_of_gpu(unit, &named, name) : named.field.name;
+    const char *field = is_absent ? field_of_gpu(unit, name) : named.field.name;
+    if (is_absent && field && named.synonym) field = named.synonym->field;
     if (!field || !*field || !wf_read_field_register(&unit->target, value, &given) ||
-        !is_numbered(&unit->target, given.named) || is_used(unit, given.named) ||
+        !is_numbered(&unit->target, given.named) || is_used_as(unit, field, given.named) ||
         fits_bits(unit, field, given.named))
       continue;
     wf_difference found = wf_difference_of(WF_VERDICT_MEANING, WF_WRONG_VALUE, "");

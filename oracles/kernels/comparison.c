@@ -80,12 +80,11 @@ static const char *cause_of(const piece *right, const piece *given) {
   return "other bits";
 }
 
-// RDNA 1 mishandles a branch over 0x3f words. So an assembler may put an s_nop after any branch whose
-// distance is that, or is not known.
+// An assembler may put an s_nop after any branch whose distance is the one that the GPU mishandles, or is not
+// known.
 static bool may_pad_branch(const wf_machine *machine, wf_span code) {
   piece each;
-  for (bool follows_branch = false;
-       code.size && wf_span_starts(wf_span_of(machine->target.gpu->isa), "gfx101");
+  for (bool follows_branch = false; code.size && wf_target_has_branch_bug(&machine->target);
        code = wf_span_after(code, each.bytes.size)) {
     read_piece(machine, code, &each);
     if (follows_branch && each.is_instruction && !strcmp(wf_mnemonic(&each.unit), "s_nop")) return true;

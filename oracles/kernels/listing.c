@@ -148,21 +148,23 @@ static bool is_in_data(const wf_object *object, const wf_object_section *section
   return is_data;
 }
 
-// The listing has passed over the bytes of the section up to `end`. It may do so with zeros.
+// The listing has passed over the bytes of the section up to `end`. It may do so with zeros, with data, and
+// with words that are no instruction.
 static void check_gap(const reading *reading, const wf_object_section *section, uint64_t end) {
-  uint64_t start = reading->ends[section - reading->object->sections];
   wf_unit unit;
   char text[WF_MAX_TEXT];
   end = end < section->size ? end : section->size;
-  while (start + sizeof(uint32_t) <= end && !memcmp(section->bytes + start, &(uint32_t){0}, sizeof(uint32_t)))
-    start += sizeof(uint32_t);
-  if (start >= end || is_in_data(reading->object, section, start) ||
-      wf_decode_on(reading->machine, (wf_span){(char *)section->bytes + start, end - start}, &unit) !=
-          WF_VALID)
+  for (uint64_t at = reading->ends[section - reading->object->sections]; at + sizeof(uint32_t) <= end;
+       at += sizeof(uint32_t)) {
+    if (!memcmp(section->bytes + at, &(uint32_t){0}, sizeof(uint32_t)) ||
+        wf_decode_on(reading->machine, (wf_span){(char *)section->bytes + at, end - at}, &unit) != WF_VALID ||
+        is_in_data(reading->object, section, at))
+      continue;
+    const char *lost = wf_breach_span(reading->out, (wf_span){text, wf_print(&unit, text)});
+    wf_add_breach(reading->out,
+                  (wf_breach){WF_OF_LISTING, WF_ABOUT_OMISSION, WF_AN_INSTRUCTION, lost, lost, ""});
     return;
-  const char *lost = wf_breach_span(reading->out, (wf_span){text, wf_print(&unit, text)});
-  wf_add_breach(reading->out,
-                (wf_breach){WF_OF_LISTING, WF_ABOUT_OMISSION, WF_AN_INSTRUCTION, lost, lost, ""});
+  }
 }
 
 // A listing does not tell two sections of one name apart.

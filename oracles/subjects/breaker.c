@@ -3,6 +3,7 @@
 #include "oracles/base/process.h"
 
 #define SITES_OF_A_BAD_FORMAT 3
+#define SLOTS 64
 
 typedef struct {
   uint64_t format, site;
@@ -32,19 +33,26 @@ static place place_of(const wf_case *one) {
 
 uint64_t wf_site_hash(const wf_case *one) { return place_of(one).site; }
 
-// What sets the case apart from the plain example of its opcode, as a bit for each field, by its number. Text
-// that is refused, and ignored bits, have a bit of their own. The plain example has none.
-static uint64_t variations_of(const wf_case *one) {
-  const uint64_t no_unit = 1, ignored_bits = 2;
+// What sets a case apart from the plain example of its opcode. Slot 0 stands for text that is refused, slot 1
+// for ignored bits, and the rest for the fields, by their numbers.
+typedef struct {
+  uint64_t varied; // a bit for each slot; the plain example has none
+  uint64_t values[SLOTS];
+} variations;
+
+static variations variations_of(const wf_case *one) {
+  enum { NO_UNIT, IGNORED_BITS, FIRST_FIELD };
   wf_unit unit, plain;
+  if (wf_is_kernel_case(one)) return (variations){0};
   bool has_unit = one->verb == WF_ASM ? one->machine->known && wf_case_unit(one, &unit) <= WF_ILLEGAL
                                       : find_unit(one, &unit);
-  if (!has_unit || !wf_example_like(&unit, &plain)) return no_unit;
-  uint64_t all = wf_ignored_bits(&unit, NULL) ? ignored_bits : 0;
+  if (!has_unit || !wf_example_like(&unit, &plain)) return (variations){.varied = 1U << NO_UNIT};
+  variations all = {.varied = wf_ignored_bits(&unit, NULL) ? 1U << IGNORED_BITS : 0};
   for (size_t i = 0; i < wf_field_count(&unit) && i < wf_field_count(&plain); i++) {
     wf_field own, usual;
+    size_t slot = FIRST_FIELD + i % (SLOTS - FIRST_FIELD);
     wf_field_peek(&unit, i, &own), wf_field_peek(&plain, i, &usual);
-    if (own.value != usual.value) all |= UINT64_C(4) << i % 62;
+    if (own.value != usual.value) all.varied |= UINT64_C(1) << slot, all.values[slot] = own.value;
   }
   return all;
 }
@@ -57,16 +65,28 @@ void wf_breaker_note(wf_breaker *breaker, const wf_case *one, const wf_answer *a
   if (answer->status != WF_STATUS_HANG) return;
   breaker->lost_to_hangs += seconds;
   ++*wf_map_at(&breaker->hangs, where.site);
-  uint64_t variations = wf_is_kernel_case(one) ? 0 : variations_of(one);
-  *wf_map_at(&breaker->varied_by_any, where.site) |= variations ? variations : UINT64_MAX;
-  *wf_map_at(&breaker->kept_by_any, where.site) |= ~variations;
+  const variations own = variations_of(one);
+  *wf_map_at(&breaker->varied_by_any, where.site) |= own.varied ? own.varied : UINT64_MAX;
+  *wf_map_at(&breaker->kept_by_any, where.site) |= ~own.varied;
+  for (size_t slot = 0; slot < SLOTS; slot++)
+    if (own.varied >> slot & 1) {
+      *wf_map_at(&breaker->ones, where.site + slot) |= own.values[slot];
+      *wf_map_at(&breaker->zeros, where.site + slot) |= ~own.values[slot];
+    }
 }
 
-// The fields that all the site's hangs vary are suspected; if there are none, those that any of them varies.
+// A case fits a field if it varies that field, and has the bits on which the hangs' values agree. It is like
+// the site's hangs if it fits each field that they all vary; or, if there is none, any that one of them
+// varies.
 static bool is_like_hangs(const wf_breaker *breaker, const wf_case *one, uint64_t site) {
-  uint64_t common = ~wf_map_get(&breaker->kept_by_any, site),
-           suspected = common ? common : wf_map_get(&breaker->varied_by_any, site);
-  return suspected == UINT64_MAX || suspected & variations_of(one);
+  if (wf_map_get(&breaker->varied_by_any, site) == UINT64_MAX) return true;
+  const variations own = variations_of(one);
+  uint64_t common = ~wf_map_get(&breaker->kept_by_any, site), fitting = 0;
+  for (size_t slot = 0; slot < SLOTS; slot++)
+    if (own.varied >> slot & 1 && !(own.values[slot] & ~wf_map_get(&breaker->ones, site + slot)) &&
+        !(~own.values[slot] & ~wf_map_get(&breaker->zeros, site + slot)))
+      fitting |= UINT64_C(1) << slot;
+  return common ? !(common & ~fitting) : fitting;
 }
 
 static bool is_spared(const wf_breaker *breaker, const wf_case *one) {
@@ -99,5 +119,6 @@ size_t wf_breaker_sift(const wf_breaker *breaker, const wf_case *cases, size_t *
 void wf_breaker_free(wf_breaker *breaker) {
   wf_map_free(&breaker->hangs);
   wf_map_free(&breaker->varied_by_any), wf_map_free(&breaker->kept_by_any);
+  wf_map_free(&breaker->ones), wf_map_free(&breaker->zeros);
   wf_map_free(&breaker->deaths);
 }

@@ -7,9 +7,9 @@
 
 // All zeros spares nothing.
 typedef struct {
-  // If this is not 0, a site that has hung so many times is spared each case that varies the same field as
-  // those hangs; or all, if its plain example hangs. That does not depend on the clock, so the sweep can use
-  // it.
+  // If this is not 0, a site that has hung so many times is spared each case that has what those hangs
+  // have in common; or all, if its plain example hangs. That does not depend on the clock, so the sweep can
+  // use it.
   unsigned most_hangs;
   // If this is not 0 and `lost` has passed it, each site that has died is spared, and so is each format with
   // several such sites. This is for cases of which nobody claims that they were all asked.
@@ -19,6 +19,7 @@ typedef struct {
   // By site: the fields in which some hang differs from the plain example, and those in which some hang does
   // not.
   wf_map varied_by_any, kept_by_any;
+  wf_map ones, zeros; // by site and field: the bits that are 1, and 0, in the value of some hang
 } wf_breaker;
 
 static inline bool wf_breaker_is_on(const wf_breaker *breaker) {

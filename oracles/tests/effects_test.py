@@ -128,6 +128,13 @@ class Judging(Test):
             self.assertIn("now says less", " ".join(each["title"] for each in self.findings(str(at))))
         self.assertIn("regressed)", self.wavefuzz("diff", serve + "''", serve + "'s/ to=[^ ]*//'", *sweep[1:], status=1).stdout.replace("none regressed", ""))
 
+    def test_a_row_that_expects_effects_is_not_met_without_them(self):
+        row = self.write("row.tsv", "dis\tgfx900\t-\t0c100880\tok\t0c100880\tmnemonic=s_add_u32 reads=s12,s16 writes=s8,scc\n")
+        self.wavefuzz("replay", "--subject", f"plugin:{BUILD}/effect-mutants.so", row)
+        self.wavefuzz("replay", "--subject", edited(""), "--out", "out", row, status=3)
+        self.assertEqual(self.summary()["verdicts"]["partial"], 1)
+        self.wavefuzz("replay", "--subject", edited(""), "--omit", "reads,writes", row)
+
     def test_an_answer_that_was_wrong_can_lose_its_effects_too(self):
         serve = f"pipe:{WAVEFUZZ} serve --subject plugin:{BUILD}/effect-mutants.so | sed -u -E 's/s_add_u32/my_add/"
         self.wavefuzz("sweep", "--cpu", "gfx90a", "--only", "s_add_u32", "--canonical", "--depth", "brief", "--out", "out",

@@ -59,8 +59,10 @@ class Fields(Test):
 
     def test_an_operand_that_the_instruction_lacks_is_0_or_its_bits_or_a_register_in_use(self):
         load, add, compare = "global_load_dword v4, v[8:9], off", "v_add_f32_e32 v4, v8, v12", "v_cmp_lt_f32_e32 vcc, v8, v12"
+        atomic = "flat_atomic_add v[8:9], v12"
         for text, more, status in ((load, "saddr=s[0:1]", 1), (load, "saddr=s[127:]", 0), (load, "saddr=off vdata=v0", 0), (load, "vdata=v7", 1),
-                                   (add, "src2=v7", 1), (add, "src2=v0 src1=v12", 0), (compare, "sdst=vcc vdst=v65", 0), (compare, "vdst=v33", 1),
+                                   (add, "src2=v7", 1), (add, "src2=v4", 1), (atomic, "vdst=v12", 1), (atomic, "vdst=v0", 0),
+                                   (add, "src2=v0 src1=v12", 0), (compare, "sdst=vcc vdst=v65", 0), (compare, "vdst=v33", 1),
                                    ("v_add_f32_e64 v4, |v8|, |v12|", "sdst=s[3:] src2=s0", 0), ("v_add_f32_e64 v4, v8, v12", "sdst=s[4:5]", 1),
                                    ("buffer_load_dword v4, off, s[8:11], 0", "vaddr=v0", 0), ("buffer_load_dword v4, off, s[8:11], 0", "vaddr=v9", 1)):
             code = self.ask("builtin", [("asm", "gfx900", "-", text)])[0][1]
@@ -68,6 +70,24 @@ class Fields(Test):
             with self.subTest(f"{text}: {more}"):
                 printed = self.wavefuzz("replay", "--subject", edited(f"/^ok.{code}/s/[^\\t]*$/{fields} {more}/"), "--cpu", "gfx900", "--hex", code, status=status).stdout
                 self.assertIn(f"gives '{more}'" if status else "agree", printed)
+
+    def test_ignored_bits_excuse_only_the_register_that_they_name(self):
+        code = "040001d108191e00"  # v_add_f32_e64 v4, v8, v12, with 7 in the bits of src2
+        fields = self.wavefuzz("dis", "--cpu", "gfx900", "--fields", "--hex", code).stdout.strip()
+        for more, status in ("src2=s7", 0), ("src2=s9", 1):
+            self.wavefuzz("replay", "--subject", edited(f"/^ok.{code}/s/[^\\t]*$/{fields} {more}/"), "--cpu", "gfx900", "--hex", code, status=status)
+
+    def test_the_code_of_the_literal_passes_only_from_a_tool_that_gives_literals_apart(self):
+        code, madmk = "ff18082e34120000", "mnemonic=v_madmk_f32 vdst=v4 src0=255 vsrc1=v12 literal=0x1234"
+        for other, status in ("ssrc0=255 literal=256", 0), ("ssrc0=256", 1):
+            subject = edited(f"s/v_madmk_f32 v4, 0x1234,.*/{madmk}/; s/s_mov_b32 s8, 0x100$/mnemonic=s_mov_b32 sdst=s8 {other}/") + " | sed -u '1s/$/\\t*=meaning/'"
+            self.wavefuzz("replay", "--subject", subject, "--cpu", "gfx900", "--hex", code, status=status)
+
+    def test_a_report_says_what_is_special_about_the_bytes(self):
+        for code, script, words in (("040007d208190200", "s/^(ok.040007d2.*)v_add_f32.*/\\1mnemonic=v_mul_f32/", "but for bits that it does not use"),
+                                    ("010096bf", "s/^reject.*/ok\\t010096bf\\ts_ttracedata/", "s_ttracedata has no encoding with these bits"),
+                                    ("0000ffbf", "s/^reject.*/ok\\t0000ffbf\\ts_ttracedata/", "the opcode is unassigned")):
+            self.assertIn(words, self.wavefuzz("replay", "--subject", edited(script), "--cpu", "gfx700", "--hex", code, status=1).stdout)
 
     def test_a_field_is_held_to_one_style(self):
         unsigned = 'if "offset" in fields: fields["offset"] &= 0x1FFF'

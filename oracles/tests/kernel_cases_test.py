@@ -102,6 +102,11 @@ class Kernels(Test):
         self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx900", "--out", "out", *files)
         self.assertEqual([self.summary()["verdicts"][each] for each in ("agree", "unsupported")], [1, 1])
 
+    def test_a_branch_to_a_sum_of_constants_may_not(self):
+        subject = "pipe:printf 'wavefuzz-pipe 1\\tf\\t0\\tfile\\n'; while read -r r; do printf 'reject\\t-\\tline 2: no\\n'; done"
+        self.assertEqual([each["kind"] for each in self.replay(subject, "gfx900", "n = 3\ns_branch n+1\n", 1)], ["rejects"])
+        self.replay(subject, "gfx900", "n:\ns_branch n+4\n", 3)
+
     def test_the_sweep_has_the_limits_of_each_release(self):
         self.wavefuzz("sweep", "--subject", "recorded:24", "--cpu", "gfx1250", "--only", "kernels", "--depth", "brief", "--out", "out", status=1)
         self.assertIn("user_sgpr_count", " ".join(each["title"] for each in self.findings()))
@@ -110,6 +115,7 @@ class Kernels(Test):
         (self.dir / "llvm/bin").mkdir(parents=True)
         (self.dir / "llvm/bin/llvm-mc").symlink_to("/usr/lib/llvm-22/bin/llvm-mc")
         for script, cpu, source, words in (("/s_cbranch/d", "gfx900", SOUND, "leaves out 's_cbranch_scc0"), ("/s_endpgm/d", "gfx900", SOUND, "leaves out 's_endpgm'"),
+                                           ("d", "gfx900", ".long -1\ns_endpgm\n", "leaves out 's_endpgm'"),
                                            ("d", "gfx900", SOUND, "leaves out 's_"), ("/amdhsa/d", "gfx803", BLOCK.format(""), "leaves out a descriptor"),
                                            ("s/kernarg_size 0/kernarg_size 4/", "gfx900", BLOCK.format(""), "kernarg_size 4, not 0")):  # beside a line that is refused
             self.write("llvm/bin/llvm-objdump", f"#!/bin/sh\n/usr/lib/llvm-22/bin/llvm-objdump \"$@\" | sed '{script}'\n").chmod(0o755)

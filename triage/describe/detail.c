@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "oracles/base/names.h"
 #include "oracles/cases/statement.h"
 #include "oracles/judge/effects.h"
 #include "triage/describe/title.h"
@@ -9,13 +10,26 @@
 #define MOST_RANGES 6
 #define NUMBERED_CODE "code" // as wf_operand_name has it
 
+// Returns NULL if the code names no register on this GPU.
+static const char *register_name(const wf_target *target, unsigned code) {
+  char name[WF_MAX_EFFECTS];
+  wf_registers alone = {0};
+  wf_operand read;
+  if (code >= WF_SCALAR_CODES) return wf_register_name(target, code, 1);
+  wf_add_register(&alone, code);
+  size_t length = wf_print_registers(target, &alone, name);
+  return wf_operand_read(target, name, length, &read) && read.named == code
+             ? wf_intern((wf_span){name, length})
+             : NULL;
+}
+
 // An operand that a signature knows by its code gets the name that it has on this GPU.
 static void put_with_register_names(wf_buffer *out, const wf_machine *machine, const char *text) {
   for (const char *code = NULL; (code = strstr(text, NUMBERED_CODE));) {
     char *end = NULL;
     unsigned long number = strtoul(code + strlen(NUMBERED_CODE), &end, 10);
     bool is_code = machine->known && isdigit((unsigned char)code[strlen(NUMBERED_CODE)]);
-    const char *name = is_code ? wf_register_name(&machine->target, (uint32_t)number, 1) : NULL;
+    const char *name = is_code ? register_name(&machine->target, (unsigned)number) : NULL;
     wf_buffer_add(out, (wf_span){text, (size_t)(code - text)});
     if (is_code && !name) wf_buffer_text(out, "operand code "), code += strlen(NUMBERED_CODE);
     wf_buffer_add(out, name ? wf_span_of(name) : (wf_span){code, (size_t)(end - code)});
@@ -69,8 +83,9 @@ static void put_values(wf_buffer *out, const wf_machine *machine, const wf_condi
   wf_buffer_free(&text);
 }
 
-static void put_conditions(wf_buffer *out, const wf_signature *signature, const wf_properties *example) {
-  const char *const first = "It shows when ", *before = first;
+static void put_conditions(wf_buffer *out, const char *first, const wf_signature *signature,
+                           const wf_properties *example) {
+  const char *before = first;
   bool needs_following = false;
   for (const wf_condition *each = signature->conditions; each < signature->conditions + signature->count;
        each++) {
@@ -88,8 +103,8 @@ static void put_conditions(wf_buffer *out, const wf_signature *signature, const 
   if (needs_following || before != first) wf_buffer_text(out, ". ");
 }
 
-// Why the case is not valid, if it is not.
-static void put_state(wf_buffer *out, const wf_trial *example) {
+// Says why the case is not valid. Returns false if there is nothing to say.
+static bool put_state(wf_buffer *out, const wf_trial *example) {
   const wf_case *one = &example->properties.one;
   wf_span rest = wf_span_of(example->properties.state), state = wf_span_word(&rest);
   wf_buffer why = {0};
@@ -105,10 +120,16 @@ static void put_state(wf_buffer *out, const wf_trial *example) {
     wf_buffer_printf(&why, "%.*s has no such value", WF_SPAN_ARGS(rest));
   else if (wf_span_is(state, "overlong"))
     wf_buffer_printf(&why, "%.*s runs past the last register", WF_SPAN_ARGS(rest));
-  else if (wf_span_is(state, "truncated") || wf_span_is(state, "unassigned"))
-    wf_buffer_text(&why, *state.data == 't' ? "the instruction is cut short" : "the opcode is unassigned");
-  if (why.size) wf_buffer_printf(out, "The input is invalid: %s. ", why.data);
+  else if (wf_span_is(state, "truncated"))
+    wf_buffer_text(&why, "the instruction is cut short");
+  else if (wf_span_is(state, "unassigned") && wf_opcode_of_undefined(one))
+    wf_buffer_printf(&why, "%s has no encoding with these bits", wf_opcode_of_undefined(one));
+  else if (wf_span_is(state, "unassigned"))
+    wf_buffer_text(&why, "the opcode is unassigned");
+  bool has_reason = why.size;
+  if (has_reason) wf_buffer_printf(out, "The input is invalid: %s. ", why.data);
   wf_buffer_free(&why);
+  return has_reason;
 }
 
 const char *wf_detail(const wf_signature *signature, const wf_trial *example) {
@@ -119,8 +140,9 @@ const char *wf_detail(const wf_signature *signature, const wf_trial *example) {
     wf_put_effect(&text, &example->properties.one, (wf_span){0}, signature->symptom.field),
         wf_buffer_text(&text, ". ");
   }
-  put_conditions(&text, signature, &example->properties);
-  if (*signature->state) put_state(&text, example);
+  bool is_invalid = *signature->state && put_state(&text, example);
+  put_conditions(&text, is_invalid ? "Among such inputs, it shows when " : "It shows when ", signature,
+                 &example->properties);
   wf_buffer_escaped(&plain, wf_span_trim(wf_buffer_span(&text)));
   const char *kept = wf_intern(wf_buffer_span(&plain));
   wf_buffer_free(&text), wf_buffer_free(&plain);

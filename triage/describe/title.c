@@ -58,7 +58,10 @@ static void put_input(sentence *to, const char *before) {
   } else if (to->one->verb != WF_DIS) {
     put_instruction(to, before, to->one->input);
   } else if (wf_has_instruction(expected) && expected->text.size) {
+    wf_unit unit;
     say(to, before), put_instruction(to, "the bytes of ", expected->text);
+    if (wf_case_unit(to->one, &unit) <= WF_ILLEGAL && wf_ignored_bits(&unit, NULL))
+      say(to, " with unused bits set");
   } else {
     say(to, before), say(to, wf_has_opinion(expected) && !wf_has_instruction(expected) ? "invalid bytes"
                                                                                        : "certain bytes");
@@ -77,6 +80,8 @@ static void put_misprint(sentence *to) {
     say(to, "prints nothing"), put_place(to, " for ");
   else if (own->wrong == WF_SWAPPED && wf_is_fields(text))
     wf_buffer_printf(&to->out, "swaps %s and %s", own->field, own->text);
+  else if (own->wrong == WF_WRONG_FORM && wf_is_fields(text))
+    wf_buffer_printf(&to->out, "gives '" WF_FORM_FIELD "=%s'", own->text);
   else if (right.size && given.size)
     put_quote(to, prints, given), put_quote(to, " for ", right);
   else if (right.size || given.size)
@@ -179,7 +184,10 @@ static void put_wrong_opcode(sentence *to, bool decodes) {
   if (is_shift) wf_buffer_printf(&to->out, "has its table of %s opcodes shifted, and ", own->format);
   wf_buffer_printf(&to->out, "%s%s%s as %s", decodes ? "reads " : "encodes ",
                    strcmp(to->difference->field, "op") ? "the second half of " : "",
-                   is_assigned ? own->opcode : "an unassigned opcode", to->difference->text);
+                   is_assigned                       ? own->opcode
+                   : wf_opcode_of_undefined(to->one) ? "invalid bytes"
+                                                     : "an unassigned opcode",
+                   to->difference->text);
   to->has_place = is_shift || !strcmp(to->place, own->opcode);
 }
 

@@ -84,7 +84,9 @@ static void put_field_words(wf_buffer *out, const wf_case *one, const wf_differe
       name = wf_span_of(named.field.name);
     else if (named.synonym)
       name = wf_span_of(named.synonym->field); // of a field that the instruction lacks
-    if (wf_equal_folded(name, wf_span_of(difference->field))) add_word(out, word);
+    bool holds_literal = !strcmp(difference->field, WF_LITERAL) && named.index != SIZE_MAX &&
+                         wf_claim_of_field(&unit, named.index).reads_literal;
+    if (holds_literal || wf_equal_folded(name, wf_span_of(difference->field))) add_word(out, word);
   }
 }
 

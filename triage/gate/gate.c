@@ -131,7 +131,8 @@ static decision decide(wf_baseline *baseline, wf_answer_row *row, size_t differe
       baseline ? wf_rows_find(&baseline->answers.wrong, wf_case_key(&row->one)) : NULL;
   const char *entry = NULL;
   if (accepted) return decide_by_row(baseline, accepted, row, difference);
-  if (wf_is_lost(row) || asked >= WF_NOT_ANSWERED) return (decision){WF_NEW, NULL};
+  if (wf_is_lost(row) || (asked >= WF_NOT_ANSWERED && asked != WF_NOT_COMPARED))
+    return (decision){WF_NEW, NULL};
   if (asked == WF_LEFT_OUT_FOR_HANGS && row->judgement.verdict == WF_VERDICT_HANG)
     entry = entry_at(baseline, wf_site_hash(&row->one));
   if (!entry && baseline) entry = entry_with_rule(baseline, row, difference);

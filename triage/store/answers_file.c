@@ -18,11 +18,11 @@
 #include "triage/store/answers.h"
 
 #define MARK "# wavefuzz-answers "
-#define VERSION "1"
+#define VERSION "2" // version 1 is the same without the extent `n`
 #define NONE "-"
 
 static const char *const standings[WF_FIXED] = {"changed", "new", "undecided", "similar", "known"};
-static const char extent_letters[] = "-hupabcde";
+static const char extent_letters[] = "-hunpabcde";
 
 static const char *name_of_wrong(wf_wrong wrong) {
   switch (wrong) {
@@ -387,7 +387,7 @@ void wf_answers_read(wf_answers *answers, wf_span file, const char *path) {
   wf_buffer text = {0};
   const char *why = wf_decompress(file, &text);
   wf_span rest = wf_buffer_span(&text), first = wf_span_cut(&rest, '\n');
-  if (!why && !wf_span_is(first, MARK VERSION))
+  if (!why && !wf_span_is(first, MARK VERSION) && !wf_span_is(first, MARK "1"))
     why = wf_span_starts(first, MARK) ? "its format is newer than this wavefuzz" : "it is no file of answers";
   if (why) wf_die(WF_EXIT_BAD_INPUT, "%s: %s", path, why);
   reader state = {.answers = answers};

@@ -7,9 +7,8 @@
 wf_answer_extent wf_extent_of(const wf_judgement *judgement) {
   if (judgement->answer.status == WF_STATUS_SPARED) return WF_LEFT_OUT_FOR_HANGS;
   if (judgement->answer.status == WF_STATUS_UNSUPPORTED) return WF_NOT_ANSWERED;
-  if (!wf_has_opinion(&judgement->answer) || wf_was_withheld(&judgement->expected) ||
-      judgement->verdict == WF_VERDICT_UNRECORDED)
-    return WF_NOT_ASKED;
+  if (!wf_has_opinion(&judgement->answer) || wf_was_withheld(&judgement->expected)) return WF_NOT_ASKED;
+  if (judgement->verdict == WF_VERDICT_UNRECORDED) return WF_NOT_COMPARED;
   // A wrong refusal, a death or a wrong mnemonic in a dialect does not show how much the right answer will
   // have.
   bool hides_extent =

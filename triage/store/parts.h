@@ -12,6 +12,7 @@ typedef enum {
   WF_NOT_ASKED,
   WF_LEFT_OUT_FOR_HANGS, // its site had hung several times
   WF_NOT_ANSWERED,
+  WF_NOT_COMPARED,    // the subject answered, but the reference is a recording that lacks the case
   WF_PARTLY_ANSWERED, // only the length or the mnemonic could be compared, or nothing
   WF_FULLY_ANSWERED,  // and one more for each key of effects that the answer has
   WF_WITH_ALL_EFFECTS = WF_FULLY_ANSWERED + WF_EFFECT_KEYS,
@@ -21,7 +22,7 @@ wf_answer_extent wf_extent_of(const wf_judgement *judgement);
 
 // Whether a case that was once answered to the extent `before` now has a lost answer.
 static inline bool wf_has_lost(wf_answer_extent before, wf_answer_extent now) {
-  return now >= WF_NOT_ANSWERED && now < before;
+  return now >= WF_NOT_ANSWERED && now != WF_NOT_COMPARED && now < before;
 }
 
 typedef struct {

@@ -2,9 +2,10 @@
 import itertools
 import json
 import re
+import shutil
 import subprocess
 
-from support import WAVEFUZZ, Test, edited, main, without
+from support import ROOT, WAVEFUZZ, Test, edited, main, without
 
 ONE = edited("s/\\ts_xor_b32 /\\ts_xnor_b32 /")
 TWO = edited("s/\\ts_xor_b32 /\\ts_xnor_b32 /;s/\\ts_and_b32 /\\ts_nand_b32 /")
@@ -117,6 +118,34 @@ class Baselines(Test):
             self.wavefuzz("baseline", f"{at}.txt", "--prune", f"mended{at}")
             self.wavefuzz(*words, "--subject", edited(lengths), "--baseline", f"{at}.txt", "--out", f"pruned{at}")
             self.wavefuzz(*words, "--subject", edited(lengths + fault), "--baseline", f"{at}.txt", "--out", f"back{at}", status=1)
+
+    def test_a_known_hang_does_not_hide_a_fault_in_other_values_of_its_field(self):
+        hang = "/\\ts_xor_b32 s8, -?[0-9]+,/e sleep 5\n"
+        words = "sweep", "--cpu", "gfx900", "--only", "s_xor_b32", "--canonical", "--depth", "broad", "--jobs", 1, "--timeout", 0.2
+        self.wavefuzz(*words, "--subject", edited(hang + "s/s8, src_scc,/s8, s1,/"), "--previous", edited(hang), "--out", "out", status=1)
+        self.assertEqual({each["kind"] for each in self.findings() if each["status"] == "new"}, {"meaning"})
+
+    def test_an_answer_that_a_recording_could_not_judge_can_be_lost(self):
+        only = "--cpu", "gfx900", "--only", "s_xor_b32", "--depth"
+        self.wavefuzz("record", "--subject", SOUND, *only, "opcodes", "-o", "few.zst")
+        words = "sweep", *only, "broad", "--against", "recorded:few.zst"
+        self.wavefuzz(*words, "--subject", SOUND, "--out", "first")
+        self.wavefuzz("baseline", "known.txt", "first")
+        self.wavefuzz(*words, "--subject", SOUND, "--baseline", "known.txt", "--out", "same")
+        self.wavefuzz(*words, "--subject", edited("s/^ok.*src_scc.*/unsupported\\t-\\t/"), "--baseline", "known.txt", "--out", "out", status=1)
+
+    def test_a_replay_of_a_tools_own_recording_wants_each_answer_again(self):
+        self.wavefuzz("record", "--subject", SOUND, "--cpu", "gfx900", "--only", "s_xor_b32", "--depth", "opcodes", "-o", "own.zst")
+        no_assembler = f"pipe:sed -u 's/^asm/none/' | {WAVEFUZZ} serve"
+        for subject, status in (SOUND, 0), (no_assembler, 3), (edited("s/^(ok.[^\\t]*.).*/\\1/"), 3):
+            self.wavefuzz("replay", "--subject", subject, "own.zst", status=status)
+        self.wavefuzz("replay", "--subject", no_assembler + " | sed -u '1s/\\twavefuzz/\\tother/'", "own.zst")
+
+    def test_rows_of_version_1_gate_as_they_are(self):
+        shutil.copytree(ROOT / "triage/tests/answers-1", self.dir, dirs_exist_ok=True)
+        words = "sweep", "--cpu", "gfx900", "--only", "s_xor_b32", "--depth", "opcodes", "--baseline", "known.txt"
+        self.wavefuzz(*words, "--subject", edited("s/\\ts_xor_b32 /\\ts_xnor_b32 /"), "--out", "out")
+        self.assertEqual([each["status"] for each in self.findings()], ["known"])
 
     def test_a_lost_mode_or_gpu_fails(self):
         words = "sweep", "--only", "v_cmp_eq_f32", "--depth", "opcodes", "--jobs", 1

@@ -1,4 +1,4 @@
-#include "oracles/code/constants.h"
+#include "oracles/cases/constants.h"
 
 #include "isa/text/lexer.h"
 
