@@ -91,6 +91,7 @@ bool wf_target_has_branch_bug(const wf_target *target);
 #define WF_OLDEST_LLVM 22
 #define WF_NEWEST_LLVM 24
 
+bool wf_is_new_gpu(const wf_gpu *gpu);                                   // the oldest release lacks it
 unsigned wf_target_llvm(const wf_target *target);                        // one of those two
 wf_target wf_target_for_llvm(const wf_target *target, unsigned release); // the same mode
 

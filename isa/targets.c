@@ -46,6 +46,10 @@ bool wf_gcn_find_mode(const wf_target *like, bool wave64, bool true16, wf_target
   return find_mode(like->gpu, wf_target_llvm(like), wave64, true16, out);
 }
 
+bool wf_is_new_gpu(const wf_gpu *gpu) {
+  return !wf_is_r600(gpu) && wf_gcn_modes[entry_of(gpu)->first_mode[0]].newest;
+}
+
 unsigned wf_target_llvm(const wf_target *target) {
   return !wf_is_r600(target->gpu) && ((const gcn_mode *)target->tables)->newest ? WF_NEWEST_LLVM
                                                                                 : WF_OLDEST_LLVM;

@@ -14,7 +14,7 @@ permissions:
 env:
   SUBJECT: plugin:./decoder.so
   PREVIOUS: plugin:./previous/decoder.so
-  BASELINE: known.txt # committed with known.txt.rows.zst; or empty
+  BASELINE: known.txt # committed with known.txt.rows.zst; at first, an empty file
   OPTIONS: --valid-only
   CPUS: gfx900
   FUZZ_SECONDS: 3600

@@ -119,7 +119,7 @@ static void note_lines(wf_bench *bench, const wf_source_coverage *source) {
   static const char *const names[] = {"AMDGPUAsmParser.cpp", "AMDGPUDisassembler.cpp",
                                       "AMDGPUInstPrinter.cpp", "AMDGPUMCCodeEmitter.cpp"};
   wf_figure figure = {"inside-lines", "Lines reached", "four files", "lines",
-                      "all lines",    "lines",         .target = 0.8};
+                      "all lines",    "lines",         .target = 0.9};
   for (const wf_file_coverage *file = source->files; file < source->files + source->file_count; file++)
     for (size_t i = 0; i < WF_COUNT(names); i++) {
       if (strcmp(basename(file->file), names[i]) != 0) continue;

@@ -90,15 +90,32 @@ static void keep_entries_for(const wf_gpu *gpu, wf_input *source, const char *pa
   if (!has_entry) wf_die(WF_EXIT_BAD_INPUT, "%s is a bundle of source with no entry for %s", path, gpu->name);
 }
 
+// The one GPU that the source names.
+static const wf_machine *declared_machine(const arguments *given, wf_span source, const char *path) {
+  const wf_machine *first = NULL;
+  while (source.size) {
+    const wf_machine *next = wf_next_source_part(&source, true).machine;
+    if (first && next && strcmp(first->cpu, next->cpu) != 0)
+      wf_die(WF_EXIT_BAD_INPUT, "%s is source for several GPUs; choose one with --cpu", path);
+    if (!first) first = next;
+  }
+  if (!first) wf_die(WF_EXIT_BAD_INPUT, "asm needs --cpu, since %s has no .amdgcn_target", path);
+  if (VALUE(given, MATTR)) first = wf_machine_named(wf_span_of(first->cpu), wf_span_of(VALUE(given, MATTR)));
+  if (!first->known) wf_die(WF_EXIT_BAD_INPUT, "%s: %s", path, first->error.message);
+  return first;
+}
+
 wf_exit run_asm(const arguments *given) {
   const wf_machine *machine = machine_option(given);
-  if (!machine) wf_die(WF_EXIT_BAD_INPUT, "asm needs --cpu");
+  if (!machine && !given->path_count)
+    wf_die(WF_EXIT_BAD_INPUT, "asm needs --cpu, or a file with .amdgcn_target");
   const char *path = given->path_count ? given->paths[0] : "-";
   wf_input source = wf_open_input(path);
   wf_normalize_input(&source);
   const char *foreign =
       wf_is_container(source.bytes) ? "it is machine code, which `dis` reads" : wf_foreign_kind(source.bytes);
   if (foreign) wf_die(WF_EXIT_BAD_INPUT, "%s: %s", path, foreign);
+  if (!machine) machine = declared_machine(given, source.bytes, path);
   keep_entries_for(machine->target.gpu, &source, path);
   const wf_kernel_features features = wf_kernel_features_in(machine->cpu, machine->features);
   wf_source_options options = {.features = &features};

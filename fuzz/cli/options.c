@@ -50,7 +50,9 @@ static const struct {
                         "the reference: recorded for builtin, and builtin for any other subject"},
     [OPTION_OUT] = {"--out", "DIR",
                     "where findings and the summary go; for fuzz and sweep, wavefuzz-out by default"},
-    [OPTION_OUTPUT] = {"-o", "FILE", "the file to write; - is standard output. For lit, a folder too: DIR/"},
+    [OPTION_OUTPUT] =
+        {"-o", "FILE",
+         "the file to write; - is standard output. For lit, a folder too: DIR/. For instrument, a folder"},
     [OPTION_STRICT] = {"--strict", NULL,
                        "make findings of illegal, contested, ignored-bits and spelling too"},
     [OPTION_VALID_ONLY] = {"--valid-only", NULL, "ask only about valid instructions"},

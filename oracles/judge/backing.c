@@ -118,8 +118,7 @@ void wf_describe_backing(wf_subject *recorded, const wf_case *one, const wf_judg
   if (!newest) newest = wf_open_shipped(WF_NEWEST_LLVM);
   wf_unit room;
   const wf_unit *unit = wf_case_unit(one, &room) <= WF_ILLEGAL ? &room : NULL;
-  wf_target oldest = wf_target_for_llvm(&one->machine->target, WF_OLDEST_LLVM);
-  bool is_new_gpu = wf_target_llvm(&oldest) != WF_OLDEST_LLVM;
+  bool is_new_gpu = wf_is_new_gpu(one->machine->target.gpu);
   support old = is_new_gpu ? SILENT : ask_recordings(recorded, one, judgement, unit),
           new = ask_recordings(newest, one, judgement, unit);
   if (is_new_gpu)

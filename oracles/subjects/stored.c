@@ -24,9 +24,11 @@ typedef struct {
   char *shipped;    // the folder of the shipped recordings, one for each ISA, which are read when needed
   unsigned release; // of the shipped recordings; 0 for the oldest that each ISA has
   wf_map loaded;
+  const wf_gpu *loading_for; // NULL, or the GPU that the rows being read are to be about
 } stored;
 
-// Spellings of one mode share their rows. So do the GPUs of one ISA in the shipped recordings.
+// Spellings of one mode share their rows. So do the GPUs of one ISA in the shipped recordings, but those that
+// the oldest release lacks have rows of their own.
 static uint64_t key_of(const stored *self, const wf_case *one) {
   const wf_target *target = &one->machine->target;
   if (!one->machine->known || one->machine->ahead) return wf_case_hash(one);
@@ -36,8 +38,9 @@ static uint64_t key_of(const stored *self, const wf_case *one) {
                                        WF_VERB_COUNT * wf_target_number(target) + one->verb) +
                                    !!strstr(one->machine->features, "+xnack"));
   }
-  uint64_t gpu =
-      self->shipped ? (uintptr_t)wf_target_for_llvm(target, WF_NEWEST_LLVM).tables : wf_target_number(target);
+  uint64_t gpu = self->shipped ? (uintptr_t)wf_target_for_llvm(target, WF_NEWEST_LLVM).tables +
+                                     wf_is_new_gpu(target->gpu)
+                               : wf_target_number(target);
   return wf_hash(one->input, WF_VERB_COUNT * gpu + one->verb);
 }
 
@@ -60,6 +63,9 @@ static void load_file(void *context, const char *path) {
     row next;
     why = wf_read_case(&line, &self->arena, &next.question);
     if (!why) why = wf_read_answer(line, next.question.verb, &self->arena, &next.answer);
+    if (!why && self->loading_for)
+      next.question.machine =
+          wf_machine_named(wf_span_of(self->loading_for->name), wf_span_of(next.question.machine->features));
     if (!why) add_row(self, next);
   }
   if (why) wf_die(WF_EXIT_BAD_INPUT, "cannot use the recording %s: %s", path, why);
@@ -69,7 +75,7 @@ static void load_file(void *context, const char *path) {
 static void load_oldest(stored *self, const char *folder, const char *name) {
   char *oldest = wf_text("%s/%s%s" WF_RECORDING_SUFFIX, self->shipped, folder, name),
        *newest = wf_text("%s/llvm%d/%s%s" WF_RECORDING_SUFFIX, self->shipped, WF_NEWEST_LLVM, folder, name);
-  if (self->release != WF_NEWEST_LLVM && wf_exists(oldest))
+  if (self->release != WF_NEWEST_LLVM && !self->loading_for && wf_exists(oldest))
     load_file(self, oldest);
   else if (self->release != WF_OLDEST_LLVM && wf_exists(newest))
     load_file(self, newest);
@@ -78,11 +84,11 @@ static void load_oldest(stored *self, const char *folder, const char *name) {
 }
 
 static void load_shipped(stored *self, const wf_gpu *gpu) {
-  if (!self->shipped || !wf_map_add(&self->loaded, gpu->number) ||
-      !wf_map_add(&self->loaded, wf_hash_text(gpu->isa, 0)))
-    return;
-  load_oldest(self, "", gpu->isa);
-  load_oldest(self, WF_KERNELS "/", gpu->isa);
+  if (!self->shipped || !wf_map_add(&self->loaded, gpu->number)) return;
+  self->loading_for = wf_is_new_gpu(gpu) ? gpu : NULL;
+  if (wf_map_add(&self->loaded, wf_hash_text(gpu->isa, wf_is_new_gpu(gpu)))) load_oldest(self, "", gpu->isa);
+  self->loading_for = NULL;
+  if (wf_map_add(&self->loaded, wf_hash_text(gpu->isa, 2))) load_oldest(self, WF_KERNELS "/", gpu->isa);
 }
 
 static void ask(wf_subject *base, wf_limits limits, const wf_case *cases, size_t count, wf_answer *answers,
@@ -111,7 +117,8 @@ static void list(wf_subject *base, const wf_gpu *gpu, wf_case_sink sink) {
     if (gpu && (!recorded || each.question.machine != recorded)) {
       recorded = each.question.machine;
       const wf_gpu *own = recorded->known ? recorded->target.gpu : NULL;
-      bool fits = own == gpu || (own && self->shipped && !strcmp(own->isa, gpu->isa));
+      bool fits = own == gpu || (own && self->shipped && !strcmp(own->isa, gpu->isa) &&
+                                 wf_is_new_gpu(own) == wf_is_new_gpu(gpu));
       wanted = fits && recorded->ahead ? recorded
                : fits ? wf_machine_named(wf_span_of(gpu->name), wf_span_of(recorded->features))
                       : NULL;

@@ -31,6 +31,11 @@ class Recordings(Test):
         for subject, fills in ("recorded", ["00", "02"]), ("recorded:22", ["00", "-"]), ("recorded:24", ["02", "02"]):
             self.assertEqual([reply[1][-2:] for reply in self.ask(subject, requests)], fills, subject)
 
+    def test_a_gpu_that_only_the_newest_release_has_is_held_to_that(self):
+        requests = [("asm", cpu, "+wavefrontsize32,+real-true16", "v_add_f32_e64 v4, v8, v12") for cpu in ("gfx1154", "gfx1150")]
+        self.assertEqual([reply[1][-2:] for reply in self.ask("recorded", requests)], ["02", "00"])
+        self.wavefuzz("sweep", "--cpu", "gfx1154,gfx1150", "--depth", "opcodes", "--out", "out")
+
     def test_a_renewed_recording_keeps_a_mode_that_the_sweep_lacks(self):
         cases = self.write("old.tsv", "dis\tgfx1250\t+wavefrontsize64\t000080bf\ndis\tgfx900\t-\t000080bf\n")
         self.wavefuzz("record", "--subject", "llvm:22", "--cpu", "gfx1250", "--skip", "kernels", "--depth", "opcodes", "-o", "new.zst", cases)

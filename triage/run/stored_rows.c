@@ -111,11 +111,12 @@ static bool is_fixed(const wf_finding *finding, const wf_rows *stored, const wf_
 }
 
 // A wrong answer that is as it was goes to the finding that it had, and so is not shrunk again. A row that
-// could not be asked stays as it is, and so does the example of a flaky finding.
+// could not be asked stays as it is, and so does the example of a flaky finding. Until this run meets a row
+// by itself, that counts as a case of a corpus.
 static void carry_over(wf_results *results, const wf_answer_row *stored) {
   uint64_t key = wf_case_key(&stored->one);
   wf_answer_row *now = wf_rows_find(&results->answers.wrong, key);
-  if (now) now->is_trial = stored->is_trial, now->is_random = stored->is_random;
+  if (now) now->is_trial = stored->is_trial, now->is_random = true;
   for (size_t i = 0; i < stored->judgement.differences.count; i++) {
     wf_finding *finding = wf_findings_find(&results->findings, stored->labels[i].finding);
     size_t same = now ? successor_of(stored, i, now) : SIZE_MAX;

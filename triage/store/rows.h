@@ -35,7 +35,7 @@ typedef struct {
   wf_judgement judgement;
   wf_label *labels;    // one for each difference
   const char *against; // the reference, as the user named it, or WF_OWN_REPLY; interned
-  bool is_random;      // `fuzz` has met it, or it is from a corpus, or a stand-in of a filtered sweep
+  bool is_random;      // `fuzz` has met it, or it is from a corpus or an earlier run, or is a stand-in
   bool is_trial;       // only shrinking has asked it, so it counts for no exit code
   bool has_previous;   // the build of --previous was asked its case
   bool ends_core;      // it crashes or hangs the sanitized harness, so the core must not read it

@@ -141,6 +141,13 @@ class Baselines(Test):
             self.wavefuzz("replay", "--subject", subject, "own.zst", status=status)
         self.wavefuzz("replay", "--subject", no_assembler + " | sed -u '1s/\\twavefuzz/\\tother/'", "own.zst")
 
+    def test_what_a_folder_holds_counts_as_a_corpus_unless_the_run_asks_it_too(self):
+        words = "sweep", "--subject", ONE, "--cpu", "gfx900", "--only", "s_xor_b32", "--depth"
+        self.wavefuzz(*words, "broad", "--out", "accepted", status=1)
+        self.wavefuzz("baseline", "known.txt", "accepted")
+        for depth, status in ("full", 3), ("full", 3), ("broad", 0):
+            self.wavefuzz(*words, depth, "--baseline", "known.txt", "--out", "out", status=status)
+
     def test_rows_of_version_1_gate_as_they_are(self):
         shutil.copytree(ROOT / "triage/tests/answers-1", self.dir, dirs_exist_ok=True)
         words = "sweep", "--cpu", "gfx900", "--only", "s_xor_b32", "--depth", "opcodes", "--baseline", "known.txt"
