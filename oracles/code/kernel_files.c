@@ -93,6 +93,16 @@ static bool take_option(wf_span *rest, wf_buffer *out) {
   return word.size;
 }
 
+// A command with no GPU builds one from its features. On another GPU, turning one off may take the whole
+// generation with it, as -fast-fmaf does on gfx1250.
+static bool suits_any_gpu(wf_span features) {
+  wf_buffer mode = {0};
+  wf_put_mode_features(&mode, features);
+  bool has_only_modes = !features.size || wf_span_equal(wf_buffer_span(&mode), wf_span_after(features, 1));
+  wf_buffer_free(&mode);
+  return has_only_modes;
+}
+
 // Only a command that compiles the file as it is counts. One that is expected to fail starts with `not`.
 static void read_command(void *context, wf_span pipeline) {
   static const char *const idle[] = {"-o", "-filetype", "-verify-machineinstrs", "-show-mc-encoding",
@@ -122,7 +132,7 @@ static void read_command(void *context, wf_span pipeline) {
   }
   if (!cpu.size) cpu = program->cpu;
   program->commands += cpu.size || !counts;
-  if (counts && (cpu.size || program->assumed))
+  if (counts && (cpu.size || (program->assumed && suits_any_gpu(wf_buffer_span(&features)))))
     send_program(program, cpu, wf_buffer_span(&features), wf_buffer_span(&options));
   wf_buffer_free(&word), wf_buffer_free(&options), wf_buffer_free(&features);
 }

@@ -131,6 +131,11 @@ class Kernels(Test):
         self.assertRegex(finding["title"], r"compiler states \d+ bytes")
         self.assertEqual(self.replay("llvm:22", "gfx900", WIDE_LITERAL, 0, "k.ll"), [])
 
+    def test_the_features_of_a_command_with_no_gpu_are_not_given_to_another(self):
+        for features, status in ("+wavefrontsize64", 0), ("-fast-fmaf", 2):
+            path = self.write("k.ll", f"; RUN: llc -mtriple=amdgcn -mattr={features} < %s\ndefine amdgpu_kernel void @k() {{\n  ret void\n}}\n")
+            self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx1100", path, status=status)
+
     def test_a_file_that_includes_others_is_not_run(self):
         self.write("other.s", "s_nop 0\n")
         self.assertEqual(self.ask("llvm:22", [("file", "gfx900", "-", '.include "other.s"')])[0][0], "unsupported")
