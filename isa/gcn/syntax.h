@@ -114,13 +114,13 @@ const gcn_operand *wf_gcn_read_plain(gcn_parser *parser, const gcn_operand *oper
 
 // ---- syntax_operands.c ----
 
-// A register or constant without its source modifiers.
-// By number, which may be beyond v255.
+// A VGPR or a tuple of them by number, which may be beyond v255.
 static inline char *wf_gcn_put_vgprs(char *at, unsigned first, unsigned width) {
   if (width == 1) return wf_put_decimal(PUT(at, "v"), first);
   return PUT(wf_put_decimal(PUT(wf_put_decimal(PUT(at, "v["), first), ":"), first + width - 1), "]");
 }
 
+// A register or constant without its source modifiers.
 char *wf_gcn_put_operand(char *at, const wf_unit *unit, const gcn_operand *operand);
 bool wf_gcn_wrong_width(gcn_parser *parser, const char *at, unsigned wanted, const char *reason);
 
