@@ -91,11 +91,16 @@ static bool has_modifier(const wf_unit *unit, wf_span word, int64_t unused) {
   return wf_without_modifiers(word).size < word.size;
 }
 
+static bool ends_with(wf_span word, const char *ending) {
+  return word.size >= strlen(ending) &&
+         wf_equal_folded(wf_span_after(word, word.size - strlen(ending)), wf_span_of(ending));
+}
+
 // Numbers in brackets do not count: a tuple or a list often has parts that the bytes do not hold.
 static void compare_numbers(round_trip *trip, size_t index) {
   wf_span given = trip->given.items[index], printed = trip->printed.items[index];
-  // AMD writes the set bit of bound_ctrl as 0, and LLVM as 1.
-  if (wf_equal_folded(given, wf_span_of("bound_ctrl:0"))) return;
+  // AMD writes the set bit of bound_ctrl as 0, and LLVM as 1. A dialect may put a sigil before the name.
+  if (ends_with(given, "bound_ctrl:0") && ends_with(printed, "bound_ctrl:1")) return;
   int depth = 0;
   for (wf_token first, second;
        (first = wf_cut_token(&given), second = wf_cut_token(&printed), first.text.size);) {

@@ -33,6 +33,10 @@ class Mutants(Test):
             self.wavefuzz("replay", "--subject", mutants.SUBJECT, "--cpu", "gfx1030", "--hex", code, status=1,
                           env={"WF_MUTANTS": "dis 04000ad708190200 opcode vdst any refuse - - none"})
 
+    def test_a_dialect_may_print_the_other_number_of_bound_ctrl(self):
+        self.wavefuzz("replay", "--subject", f"plugin:{BUILD}/mutants-dialect.so", "--dialect", "--cpu", "gfx900",
+                      "--text", "v_mov_b32_dpp %v4, %v8 %row_shl:1 %row_mask:0x8 %bank_mask:0x8 %bound_ctrl:0")
+
     def test_a_right_tool_has_no_finding_through_any_interface(self):
         for interface in "fields", "dialect", "enc":
             with self.subTest(interface):
