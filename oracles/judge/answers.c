@@ -396,7 +396,8 @@ static wf_verdict compare_decodings(wf_decision *decision) {
   compare_effects(decision);
   if (decision->differences.count) return verdict_of(&decision->differences);
   decision->out->lacks_effects = lacks_stored_effects(decision);
-  return is_whole && !decision->out->lacks_effects ? compare_spellings(decision) : WF_VERDICT_PARTIAL;
+  wf_verdict verdict = is_whole ? compare_spellings(decision) : WF_VERDICT_PARTIAL;
+  return verdict == WF_VERDICT_AGREE && decision->out->lacks_effects ? WF_VERDICT_PARTIAL : verdict;
 }
 
 wf_verdict wf_find_differences(wf_decision *decision) {

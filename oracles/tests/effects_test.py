@@ -135,6 +135,10 @@ class Judging(Test):
         self.assertEqual(self.summary()["verdicts"]["partial"], 1)
         self.wavefuzz("replay", "--subject", edited(""), "--omit", "reads,writes", row)
 
+    def test_missing_effects_do_not_excuse_a_spelling(self):
+        row = self.write("row.tsv", "dis\tgfx900\t-\t0c100880\tok\t0c100880\ts_add_u32 s8, s12, s16 ; writes=s8,scc\n")
+        self.wavefuzz("replay", "--subject", edited("s/s12, s16$/s[12:12], s16/"), "--strict", row, status=1)
+
     def test_an_answer_that_was_wrong_can_lose_its_effects_too(self):
         serve = f"pipe:{WAVEFUZZ} serve --subject plugin:{BUILD}/effect-mutants.so | sed -u -E 's/s_add_u32/my_add/"
         self.wavefuzz("sweep", "--cpu", "gfx90a", "--only", "s_add_u32", "--canonical", "--depth", "brief", "--out", "out",
