@@ -93,8 +93,8 @@ static bool take_option(wf_span *rest, wf_buffer *out) {
   return word.size;
 }
 
-// A command with no GPU builds one from its features. On another GPU, turning one off may take the whole
-// generation with it, as -fast-fmaf does on gfx1250.
+// Whether -mattr sets only the wave size and True16. Other features of a RUN line with no -mcpu are meant for
+// llc's default GPU: on gfx1250, -fast-fmaf also turns off the generation's feature, which implies it.
 static bool suits_any_gpu(wf_span features) {
   wf_buffer mode = {0};
   wf_put_mode_features(&mode, features);

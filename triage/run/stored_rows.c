@@ -111,8 +111,8 @@ static bool is_fixed(const wf_finding *finding, const wf_rows *stored, const wf_
 }
 
 // A wrong answer that is as it was goes to the finding that it had, and so is not shrunk again. A row that
-// could not be asked stays as it is, and so does the example of a flaky finding. Until this run meets a row
-// by itself, that counts as a case of a corpus.
+// could not be asked stays as it is, and so does the example of a flaky finding. A stored case is gated like
+// one of a corpus, unless this run's own list has it too.
 static void carry_over(wf_results *results, const wf_answer_row *stored) {
   uint64_t key = wf_case_key(&stored->one);
   wf_answer_row *now = wf_rows_find(&results->answers.wrong, key);
