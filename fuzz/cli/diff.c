@@ -140,6 +140,7 @@ wf_exit run_diff(const arguments *given) {
   status = changes.count ? WF_EXIT_FINDINGS : WF_EXIT_CLEAN;
   if (wf_interrupted)
     wf_die(status ? status : WF_EXIT_CANNOT_RUN, "interrupted, so this is not every change");
+  if (changes.left_out) wf_die(status ? status : WF_EXIT_CANNOT_RUN, WF_TOO_MANY_HANGS);
   wf_session_free(&session);
   wf_buffer_free(&text);
   wf_changes_free(&changes);

@@ -93,6 +93,7 @@ static void note_unchecked(wf_session *session, const arguments *given, const wf
   if (session->is_fuzz && tally->seconds_hung > tally->seconds * (double)jobs_option(given) / 2)
     wf_session_note_gap(session,
                         "the subject's hangs took most of the time; try a shorter --timeout, or --skip");
+  if (!session->is_fuzz && tally->counters[WF_SPARED_CASES]) wf_session_note_gap(session, WF_TOO_MANY_HANGS);
   for (size_t i = 0; i < count; i++)
     if (!wf_names_has(gpus, wf_gpu_name(wf_machine_of(&requested[i]))))
       wf_session_note_gap(session, "nothing was checked for %s: the subject answered none of its cases",

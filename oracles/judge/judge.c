@@ -19,7 +19,7 @@ static void pose(questions *to, wf_case question, wf_answer *reply) {
 
 static void put_to(wf_subject *subject, wf_limits limits, questions *list, wf_arena *arena) {
   wf_answer *answers = wf_allocate(list->count, sizeof *answers);
-  if (list->count) subject->ask(subject, limits, list->cases, list->count, answers, arena);
+  if (list->count) wf_ask_within(subject, limits, list->cases, list->count, answers, arena);
   for (size_t i = 0; i < list->count; i++) *list->replies[i] = answers[i];
   free(answers);
   free(list->cases);

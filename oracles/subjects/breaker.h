@@ -11,6 +11,8 @@ typedef struct {
   // have in common; or all, if its plain example hangs. That does not depend on the clock, so the sweep can
   // use it.
   unsigned most_hangs;
+  // wf_ask_within asks spared cases after all, with a short timeout, until so many of them have hung.
+  size_t most_short_hangs, short_hangs;
   // If this is not 0 and `lost` has passed it, each site that has died is spared, and so is each format with
   // several such sites. This is for cases of which nobody claims that they were all asked.
   double allowance;

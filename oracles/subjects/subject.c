@@ -1,5 +1,6 @@
 #include "oracles/subjects/subject.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "oracles/base/process.h"
@@ -8,6 +9,8 @@
 #include "oracles/subjects/trace.h"
 
 #define MOST_PROBING_SECONDS 5 // for all the GPUs together, since a slow subject may know none of them
+#define SHORT_TIMEOUT_SHARE 0.05
+#define LEAST_SHORT_TIMEOUT 0.1
 
 // What follows `scheme:`; "" if the spec is the scheme alone; NULL if it is another.
 static const char *argument_of(const char *spec, const char *scheme) {
@@ -35,6 +38,36 @@ wf_subject *wf_subject_open(const char *spec, double timeout) {
   if (subject->kind == WF_SUBJECT_LIVE && wf_is_llvm(subject)) wf_classify_answers_of(subject);
   wf_trace_if_wanted(subject);
   return subject;
+}
+
+// A hang ends the child, and the next may be slow to load its tables. So it is first asked a plain
+// instruction, and the short timeout is longer by what that took.
+static double short_timeout(wf_subject *subject, wf_limits limits, const wf_case *like) {
+  wf_cases probes = like->machine->known ? wf_probes(like->machine, like->verb) : (wf_cases){0};
+  size_t at = 0;
+  while (at < probes.count && wf_map_get(&limits.breaker->hangs, wf_site_hash(&probes.cases[at]))) at++;
+  double start = wf_seconds();
+  if (at < probes.count) subject->ask(subject, limits, &probes.cases[at], 1, &(wf_answer){0}, &probes.inputs);
+  double warming = wf_seconds() - start;
+  wf_cases_free(&probes);
+  return fmin(limits.timeout, warming + fmax(LEAST_SHORT_TIMEOUT, SHORT_TIMEOUT_SHARE * limits.timeout));
+}
+
+void wf_ask_within(wf_subject *subject, wf_limits limits, const wf_case *cases, size_t count,
+                   wf_answer *answers, wf_arena *arena) {
+  wf_breaker *breaker = limits.breaker;
+  const wf_case *answered = NULL; // by the child that is running
+  double timeout = 0;
+  subject->ask(subject, limits, cases, count, answers, arena);
+  for (size_t i = 0; i < count && breaker->short_hangs < breaker->most_short_hangs; i++) {
+    if (answers[i].status != WF_STATUS_SPARED) continue;
+    if (!answered || answered->machine != cases[i].machine || answered->verb != cases[i].verb)
+      timeout = short_timeout(subject, limits, &cases[i]);
+    wf_breaker spares_none = {.hangs = breaker->hangs};
+    subject->ask(subject, (wf_limits){timeout, &spares_none}, &cases[i], 1, &answers[i], arena);
+    breaker->short_hangs += answers[i].status == WF_STATUS_HANG;
+    answered = wf_has_died(&answers[i]) ? NULL : &cases[i];
+  }
 }
 
 void wf_ask_all(wf_subject *subject, const wf_cases *list, wf_case_sink sink) {

@@ -63,10 +63,13 @@ static inline wf_limits wf_usual_limits(wf_subject *subject) {
   return (wf_limits){subject->timeout, &subject->breaker};
 }
 
+// Calls `ask`, and gives the cases that it spares the short timeout that the breaker may allow.
+wf_asker wf_ask_within;
+
 // Asks within the usual limits.
 static inline void wf_ask(wf_subject *subject, const wf_case *cases, size_t count, wf_answer *answers,
                           wf_arena *arena) {
-  subject->ask(subject, wf_usual_limits(subject), cases, count, answers, arena);
+  wf_ask_within(subject, wf_usual_limits(subject), cases, count, answers, arena);
 }
 
 // Asks any number of cases, in batches, and sends each with its answer to the sink.

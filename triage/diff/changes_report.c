@@ -126,7 +126,9 @@ static void put_directions(wf_buffer *out, const wf_changes *list) {
   wf_buffer_text(out, list->changes->direction == WF_REGRESSED ? ")." : "; none regressed).");
 }
 
-static bool is_complete(const wf_changes *list) { return !list->is_cut_short && list->gpus.count; }
+static bool is_complete(const wf_changes *list) {
+  return !list->is_cut_short && !list->left_out && list->gpus.count;
+}
 
 static void put_totals(wf_buffer *out, const wf_changes *list) {
   if (list->unknown.count) {

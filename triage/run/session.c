@@ -14,9 +14,10 @@
 #define LONGEST_GAP 1000
 #define WORK_OF_A_FILE 1000
 
-#define MOST_HANGS 3     // of one site, before a search leaves out its other cases
-#define FREE_SECONDS 1   // that crashes and hangs may cost the engines,
-#define DEATH_SHARE 0.25 // and this share of the run
+#define MOST_HANGS 3          // of one site; then like cases get a short timeout, and `fuzz` leaves them out
+#define MOST_SHORT_HANGS 1000 // of one job; then any command does
+#define FREE_SECONDS 1        // that crashes and hangs may cost the engines,
+#define DEATH_SHARE 0.25      // and this share of the run
 
 // The trials of describing, for each case that is judged.
 #define TRIALS_OF_FUZZ 0.3
@@ -200,7 +201,10 @@ static void set_breakers(wf_session *session, const source_traits *source) {
                 (source->is_endless || (source->is_search && !session->baseline && !session->previous));
   for (size_t i = 0; i < WF_COUNT(sides) && sides[i]; i++) {
     sides[i]->breaker.most_hangs = source->is_search ? MOST_HANGS : 0;
-    sides[i]->breaker.allowance = spares && sides[i] != session->previous ? allowance : 0;
+    // The previous build is asked only about wrong answers, and one that it is spared would be called new.
+    bool is_asked_all = sides[i] == session->previous && !session->changes;
+    sides[i]->breaker.most_short_hangs = is_asked_all ? SIZE_MAX : session->is_fuzz ? 0 : MOST_SHORT_HANGS;
+    sides[i]->breaker.allowance = spares && !is_asked_all ? allowance : 0;
   }
 }
 

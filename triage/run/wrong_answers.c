@@ -84,9 +84,8 @@ static void blame_assembler(const wf_session *session, const wf_batch *batch, ca
 
 // ---- The previous build ----
 
-static bool asks_previous(const wf_session *session, const candidate *one, bool about_hangs) {
-  return session->previous && (one->row.judgement.verdict == WF_VERDICT_HANG) == about_hangs &&
-         !accepted_row(session, &one->row.one);
+static bool asks_previous(const wf_session *session, const candidate *one) {
+  return session->previous && !accepted_row(session, &one->row.one);
 }
 
 static bool has_new_difference(const wf_judgement *now, const wf_judgement *before) {
@@ -118,20 +117,16 @@ static void take_previous(wf_session *session, const wf_batch *batch, candidate 
     row->labels[i].is_in_previous = before->is_finding && wf_has_difference(before, &all->items[i]);
 }
 
-// The previous build is spared the sites at which it keeps hanging, since no other wrong answer can be known
-// by a hang. A hang can, so it is asked each of those.
-static void ask_previous(wf_session *session, const wf_batch *batch, candidates *all, bool about_hangs) {
+static void ask_previous(wf_session *session, const wf_batch *batch, candidates *all) {
   wf_cases list = {0};
   for (const candidate *each = all->items; each < all->items + all->count; each++)
-    if (asks_previous(session, each, about_hangs)) wf_cases_add(&list, each->row.one);
+    if (asks_previous(session, each)) wf_cases_add(&list, each->row.one);
   if (!list.count) return;
   wf_judge judge = batch->judge;
-  wf_breaker none = {0};
   judge.subject = session->previous;
-  if (about_hangs) judge.limits.breaker = &none;
   const wf_judgement *next = judge_in_any_case(&judge, &list, batch->arena);
   for (candidate *each = all->items; each < all->items + all->count; each++)
-    if (asks_previous(session, each, about_hangs)) take_previous(session, batch, each, next++);
+    if (asks_previous(session, each)) take_previous(session, batch, each, next++);
   wf_cases_free(&list);
 }
 
@@ -208,8 +203,7 @@ void wf_keep_answers(wf_session *session, const wf_batch *batch) {
   bool is_whole = !wf_is_stopping();
   candidates all = find_candidates(session, batch);
   blame_assembler(session, batch, &all);
-  ask_previous(session, batch, &all, false);
-  ask_previous(session, batch, &all, true);
+  ask_previous(session, batch, &all);
   candidate *next = all.items;
   for (size_t i = 0; i < batch->count; i++) {
     candidate *own = next < all.items + all.count && next->index == i ? next++ : NULL;

@@ -42,7 +42,9 @@ typedef enum {
   WF_NAMES_COUNT
 } wf_name_list;
 
-#define WF_NOT_ENDED "the run has not come to its end" // a gap
+// Two of the gaps.
+#define WF_NOT_ENDED "the run has not come to its end"
+#define WF_TOO_MANY_HANGS "so many cases hang that some were not asked; name their opcodes with --skip"
 
 typedef struct {
   const char *name; // interned, or the core's own

@@ -100,13 +100,6 @@ class Baselines(Test):
         self.wavefuzz("baseline", "known.txt", "--prune", "broad")
         self.wavefuzz("sweep", "--subject", ONE, *only, "--depth", "broad", "--baseline", "known.txt", "--out", "again")
 
-    def test_a_known_hang_does_not_hide_a_fault_in_another_field(self):
-        hang = "/\\ts_xor_b32 s8, -?[0-9]/e sleep 5\n"
-        words = "sweep", "--cpu", "gfx900", "--only", "s_xor_b32", "--canonical", "--depth", "brief", "--jobs", 1, "--timeout", 0.2
-        self.wavefuzz(*words, "--subject", edited(hang + "s/, s101$/, s1/"), "--previous", edited(hang), "--out", "out", status=1)
-        self.assertGreater(self.summary()["spared"], 0)
-        self.assertEqual({each["kind"] for each in self.findings() if each["status"] == "new"}, {"meaning"})
-
     def test_a_decoder_that_gives_only_lengths_passes_once_it_is_mended(self):
         lengths = "s/^(ok\\t\\w+\\t).*/\\1/;"
         words = "sweep", "--cpu", "gfx900", "--only", "s_cmp_eq_i32", "--canonical", "--depth", "brief", "--jobs", 1
@@ -118,12 +111,6 @@ class Baselines(Test):
             self.wavefuzz("baseline", f"{at}.txt", "--prune", f"mended{at}")
             self.wavefuzz(*words, "--subject", edited(lengths), "--baseline", f"{at}.txt", "--out", f"pruned{at}")
             self.wavefuzz(*words, "--subject", edited(lengths + fault), "--baseline", f"{at}.txt", "--out", f"back{at}", status=1)
-
-    def test_a_known_hang_does_not_hide_a_fault_in_other_values_of_its_field(self):
-        hang = "/\\ts_xor_b32 s8, -?[0-9]+,/e sleep 5\n"
-        words = "sweep", "--cpu", "gfx900", "--only", "s_xor_b32", "--canonical", "--depth", "broad", "--jobs", 1, "--timeout", 0.2
-        self.wavefuzz(*words, "--subject", edited(hang + "s/s8, src_scc,/s8, s1,/"), "--previous", edited(hang), "--out", "out", status=1)
-        self.assertEqual({each["kind"] for each in self.findings() if each["status"] == "new"}, {"meaning"})
 
     def test_an_answer_that_a_recording_could_not_judge_can_be_lost(self):
         only = "--cpu", "gfx900", "--only", "s_xor_b32", "--depth"
