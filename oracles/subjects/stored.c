@@ -23,8 +23,7 @@ typedef struct {
   size_t text_count;
   char *shipped;    // the folder of the shipped recordings, one for each ISA, which are read when needed
   unsigned release; // of the shipped recordings; 0 for the oldest that each ISA has
-  wf_map loaded;
-  const wf_gpu *loading_for; // NULL, or the GPU that the rows being read are to be about
+  wf_map loaded;    // the GPUs that were asked about, and the files that were read for them
 } stored;
 
 // Spellings of one mode share their rows. So do the GPUs of one ISA in the shipped recordings, but those that
@@ -50,8 +49,8 @@ static void add_row(stored *self, row next) {
   *wf_map_at(&self->numbers, key_of(self, &next.question)) = self->count;
 }
 
-static void load_file(void *context, const char *path) {
-  stored *self = context;
+// Unless `about` is NULL, the rows are made those of that GPU.
+static void load_rows(stored *self, const char *path, const wf_gpu *about) {
   wf_buffer file = wf_read_file(path);
   wf_recording recording;
   const char *why = wf_recording_open(wf_buffer_span(&file), &recording);
@@ -63,32 +62,34 @@ static void load_file(void *context, const char *path) {
     row next;
     why = wf_read_case(&line, &self->arena, &next.question);
     if (!why) why = wf_read_answer(line, next.question.verb, &self->arena, &next.answer);
-    if (!why && self->loading_for)
+    if (!why && about)
       next.question.machine =
-          wf_machine_named(wf_span_of(self->loading_for->name), wf_span_of(next.question.machine->features));
+          wf_machine_named(wf_span_of(about->name), wf_span_of(next.question.machine->features));
     if (!why) add_row(self, next);
   }
   if (why) wf_die(WF_EXIT_BAD_INPUT, "cannot use the recording %s: %s", path, why);
   WF_PUSH(self->texts, self->text_count, recording.text);
 }
 
-static void load_oldest(stored *self, const char *folder, const char *name) {
+static void load_file(void *self, const char *path) { load_rows(self, path, NULL); }
+
+// Loads the oldest release's recording, once. For `new_gpu`, which that release lacks, it is the newest's.
+static void load_oldest(stored *self, const char *folder, const char *name, const wf_gpu *new_gpu) {
+  if (!wf_map_add(&self->loaded, wf_hash_text(name, wf_hash_text(folder, new_gpu != NULL)))) return;
   char *oldest = wf_text("%s/%s%s" WF_RECORDING_SUFFIX, self->shipped, folder, name),
        *newest = wf_text("%s/llvm%d/%s%s" WF_RECORDING_SUFFIX, self->shipped, WF_NEWEST_LLVM, folder, name);
-  if (self->release != WF_NEWEST_LLVM && !self->loading_for && wf_exists(oldest))
-    load_file(self, oldest);
+  if (self->release != WF_NEWEST_LLVM && !new_gpu && wf_exists(oldest))
+    load_rows(self, oldest, NULL);
   else if (self->release != WF_OLDEST_LLVM && wf_exists(newest))
-    load_file(self, newest);
+    load_rows(self, newest, new_gpu);
   free(oldest);
   free(newest);
 }
 
 static void load_shipped(stored *self, const wf_gpu *gpu) {
   if (!self->shipped || !wf_map_add(&self->loaded, gpu->number)) return;
-  self->loading_for = wf_is_new_gpu(gpu) ? gpu : NULL;
-  if (wf_map_add(&self->loaded, wf_hash_text(gpu->isa, wf_is_new_gpu(gpu)))) load_oldest(self, "", gpu->isa);
-  self->loading_for = NULL;
-  if (wf_map_add(&self->loaded, wf_hash_text(gpu->isa, 2))) load_oldest(self, WF_KERNELS "/", gpu->isa);
+  load_oldest(self, "", gpu->isa, wf_is_new_gpu(gpu) ? gpu : NULL);
+  load_oldest(self, WF_KERNELS "/", gpu->isa, NULL);
 }
 
 static void ask(wf_subject *base, wf_limits limits, const wf_case *cases, size_t count, wf_answer *answers,
