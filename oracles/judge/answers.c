@@ -145,9 +145,10 @@ static bool compare_with_unit(wf_decision *decision, const wf_unit *unit, const 
   wf_compare(&right, claimed, all);
   wf_claims_free(&right);
   bool has_other_fields = names_opcode_of_other_shape(unit, claimed->mnemonic);
-  if (!has_other_fields) wf_find_absent_modifiers(unit, decision->given.text, all);
+  if (!has_other_fields)
+    decision->names_ignored_bits = wf_find_absent_modifiers(unit, decision->given.text, all);
   if (all->count == first && decision->outcome == WF_VALID) // a misread field can bring an operand with it
-    wf_find_absent_operands(unit, decision->given.text, all);
+    decision->names_ignored_bits |= wf_find_absent_operands(unit, decision->given.text, all);
   set_kinds(decision, first, WF_VERDICT_MEANING);
   if (has_other_fields) return true;
   bool says_nothing = !claimed->count && !claimed->mnemonic.size,
@@ -369,16 +370,6 @@ static void compare_effects(wf_decision *decision) {
   wf_compare_effects(decision->unit, decision->standard.first.text, reply, &decision->differences);
 }
 
-static bool lacks_stored_effects(const wf_decision *decision) {
-  wf_span stored = decision->standard.first.text, reply = decision->evidence->subject.first.text;
-  bool has_some = decision->standard.kind == WF_SUBJECT_STORED && wf_gives_effects(stored);
-  for (size_t i = 0; has_some && i < WF_EFFECT_KEYS; i++) {
-    const char *key = wf_effect_key(i);
-    if (wf_gives_effect(stored, key) && !wf_gives_effect(reply, key) && !may_omit(decision, key)) return true;
-  }
-  return false;
-}
-
 static wf_verdict compare_decodings(wf_decision *decision) {
   const wf_answer *given = &decision->evidence->subject.first, *expected = &decision->standard.first;
   if (given->status != WF_STATUS_OK) {
@@ -395,9 +386,8 @@ static wf_verdict compare_decodings(wf_decision *decision) {
   drop_non_differences(decision);
   compare_effects(decision);
   if (decision->differences.count) return verdict_of(&decision->differences);
-  decision->out->lacks_effects = lacks_stored_effects(decision);
-  wf_verdict verdict = is_whole ? compare_spellings(decision) : WF_VERDICT_PARTIAL;
-  return verdict == WF_VERDICT_AGREE && decision->out->lacks_effects ? WF_VERDICT_PARTIAL : verdict;
+  if (!is_whole) return WF_VERDICT_PARTIAL;
+  return decision->names_ignored_bits ? WF_VERDICT_IGNORED_BITS : compare_spellings(decision);
 }
 
 wf_verdict wf_find_differences(wf_decision *decision) {

@@ -5,6 +5,7 @@
 #include "oracles/base/names.h"
 #include "oracles/judge/departures.h"
 #include "oracles/judge/dialect.h"
+#include "oracles/judge/effects.h"
 #include "oracles/judge/kernels.h"
 #include "oracles/judge/stages.h"
 #include "oracles/subjects/stack.h"
@@ -73,6 +74,14 @@ static const char *departure_of(const wf_decision *decision, wf_verdict fault) {
   return found ? found->name : NULL;
 }
 
+// The reference's own reply counts, even where the core has taken its place as the standard.
+static bool lacks_stored_effects(const wf_decision *decision) {
+  const wf_evidence *evidence = decision->evidence;
+  return decision->question->verb == WF_DIS && evidence->reference.kind == WF_SUBJECT_STORED &&
+         wf_lacks_effects(evidence->judge, decision->outcome <= WF_ILLEGAL ? decision->unit : NULL,
+                          evidence->reference.first.text, evidence->subject.first.text);
+}
+
 static wf_verdict run_stages(wf_decision *decision) {
   wf_choose_standard(decision);
   if (!wf_has_opinion(&decision->standard.first) || wf_has_died(&decision->standard.first))
@@ -83,6 +92,8 @@ static wf_verdict run_stages(wf_decision *decision) {
     verdict = wf_excuse(decision, verdict);
     if (!wf_is_fault(verdict)) decision->differences.count = 0;
   }
+  decision->out->lacks_effects = lacks_stored_effects(decision);
+  if (verdict == WF_VERDICT_AGREE && decision->out->lacks_effects) verdict = WF_VERDICT_PARTIAL;
   if (!wf_is_fault(verdict)) return decision->caveat == WF_VERDICT_AGREE ? verdict : decision->caveat;
   decision->out->expected = decision->standard.first;
   decision->out->departure = departure_of(decision, verdict);

@@ -6,6 +6,8 @@
 #include "oracles/base/names.h"
 #include "oracles/cases/statement.h"
 #include "oracles/cases/tokens.h"
+#include "oracles/judge/fields.h"
+#include "oracles/judge/omissions.h"
 
 #define LONGEST_NAME 40
 
@@ -40,9 +42,13 @@ bool wf_gives_effects(wf_span reply) {
   return false;
 }
 
-const char *wf_effect_key(size_t index) { return keys[index]; }
-
-bool wf_gives_effect(wf_span reply, const char *key) { return find_value(reply, key, &(wf_span){0}); }
+bool wf_lacks_effects(const wf_judge *judge, const wf_unit *unit, wf_span standard, wf_span reply) {
+  for (size_t i = wf_span_find(standard, "=") ? WF_EFFECT_KEYS : 0; i--;)
+    if (find_value(standard, keys[i], &(wf_span){0}) && !find_value(reply, keys[i], &(wf_span){0}) &&
+        !wf_may_omit(judge, unit, keys[i]))
+      return true;
+  return false;
+}
 
 wf_span wf_without_effects(wf_span reply) {
   wf_span comment = reply, text = wf_span_cut(&comment, ';');
@@ -168,11 +174,22 @@ static unsigned flow_bit(wf_span name) {
   return 0;
 }
 
+// A jump with no target of its own adds its operand to the address of the next instruction, as s_add_pc_i64
+// does. A tool may work that out for a constant.
+static bool is_right_target(const wf_unit *unit, const wf_effects *right, wf_span given) {
+  int64_t number = 0;
+  if (!given.size) return !right->has_target;
+  if (!wf_read_number(given, &number)) return false;
+  if (right->has_target) return number == right->to;
+  for (size_t i = 0; right->allowed_flows >> WF_FLOW_JUMP & 1 && i < wf_field_count(unit); i++)
+    if (wf_is_constant_of(unit, i, (int64_t)((uint64_t)number - unit->size))) return true;
+  return false;
+}
+
 void wf_compare_effects(const wf_unit *unit, wf_span standard, wf_span reply, wf_differences *all) {
   const comparison state = {unit, all, all->count};
   wf_effects right;
   wf_span value = {0};
-  int64_t number = 0;
   if (is_misread(&state, "op") || !wf_effects_of(unit, &right)) return;
   compare_access(&state, WF_READS, right.reads, standard, reply);
   compare_access(&state, WF_WRITES, right.writes, standard, reply);
@@ -181,9 +198,7 @@ void wf_compare_effects(const wf_unit *unit, wf_span standard, wf_span reply, wf
   if (find_value(reply, WF_FLOW, &value) && !(flow_bit(value) & right.allowed_flows))
     note_value(&state, WF_FLOW, value);
   if (find_value(standard, WF_TARGET, &value)) right.has_target = wf_read_number(value, &right.to);
-  bool may_be_direct =
-      !right.has_target && right.allowed_flows >> WF_FLOW_JUMP & 1; // as s_add_pc_i64 of a constant
-  if (find_value(reply, WF_TARGET, &value) && !may_be_direct && !is_misread(&state, "simm16") &&
-      (right.has_target ? !wf_read_number(value, &number) || number != right.to : value.size))
+  if (find_value(reply, WF_TARGET, &value) && !is_misread(&state, "simm16") &&
+      !is_right_target(unit, &right, value))
     note_value(&state, WF_TARGET, value);
 }

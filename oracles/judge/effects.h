@@ -3,6 +3,7 @@
 #define WF_EFFECTS_H
 
 #include "oracles/judge/compare.h"
+#include "oracles/judge/judge.h"
 
 #define WF_READS "reads"
 #define WF_WRITES "writes"
@@ -18,8 +19,8 @@ wf_span wf_without_effects(wf_span reply);
 
 #define WF_EFFECT_KEYS 4
 
-const char *wf_effect_key(size_t index);
-bool wf_gives_effect(wf_span reply, const char *key);
+// Whether the reply lacks a key that `standard` has, and that the subject may not omit. `unit` may be NULL.
+bool wf_lacks_effects(const wf_judge *judge, const wf_unit *unit, wf_span standard, wf_span reply);
 
 // How many of the keys a reply gives about this case. Where there is no target, `flow` stands for `to` as
 // well.

@@ -104,6 +104,11 @@ static bool is_right_constant(const wf_unit *unit, size_t index, const wf_claim 
   return (own->reads_literal ? is_literal : is_typed_bits)(unit, index, number);
 }
 
+bool wf_is_constant_of(const wf_unit *unit, size_t index, int64_t number) {
+  wf_claim own = wf_claim_of_field(unit, index);
+  return own.is_operand && wf_takes_constants(unit, index) && is_right_constant(unit, index, &own, number);
+}
+
 bool wf_gives_literal(const wf_unit *unit, size_t index, wf_span value) {
   int64_t number = 0;
   return wf_read_number(value, &number) && wf_takes_constants(unit, index) &&
@@ -145,7 +150,7 @@ static void add_wrong_constant(reading *to, const wf_claim *own, wf_span given, 
 // Whether the literal's code in an operand points to the field `literal`. A subject that has that field only
 // for the constant of v_madmk_f32 and its like gives a source's value, so its 255 is the number.
 static bool may_name_literal(const reading *reading) {
-  return reading->has_literal && (!reading->writer || reading->writer->kind != WF_SUBJECT_LIVE ||
+  return reading->has_literal && (!reading->writer || reading->writer->kind == WF_SUBJECT_CORE ||
                                   wf_has_habit(reading->writer, reading->machine, WF_GIVES_LITERAL_APART));
 }
 

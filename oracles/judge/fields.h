@@ -14,6 +14,9 @@ wf_claims wf_claims_of_fields(const wf_unit *unit, wf_span fields, wf_subject *w
 // registers as `s`, so that `s[106:]` is vcc.
 bool wf_read_field_register(const wf_target *target, wf_span text, wf_operand *out);
 
+// Whether the field is an operand that means this constant, inline or as the literal.
+bool wf_is_constant_of(const wf_unit *unit, size_t index, int64_t number);
+
 // Whether this value of an operand is that of the literal which it reads.
 bool wf_gives_literal(const wf_unit *unit, size_t index, wf_span value);
 

@@ -6,6 +6,7 @@
 #include "oracles/base/process.h"
 #include "oracles/judge/claims.h"
 #include "oracles/judge/effects.h"
+#include "oracles/judge/field_names.h"
 
 #define LONGEST_NAME 64
 #define SEVERAL UINT64_MAX // opcodes have this name
@@ -44,15 +45,41 @@ static wf_cases examples_with_literal(const wf_machine *machine) {
   return list;
 }
 
+typedef struct {
+  bool with, without; // `literal=`, in some reply in fields about a source that reads the literal
+} literal_replies;
+
+static void note_literal_reply(void *context, const wf_case *one, const wf_answer *answer) {
+  literal_replies *seen = context;
+  wf_unit unit, plain;
+  if (one->verb == WF_DIS && answer->status == WF_STATUS_OK && wf_is_fields(answer->text) &&
+      wf_case_unit(one, &unit) == WF_VALID && wf_example_like(&unit, &plain) && unit.size > plain.size &&
+      wf_field_named(&unit, wf_span_of(WF_LITERAL)).index != SIZE_MAX)
+    *(gives_literal(answer) ? &seen->with : &seen->without) = true;
+}
+
+// A recording cannot be asked our examples, so its own rows must tell. If none does, `literal=` is taken at
+// its word.
+static bool has_stored_literals_apart(wf_subject *subject, const wf_machine *machine) {
+  literal_replies seen = {0};
+  subject->list(subject, machine->target.gpu, (wf_case_sink){note_literal_reply, &seen});
+  return seen.with || !seen.without;
+}
+
+static bool shows_habit(wf_subject *subject, const wf_machine *machine, wf_habit habit) {
+  static bool (*const tests[])(const wf_answer *) = {gives_text, gives_mnemonic, gives_effects};
+  if (habit != WF_GIVES_LITERAL_APART)
+    return wf_any_answer(subject, wf_each_opcode(machine, WF_DIS), tests[habit], 0);
+  if (subject->kind == WF_SUBJECT_STORED)
+    return wf_is_case_file(subject) || has_stored_literals_apart(subject, machine);
+  return wf_any_answer(subject, examples_with_literal(machine), gives_literal, 0);
+}
+
 bool wf_has_habit(wf_subject *subject, const wf_machine *machine, wf_habit habit) {
   if (!machine->known) return false;
   uint64_t key = wf_hash_text("habit", machine->hash + habit), known = wf_map_get(&subject->probed, key);
   if (known) return known > 1;
-  static bool (*const tests[])(const wf_answer *) = {gives_text, gives_mnemonic, gives_effects,
-                                                     gives_literal};
-  wf_cases list =
-      habit == WF_GIVES_LITERAL_APART ? examples_with_literal(machine) : wf_each_opcode(machine, WF_DIS);
-  bool has = wf_any_answer(subject, list, tests[habit], 0);
+  bool has = shows_habit(subject, machine, habit);
   if (!wf_is_stopping()) *wf_map_at(&subject->probed, key) = 1U + has;
   return has;
 }

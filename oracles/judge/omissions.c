@@ -10,6 +10,8 @@
 #include "oracles/judge/raw_bits.h"
 
 #define LONGEST_NAME 64
+#define SGPR_BITS 7
+#define VGPR_BITS 8
 
 // ---- Fields that a subject does not model ----
 
@@ -103,18 +105,19 @@ void wf_require_claims(const wf_claims *wanted, const wf_claims *given, wf_diffe
 // ---- Modifiers that the instruction lacks ----
 
 // A tool may give every member of its structure, so a modifier may be at its default, or be the bits that lie
-// where like instructions have it. Ignored bits may be a field that no instruction of ours uses.
-static void check_absent(const wf_unit *unit, const wf_field_synonym *name, uint64_t given,
+// where like instructions have it. Returns true if it passes only as ignored bits.
+static bool check_absent(const wf_unit *unit, const wf_field_synonym *name, uint64_t given,
                          wf_differences *out) {
   const wf_absent_field *field = wf_absent_field_of(unit, name->field);
   uint64_t mask = name->width ? (UINT64_C(1) << name->width) - 1 : UINT64_MAX;
-  if (given == (field->initial >> name->shift & mask) || (!field->has_place && wf_ignored_bits(unit, NULL)))
-    return;
+  if (given == (field->initial >> name->shift & mask)) return false;
+  if (!field->has_place && wf_lies_in_ignored_bits(unit, given, name->width)) return true;
   for (size_t i = 0; i < field->layout_count; i++)
-    if (!(given & ~(wf_bits_in_layout(unit, &field->layouts[i]) >> name->shift))) return;
+    if (!(given & ~(wf_bits_in_layout(unit, &field->layouts[i]) >> name->shift))) return false;
   wf_difference found = wf_difference_of(WF_VERDICT_MEANING, WF_WRONG_VALUE, "");
   found.field = field->name, found.given = given << name->shift;
   WF_PUSH(out->items, out->count, found);
+  return false;
 }
 
 // The core's spelling of a name that some field of the GPU has, or NULL.
@@ -137,7 +140,8 @@ static wf_field_synonym modifier_named(const wf_unit *unit, wf_span name) {
   return (wf_field_synonym){0};
 }
 
-void wf_find_absent_modifiers(const wf_unit *unit, wf_span reply, wf_differences *out) {
+bool wf_find_absent_modifiers(const wf_unit *unit, wf_span reply, wf_differences *out) {
+  bool names_ignored_bits = false;
   for (wf_span rest = reply; rest.size;) {
     wf_span value = wf_span_word(&rest), name = wf_span_cut(&value, '=');
     int64_t number = 0;
@@ -145,8 +149,9 @@ void wf_find_absent_modifiers(const wf_unit *unit, wf_span reply, wf_differences
         !wf_read_number(value, &number) || !number)
       continue;
     wf_field_synonym meant = modifier_named(unit, name);
-    if (meant.field) check_absent(unit, &meant, (uint64_t)number, out);
+    if (meant.field) names_ignored_bits |= check_absent(unit, &meant, (uint64_t)number, out);
   }
+  return names_ignored_bits;
 }
 
 // ---- Operands that the instruction lacks ----
@@ -182,7 +187,7 @@ static bool is_turned_on_by_zero(const wf_unit *unit, const char *field, const w
 }
 
 // As with a modifier, an operand may be the bits that lie where like instructions have it, or be left at 0.
-// Ignored bits may count in pairs or fours of SGPRs, and may be a field that no like instruction has.
+// Ignored bits may count in pairs or fours of SGPRs.
 static bool fits_bits(const wf_unit *unit, const char *name, uint32_t code) {
   const wf_absent_field *field = wf_absent_operand_of(unit, name);
   bool may_be_zero = true, has_ignored_bits = wf_ignored_bits(unit, NULL);
@@ -192,10 +197,17 @@ static bool fits_bits(const wf_unit *unit, const char *name, uint32_t code) {
       return true;
     may_be_zero &= !is_turned_on_by_zero(unit, name, each);
   }
-  return code & UINT8_MAX ? has_ignored_bits && !field->layout_count : may_be_zero;
+  return !(code & UINT8_MAX) && may_be_zero;
 }
 
-void wf_find_absent_operands(const wf_unit *unit, wf_span reply, wf_differences *out) {
+// Whether ignored bits hold the register, in a field that no like instruction has.
+static bool is_in_unknown_field(const wf_unit *unit, const char *name, uint32_t code) {
+  return !wf_absent_operand_of(unit, name)->layout_count &&
+         wf_lies_in_ignored_bits(unit, code & UINT8_MAX, code < WF_SCALAR_CODES ? SGPR_BITS : VGPR_BITS);
+}
+
+bool wf_find_absent_operands(const wf_unit *unit, wf_span reply, wf_differences *out) {
+  bool names_ignored_bits = false;
   for (wf_span rest = reply; rest.size;) {
     wf_span value = wf_span_word(&rest), name = wf_span_cut(&value, '=');
     if (!value.size || !isalpha(*wf_bytes_of(value))) continue;
@@ -209,9 +221,14 @@ void wf_find_absent_operands(const wf_unit *unit, wf_span reply, wf_differences 
         !is_numbered(&unit->target, given.named) || is_used_as(unit, field, given.named) ||
         fits_bits(unit, field, given.named))
       continue;
+    if (is_in_unknown_field(unit, field, given.named)) {
+      names_ignored_bits = true;
+      continue;
+    }
     wf_difference found = wf_difference_of(WF_VERDICT_MEANING, WF_WRONG_VALUE, "");
     found.field = field, found.given = given.named;
     if (!is_absent) found.is_operand = true, found.right = own.named;
     WF_PUSH(out->items, out->count, found);
   }
+  return names_ignored_bits;
 }

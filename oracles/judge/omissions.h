@@ -18,10 +18,11 @@ void wf_require_fields(const wf_unit *unit, const wf_claims *given, wf_differenc
 void wf_require_claims(const wf_claims *wanted, const wf_claims *given, wf_differences *out);
 
 // Adds a difference for each modifier that the reply sets, though the instruction's bytes do not.
-void wf_find_absent_modifiers(const wf_unit *unit, wf_span reply, wf_differences *out);
+// Returns whether it has passed one that is ignored bits, taken for a field that no like instruction has.
+bool wf_find_absent_modifiers(const wf_unit *unit, wf_span reply, wf_differences *out);
 
 // Adds a difference for each register that the reply gives as an operand which is off, or which the
-// instruction lacks.
-void wf_find_absent_operands(const wf_unit *unit, wf_span reply, wf_differences *out);
+// instruction lacks. It returns the same.
+bool wf_find_absent_operands(const wf_unit *unit, wf_span reply, wf_differences *out);
 
 #endif

@@ -87,6 +87,22 @@ void wf_clear_layout(const wf_field_layout *layout, uint8_t bytes[WF_MAX_BYTES])
 
 // ---- Fields that the instruction lacks ----
 
+bool wf_lies_in_ignored_bits(const wf_unit *unit, uint64_t value, unsigned width) {
+  uint8_t bytes[WF_MAX_BYTES], ignored[WF_MAX_BYTES] = {0};
+  size_t bits = 8 * wf_encode(unit, bytes);
+  while (width < VALUE_BITS && value >> width) width++;
+  for (size_t first = wf_ignored_bits(unit, ignored) ? 0 : bits; first + width <= bits; first++) {
+    uint64_t held = 0;
+    bool has_ignored = false;
+    for (size_t bit = first; bit < first + width; bit++) {
+      held |= (uint64_t)(bytes[bit / 8] >> bit % 8 & 1) << (bit - first);
+      has_ignored |= ignored[bit / 8] >> bit % 8 & 1;
+    }
+    if (has_ignored && held == value) return true;
+  }
+  return false;
+}
+
 // Equal for encodings such as VOP3, VOP3P and MFMA, which a tool may take apart alike.
 static uint64_t likeness_of(const wf_unit *unit) {
   uint8_t bytes[WF_MAX_BYTES];

@@ -15,6 +15,10 @@ typedef struct {
 uint64_t wf_bits_in_layout(const wf_unit *unit, const wf_field_layout *layout);
 void wf_clear_layout(const wf_field_layout *layout, uint8_t bytes[WF_MAX_BYTES]);
 
+// Whether the value is what some run of the unit's bits holds, among which is an ignored bit that is set. The
+// run has `width` bits, or more if the value needs them.
+bool wf_lies_in_ignored_bits(const wf_unit *unit, uint64_t value, unsigned width);
+
 // What the other instructions of a GPU say about a field that one of them lacks.
 typedef struct {
   const char *name;

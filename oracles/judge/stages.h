@@ -37,6 +37,7 @@ typedef struct {
 
   wf_reading given, expected;
   wf_differences differences;
+  bool names_ignored_bits; // the reply gives ignored bits as a field that no like instruction has
 } wf_decision;
 
 void wf_choose_standard(wf_decision *decision);

@@ -54,6 +54,11 @@ static wf_span value_given(wf_span reply, const char *field) {
   return value;
 }
 
+static bool is_of_kind(const wf_unit *unit, size_t index, field_kind kind) {
+  return wf_takes_constants(unit, index) == kind.is_operand &&
+         wf_field_is_signed(unit, index) == kind.is_signed;
+}
+
 static void add_probe(probes *to, const wf_machine *machine, const wf_unit *plain, field_kind kind) {
   for (size_t i = 0, count = wf_field_count(plain); i < count; i++) {
     wf_field field;
@@ -61,9 +66,7 @@ static void add_probe(probes *to, const wf_machine *machine, const wf_unit *plai
     wf_operand constant;
     uint8_t bytes[WF_MAX_BYTES] = {0};
     wf_field_peek(plain, i, &field);
-    if (strcmp(field.name, kind.name) != 0 || wf_takes_constants(plain, i) != kind.is_operand ||
-        wf_field_is_signed(plain, i) != kind.is_signed)
-      continue;
+    if (strcmp(field.name, kind.name) != 0 || !is_of_kind(plain, i, kind)) continue;
     uint64_t raw = (uint64_t)PROBED_NUMBER & field.mask;
     if (kind.is_operand && !(wf_operand_read(&plain->target, &(char){'0' + PROBED_CONSTANT}, 1, &constant) &&
                              wf_operand_value(plain, i, constant.named, &raw)))
@@ -80,10 +83,21 @@ static void add_probe(probes *to, const wf_machine *machine, const wf_unit *plai
   }
 }
 
-// Asks an even sample of the probes, and frees them. A tie is settled as `meaning`, since a tool more often
-// forgets to convert a field than converts it by mistake.
+typedef struct {
+  field_kind kind;
+  size_t raws, meanings;
+} votes;
+
+// A tie is settled as `meaning`, since a tool more often forgets to convert a field than converts it by
+// mistake.
+static wf_style winner(votes cast) {
+  return cast.raws > cast.meanings ? WF_RAW : cast.meanings ? WF_MEANING : WF_UNSETTLED;
+}
+
+// Asks an even sample of the probes, and frees them.
 static wf_style vote(wf_subject *subject, probes *all, field_kind kind) {
-  size_t count = all->cases.count < MOST_PROBES ? all->cases.count : MOST_PROBES, raws = 0, meanings = 0;
+  size_t count = all->cases.count < MOST_PROBES ? all->cases.count : MOST_PROBES;
+  votes cast = {.kind = kind};
   for (size_t i = 0; i < count; i++) {
     all->cases.cases[i] = all->cases.cases[i * all->cases.count / count];
     all->raws[i] = all->raws[i * all->cases.count / count];
@@ -95,26 +109,63 @@ static wf_style vote(wf_subject *subject, probes *all, field_kind kind) {
     if (answers[i].status != WF_STATUS_OK ||
         !wf_read_number(value_given(answers[i].text, kind.name), &number))
       continue;
-    raws += number == all->raws[i];
-    meanings += number == (kind.is_operand ? PROBED_CONSTANT : PROBED_NUMBER);
+    cast.raws += number == all->raws[i];
+    cast.meanings += number == (kind.is_operand ? PROBED_CONSTANT : PROBED_NUMBER);
   }
   wf_cases_free(&all->cases);
   free(all->raws);
-  return raws > meanings ? WF_RAW : meanings ? WF_MEANING : WF_UNSETTLED;
+  return winner(cast);
+}
+
+// A row has a vote if its field is a constant, or a number with its sign set, and the reply gives that in one
+// style only. Where it has `literal=`, the literal's code is right in either.
+static void count_row(void *context, const wf_case *one, const wf_answer *answer) {
+  votes *cast = context;
+  wf_unit unit;
+  int64_t number = 0;
+  if (one->verb != WF_DIS || answer->status != WF_STATUS_OK ||
+      !wf_read_number(value_given(answer->text, cast->kind.name), &number) ||
+      wf_value_in(answer->text, WF_LITERAL).size || wf_case_unit(one, &unit) != WF_VALID)
+    return;
+  wf_named_field named = wf_field_named(&unit, wf_span_of(cast->kind.name));
+  if (named.index == SIZE_MAX || !is_of_kind(&unit, named.index, cast->kind)) return;
+  uint64_t raw = named.field.value, all = UINT64_MAX >> __builtin_clzll(named.field.mask | 1);
+  char text[WF_MAX_FIELD_VALUE];
+  int64_t meaning = (int64_t)(raw | ~all);
+  bool has_meaning =
+      cast->kind.is_operand
+          ? wf_read_number((wf_span){text, wf_print_field_value(&unit, named.index, text)}, &meaning)
+          : raw > all / 2;
+  if (!has_meaning || meaning == (int64_t)raw) return;
+  cast->raws += number == (int64_t)raw;
+  cast->meanings += number == meaning;
+}
+
+// A recording cannot be asked our probes, so its own rows vote.
+static wf_style recorded_style(wf_subject *subject, const wf_gpu *gpu, field_kind kind) {
+  votes cast = {.kind = kind};
+  subject->list(subject, gpu, (wf_case_sink){count_row, &cast});
+  return winner(cast);
 }
 
 // Among the examples of the unit's opcode and form alone, or else among all.
 static wf_style probed_style(wf_subject *subject, const wf_machine *machine, const wf_unit *unit,
                              field_kind kind, bool is_alone) {
+  probes all = {0};
+  wf_unit plain;
+  if (is_alone && wf_example_like(unit, &plain)) add_probe(&all, machine, &plain, kind);
+  for (size_t i = 0; !is_alone && i < wf_example_count(&unit->target); i++)
+    if (wf_example(&unit->target, i, &plain)) add_probe(&all, machine, &plain, kind);
+  return vote(subject, &all, kind);
+}
+
+static wf_style shown_style(wf_subject *subject, const wf_machine *machine, const wf_unit *unit,
+                            field_kind kind, bool is_alone) {
   uint64_t place = is_alone ? wf_pair_number(unit) : wf_hash_text(unit->target.gpu->isa, 0);
   uint64_t key = wf_hash_text(kind.name, 4 * place + 2 * (uint64_t)kind.is_operand + kind.is_signed);
   if (!wf_map_get(&subject->probed, key)) {
-    probes all = {0};
-    wf_unit plain;
-    if (is_alone && wf_example_like(unit, &plain)) add_probe(&all, machine, &plain, kind);
-    for (size_t i = 0; !is_alone && i < wf_example_count(&unit->target); i++)
-      if (wf_example(&unit->target, i, &plain)) add_probe(&all, machine, &plain, kind);
-    wf_style style = vote(subject, &all, kind);
+    wf_style style = subject->list ? recorded_style(subject, unit->target.gpu, kind)
+                                   : probed_style(subject, machine, unit, kind, is_alone);
     *wf_map_at(&subject->probed, key) = 1U + style;
   }
   return (wf_style)(wf_map_get(&subject->probed, key) - 1);
@@ -126,9 +177,10 @@ wf_style wf_style_of(wf_subject *subject, const wf_machine *machine, const wf_un
   field_kind kind = {field.name, wf_takes_constants(unit, index), wf_field_is_signed(unit, index)};
   bool has_meaning = kind.is_operand || kind.is_signed;
   wf_style style = subject && has_meaning ? declared_style(subject, kind.name) : WF_UNSETTLED;
-  if (!subject || subject->kind != WF_SUBJECT_LIVE) return style;
-  if (!style) style = probed_style(subject, machine, unit, kind, false);
-  if (!style) style = probed_style(subject, machine, unit, kind, true); // it may know a few opcodes only
+  if (!subject || subject->kind == WF_SUBJECT_CORE || wf_is_case_file(subject)) return style;
+  if (!style) style = shown_style(subject, machine, unit, kind, false);
+  if (!style && !subject->list)
+    style = shown_style(subject, machine, unit, kind, true); // it may know a few opcodes only
   if (style && has_meaning &&
       wf_map_add(&subject->probed, wf_hash_text(kind.name, (uintptr_t)names[!kind.is_operand][style]))) {
     char *text = wf_text("%s=%s", kind.name, names[!kind.is_operand][style]);

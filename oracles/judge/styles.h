@@ -1,6 +1,6 @@
 // A number in a reply can be a field's bits or what they mean: 133 or 5 for an inline constant, 8188 or -4
 // for an offset. A subject writes each field in one of these styles. It may declare which; otherwise a vote
-// among probes settles it.
+// among probes, or among a recording's rows, settles it.
 #ifndef WF_STYLES_H
 #define WF_STYLES_H
 

@@ -135,6 +135,21 @@ class Judging(Test):
         self.assertEqual(self.summary()["verdicts"]["partial"], 1)
         self.wavefuzz("replay", "--subject", edited(""), "--omit", "reads,writes", row)
 
+    def test_an_excused_answer_still_lacks_its_effects(self):
+        code = "0c1c88be"  # has ignored bits, which a decoder may refuse
+        mutants = f"pipe:{WAVEFUZZ} serve --subject plugin:{BUILD}/effect-mutants.so"
+        self.wavefuzz("record", "--subject", mutants, "--cpu", "gfx900", "--only", "s_getpc_b64", "--depth", "opcodes", "-o", "own.zst",
+                      self.write("row.tsv", f"dis\tgfx900\t-\t{code}\n"))
+        self.wavefuzz("replay", "--subject", mutants, "own.zst")
+        self.wavefuzz("replay", "--subject", f"{mutants} | sed -u -E 's/^ok.{code}.*/reject\\t-\\t/'", "own.zst", status=3)
+
+    def test_a_relative_jump_by_a_constant_may_have_only_its_true_target(self):
+        for operand, to, status in (("4", "", 0), ("4", "8", 0), ("4", "4", 1), ("4", "999", 1), ("-16", "-12", 0), ("0x100", "264", 0),
+                                    ("0x100", "260", 1), ("s[4:5]", "8", 1), ("s[4:5]", "", 0)):
+            code = self.ask("builtin", [("asm", "gfx1250", "-", f"s_add_pc_i64 {operand}")])[0][1]
+            with self.subTest(f"{operand}: {to}"):
+                self.wavefuzz("replay", "--subject", edited(f"/^ok.{code}/s/$/ ; to={to}/"), "--cpu", "gfx1250", "--hex", code, status=status)
+
     def test_missing_effects_do_not_excuse_a_spelling(self):
         row = self.write("row.tsv", "dis\tgfx900\t-\t0c100880\tok\t0c100880\ts_add_u32 s8, s12, s16 ; writes=s8,scc\n")
         self.wavefuzz("replay", "--subject", edited("s/s12, s16$/s[12:12], s16/"), "--strict", row, status=1)

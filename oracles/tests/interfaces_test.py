@@ -77,11 +77,28 @@ class Fields(Test):
         for more, status in ("src2=s7", 0), ("src2=s9", 1):
             self.wavefuzz("replay", "--subject", edited(f"/^ok.{code}/s/[^\\t]*$/{fields} {more}/"), "--cpu", "gfx900", "--hex", code, status=status)
 
+    def test_a_field_that_no_like_instruction_has_passes_only_as_ignored_bits(self):
+        code = "0c1c88be"  # s_getpc_b64 s[8:9], with 12 in the bits of a source
+        for more, status in ("vdata=v12", 0), ("vdata=v7", 1), ("dmask=3", 0), ("dmask=15", 1):
+            subject = edited(f"/^ok.{code}/s/[^\\t]*$/mnemonic=s_getpc_b64 sdst=s[8:9] {more}/")
+            printed = self.wavefuzz("replay", "--subject", subject, "--cpu", "gfx900", "--hex", code, status=status).stdout
+            self.assertIn(f"gives '{more}'" if status else "ignored-bits", printed)
+
     def test_the_code_of_the_literal_passes_only_from_a_tool_that_gives_literals_apart(self):
         code, madmk = "ff18082e34120000", "mnemonic=v_madmk_f32 vdst=v4 src0=255 vsrc1=v12 literal=0x1234"
         for other, status in ("ssrc0=255 literal=256", 0), ("ssrc0=256", 1):
             subject = edited(f"s/v_madmk_f32 v4, 0x1234,.*/{madmk}/; s/s_mov_b32 s8, 0x100$/mnemonic=s_mov_b32 sdst=s8 {other}/") + " | sed -u '1s/$/\\t*=meaning/'"
             self.wavefuzz("replay", "--subject", subject, "--cpu", "gfx900", "--hex", code, status=status)
+
+    def test_a_recording_is_held_to_the_style_of_its_own_rows(self):
+        sources = {"8502087e": "src0=5", "8602087e": "src0=6", "8702087e": "src0=135", "ff02087e00010000": "src0=256"}
+        replies = {code: f"mnemonic=v_mov_b32 vdst=v4 {source}" for code, source in sources.items()}
+        replies["ff18082e34120000"] = "mnemonic=v_madmk_f32 vdst=v4 src0=255 vsrc1=v12 literal=0x1234"
+        subject = edited(";".join(f"/^ok.{code}/s/[^\\t]*$/{reply}/" for code, reply in replies.items()))
+        rows = self.write("rows.tsv", "".join(f"dis\tgfx900\t-\t{code}\n" for code in replies))
+        self.wavefuzz("record", "--subject", subject, "--cpu", "gfx900", "--only", "v_mov_b32,v_madmk_f32", "--depth", "opcodes", "-o", "own.zst", rows)
+        for code, status in zip(replies, (0, 0, 1, 0, 1)):
+            self.wavefuzz("replay", "--subject", "recorded:own.zst", "--cpu", "gfx900", "--hex", code, status=status)
 
     def test_a_report_says_what_is_special_about_the_bytes(self):
         for code, script, words in (("040007d208190200", "s/^(ok.040007d2.*)v_add_f32.*/\\1mnemonic=v_mul_f32/", "but for bits that it does not use"),
