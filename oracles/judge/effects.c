@@ -105,6 +105,9 @@ static bool is_misread(const comparison *comparison, const char *field) {
   return false;
 }
 
+// The codes between the scalar registers and the VGPRs. Such an operand has a width, but spans no registers.
+static bool is_constant(uint32_t code) { return code >= WF_SCALAR_CODES && code < 2 * WF_SCALAR_CODES; }
+
 // A register goes by the field that names it, so that one fault has one name whichever register it meets. A
 // destination comes first among the fields, so what is read is sought from the last.
 static const char *name_of_register(const wf_unit *unit, unsigned code, bool is_read) {
@@ -112,7 +115,8 @@ static const char *name_of_register(const wf_unit *unit, unsigned code, bool is_
   wf_field field;
   for (size_t i = 0, count = wf_field_count(unit); i < count; i++) {
     size_t index = is_read ? count - 1 - i : i;
-    if (wf_operand_get(unit, index, &operand) && code - operand.named < operand.width && code != WF_SCC)
+    if (wf_operand_get(unit, index, &operand) && code - operand.named < operand.width && code != WF_SCC &&
+        !is_constant(operand.named))
       return wf_field_peek(unit, index, &field), field.name;
   }
   char name[WF_MAX_EFFECTS];

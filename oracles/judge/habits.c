@@ -111,6 +111,13 @@ static void learn_names(wf_subject *subject, const wf_machine *machine, const ch
   wf_cases_free(&list);
 }
 
+// AMD's tables still call v_fma_mix* by the names that gfx900 has for the instructions that are not fused.
+static bool is_amd_name(wf_span name, const char *mnemonic) {
+  const wf_span amd = wf_span_of("v_mad_mix"), own = wf_span_of(mnemonic);
+  return wf_span_starts(own, "v_fma_mix") && wf_equal_folded(wf_span_first(name, amd.size), amd) &&
+         wf_equal_folded(wf_span_after(name, amd.size), wf_span_after(own, amd.size));
+}
+
 // A table that was copied from another GPU gives the names of other instructions. Two names are of one
 // instruction if some GPU reads both as one.
 static bool names_other_instruction(wf_span name, const char *mnemonic) {
@@ -121,7 +128,7 @@ static bool names_other_instruction(wf_span name, const char *mnemonic) {
     if (meaning && meaning == wf_meaning(modes, mnemonic, strlen(mnemonic))) return false;
     is_known |= meaning != NULL;
   }
-  return is_known;
+  return is_known && !is_amd_name(name, mnemonic);
 }
 
 // A name goes into a file of aliases as it is.

@@ -143,6 +143,11 @@ class Judging(Test):
         self.wavefuzz("replay", "--subject", mutants, "own.zst")
         self.wavefuzz("replay", "--subject", f"{mutants} | sed -u -E 's/^ok.{code}.*/reject\\t-\\t/'", "own.zst", status=3)
 
+    def test_a_wide_constant_names_no_register(self):
+        code = "0400c4d31431e203"  # v_mfma_f32_32x32x2f32 v[4:19], v20, v24, 0.15915494
+        self.wavefuzz("replay", "--subject", edited(f"/^ok.{code}/s/$/ ; reads=v4,v20,v24/"), "--cpu", "gfx90a", "--hex", code, "--out", "out", status=1)
+        self.assertIn("a read of vdst", self.findings()[0]["title"])
+
     def test_a_relative_jump_by_a_constant_may_have_only_its_true_target(self):
         for operand, to, status in (("4", "", 0), ("4", "8", 0), ("4", "4", 1), ("4", "999", 1), ("-16", "-12", 0), ("0x100", "264", 0),
                                     ("0x100", "260", 1), ("s[4:5]", "8", 1), ("s[4:5]", "", 0)):

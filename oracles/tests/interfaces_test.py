@@ -129,6 +129,12 @@ class Fields(Test):
         self.assertEqual([(each["kind"], each["impact"], len(each["opcodes"])) for each in self.findings()], [("renamed", "lenient", 4)])
         self.sweep(subject, "--aliases", shutil.copy(self.dir / "out/aliases.txt", self.dir))
 
+    def test_a_name_of_amd_is_a_renaming_though_another_gpu_has_it_for_another_instruction(self):
+        for name, kind in ("v_mad_mix_f32", "renamed"), ("v_mad_mixlo_f16", "meaning"):
+            self.wavefuzz("replay", "--subject", edited(f"s/v_fma_mix_f32.*/mnemonic={name}/"), "--omit", "*", "--cpu", "gfx90a",
+                          "--hex", "0400a0d308194204", "--out", name, status=1)
+            self.assertEqual([each["kind"] for each in self.findings(name)], [kind])
+
     def test_canonical_sends_no_ignored_bits(self):
         self.wavefuzz(*SWEEP, "--subject", f"pipe:tee asked | {WAVEFUZZ} serve", "--canonical", "--only", "v_mov_b32")
         asked = [line.split("\t") for line in (self.dir / "asked").read_text().splitlines() if line.startswith("dis")]
