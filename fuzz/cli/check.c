@@ -157,7 +157,8 @@ static void put_readings(wf_buffer *out, checkup *checkup) {
     const char *text;
   } readings[] = {
       {checkup->in_llvm_syntax, "text in LLVM's syntax, of which every operand and modifier is compared"},
-      {checkup->in_fields, "fields, which must give every operand, and every modifier that is set"},
+      {checkup->in_fields,
+       "fields, which must give every operand and set modifier that is not declared as omitted"},
       {checkup->in_dialect, "text in a dialect"},
       {checkup->by_length, "a length and nothing else"}};
   for (size_t i = 0; i < WF_COUNT(readings); i++)

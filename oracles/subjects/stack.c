@@ -33,6 +33,18 @@ static wf_span after(wf_span text, const char *mark) {
   return at ? wf_span_after(text, (size_t)(at - text.data) + strlen(mark)) : (wf_span){0};
 }
 
+// The demangled name of a template starts with its return type, as in `Foo* make<Foo, int>(int)`.
+static wf_span without_return_type(wf_span frame) {
+  size_t start = 0;
+  for (size_t i = 0, depth = 0; i < frame.size && (depth || frame.data[i] != '('); i++) {
+    if (frame.data[i] == ' ' && !depth) start = i + 1;
+    depth += frame.data[i] == '<';
+    if (frame.data[i] == '>' && depth && !--depth && wf_span_starts(wf_span_after(frame, i + 1), "("))
+      return wf_span_after(frame, start);
+  }
+  return frame;
+}
+
 // "#0 0x55 in name file:line", "#0 0x55 name(int) (file)", or Python's `File "f", line 3, in name`.
 static bool read_frame(wf_span line, wf_span *name) {
   if (wf_span_starts(line, "File \"")) return (*name = after(line, ", in ")).size;
@@ -42,6 +54,7 @@ static bool read_frame(wf_span line, wf_span *name) {
   rest = wf_span_trim(rest);
   if (wf_span_starts(rest, "in ")) rest = wf_span_after(rest, strlen("in "));
   if (wf_span_starts(rest, "(anonymous namespace)::")) rest = after(rest, ")::");
+  rest = without_return_type(rest);
   wf_span word = wf_span_cut(&rest, ' ');
   *name = wf_span_cut(&word, '(');
   return true;

@@ -26,6 +26,15 @@ static bool adds_defect(const wf_recipe *recipe, const wf_recipe *changed, const
   return !is_valid(&after, arena) && is_valid(&before, arena);
 }
 
+// The length of an undefined instruction is not known, so one that names the literal may lack it, which is a
+// second defect too.
+static bool may_lack_literal(const wf_case *one, const wf_claim *before, const wf_claim *changed) {
+  wf_unit unit;
+  return one->verb == WF_DIS && changed->is_operand && before && before->value != changed->value &&
+         changed->value == wf_family_of(one->machine->target.gpu)->literal_code &&
+         wf_case_unit(one, &unit) == WF_UNDEFINED;
+}
+
 bool wf_vary(const wf_recipe *recipe, const wf_properties *properties, const char *name, uint64_t value,
              wf_arena *arena, wf_properties *out) {
   wf_recipe changed = *recipe;
@@ -38,7 +47,7 @@ bool wf_vary(const wf_recipe *recipe, const wf_properties *properties, const cha
   *out = wf_properties_of(&one, arena);
   const wf_claim *made = wf_property(out, name);
   return made && made->value == value && !strcmp(out->state, properties->state) &&
-         wf_same_site(out, properties);
+         wf_same_site(out, properties) && !may_lack_literal(&one, wf_property(properties, name), made);
 }
 
 static wf_trial *make_trial(const wf_axis *axis, const wf_recipe *recipe, const wf_properties *properties,

@@ -164,6 +164,7 @@ static bool look_alike(const member *head, const member *other) {
        is_same_field = *first->field && !strcmp(first->field, second->field);
   bool is_narrower = narrows(&other->signature, &head->signature);
   bool is_same_trigger = head->trigger == other->trigger;
+  if (first->wrong == WF_NOT_GIVEN && !is_same_field && !is_same_trigger) return false;
   if (is_within && is_explained_by_swap(&head->signature, second)) return true;
   if (is_same_place)
     return is_same_way || (is_narrower && (head->trigger || is_same_field || is_same_trigger)) ||

@@ -63,10 +63,12 @@ static const char *keep_bucket(wf_results *results, bucket *bucket) {
   wf_finding next =
       is_kernel ? wf_draft_kernel_finding(setting, &example, difference)
                 : wf_draft_finding(setting, &example, &reach, &(wf_answer){.status = WF_STATUS_UNRECORDED});
-  char *detail = wf_text("%s%s", next.detail,
-                         bucket->count > 1 && has_state && !is_kernel
-                             ? " It stands for others of its kind, which were not shrunk."
-                             : "");
+  char *detail = wf_text(
+      "%s%s%s", next.detail,
+      has_state && !is_kernel && example.properties.has_odd_bits ? " The case has unused bits set." : "",
+      bucket->count > 1 && has_state && !is_kernel
+          ? " It stands for others of its kind, which were not shrunk."
+          : "");
   next.detail = wf_intern(wf_span_trim(wf_span_of(detail)));
   next.standing = bucket->row->labels[bucket->difference].standing;
   next.sampled = true;

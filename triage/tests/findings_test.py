@@ -4,7 +4,7 @@ import shutil
 import sys
 
 import planted
-from support import BUILD, ENGINES, PLANTED, Test, main, with_faults
+from support import BUILD, ENGINES, PLANTED, WAVEFUZZ, Test, edited, main, with_faults
 
 # It crashes on a branch if it has seen a barrier, or in the one process that finds the file `once`.
 UNSTEADY = r"""
@@ -99,6 +99,22 @@ class CrashFiles(Test):
         self.assertEqual((finding["kind"], len(finding["input"])), ("roundtrip", 8))
         self.assertEqual(finding["count"], len(faulty))
         self.wavefuzz("triage", "--against", "builtin", "found")
+
+    def test_operands_that_are_lost_under_other_conditions_are_two_families(self):
+        subject = f"pipe:{WAVEFUZZ} serve --subject plugin:{BUILD}/effect-mutants.so | sed -u -E 's/ ssrc0=\\S+//; s/ ssrc1=m0//'"
+        self.wavefuzz("sweep", "--subject", subject, "--cpu", "gfx900", "--only", "s_xor_b32", "--canonical", "--depth", "broad", "--out", "out", status=1)
+        lost = {field: {each["family"] for each in self.findings() if f"{field} is not given" in each["signature"]} for field in ("ssrc0", "ssrc1")}
+        self.assertTrue(lost["ssrc0"] and lost["ssrc1"] and lost["ssrc0"].isdisjoint(lost["ssrc1"]), lost)
+
+    def test_a_missing_literal_is_no_condition_of_accepting_invalid_bytes(self):
+        subject = f"pipe:sed -u -E 's/^(dis\\t.*\\t..03)fdbe/\\188be/' | {WAVEFUZZ} serve | sed -u -E 's/^(ok\\t..03)88be/\\1fdbe/'"
+        self.wavefuzz("replay", "--subject", subject, "--cpu", "gfx700", "--hex", "0c03fdbe", "--out", "out", status=1)
+        self.assertNotIn("ssrc0", self.findings()[0]["signature"])
+
+    def test_a_frame_of_a_template_is_named_without_its_return_type(self):
+        self.write("report", "#0 0x1 in std::pair<Unit, int> decode<Unit>(int) a.cpp:1\n#1 0x2 in main a.cpp:2\n")
+        subject = "pipe:printf 'wavefuzz-pipe 1\\tt\\t0\\n'; read line; cat report >&2; exit 1"
+        self.assertIn("[in decode<Unit> < main]", self.ask(subject, [("dis", "gfx900", "-", "000080bf")])[0][2])
 
     def test_a_sanitizer_report_is_grouped_by_its_stack(self):
         program = BUILD / "faulty/printer/wavefuzz"
