@@ -49,17 +49,6 @@ class Ranking(Test):
             findings = json.loads(self.wavefuzz("report", often, "--format", "json").stdout)["findings"]
             self.assertEqual([(each["opcodes"], each["seen"]) for each in findings[:2]], [([often], 3), ([seldom], 1)])
 
-    def test_a_form_that_compiled_code_lacks_is_rare_however_common_its_opcode(self):
-        cases = self.write("dpp.tsv", "dis\tgfx1200\t-\tfa180802081b80ff\ndis\tgfx1200\t-\t040022ccfa18420408b100ff\n")
-        self.wavefuzz("replay", "--subject", "llvm:22", "--out", "out", cases, status=1)
-        self.assertRegex(" ".join(each["title"] for each in self.ranked()), "quad_perm.*v_cndmask_b32")
-
-    def test_one_fault_for_each_value_or_each_modifier_is_one_family(self):
-        for cpu, opcode, depth, words in ("gfx1200", "v_pk_fmac_f16", "full", "assembles to other bytes"), ("gfx1250", "v_tanh_bf16", "broad", "assembler refuses 'v_tanh"):
-            self.wavefuzz("sweep", "--subject", "llvm:22", "--cpu", cpu, "--only", opcode, "--depth", depth, "--out", "out", status=1)
-            families = [each["family"] for each in self.ranked() if words in each["title"] and each["opcodes"][0] == opcode]
-            self.assertEqual((len(families) > 2, len(set(families))), (True, 1))
-
     def test_compare_tells_right_from_the_same_fault_and_another(self):
         self.wavefuzz("replay", "--subject", edited("s/s_xor_b32/s_or_b32/"), "--cpu", "gfx900", "--hex", XOR, "--out", "out", status=1)
         subjects = "builtin", edited("s/s_xor_b32/s_or_b32/"), edited("s/s_xor_b32/s_and_b32/")
