@@ -94,10 +94,29 @@ static wf_style winner(votes cast) {
   return cast.raws > cast.meanings ? WF_RAW : cast.meanings ? WF_MEANING : WF_UNSETTLED;
 }
 
+static void count_probe(votes *cast, wf_span given, int64_t raw) {
+  int64_t number = 0;
+  if (!wf_read_number(given, &number)) return;
+  cast->raws += number == raw;
+  cast->meanings += number == (cast->kind.is_operand ? PROBED_CONSTANT : PROBED_NUMBER);
+}
+
+// A decoder that swaps two operands shows its style in the other one.
+static void count_displaced(votes *cast, const wf_case *probe, wf_span reply, int64_t raw) {
+  wf_unit unit;
+  if (!cast->kind.is_operand || wf_case_unit(probe, &unit) != WF_VALID) return;
+  for (size_t i = 0, count = wf_field_count(&unit); i < count; i++) {
+    wf_field other;
+    wf_field_peek(&unit, i, &other);
+    if (wf_takes_constants(&unit, i) && other.value != PROBED_CONSTANT && other.value != (uint64_t)raw)
+      count_probe(cast, value_given(reply, other.name), raw);
+  }
+}
+
 // Asks an even sample of the probes, and frees them.
 static wf_style vote(wf_subject *subject, probes *all, field_kind kind) {
   size_t count = all->cases.count < MOST_PROBES ? all->cases.count : MOST_PROBES;
-  votes cast = {.kind = kind};
+  votes cast = {.kind = kind}, displaced = cast;
   for (size_t i = 0; i < count; i++) {
     all->cases.cases[i] = all->cases.cases[i * all->cases.count / count];
     all->raws[i] = all->raws[i * all->cases.count / count];
@@ -105,16 +124,13 @@ static wf_style vote(wf_subject *subject, probes *all, field_kind kind) {
   wf_answer answers[MOST_PROBES];
   if (count) wf_ask(subject, all->cases.cases, count, answers, &all->cases.inputs);
   for (size_t i = 0; i < count; i++) {
-    int64_t number = 0;
-    if (answers[i].status != WF_STATUS_OK ||
-        !wf_read_number(value_given(answers[i].text, kind.name), &number))
-      continue;
-    cast.raws += number == all->raws[i];
-    cast.meanings += number == (kind.is_operand ? PROBED_CONSTANT : PROBED_NUMBER);
+    if (answers[i].status != WF_STATUS_OK) continue;
+    count_probe(&cast, value_given(answers[i].text, kind.name), all->raws[i]);
+    count_displaced(&displaced, &all->cases.cases[i], answers[i].text, all->raws[i]);
   }
   wf_cases_free(&all->cases);
   free(all->raws);
-  return winner(cast);
+  return winner(cast) ? winner(cast) : winner(displaced);
 }
 
 // A row has a vote if its field is a constant, or a number with its sign set, and the reply gives that in one

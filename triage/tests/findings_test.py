@@ -61,10 +61,10 @@ class Findings(Test):
         self.wavefuzz("fuzz", "--subject", PLANTED, "--cpu", "gfx803,gfx900", "--only", "SOP2", "--cases", 5000, "--out", "out", status=1, env=with_faults("meaning-opcode"))
         self.assertEqual([(each["gpus"], each["opcodes"]) for each in self.findings()], [(["gfx803", "gfx900"], ["s_xor_b32"])])
 
-    def test_a_wrong_width_and_swapped_sources_are_two_families(self):
+    def test_a_wrong_width_and_swapped_sources_are_two_findings(self):
         self.wavefuzz("fuzz", "--subject", f"pipe:{sys.executable} {self.write('fields.py', FIELDS)}", "--cpu", "gfx900", "--valid-only", "--only", "SOP2", "--omit", "literal",
-                      "--cases", 5000, "--out", "out", status=1)
-        self.assertEqual(sorted(each["fields"] for each in self.findings() if each["family"] == each["id"]), [["sdst"], ["ssrc0", "ssrc1"]])
+                      "--cases", 5000, "--seed", 1, "--jobs", 1, "--out", "out", status=1)
+        self.assertEqual(sorted((each["fields"], each["family"] == each["id"]) for each in self.findings()), [(["sdst"], True), (["ssrc0", "ssrc1"], True)])
 
     def test_bits_that_have_no_spelling_are_no_fault_of_a_subject(self):
         self.write("cases.tsv", "dis\tgfx1100\t-real-true16\t08197667\ndis\tgfx1030\t-\t040020cc0819fe03ffffff7f\ndis\tgfx900\t-\t010080bf\n")
