@@ -6,12 +6,14 @@
 #include <fcntl.h>
 #include <link.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/time.h>
 #include <unistd.h>
 
+#define COUNTERS_OF_BLOCK ((size_t)64)
 #define TICKS_A_SECOND 10
 #define SAMPLES_OF_A_HANG 16
 #define MICROSECONDS_A_SAMPLE 1000
@@ -59,14 +61,24 @@ static void take_edge(size_t edge, uint8_t count, struct wf_raw_discovery *found
   totals->is_taken[edge] = true;
 }
 
-// Few counters are not zero, so they are read eight at a time.
+static bool is_all_zero(const uint8_t *counters) {
+  uint64_t words[COUNTERS_OF_BLOCK / sizeof(uint64_t)], any = 0;
+  memcpy(words, counters, sizeof words);
+  for (size_t i = 0; i < sizeof words / sizeof *words; i++) any |= words[i];
+  return !any;
+}
+
+// Few counters are not zero, so they are passed over by blocks, and then eight at a time.
 static void take_edges(void) {
   uint8_t *counters = loaded(monitor->edges.address);
   size_t edge_count = monitor->edges.count, first = 0;
   struct wf_raw_discovery found = {monitor->run.cases_ended, .edge = UINT32_MAX};
   for (uint64_t word = 0; first + sizeof word <= edge_count; first += sizeof word) {
+    while (first % COUNTERS_OF_BLOCK == 0 && first + 2 * COUNTERS_OF_BLOCK <= edge_count &&
+           is_all_zero(counters + first))
+      first += COUNTERS_OF_BLOCK;
     memcpy(&word, counters + first, sizeof word);
-    if (__builtin_expect(!word, true)) continue;
+    if (!word) continue;
     memset(counters + first, 0, sizeof word);
     for (word = le64toh(word); word;) {
       unsigned byte = (unsigned)__builtin_ctzll(word) / 8;
@@ -95,10 +107,9 @@ static wf_raw_stack take_stack(void) {
   void *frames[WF_MOST_FRAMES];
   wf_raw_stack stack = {0};
   for (int i = 0, depth = backtrace(frames, WF_MOST_FRAMES); i < depth; i++) {
-    Dl_info symbol;
-    void *file = NULL;
+    struct dl_find_object file;
     // A return address is that of the instruction after the call.
-    if (dladdr1(frames[i], &symbol, &file, RTLD_DL_LINKMAP) && file == subject)
+    if (!_dl_find_object(frames[i], &file) && file.dlfo_link_map == subject)
       stack.frames[stack.depth++] = (uintptr_t)frames[i] - subject->l_addr - 1;
   }
   return stack;
@@ -176,6 +187,13 @@ static void tick(int number) {
 }
 // NOLINTEND(bugprone-signal-handler)
 
+// What `main` has made is destroyed by now. What is left is the server's, and takes longer than a small run.
+static void end_run(int status, void *unused) {
+  (void)unused;
+  take_last_counts();
+  _exit(fflush(NULL) ? EXIT_FAILURE : status);
+}
+
 void wf_monitor_start_run(void) {
   static char room[1 << 16]; // the stack itself may be what has run out
   static const int fatal[] = {SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
@@ -187,7 +205,7 @@ void wf_monitor_start_run(void) {
   for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) (void)sigaction(fatal[i], &action, NULL);
   (void)sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = tick, .sa_flags = SA_RESTART}, NULL);
   set_ticks(1000000 / TICKS_A_SECOND);
-  (void)atexit(take_last_counts);
+  (void)on_exit(end_run, NULL);
 }
 
 // UBSan reports each place once in a process. So a report ends the run, or a later case would seem free of
