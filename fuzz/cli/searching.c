@@ -100,7 +100,8 @@ static void describe_search(wf_session *session, const wf_engine_plan *plan) {
 
 static void describe_sweep(wf_session *session, const wf_campaign *plan, wf_buffer *out) {
   const wf_tally *tally = wf_session_tally(session);
-  wf_buffer_printf(out, "Swept %zu cases on ", tally->counters[WF_CASES]);
+  wf_buffer_printf(out, "Swept %zu cases%s", tally->counters[WF_CASES],
+                   tally->names[WF_GPUS].count ? " on " : "");
   wf_buffer_names(out, &tally->names[WF_GPUS], SHOWN_GPUS);
   if (plan->split.shards) wf_buffer_printf(out, ", as shard %zu/%zu", plan->split.shard, plan->split.shards);
   wf_buffer_text(out, ". ");

@@ -72,6 +72,13 @@ class Kernels(Test):
         self.reproduce(finding)
         self.assertIn("R_AMDGPU_REL32", self.run_program("bash", "-c", finding["native"]).stdout)
 
+    def test_a_build_without_llvm_objdump_is_shown_with_the_one_in_path(self):
+        (self.dir / "alone/bin").mkdir(parents=True)
+        self.write("alone/bin/llvm-mc", '#!/bin/sh\nexec llvm-mc-22 "$@"\n').chmod(0o755)
+        finding, = self.replay(f"llvm:{self.dir}/alone", "gfx900", LATE, 1)
+        path = {"PATH": f"/usr/lib/llvm-22/bin:{os.environ['PATH']}"}
+        self.assertIn("R_AMDGPU_REL32", self.run_program("bash", "-c", finding["native"], env=path).stdout)
+
     def test_the_laws_that_need_no_reference(self):
         for subject, cpu, source, words in (
                 ("llvm:22", "gfx1100", BLOCK.format(""), "reserve_xnack_mask"),

@@ -1,6 +1,7 @@
 // Commands that show a finding with LLVM's own tools, and nothing of ours.
 #include <stdlib.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "oracles/judge/kernels.h"
 #include "oracles/kernels/laws.h"
@@ -76,12 +77,14 @@ static void put_word(script *to, const char *before, const char *word) {
   wf_buffer_quoted(&to->out, wf_span_of(word));
 }
 
-// Starts a line with the tool of this name beside llvm-mc.
+// Starts a line with the tool of this name beside llvm-mc, or else with the one in PATH: an instrumented
+// build has no llvm-objdump.
 static void put_tool(script *to, const char *name) {
   const char *own = strstr(basename(to->llvm_mc), "llvm-mc");
   char *path = own ? wf_text("%.*s%s%s", (int)(own - to->llvm_mc), to->llvm_mc, name, own + strlen("llvm-mc"))
                    : wf_text("%s", name);
-  put_word(to, "\n", path);
+  bool is_missing = strchr(path, '/') && !access(to->llvm_mc, X_OK) && access(path, X_OK);
+  put_word(to, "\n", is_missing ? name : path);
   free(path);
 }
 
