@@ -50,13 +50,18 @@ static int end_process(wf_fork_server *server) {
 }
 
 // The server has one child, which is the run.
-static void enforce_limit(wf_fork_server *server) {
+static void enforce_limits(wf_fork_server *server) {
   char *path = wf_text("/proc/%d/task/%d/children", (int)server->process, (int)server->process);
   wf_buffer children = {0};
   pid_t child =
       wf_try_read_file(path, &children) ? (pid_t)strtol(wf_buffer_span(&children).data, NULL, 10) : 0;
-  if (child > 0 && wf_processor_seconds_of(child) > server->processor_limit)
-    server->is_over_limit = !kill(child, SIGKILL);
+  struct wf_forked_run *run = &server->run;
+  double used = child > 0 ? wf_processor_seconds_of(child) : 0;
+  size_t written = wf_scratch_size(server->streams[1]) + wf_scratch_size(server->streams[2]);
+  if (written != run->written) run->written = written, run->used_at_last_write = used;
+  if ((server->processor_limit > 0 && used > server->processor_limit) ||
+      (server->spin_limit > 0 && used > run->used_at_last_write + server->spin_limit))
+    run->is_over_limit |= !kill(child, SIGKILL);
   wf_buffer_free(&children);
   free(path);
 }
@@ -65,7 +70,7 @@ static void enforce_limit(wf_fork_server *server) {
 static bool has_ended(void *context, double seconds, int *status) {
   wf_fork_server *server = context;
   if (poll(&(struct pollfd){server->socket, POLLIN, 0}, 1, (int)(1000 * seconds)) <= 0) {
-    if (server->processor_limit > 0) enforce_limit(server);
+    enforce_limits(server);
     return false;
   }
   if (recv(server->socket, status, sizeof *status, 0) == sizeof *status) return true;
@@ -94,10 +99,10 @@ wf_run wf_run_forked(wf_fork_server *server, const char *const *arguments, const
   wf_prepare_streams(server->streams, input);
   if (server->process && !request_run(server, arguments)) (void)end_process(server);
   if (!server->process) start(server, arguments, settings);
-  server->is_over_limit = false;
+  server->run = (struct wf_forked_run){0};
   wf_run run = wf_watch_run(server->streams, seconds, has_ended, server);
   if (run.timed_out) run.status = end_process(server);
-  run.timed_out |= server->is_over_limit;
+  run.timed_out |= server->run.is_over_limit;
   drop_zeros(&run.output);
   drop_zeros(&run.errors);
   return run;

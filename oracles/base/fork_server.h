@@ -18,8 +18,13 @@ typedef struct {
   pid_t process;
   int socket, streams[3];
   double processor_limit; // if it is not 0, a run that has used so many seconds has timed out
+  double spin_limit;      // the same, for the seconds that it has used since it last wrote
   size_t file_limit;      // if it is not 0, a run is killed that writes a larger file
-  bool is_over_limit;
+  struct wf_forked_run {
+    size_t written;
+    double used_at_last_write;
+    bool is_over_limit;
+  } run;
 } wf_fork_server;
 
 // As wf_run_program. Each run of a server has the same program, settings and number of arguments.
