@@ -34,6 +34,9 @@ static const double shares[SOURCES] = {[WF_DIS] = 2, [WF_ASM] = 1, [KERNELS] = 0
 // An instrumented LLVM is too slow for the sweep to end soon, and most of its code is the parser's.
 static const double guided_shares[SOURCES] = {[WF_DIS] = 1, [WF_ASM] = 3, [KERNELS] = 2, [SWEEP] = 2};
 
+// This much more is divided among the sources by how fast each has lately taken new edges of LLVM.
+#define SHARES_BY_YIELD 3
+
 // A run of its llvm-mc costs as much as a hundred cases, so its turns are never short.
 static const size_t least_guided_quotas[SOURCES] = {[WF_DIS] = 16384, [WF_ASM] = 65536, [SWEEP] = 2048};
 
@@ -49,6 +52,8 @@ typedef struct {
   size_t quotas[SOURCES]; // for the sweep, in cases
   double spent[SOURCES], started, turn_started, deadline, epoch_seconds, epoch_end;
   size_t epoch_cases;
+  double yields[SOURCES]; // new edges a second; the last turn counts for half
+  size_t edges_before_turn;
 } campaign;
 
 static size_t cases_of(campaign *campaign) { return wf_session_tally(campaign->session)->counters[WF_CASES]; }
@@ -96,14 +101,27 @@ static bool waits_for_breadth(campaign *campaign) {
          !has_used_share(campaign, BREADTH_SHARE);
 }
 
+static double earned_share(campaign *campaign, size_t source, double seconds) {
+  double edges = (double)(wf_guiding_edges(campaign->session->judge.subject) - campaign->edges_before_turn),
+         total = 0;
+  if (seconds > 0) campaign->yields[source] = (campaign->yields[source] + edges / seconds) / 2;
+  for (size_t i = 0; i < SOURCES; i++) total += campaign->yields[i];
+  return total > 0 ? SHARES_BY_YIELD * campaign->yields[source] / total : 0;
+}
+
+static void start_turn(campaign *campaign) {
+  campaign->edges_before_turn = wf_guiding_edges(campaign->session->judge.subject);
+  campaign->turn_started = wf_seconds();
+}
+
 // Counts the time of the turn that has just ended, and sizes the next.
 static void end_turn(campaign *campaign, size_t source) {
   static const size_t units_of_case[SOURCES] = {[WF_DIS] = 8, [WF_ASM] = 16, [SWEEP] = 1};
-  double seconds = wf_seconds() - campaign->turn_started;
+  double seconds = wf_seconds() - campaign->turn_started, cost = campaign->plan->is_repeatable ? 1 : seconds;
   size_t *quota = &campaign->quotas[source];
   bool is_guided = wf_needs_guide(campaign->session->judge.subject, &campaign->plan->engines);
   campaign->spent[source] +=
-      (campaign->plan->is_repeatable ? 1 : seconds) / (is_guided ? guided_shares : shares)[source];
+      cost / (is_guided ? guided_shares[source] + earned_share(campaign, source, cost) : shares[source]);
   *quota = campaign->plan->is_repeatable
                ? wf_next_quota(*quota, 0, source == SWEEP ? WF_BATCH : REPEATABLE_QUOTA)
                : wf_next_quota(*quota, seconds, wf_session_batch(campaign->session) * units_of_case[source]);
@@ -115,7 +133,7 @@ static void end_turn(campaign *campaign, size_t source) {
   if (campaign->plan->is_repeatable ? cases_of(campaign) - campaign->epoch_cases > EPOCH_CASES
                                     : wf_seconds() > campaign->epoch_end)
     end_epoch(campaign);
-  campaign->turn_started = wf_seconds();
+  start_turn(campaign);
 }
 
 // Gives the sources of mutants turns until each has had `due`.
@@ -192,7 +210,7 @@ static void fuzz(wf_job *job, void *context) {
   session->on_finding = (wf_case_sink){take_finding, &state};
   check_recordings(&state, judge->reference);
   check_recordings(&state, judge->subject);
-  state.turn_started = wf_seconds();
+  start_turn(&state);
   bool is_live = wf_is_live(judge);
   // Without a live subject nothing can time out, so the allowance for a last timeout is spent on the recorded
   // cases instead.

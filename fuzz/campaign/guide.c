@@ -10,6 +10,14 @@ bool wf_needs_guide(const wf_subject *subject, const wf_engine_plan *plan) {
   return subject->coverage && !plan->plugin && plan->search >= WF_AIMED;
 }
 
+size_t wf_guiding_edges(const wf_subject *subject) {
+  const wf_subject_coverage *inside = subject->coverage;
+  size_t count = 0;
+  for (size_t i = 0; inside && inside->keeps_discoveries && i < inside->monitor->edges.count; i++)
+    count += inside->monitor->seen[i] != 0;
+  return count;
+}
+
 static void add_to_pool(wf_guidance *guidance, const wf_discovery *found) {
   const wf_case *one = &found->question;
   if (!one->input.size || one->input.size > WF_LONGEST_POOLED) return;

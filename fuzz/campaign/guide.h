@@ -9,6 +9,9 @@
 // Whether the engines must be told of this subject's coverage. A plug-in runs in their own process.
 bool wf_needs_guide(const wf_subject *subject, const wf_engine_plan *plan);
 
+// How many of the subject's edges this job has taken, or 0 if they do not guide it.
+size_t wf_guiding_edges(const wf_subject *subject);
+
 // Moves what the subject has discovered in the engine's verb to the guidance, and to the corpus in the run's
 // `folder`. It then chooses the GPU of the next turn, by the number `random`.
 void wf_guide_engine(wf_subject *subject, const wf_engine *engine, const char *folder, uint64_t random,
