@@ -66,9 +66,9 @@ static wf_run run_source(const wf_mc *with, const wf_mc_job *job, const wf_machi
     (void)snprintf(monitor->last_line, sizeof monitor->last_line, "%s", job->tracer);
     (void)snprintf(monitor->echo, sizeof monitor->echo, "%s", job->echo);
   }
-  // The monitor counts processor time, and takes the stack of a hang, so it should be the first to see one.
   // A run that spins gets no time for starting, which would be most of the cost of a hang's trial.
   with->server->spin_limit = with->coverage ? 0 : with->limits.timeout;
+  // The monitor counts processor time, and takes the stack of a hang, so it should be the first to see one.
   double seconds = (with->coverage ? MONITORED_PATIENCE : 1) * with->limits.timeout + START_SECONDS;
   wf_run run = wf_run_forked(with->server, arguments, with->coverage ? monitored : plain,
                              wf_buffer_span(source), seconds);
