@@ -261,8 +261,11 @@ bool wf_is_one_statement(const char *text, size_t length) {
   if (seen & ENDS_LINE) return false;
   wf_lexer lexer;
   wf_lex_start(&lexer, text, length, NULL);
-  char next = wf_lex_peek(&lexer);
-  if (lexer.kind != TOKEN_WORD || *lexer.start == '.' || next == ':' || next == '=') return false;
+  if (lexer.kind != TOKEN_WORD || *lexer.start == '.') return false;
+  const char *end = lexer.start + lexer.length; // of a name, in which LLVM also takes @
+  while (look(&lexer, end) == '@' || is(look(&lexer, end), CONTINUES_WORD)) end++;
+  char next = look(&lexer, skip_space(&lexer, end));
+  if (next == ':' || next == '=') return false;
   for (; seen & MAY_STAY_OPEN && lexer.kind != TOKEN_END; wf_lex_next(&lexer))
     if (lexer.kind == '#' || (lexer.kind == TOKEN_BAD && strchr("/\"'", *lexer.start))) return false;
   return true;

@@ -38,6 +38,10 @@ class Subject(Test):
             replies = self.ask(subject, [("asm", "gfx900", "-", line) for line in ("s_nop 1", "v_nop", "s_nope")])
             self.assertEqual([reply[0] for reply in replies], ["ok", "crash", "reject"])
 
+    def test_a_label_or_a_symbol_with_an_at_sign_is_no_instruction(self):
+        replies = self.ask("llvm:22", [("asm", "gfx900", "-", line) for line in ("s_nop@a:", "s_nop@ = 1", "s_nop@a")])
+        self.assertEqual([reply[0] for reply in replies], ["unsupported", "unsupported", "reject"])
+
     def test_a_statement_that_reads_past_its_line_is_asked_as_the_last_one(self):
         lines = "s_nop 1", r"image_load v0, [16\x8a", "s_nop 2"
         replies = self.wavefuzz("serve", "--subject", "llvm:22", "--timeout", "1", input="".join(f"asm\tgfx1030\t-\t{line}\n" for line in lines))
