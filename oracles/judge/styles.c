@@ -4,6 +4,7 @@
 
 #include "oracles/cases/statement.h"
 #include "oracles/cases/tokens.h"
+#include "oracles/judge/claims.h"
 #include "oracles/judge/field_names.h"
 
 #define MOST_PROBES 24
@@ -39,11 +40,6 @@ typedef struct {
   bool is_operand, is_signed;
 } field_kind;
 
-typedef struct {
-  wf_cases cases;
-  int64_t *raws; // the field's bits in each
-} probes;
-
 // The value that a reply gives for a field, under any name of the whole field.
 static wf_span value_given(wf_span reply, const char *field) {
   wf_span value = wf_value_in(reply, field);
@@ -59,7 +55,63 @@ static bool is_of_kind(const wf_unit *unit, size_t index, field_kind kind) {
          wf_field_is_signed(unit, index) == kind.is_signed;
 }
 
-static void add_probe(probes *to, const wf_machine *machine, const wf_unit *plain, field_kind kind) {
+// ---- Votes ----
+
+typedef struct {
+  size_t raws, meanings;
+} tally;
+
+// A constant that is right in one style only shows that style. Failing any, the registers do, right or wrong:
+// a subject that gives them as codes is raw, and one that names them is not.
+typedef struct {
+  field_kind kind;
+  tally by_values, by_registers;
+} votes;
+
+// A tie is settled as `meaning`, since a tool more often forgets to convert a field than converts it by
+// mistake.
+static wf_style winner(const votes *cast) {
+  tally count = cast->by_values.raws || cast->by_values.meanings ? cast->by_values : cast->by_registers;
+  return count.raws > count.meanings ? WF_RAW : count.meanings ? WF_MEANING : WF_UNSETTLED;
+}
+
+// Whether the field is a constant, or a number with its sign set, and what it then means.
+static bool find_meaning(const wf_unit *unit, const wf_named_field *named, bool is_operand, int64_t *out) {
+  char text[WF_MAX_FIELD_VALUE];
+  uint64_t bits = 0, all = UINT64_MAX >> __builtin_clzll(named->field.mask | 1);
+  if (!is_operand) return *out = (int64_t)(named->field.value | ~all), named->field.value > all / 2;
+  if (wf_read_number((wf_span){text, wf_print_field_value(unit, named->index, text)}, out)) return true;
+  return wf_operand_bits(unit, named->index, &bits) && (*out = (int64_t)bits, true);
+}
+
+static void count_answer(void *context, const wf_case *one, const wf_answer *answer) {
+  votes *cast = context;
+  wf_unit unit;
+  if (one->verb != WF_DIS || answer->status != WF_STATUS_OK) return;
+  wf_span given = value_given(answer->text, cast->kind.name);
+  if (!given.size || wf_case_unit(one, &unit) != WF_VALID) return;
+  wf_named_field named = wf_field_named(&unit, wf_span_of(cast->kind.name));
+  if (named.index == SIZE_MAX || !is_of_kind(&unit, named.index, cast->kind)) return;
+  // Beside `literal=`, the literal's code is right in either style.
+  if (wf_claim_of_field(&unit, named.index).reads_literal && wf_value_in(answer->text, WF_LITERAL).size)
+    return;
+  int64_t number = 0, meaning = 0, raw = (int64_t)named.field.value;
+  bool is_number = wf_read_number(given, &number);
+  if (find_meaning(&unit, &named, cast->kind.is_operand, &meaning)) {
+    cast->by_values.raws += is_number && number == raw && number != meaning;
+    cast->by_values.meanings += is_number && number == meaning && number != raw;
+  } else if (cast->kind.is_operand) {
+    bool is_code = is_number && number >= 0;
+    cast->by_registers.raws += is_code;
+    cast->by_registers.meanings += !is_code;
+  }
+}
+
+// ---- Probes ----
+
+// Adds the plain example, as it is or with a value in the field that the styles write differently.
+static void add_probe(wf_cases *to, const wf_machine *machine, const wf_unit *plain, field_kind kind,
+                      bool has_value) {
   for (size_t i = 0, count = wf_field_count(plain); i < count; i++) {
     wf_field field;
     wf_unit changed;
@@ -72,107 +124,41 @@ static void add_probe(probes *to, const wf_machine *machine, const wf_unit *plai
                              wf_operand_value(plain, i, constant.named, &raw)))
       return;
     size_t size = wf_encode(plain, bytes);
-    wf_field_write(plain, i, raw, bytes);
-    if (wf_decode(&plain->target, bytes, size, &changed) != WF_VALID ||
-        wf_pair_number(&changed) != wf_pair_number(plain) || wf_ignored_bits(&changed, NULL))
-      return;
-    to->raws = wf_grow(to->raws, to->cases.count, sizeof *to->raws);
-    to->raws[to->cases.count] = (int64_t)raw;
-    wf_cases_add(&to->cases, (wf_case){WF_DIS, machine, {(char *)bytes, size}});
+    if (has_value) wf_field_write(plain, i, raw, bytes);
+    if (wf_decode(&plain->target, bytes, size, &changed) == WF_VALID &&
+        wf_pair_number(&changed) == wf_pair_number(plain) && !wf_ignored_bits(&changed, NULL))
+      wf_cases_add(to, (wf_case){WF_DIS, machine, {(char *)bytes, size}});
     return;
   }
 }
 
-typedef struct {
-  field_kind kind;
-  size_t raws, meanings;
-} votes;
-
-// A tie is settled as `meaning`, since a tool more often forgets to convert a field than converts it by
-// mistake.
-static wf_style winner(votes cast) {
-  return cast.raws > cast.meanings ? WF_RAW : cast.meanings ? WF_MEANING : WF_UNSETTLED;
-}
-
-static void count_probe(votes *cast, wf_span given, int64_t raw) {
-  int64_t number = 0;
-  if (!wf_read_number(given, &number)) return;
-  cast->raws += number == raw;
-  cast->meanings += number == (cast->kind.is_operand ? PROBED_CONSTANT : PROBED_NUMBER);
-}
-
-// A decoder that swaps two operands shows its style in the other one.
-static void count_displaced(votes *cast, const wf_case *probe, wf_span reply, int64_t raw) {
-  wf_unit unit;
-  if (!cast->kind.is_operand || wf_case_unit(probe, &unit) != WF_VALID) return;
-  for (size_t i = 0, count = wf_field_count(&unit); i < count; i++) {
-    wf_field other;
-    wf_field_peek(&unit, i, &other);
-    if (wf_takes_constants(&unit, i) && other.value != PROBED_CONSTANT && other.value != (uint64_t)raw)
-      count_probe(cast, value_given(reply, other.name), raw);
-  }
-}
-
-// Asks an even sample of the probes, and frees them.
-static wf_style vote(wf_subject *subject, probes *all, field_kind kind) {
-  size_t count = all->cases.count < MOST_PROBES ? all->cases.count : MOST_PROBES;
-  votes cast = {.kind = kind}, displaced = cast;
-  for (size_t i = 0; i < count; i++) {
-    all->cases.cases[i] = all->cases.cases[i * all->cases.count / count];
-    all->raws[i] = all->raws[i * all->cases.count / count];
-  }
+// Asks an even sample of the probes: those of the unit's opcode and form alone, or else those of all.
+static void ask_probes(votes *cast, wf_subject *subject, const wf_machine *machine, const wf_unit *unit,
+                       bool is_alone, bool has_value) {
+  wf_cases all = {0};
+  wf_unit plain;
+  if (is_alone && wf_example_like(unit, &plain)) add_probe(&all, machine, &plain, cast->kind, has_value);
+  for (size_t i = 0; !is_alone && i < wf_example_count(&unit->target); i++)
+    if (wf_example(&unit->target, i, &plain)) add_probe(&all, machine, &plain, cast->kind, has_value);
+  size_t count = all.count < MOST_PROBES ? all.count : MOST_PROBES;
+  for (size_t i = 0; i < count; i++) all.cases[i] = all.cases[i * all.count / count];
   wf_answer answers[MOST_PROBES];
-  if (count) wf_ask(subject, all->cases.cases, count, answers, &all->cases.inputs);
-  for (size_t i = 0; i < count; i++) {
-    if (answers[i].status != WF_STATUS_OK) continue;
-    count_probe(&cast, value_given(answers[i].text, kind.name), all->raws[i]);
-    count_displaced(&displaced, &all->cases.cases[i], answers[i].text, all->raws[i]);
-  }
-  wf_cases_free(&all->cases);
-  free(all->raws);
-  return winner(cast) ? winner(cast) : winner(displaced);
-}
-
-// A row has a vote if its field is a constant, or a number with its sign set, and the reply gives that in one
-// style only. Where it has `literal=`, the literal's code is right in either.
-static void count_row(void *context, const wf_case *one, const wf_answer *answer) {
-  votes *cast = context;
-  wf_unit unit;
-  int64_t number = 0;
-  if (one->verb != WF_DIS || answer->status != WF_STATUS_OK ||
-      !wf_read_number(value_given(answer->text, cast->kind.name), &number) ||
-      wf_value_in(answer->text, WF_LITERAL).size || wf_case_unit(one, &unit) != WF_VALID)
-    return;
-  wf_named_field named = wf_field_named(&unit, wf_span_of(cast->kind.name));
-  if (named.index == SIZE_MAX || !is_of_kind(&unit, named.index, cast->kind)) return;
-  uint64_t raw = named.field.value, all = UINT64_MAX >> __builtin_clzll(named.field.mask | 1);
-  char text[WF_MAX_FIELD_VALUE];
-  int64_t meaning = (int64_t)(raw | ~all);
-  bool has_meaning =
-      cast->kind.is_operand
-          ? wf_read_number((wf_span){text, wf_print_field_value(&unit, named.index, text)}, &meaning)
-          : raw > all / 2;
-  if (!has_meaning || meaning == (int64_t)raw) return;
-  cast->raws += number == (int64_t)raw;
-  cast->meanings += number == meaning;
+  if (count) wf_ask(subject, all.cases, count, answers, &all.inputs);
+  for (size_t i = 0; i < count; i++) count_answer(cast, &all.cases[i], &answers[i]);
+  wf_cases_free(&all);
 }
 
 // A recording cannot be asked our probes, so its own rows vote.
-static wf_style recorded_style(wf_subject *subject, const wf_gpu *gpu, field_kind kind) {
+static wf_style voted_style(wf_subject *subject, const wf_machine *machine, const wf_unit *unit,
+                            field_kind kind, bool is_alone) {
   votes cast = {.kind = kind};
-  subject->list(subject, gpu, (wf_case_sink){count_row, &cast});
-  return winner(cast);
-}
-
-// Among the examples of the unit's opcode and form alone, or else among all.
-static wf_style probed_style(wf_subject *subject, const wf_machine *machine, const wf_unit *unit,
-                             field_kind kind, bool is_alone) {
-  probes all = {0};
-  wf_unit plain;
-  if (is_alone && wf_example_like(unit, &plain)) add_probe(&all, machine, &plain, kind);
-  for (size_t i = 0; !is_alone && i < wf_example_count(&unit->target); i++)
-    if (wf_example(&unit->target, i, &plain)) add_probe(&all, machine, &plain, kind);
-  return vote(subject, &all, kind);
+  if (subject->list) {
+    subject->list(subject, unit->target.gpu, (wf_case_sink){count_answer, &cast});
+  } else {
+    ask_probes(&cast, subject, machine, unit, is_alone, true);
+    if (!winner(&cast) && kind.is_operand) ask_probes(&cast, subject, machine, unit, is_alone, false);
+  }
+  return winner(&cast);
 }
 
 static wf_style shown_style(wf_subject *subject, const wf_machine *machine, const wf_unit *unit,
@@ -180,8 +166,7 @@ static wf_style shown_style(wf_subject *subject, const wf_machine *machine, cons
   uint64_t place = is_alone ? wf_pair_number(unit) : wf_hash_text(unit->target.gpu->isa, 0);
   uint64_t key = wf_hash_text(kind.name, 4 * place + 2 * (uint64_t)kind.is_operand + kind.is_signed);
   if (!wf_map_get(&subject->probed, key)) {
-    wf_style style = subject->list ? recorded_style(subject, unit->target.gpu, kind)
-                                   : probed_style(subject, machine, unit, kind, is_alone);
+    wf_style style = voted_style(subject, machine, unit, kind, is_alone);
     *wf_map_at(&subject->probed, key) = 1U + style;
   }
   return (wf_style)(wf_map_get(&subject->probed, key) - 1);

@@ -100,6 +100,19 @@ class Fields(Test):
         for code, status in zip(replies, (0, 0, 1, 0, 1)):
             self.wavefuzz("replay", "--subject", "recorded:own.zst", "--cpu", "gfx900", "--hex", code, status=status)
 
+    def test_where_no_constant_shows_a_style_the_registers_do(self):
+        for s5, s6, s7, statuses in (("s5", "s6", "7", (0, 0, 1)), ("5", "6", "7", (0, 0, 0))):
+            replies = {"0502087e": s5, "0602087e": s6, "0702087e": s7}
+            script = ";".join(f"/^ok.{code}/s/[^\\t]*$/mnemonic=v_mov_b32 vdst=v4 src0={given}/" for code, given in replies.items())
+            rows = self.write("rows.tsv", "".join(f"dis\tgfx900\t-\t{code}\n" for code in replies))
+            self.wavefuzz("record", "--subject", edited(script), "--cpu", "gfx900", "--only", "v_mov_b32", "--depth", "opcodes", "-o", f"{s5}.zst", rows)
+            for code, status in zip(replies, statuses):
+                self.wavefuzz("replay", "--subject", f"recorded:{s5}.zst", "--cpu", "gfx900", "--hex", code, status=status)
+        # Of a tool that is asked: it names its registers, gives every constant wrongly, and reads s7 as the constant 7.
+        faults = 'fields["ssrc0"] = 7 if fields.get("ssrc0") == 7 else "s%d" % (word & 0x3F)'
+        for code, status in ("06100880", 0), ("07100880", 1):
+            self.wavefuzz("replay", "--subject", self.decoder(faults), "--cpu", "gfx900", "--hex", code, status=status)
+
     def test_a_report_says_what_is_special_about_the_bytes(self):
         for code, script, words in (("040007d208190200", "s/^(ok.040007d2.*)v_add_f32.*/\\1mnemonic=v_mul_f32/", "but for bits that it does not use"),
                                     ("010096bf", "s/^reject.*/ok\\t010096bf\\ts_ttracedata/", "s_ttracedata has no encoding with these bits"),
