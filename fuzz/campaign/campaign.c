@@ -101,10 +101,13 @@ static bool waits_for_breadth(campaign *campaign) {
          !has_used_share(campaign, BREADTH_SHARE);
 }
 
-static double earned_share(campaign *campaign, size_t source, double seconds) {
-  double edges = (double)(wf_guiding_edges(campaign->session->judge.subject) - campaign->edges_before_turn),
-         total = 0;
+static void update_yield(campaign *campaign, size_t source, double seconds) {
+  double edges = (double)(wf_guiding_edges(campaign->session->judge.subject) - campaign->edges_before_turn);
   if (seconds > 0) campaign->yields[source] = (campaign->yields[source] + edges / seconds) / 2;
+}
+
+static double earned_share(const campaign *campaign, size_t source) {
+  double total = 0;
   for (size_t i = 0; i < SOURCES; i++) total += campaign->yields[i];
   return total > 0 ? SHARES_BY_YIELD * campaign->yields[source] / total : 0;
 }
@@ -120,8 +123,9 @@ static void end_turn(campaign *campaign, size_t source) {
   double seconds = wf_seconds() - campaign->turn_started, cost = campaign->plan->is_repeatable ? 1 : seconds;
   size_t *quota = &campaign->quotas[source];
   bool is_guided = wf_needs_guide(campaign->session->judge.subject, &campaign->plan->engines);
+  if (is_guided) update_yield(campaign, source, cost);
   campaign->spent[source] +=
-      cost / (is_guided ? guided_shares[source] + earned_share(campaign, source, cost) : shares[source]);
+      cost / (is_guided ? guided_shares[source] + earned_share(campaign, source) : shares[source]);
   *quota = campaign->plan->is_repeatable
                ? wf_next_quota(*quota, 0, source == SWEEP ? WF_BATCH : REPEATABLE_QUOTA)
                : wf_next_quota(*quota, seconds, wf_session_batch(campaign->session) * units_of_case[source]);
