@@ -72,10 +72,15 @@ class Diffs(Test):
         words = "llvm:19", "llvm:22", "--cpu", "gfx1100", "--mattr", "+wavefrontsize32,-real-true16", "--only", "v_pk_fmac_f16"
         changes = self.diff(*words)["changes"]
         self.assertIn(("bytes changed", "v_pk_fmac_f16 v4, 0.5, v12"), {(each["kind"], each["input"]) for each in changes})
-        self.assertTrue(any(each["program"] for each in changes), "the compilers differ too")
         self.assertRegex(self.wavefuzz("diff", *words, "--format", "markdown", status=1).stdout, "(?s)<summary>Fixed: .*assembler gives other bytes.*v_pk_fmac_f16")
         lines = [line for line in self.wavefuzz("diff", *words, "--format", "lit", status=1).stdout.splitlines() if line and line[0] != "#"]
         self.assertEqual(sorted(lines), sorted(set(lines)))
+
+    def test_the_filters_hold_for_what_two_compilers_make(self):
+        words = "llvm:19", "llvm:22", "--cpu", "gfx900", "--depth", "opcodes", "--only"
+        self.assertTrue(any(each["program"] for each in self.diff(*words, "s_add_i32")["changes"]))
+        self.assertEqual(self.diff(*words, "s_add_i32", "--skip", "kernels", status=0)["programs"], 0)
+        self.assertGreater(self.diff(*words, "s_sethalt", status=0)["programs"], 0)
 
     def test_a_gpu_ahead_of_the_tables_is_explored(self):
         self.wavefuzz("fuzz", "--subject", "llvm:22", "--cpu", "gfx950", "--like", "gfx942", "--cases", 150000, "--seed", 1, "--jobs", 1, "--out", "out", status=None, timeout=480)

@@ -10,6 +10,7 @@ typedef struct {
   wf_changes *list;
   const wf_machine *machine;
   const char *name;
+  wf_filter opcodes;
 } comparison;
 
 static wf_span mnemonic_of(const wf_compiled *one) { return wf_without_suffix(wf_first_word(one->text)); }
@@ -30,11 +31,15 @@ static wf_answer answer_of(const wf_compiled *one) {
                                 : (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of("not there")};
 }
 
+static bool is_wanted(const comparison *to, const wf_compiled *one) {
+  return one && wf_filter_passes(&to->opcodes, &(wf_case){WF_ASM, to->machine, one->text});
+}
+
 // Either may be NULL.
 static void compare(const comparison *to, const wf_compiled *old, const wf_compiled *new) {
   bool same_bytes = old && new &&wf_span_equal(old->bytes, new->bytes),
        same_text = old &&new &&wf_span_equal(old->text, new->text);
-  if ((same_bytes && same_text) || (!old && !new)) return;
+  if ((same_bytes && same_text) || (!is_wanted(to, old) && !is_wanted(to, new))) return;
   const wf_compiled *named = old ? old : new;
   wf_change next = {same_text    ? WF_BYTES_CHANGED
                     : same_bytes ? WF_TEXT_CHANGED
@@ -68,9 +73,11 @@ static void find_meeting(const wf_compilation *old, size_t i, const wf_compilati
   *skip_old = i < old->count, *skip_new = k < new->count;
 }
 
-void wf_compare_code(wf_changes *list, const wf_machine *machine, const char *name, const wf_compilation *old,
-                     const wf_compilation *new) {
-  const comparison to = {list, machine, name};
+void wf_compare_code(wf_changes *list, const wf_filter *filter, const wf_machine *machine, const char *name,
+                     const wf_compilation *old, const wf_compilation *new) {
+  bool wants_all = wf_patterns_allow_names(filter->only, NULL, (wf_opcode_names){WF_KERNELS, ""});
+  const comparison to = {
+      list, machine, name, {.only = wants_all ? NULL : filter->only, .skip = filter->skip}};
   const wf_answer *before = &old->outcome, *after = &new->outcome;
   list->programs += before->status == WF_STATUS_OK || after->status == WF_STATUS_OK;
   if (before->status != after->status) {
