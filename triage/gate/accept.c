@@ -184,7 +184,7 @@ wf_baseline_changes wf_accept(wf_baseline *baseline, const wf_results *results, 
   count_rows(&state);
   for (size_t i = 0; i < earlier; i++) {
     wf_entry *entry = &baseline->entries.items[i];
-    entry->is_removed = has(&state.shrunk, entry->name) && !wf_entry_named(baseline, entry->name)->row_count;
+    entry->is_removed = prunes && !wf_entry_named(baseline, entry->name)->row_count;
     entry->has_old_rule = entry->has_old_rule && !is_rule_replaced(baseline, entry);
     changes.removed += entry->is_removed;
     if (entry->is_removed) continue;

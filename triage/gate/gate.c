@@ -20,9 +20,10 @@ static bool has_answer(const wf_answer_row *accepted, const wf_answer_row *now,
   const wf_judgement *before = &accepted->judgement, *after = &now->judgement;
   if (accepted->is_vague && !wf_has_opinion(&before->answer))
     return !wf_is_lost(now) && (before->verdict == WF_VERDICT_COUNT || before->verdict == after->verdict);
-  return (accepted->is_vague || !rests_on_round_trip(now, difference)) &&
-         wf_is_lost(accepted) == wf_is_lost(now) &&
-         wf_same_answer(&before->answer, &after->answer, now->one.verb);
+  return wf_is_lost(accepted) == wf_is_lost(now) &&
+         (accepted->is_vague ? wf_is_stored_answer(accepted, &after->answer)
+                             : !rests_on_round_trip(now, difference) &&
+                                   wf_same_answer(&before->answer, &after->answer, now->one.verb));
 }
 
 // The label of the accepted row that accepts this difference of the other, or NULL.

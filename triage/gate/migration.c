@@ -1,5 +1,7 @@
 #include "triage/gate/migration.h"
 
+#include "oracles/subjects/llvm/markers.h"
+
 #define ANY_NAME "*"
 
 bool wf_old_rule_prepare(wf_old_rule *rule, const wf_machine *machine) {
@@ -89,6 +91,12 @@ wf_answer_row *wf_add_vague_row(wf_rows *rows, wf_answer_row example, const char
   judgement->differences = (wf_differences){&difference, 1};
   example.labels = &(wf_label){name, "", .standing = WF_NEW};
   return wf_rows_add(rows, &example);
+}
+
+bool wf_is_stored_answer(const wf_answer_row *vague, const wf_answer *answer) {
+  wf_answer stored = vague->judgement.answer;
+  if (answer->status == WF_STATUS_ILLEGAL) wf_classify_llvm_answer(&vague->one, &stored);
+  return wf_same_answer(&stored, answer, vague->one.verb);
 }
 
 void wf_give_findings_rows(wf_results *results) {

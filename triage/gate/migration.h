@@ -30,6 +30,10 @@ void wf_old_rule_free(wf_old_rule *rule);
 wf_answer_row *wf_add_vague_row(wf_rows *rows, wf_answer_row example, const char *signature,
                                 const char *name);
 
+// Whether such a row has this answer. Those releases stored `ok` for what LLVM marks as invalid, and did not
+// store which subject had answered.
+bool wf_is_stored_answer(const wf_answer_row *vague, const wf_answer *answer);
+
 // Gives a row to each open finding that has none. A run that was killed before it saved its rows has such
 // findings too.
 void wf_give_findings_rows(wf_results *results);
