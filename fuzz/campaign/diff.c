@@ -78,8 +78,7 @@ static void compare_programs(const comparison *comparison, const char *old, cons
   const wf_names *programs = comparison->plan->programs;
   wf_changes *changes = comparison->job->session->changes;
   const wf_filter *filter = &comparison->job->session->filter;
-  bool is_skipped = !wf_patterns_allow_names(NULL, filter->skip, (wf_opcode_names){WF_KERNELS, ""});
-  if (is_skipped || !wf_llc_knows(old, machine) || !wf_llc_knows(new, machine)) return;
+  if (!wf_llc_knows(old, machine) || !wf_llc_knows(new, machine)) return;
   for (size_t i = 0; i < programs->count && !wf_interrupted; i++) {
     const char *path = programs->items[i], *name = wf_program_name(path);
     if ((target + i) % comparison->job->share.jobs != comparison->job->share.job ||
@@ -89,7 +88,6 @@ static void compare_programs(const comparison *comparison, const char *old, cons
     wf_compilation before = wf_compile(old, machine, wf_buffer_span(&source)),
                    after = wf_compile(new, machine, wf_buffer_span(&source));
     wf_compare_code(changes, filter, machine, name, &before, &after);
-    if (before.count && after.count) (void)wf_names_add(&changes->gpus, wf_gpu_name(machine));
     if (name == path && !before.count && !after.count)
       (void)fprintf(stderr, "wavefuzz: neither llc makes code of %s for %s: %s\n", path, wf_gpu_name(machine),
                     wf_intern(after.outcome.text));

@@ -100,9 +100,13 @@ wf_exit run_diff(const arguments *given) {
   inputs more = {.given = given, .plan = &plan};
   for (size_t i = 2; i < given->path_count; i++) take_path(&more, given->paths[i]);
   char *compilers[] = {wf_find_tool(old, "llc"), wf_find_tool(new, "llc")};
+  bool skips_programs = wf_names_kernels(filter.skip);
+  if (more.programs.count && skips_programs)
+    wf_die(WF_EXIT_BAD_INPUT, "%s would not be compiled, since --skip matches " WF_KERNELS,
+           *more.programs.items);
   if (more.programs.count && (!compilers[0] || !compilers[1]))
     wf_die(WF_EXIT_CANNOT_RUN, "%s needs an LLVM with llc on both sides", *more.programs.items);
-  wf_find_programs(NULL, &more.programs);
+  if (!skips_programs) wf_find_programs(NULL, &more.programs);
   plan.given = &more.cases, plan.programs = &more.programs;
   wf_changes changes = {.old = old->spec, .new = new->spec, .passed_over = more.passed_over};
   wf_session session = {{.subject = new, .reference = wf_open_builtin()},

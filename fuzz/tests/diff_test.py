@@ -63,7 +63,7 @@ class Diffs(Test):
         self.assertEqual([(each["direction"], each["verb"]) for each in self.diff("builtin", lacking, *SOPC)["changes"]], [("regressed", "asm")])
 
     def test_llvm_has_not_changed_from_itself_or_its_recording(self):
-        same = self.diff("llvm:22", "llvm:22", "--cpu", "gfx900,cypress", "--only", "SOPC", status=0)
+        same = self.diff("llvm:22", "llvm:22", "--cpu", "gfx900,cypress", "--only", "SOPC,s_endpgm,CF_END", status=0)
         self.assertGreater(same["cases"], 1000)
         self.assertGreater(same["programs"], 3)
         self.assertGreater(self.diff(f"recorded:{ROOT}/oracles/recorded/gfx900.tsv.zst", "llvm:22", "--cpu", "gfx900", status=0)["cases"], 20000)
@@ -80,7 +80,14 @@ class Diffs(Test):
         words = "llvm:19", "llvm:22", "--cpu", "gfx900", "--depth", "opcodes", "--only"
         self.assertTrue(any(each["program"] for each in self.diff(*words, "s_add_i32")["changes"]))
         self.assertEqual(self.diff(*words, "s_add_i32", "--skip", "kernels", status=0)["programs"], 0)
-        self.assertGreater(self.diff(*words, "s_sethalt", status=0)["programs"], 0)
+        self.assertEqual(self.diff(*words, "s_sethalt", status=0)["programs"], 0)
+        self.assertGreater(self.diff(*words, "s_endpgm", status=0)["programs"], 0)
+
+    def test_a_program_that_the_filters_leave_out_is_not_taken_for_unchanged(self):
+        same = "diff", "llvm:22", "llvm:22", "--depth", "opcodes"
+        self.assertIn("nothing was compared for cypress", self.wavefuzz(*same, "--cpu", "gfx900,cypress", "--only", "SOPC", status=3).stderr)
+        program = self.write("own.ll", "define amdgpu_kernel void @k() {\n  ret void\n}\n")
+        self.assertIn("own.ll", self.wavefuzz(*same, "--cpu", "gfx900", "--skip", "kernels", program, status=2).stderr)
 
     def test_a_gpu_ahead_of_the_tables_is_explored(self):
         self.wavefuzz("fuzz", "--subject", "llvm:22", "--cpu", "gfx950", "--like", "gfx942", "--cases", 150000, "--seed", 1, "--jobs", 1, "--out", "out", status=None, timeout=480)

@@ -18,6 +18,11 @@ static inline bool wf_filters_any(const wf_filter *filter) {
   return filter->valid_only || filter->canonical || filter->only || filter->skip;
 }
 
+// Whether one of the patterns of `only` or `skip` matches the name that all kernel cases go by.
+static inline bool wf_names_kernels(const char *list) {
+  return list && wf_patterns_match(list, strlen(list), (wf_opcode_names){WF_KERNELS, ""});
+}
+
 static inline bool wf_wants_only_kernels(const wf_filter *filter) {
   return filter->only && !strcasecmp(filter->only, WF_KERNELS);
 }

@@ -35,11 +35,11 @@ static bool is_wanted(const comparison *to, const wf_compiled *one) {
   return one && wf_filter_passes(&to->opcodes, &(wf_case){WF_ASM, to->machine, one->text});
 }
 
-// Either may be NULL.
+// Either instruction may be NULL.
 static void compare(const comparison *to, const wf_compiled *old, const wf_compiled *new) {
   bool same_bytes = old && new &&wf_span_equal(old->bytes, new->bytes),
        same_text = old &&new &&wf_span_equal(old->text, new->text);
-  if ((same_bytes && same_text) || (!is_wanted(to, old) && !is_wanted(to, new))) return;
+  if (same_bytes && same_text) return;
   const wf_compiled *named = old ? old : new;
   wf_change next = {same_text    ? WF_BYTES_CHANGED
                     : same_bytes ? WF_TEXT_CHANGED
@@ -73,33 +73,50 @@ static void find_meeting(const wf_compilation *old, size_t i, const wf_compilati
   *skip_old = i < old->count, *skip_new = k < new->count;
 }
 
-void wf_compare_code(wf_changes *list, const wf_filter *filter, const wf_machine *machine, const char *name,
-                     const wf_compilation *old, const wf_compilation *new) {
-  bool wants_all = wf_patterns_allow_names(filter->only, NULL, (wf_opcode_names){WF_KERNELS, ""});
-  const comparison to = {
-      list, machine, name, {.only = wants_all ? NULL : filter->only, .skip = filter->skip}};
+static void add_other_outcome(const comparison *to, const wf_compilation *old, const wf_compilation *new) {
   const wf_answer *before = &old->outcome, *after = &new->outcome;
-  list->programs += before->status == WF_STATUS_OK || after->status == WF_STATUS_OK;
-  if (before->status != after->status) {
-    wf_change_kind kind = wf_has_died(after)              ? WF_CRASH_GAINED
-                          : wf_has_died(before)           ? WF_CRASH_LOST
-                          : after->status == WF_STATUS_OK ? WF_NEWLY_ACCEPTED
-                                                          : WF_NEWLY_REFUSED;
-    wf_change next = {kind, "(program)", .pattern = "", .old = *before, .new = *after};
-    next.direction = before->status == WF_STATUS_OK || kind == WF_CRASH_GAINED ? WF_REGRESSED : WF_NOW_FIXED;
-    next.impact = wf_has_died(before) || wf_has_died(after) ? WF_MISREADS : WF_REFUSES;
-    if (before->status == WF_STATUS_OK) next.old = answer_of(old->instructions);
-    if (after->status == WF_STATUS_OK) next.new = answer_of(new->instructions);
-    add(&to, next, (wf_span){0});
-    return;
-  }
+  wf_change_kind kind = wf_has_died(after)              ? WF_CRASH_GAINED
+                        : wf_has_died(before)           ? WF_CRASH_LOST
+                        : after->status == WF_STATUS_OK ? WF_NEWLY_ACCEPTED
+                                                        : WF_NEWLY_REFUSED;
+  wf_change next = {kind, "(program)", .pattern = "", .old = *before, .new = *after};
+  next.direction = before->status == WF_STATUS_OK || kind == WF_CRASH_GAINED ? WF_REGRESSED : WF_NOW_FIXED;
+  next.impact = wf_has_died(before) || wf_has_died(after) ? WF_MISREADS : WF_REFUSES;
+  if (before->status == WF_STATUS_OK) next.old = answer_of(old->instructions);
+  if (after->status == WF_STATUS_OK) next.new = answer_of(new->instructions);
+  add(to, next, (wf_span){0});
+}
+
+// Returns whether the filter let any instruction be compared.
+static bool compare_listings(const comparison *to, const wf_compilation *old, const wf_compilation *new) {
+  bool has_compared = false;
   for (size_t i = 0, k = 0; i < old->count || k < new->count;) {
     size_t skip_old = 0, skip_new = 0;
     find_meeting(old, i, new, k, &skip_old, &skip_new);
     if (!skip_old && !skip_new) skip_old = skip_new = 1;
-    for (size_t n = 0; n < skip_old || n < skip_new; n++)
-      compare(&to, n < skip_old ? &old->instructions[i + n] : NULL,
-              n < skip_new ? &new->instructions[k + n] : NULL);
+    for (size_t n = 0; n < skip_old || n < skip_new; n++) {
+      const wf_compiled *before = n < skip_old ? &old->instructions[i + n] : NULL,
+                        *after = n < skip_new ? &new->instructions[k + n] : NULL;
+      if (!is_wanted(to, before) && !is_wanted(to, after)) continue;
+      compare(to, before, after);
+      has_compared = true;
+    }
     i += skip_old, k += skip_new;
   }
+  return has_compared;
+}
+
+void wf_compare_code(wf_changes *list, const wf_filter *filter, const wf_machine *machine, const char *name,
+                     const wf_compilation *old, const wf_compilation *new) {
+  const comparison to = {
+      list,
+      machine,
+      name,
+      {.only = wf_names_kernels(filter->only) ? NULL : filter->only, .skip = filter->skip}};
+  if (old->outcome.status != new->outcome.status)
+    add_other_outcome(&to, old, new);
+  else if (!compare_listings(&to, old, new))
+    return;
+  list->programs++;
+  (void)wf_names_add(&list->gpus, wf_gpu_name(machine));
 }
