@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS base/*.c cases/*.c kernels/*.c subjects/*.c subjects/coverage/*.c subjects/llvm/*.c judge/*.c code/*.c sweep/*.c learn/*.c)
+file(GLOB sources CONFIGURE_DEPENDS base/*.c cases/*.c kernels/*.c subjects/*.c subjects/*/*.c judge/*.c code/*.c code/*/*.c sweep/*.c learn/*.c)
 add_library(wavefuzz-oracles STATIC ${sources})
 target_compile_options(wavefuzz-oracles PRIVATE ${WF_WARNINGS})
 target_link_libraries(wavefuzz-oracles PUBLIC wavefuzz-isa PkgConfig::WF_LIBRARIES ${CMAKE_DL_LIBS})

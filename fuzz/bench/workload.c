@@ -3,7 +3,7 @@
 
 #include "fuzz/bench/bench.h"
 #include "oracles/base/files.h"
-#include "oracles/code/containers.h"
+#include "oracles/code/containers/containers.h"
 #include "oracles/subjects/llvm/compiler.h"
 #include "oracles/sweep/generate.h"
 

@@ -8,9 +8,9 @@
 #include "isa/source/source.h"
 #include "isa/text/writer.h"
 #include "oracles/base/files.h"
-#include "oracles/code/containers.h"
+#include "oracles/code/containers/containers.h"
+#include "oracles/code/containers/file_kinds.h"
 #include "oracles/code/expand.h"
-#include "oracles/code/file_kinds.h"
 #include "oracles/code/source_lines.h"
 
 #define CONTEXT 200 // bytes of a long line that are shown on each side of a fault

@@ -3,9 +3,9 @@
 
 #include "fuzz/cli/cli.h"
 #include "oracles/base/files.h"
-#include "oracles/code/dumps.h"
-#include "oracles/code/file_kinds.h"
-#include "oracles/code/listing.h"
+#include "oracles/code/containers/file_kinds.h"
+#include "oracles/code/dumps/dumps.h"
+#include "oracles/code/listing/listing.h"
 
 #define AS_RAW ". --raw reads any file as code"
 

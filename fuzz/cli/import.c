@@ -4,7 +4,7 @@
 
 #include "fuzz/cli/cli.h"
 #include "oracles/base/files.h"
-#include "oracles/code/containers.h"
+#include "oracles/code/containers/containers.h"
 
 typedef struct {
   wf_importer importer;

@@ -51,10 +51,9 @@ function(wf_link_harness engine path)
     COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()
 
-set(code_readers archive bundle compression containers dumped_arrays dumped_listings dumps elf file_kinds import
-                 offload pal_metadata run_lines source_lines)
-list(TRANSFORM code_readers REPLACE .+ oracles/code/\\0.c)
-list(APPEND code_readers oracles/cases/constants.c)
+file(GLOB code_readers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/oracles/code/containers/*.c
+     ${PROJECT_SOURCE_DIR}/oracles/code/dumps/*.c)
+list(APPEND code_readers oracles/code/import.c oracles/code/run_lines.c oracles/code/source_lines.c oracles/cases/constants.c)
 set(programs)
 foreach(engine libfuzzer afl)
   if(NOT WF_COMPILER_${engine})

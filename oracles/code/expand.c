@@ -10,7 +10,7 @@
 #include "isa/gcn/model.h"
 #include "isa/kernel/descriptor_model.h"
 #include "isa/source/predefined.h"
-#include "oracles/code/containers.h"
+#include "oracles/code/containers/containers.h"
 #include "oracles/code/source_lines.h"
 
 #define HEADER_START ".amd_kernel_code_t"

@@ -7,9 +7,9 @@
 #include "oracles/base/files.h"
 #include "oracles/cases/constants.h"
 #include "oracles/cases/statement.h"
-#include "oracles/code/dumps.h"
+#include "oracles/code/containers/file_kinds.h"
+#include "oracles/code/dumps/dumps.h"
 #include "oracles/code/expand.h"
-#include "oracles/code/file_kinds.h"
 #include "oracles/code/source_lines.h"
 
 #define WORD 4

@@ -6,7 +6,7 @@
 #include "oracles/cases/inputs.h"
 #include "oracles/cases/packed.h"
 #include "oracles/cases/recording.h"
-#include "oracles/code/containers.h"
+#include "oracles/code/containers/containers.h"
 #include "oracles/code/import.h"
 #include "oracles/subjects/llvm/triples.h"
 

@@ -2,7 +2,7 @@
 #ifndef WF_READERS_H
 #define WF_READERS_H
 
-#include "oracles/code/containers.h"
+#include "oracles/code/containers/containers.h"
 
 #define WF_ELF_MAGIC "\177ELF"
 

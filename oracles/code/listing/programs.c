@@ -4,7 +4,7 @@
 
 #include "isa/r600/program.h"
 #include "oracles/base/files.h"
-#include "oracles/code/listing.h"
+#include "oracles/code/listing/listing.h"
 
 #define WORD 4
 #define COMMENT_COLUMN 72

@@ -1,6 +1,6 @@
 // Offload bundles, plain and compressed.
-#include "oracles/code/compression.h"
-#include "oracles/code/readers.h"
+#include "oracles/code/containers/compression.h"
+#include "oracles/code/containers/readers.h"
 
 #define CUT "the offload bundle is cut short"
 

@@ -1,5 +1,5 @@
 // Listings that give each instruction's words in a comment. The code is those words.
-#include "oracles/code/dump_builder.h"
+#include "oracles/code/dumps/dump_builder.h"
 #include "oracles/code/source_lines.h"
 
 // Of zeros, which llvm-objdump prints as `...`. After a longer gap a new section starts.

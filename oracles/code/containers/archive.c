@@ -3,8 +3,8 @@
 #include <libelf.h>
 #include <stdlib.h>
 
-#include "oracles/code/file_kinds.h"
-#include "oracles/code/readers.h"
+#include "oracles/code/containers/file_kinds.h"
+#include "oracles/code/containers/readers.h"
 
 #define BSD_LONG_NAME "#1/" // the length of the name follows, and the name itself starts the member
 

@@ -3,7 +3,7 @@
 #define WF_DUMP_BUILDER_H
 
 #include "oracles/cases/case.h"
-#include "oracles/code/containers.h"
+#include "oracles/code/containers/containers.h"
 
 typedef struct {
   const wf_machine *machine; // NULL unless the text names one
@@ -30,12 +30,12 @@ bool wf_dump_finish(wf_dump *dump, const wf_object_visitor *visitor);
 // A base of 0 reads an integer of C or C++, with any suffix.
 bool wf_dump_read_number(wf_span word, int base, uint64_t *out);
 
-// ---- dumped_listings.c: each returns false if the text is no such listing ----
+// ---- listings.c: each returns false if the text is no such listing ----
 
 bool wf_read_objdump(wf_span text, wf_object_visitor visitor);
 bool wf_read_shader_dump(wf_span text, wf_object_visitor visitor);
 
-// ---- dumped_arrays.c: returns as wf_read_dump does ----
+// ---- arrays.c: returns as wf_read_dump does ----
 
 // Each array of integers is a section. The text may also be nothing but hexadecimal numbers.
 const char *wf_read_arrays(wf_span text, wf_object_visitor visitor);

@@ -1,11 +1,11 @@
-#include "oracles/code/dumps.h"
+#include "oracles/code/dumps/dumps.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "oracles/code/dump_builder.h"
+#include "oracles/code/dumps/dump_builder.h"
 
 #define LONGEST_NUMBER 70
 

@@ -1,8 +1,8 @@
-#include "oracles/code/file_kinds.h"
+#include "oracles/code/containers/file_kinds.h"
 
 #include <zstd.h>
 
-#include "oracles/code/compression.h"
+#include "oracles/code/containers/compression.h"
 
 #define SAMPLE 4096
 #define SHORTEST_TEXT 12

@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "oracles/code/dump_builder.h"
-#include "oracles/code/dumps.h"
+#include "oracles/code/dumps/dump_builder.h"
+#include "oracles/code/dumps/dumps.h"
 
 #define MOST_NESTED_CONDITIONS 64
 

@@ -3,7 +3,7 @@
 #ifndef WF_DUMPS_H
 #define WF_DUMPS_H
 
-#include "oracles/code/containers.h"
+#include "oracles/code/containers/containers.h"
 
 // Takes normalised text. Returns NULL, or what is wrong in text that lives for ever.
 const char *wf_read_dump(wf_span text, wf_object_visitor visitor);

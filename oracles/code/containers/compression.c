@@ -1,5 +1,5 @@
 // Both methods take memory only as the data really expands, whatever size a header claims.
-#include "oracles/code/compression.h"
+#include "oracles/code/containers/compression.h"
 
 #include <zlib.h>
 #include <zstd.h>

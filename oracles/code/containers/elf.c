@@ -4,8 +4,8 @@
 
 #include "isa/kernel/descriptor.h"
 #include "oracles/base/elf_file.h"
-#include "oracles/code/pal_metadata.h"
-#include "oracles/code/readers.h"
+#include "oracles/code/containers/pal_metadata.h"
+#include "oracles/code/containers/readers.h"
 
 #define MALFORMED "the ELF file is malformed or cut short"
 

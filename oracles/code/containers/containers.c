@@ -1,8 +1,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "oracles/code/file_kinds.h"
-#include "oracles/code/readers.h"
+#include "oracles/code/containers/file_kinds.h"
+#include "oracles/code/containers/readers.h"
 
 #define MOST_DEPTH \
   6 // an archive, a host file, a compressed bundle, a bundle, an offload binary, a code object

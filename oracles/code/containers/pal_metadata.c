@@ -1,8 +1,8 @@
 // MessagePack is searched in place. Its C library builds a tree first, and allocates whatever size a damaged
 // file claims.
-#include "oracles/code/pal_metadata.h"
+#include "oracles/code/containers/pal_metadata.h"
 
-#include "oracles/code/readers.h"
+#include "oracles/code/containers/readers.h"
 
 typedef struct {
   uint64_t number;

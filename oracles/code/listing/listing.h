@@ -3,7 +3,7 @@
 #define WF_LISTING_H
 
 #include "oracles/base/map.h"
-#include "oracles/code/containers.h"
+#include "oracles/code/containers/containers.h"
 
 typedef struct {
   wf_target target;
@@ -29,7 +29,7 @@ void wf_list_programs(wf_listing *listing, wf_span code, uint64_t address);
 
 void wf_listing_finish(wf_listing *listing);
 
-// ---- listing_symbols.c: each adds lines, with any name made safe ----
+// ---- symbols.c: each adds lines, with any name made safe ----
 
 void wf_list_comment(wf_listing *listing, const char *before, const char *name);
 void wf_list_heading(wf_listing *listing, const wf_section *section);

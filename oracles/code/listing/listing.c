@@ -1,4 +1,4 @@
-#include "oracles/code/listing.h"
+#include "oracles/code/listing/listing.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@
 #include "isa/kernel/descriptor.h"
 #include "isa/kernel/relocation.h"
 #include "isa/text/lexer.h"
-#include "oracles/code/listing.h"
+#include "oracles/code/listing/listing.h"
 
 static bool is_one_word(const char *name) {
   wf_lexer lexer;

@@ -1,7 +1,7 @@
 // The offload binaries of OpenMP and of clang's new offload driver, as llvm/Object/OffloadBinary.h defines
 // them.
-#include "oracles/code/compression.h"
-#include "oracles/code/readers.h"
+#include "oracles/code/containers/compression.h"
+#include "oracles/code/containers/readers.h"
 
 #define CUT "the offload binary is cut short"
 
