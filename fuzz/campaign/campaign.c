@@ -209,7 +209,8 @@ static void fuzz(wf_job *job, void *context) {
                     .started = wf_seconds()};
   for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) {
     wf_runner_open(&state.runners[verb], job, engines, verb, seed_of_source(&state, verb));
-    state.mutates[verb] = has_use_for(&state, verb) && !wf_wants_only_kernels(&session->filter);
+    state.mutates[verb] = has_use_for(&state, verb) &&
+                          wf_filter_leaves_opcodes(&session->filter, engines->targets, engines->target_count);
   }
   session->on_finding = (wf_case_sink){take_finding, &state};
   check_recordings(&state, judge->reference);

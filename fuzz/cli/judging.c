@@ -81,6 +81,12 @@ wf_exit exit_for(const wf_results *results) {
   return status;
 }
 
+static const char *why_unchecked(const wf_filter *filter, const wf_target *modes, size_t count) {
+  return wf_wants_only_kernels(filter) || wf_filter_leaves_opcodes(filter, modes, count)
+             ? "the subject answered none of its cases"
+             : "the filters leave none of its opcodes";
+}
+
 // A run that has checked nothing must not look like a clean one. With the core for a subject, its laws are a
 // check.
 static void note_unchecked(wf_session *session, const arguments *given, const wf_target *requested,
@@ -94,10 +100,13 @@ static void note_unchecked(wf_session *session, const arguments *given, const wf
     wf_session_note_gap(session,
                         "the subject's hangs took most of the time; try a shorter --timeout, or --skip");
   if (!session->is_fuzz && tally->counters[WF_SPARED_CASES]) wf_session_note_gap(session, WF_TOO_MANY_HANGS);
-  for (size_t i = 0; i < count; i++)
-    if (!wf_names_has(gpus, wf_gpu_name(wf_machine_of(&requested[i]))))
-      wf_session_note_gap(session, "nothing was checked for %s: the subject answered none of its cases",
-                          wf_gpu_name(wf_machine_of(&requested[i])));
+  for (size_t first = 0, end = 0; first < count; first = end) {
+    const char *gpu = wf_gpu_name(wf_machine_of(&requested[first]));
+    while (end < count && requested[end].gpu == requested[first].gpu) end++;
+    if (!wf_names_has(gpus, gpu))
+      wf_session_note_gap(session, "nothing was checked for %s: %s", gpu,
+                          why_unchecked(&session->filter, &requested[first], end - first));
+  }
   bool needs_reference = VALUE(given, AGAINST) || session->judge.subject->kind != WF_SUBJECT_CORE;
   if (tally->names[WF_GAPS].count) return;
   if (!gpus->count)

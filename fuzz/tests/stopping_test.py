@@ -39,6 +39,12 @@ class Stopping(Test):
                 self.wavefuzz("fuzz", "--subject", subject, "--cpu", "gfx900", "--time", 2, "--timeout", 0.5, "--jobs", 1, "--out", at, status=1)
                 self.assertLess(self.summary(str(at))["seconds"], LIMIT)
 
+    def test_a_search_by_count_ends_if_the_filters_leave_no_opcode(self):
+        for at, filters in enumerate((["--only", "MUL_IEEE"], ["--only", "SOPC", "--skip", "s_*", "--valid-only"])):
+            with self.subTest(filters):
+                run = self.wavefuzz("fuzz", "--cpu", "gfx900", *filters, "--cases", 2000, "--jobs", 1, "--out", at, status=3)
+                self.assertIn("leave none of its opcodes", run.stderr)
+
     def test_a_signal_ends_each_command_with_its_report(self):
         for subject in self.subjects():
             commands = [["sweep", "--subject", subject, "--jobs", "1"], ["diff", "builtin", subject, "--jobs", "1"], ["replay", "--subject", subject, ROOT / "oracles/recorded/gfx900.tsv.zst"]]

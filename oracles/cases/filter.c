@@ -46,6 +46,19 @@ bool wf_filter_passes(const wf_filter *filter, const wf_case *one) {
           wf_patterns_allow_names(filter->only, filter->skip, nearest_opcode(one, &nearest, word)));
 }
 
+bool wf_filter_leaves_opcodes(const wf_filter *filter, const wf_target *targets, size_t count) {
+  wf_unit unit;
+  bool takes_unassigned = !filter->valid_only && !filter->canonical;
+  for (const wf_target *target = targets; target < targets + count; target++)
+    for (size_t i = 0; i < wf_example_count(target); i++)
+      if (wf_example(target, i, &unit) &&
+          (wf_filter_names(filter, &unit) ||
+           (takes_unassigned &&
+            wf_patterns_allow_names(filter->only, filter->skip, (wf_opcode_names){wf_format(&unit), ""}))))
+        return true;
+  return false;
+}
+
 static bool matches_any(wf_span pattern) {
   if (wf_patterns_match(pattern.data, pattern.size, (wf_opcode_names){WF_KERNELS, WF_KERNELS})) return true;
   for (size_t gpu = 0; gpu < wf_gpu_count(); gpu++) {

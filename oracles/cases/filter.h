@@ -34,6 +34,9 @@ bool wf_filter_passes(const wf_filter *filter, const wf_case *one);
 bool wf_filter_validity(const wf_filter *filter, const wf_case *one); // by `valid_only` and `canonical` alone
 bool wf_filter_names(const wf_filter *filter, const wf_unit *unit);   // by `only` and `skip` alone
 
+// Whether the filter leaves an opcode of one of the targets, assigned or not.
+bool wf_filter_leaves_opcodes(const wf_filter *filter, const wf_target *targets, size_t count);
+
 // Returns a pattern of the list that matches no instruction of any GPU, or an empty span.
 wf_span wf_idle_pattern(const char *list);
 

@@ -136,7 +136,8 @@ static void put_totals(wf_buffer *out, const wf_changes *list) {
     wf_buffer_names(out, &list->unknown, 200);
     wf_buffer_text(out, ". ");
   }
-  wf_buffer_printf(out, "Compared %zu cases and %zu compiled programs on ", list->cases, list->programs);
+  wf_buffer_printf(out, "Compared %zu cases and %zu compiled programs%s", list->cases, list->programs,
+                   list->gpus.count ? " on " : "");
   wf_buffer_names(out, &list->gpus, 8);
   if (list->count) {
     wf_buffer_printf(out, ": %zu changed", cases_in(list->changes, list->changes + list->count));
