@@ -5,6 +5,8 @@
 #define MOST_BYTES ((size_t)4 << 30) // of text
 
 const char *wf_decompress(wf_span file, wf_buffer *out) {
+  if (wf_span_starts(file, "version https://git-lfs"))
+    return "it is only a Git LFS pointer; run `git lfs pull`";
   ZSTD_DStream *stream = ZSTD_createDStream();
   if (!stream) wf_die(WF_EXIT_CANNOT_RUN, "out of memory");
   ZSTD_inBuffer input = {file.data, file.size, 0};

@@ -195,6 +195,11 @@ class Baselines(Test):
         (self.dir / "known.txt.rows.zst").unlink()
         self.assertIn("known.txt.rows.zst", self.wavefuzz("replay", "--subject", ONE, "--baseline", "known.txt", status=2).stderr)
 
+    def test_rows_that_git_lfs_has_not_fetched_are_named_as_such(self):
+        self.accept(ONE)
+        self.write("known.txt.rows.zst", "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 49012\n")
+        self.assertIn("git lfs pull", self.wavefuzz("replay", "--subject", ONE, "--baseline", "known.txt", status=2).stderr)
+
     def test_a_wider_fault_does_not_hide_behind_an_entry(self):
         self.accept(WIDE)
         self.judge(edited("/\\ts_cmp_.._i32/s/^ok\\t(....)[0-9a-f]*/ok\\t\\1/"), "wider", "--baseline", "known.txt")
