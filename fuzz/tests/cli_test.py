@@ -52,6 +52,12 @@ class Commands(Test):
                             (["dis", "--cpu", "gfx1100", "--mattr", "+true16", "--hex", "00"], "real-true16")):
             self.assertIn(hint, self.wavefuzz(*words, status=2).stderr)
 
+    def test_a_subject_with_nothing_after_its_colon_is_not_the_default_one(self):
+        for subject in "llvm:", "recorded:", "pipe:", "plugin:":
+            with self.subTest(subject):
+                run = self.wavefuzz("replay", "--subject", subject, "--cpu", "gfx900", "--text", "s_nop 0", status=2)
+                self.assertIn("nothing after its colon", run.stderr)
+
     def test_a_bad_row_is_named(self):
         self.write("cases.tsv", "asm\tgfx900\t-\ts_nop 0\ndis\tgfx900\t000080bf\n")
         self.assertIn("cases.tsv:2: expected four columns", self.wavefuzz("replay", "cases.tsv", status=2).stderr)

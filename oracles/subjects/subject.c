@@ -21,6 +21,9 @@ static const char *argument_of(const char *spec, const char *scheme) {
 
 wf_subject *wf_subject_open(const char *spec, double timeout) {
   wf_subject *subject = NULL;
+  // With an unset variable, `llvm:$BUILD` must not become the installed LLVM.
+  const char *colon = strchr(spec, ':');
+  if (colon && !colon[1]) wf_die(WF_EXIT_BAD_INPUT, "the subject '%s' has nothing after its colon", spec);
   if (!strcmp(spec, "builtin"))
     subject = wf_open_builtin();
   else if (argument_of(spec, "llvm"))
