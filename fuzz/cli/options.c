@@ -123,9 +123,12 @@ static option find_option(const command *command, const char *word) {
   const char *names[OPTION_COUNT];
   size_t count = 0;
   for (option i = 0; i < OPTION_COUNT; i++) {
-    if (!(command->options >> i & 1)) continue;
-    if (wf_span_is((wf_span){word, strcspn(word, "=")}, options[i].name)) return i;
-    names[count++] = options[i].name;
+    bool is_taken = command->options >> i & 1;
+    if (is_taken) names[count++] = options[i].name;
+    if (!wf_span_is((wf_span){word, strcspn(word, "=")}, options[i].name)) continue;
+    if (is_taken) return i;
+    wf_die(WF_EXIT_BAD_INPUT, "%s is an option of other commands; usage: wavefuzz %s %s", options[i].name,
+           command->name, command->usage);
   }
   fail_unknown("option", word, command->name, names, count);
 }

@@ -49,6 +49,7 @@ class Commands(Test):
 
     def test_mistakes_get_the_nearest_name(self):
         for words, hint in ((["fuz"], "fuzz"), (["fuzz", "--egine", "afl"], "--engine"), (["fuzz", "--cpu", "gfx90"], "gfx900"),
+                            (["check", "--subject", "builtin"], "check SUBJECT"),
                             (["dis", "--cpu", "gfx1100", "--mattr", "+true16", "--hex", "00"], "real-true16")):
             self.assertIn(hint, self.wavefuzz(*words, status=2).stderr)
 
