@@ -105,6 +105,18 @@ static void put_row(drafting *in, section to, const wf_observed *observed, const
   wf_buffer_text(out, "\n");
 }
 
+// Whether the instruction is contested, and the subject lacks it on the known GPU too.
+static bool is_lacking_on_both(const drafting *in, const wf_observed *old) {
+  const wf_case one = {WF_DIS, old->needs_true16 ? in->known.in_true16 : in->known.machine, old->bytes};
+  wf_unit unit;
+  if (wf_case_unit(&one, &unit) > WF_ILLEGAL || !wf_dispute(&unit)) return false;
+  wf_arena arena = {0};
+  wf_answer answer;
+  wf_ask(in->fresh.subject, &one, 1, &answer, &arena);
+  wf_arena_free(&arena);
+  return answer.status != WF_STATUS_OK;
+}
+
 static void explain(drafting *in, const wf_observed *observed) {
   const wf_observed *old = namesake(&in->known, observed);
   if (!old)
@@ -149,7 +161,8 @@ bool wf_learn(wf_subject *subject, const char *cpu, const wf_target *like, wf_bu
     for (size_t i = 0; i < state.fresh.count; i++) explain(&state, &state.fresh.found[i]);
     for (size_t i = 0; i < state.known.count; i++) {
       const wf_observed old = state.known.found[i];
-      if (!namesake(&state.fresh, &old)) put_row(&state, GONE, &old, &old);
+      if (!namesake(&state.fresh, &old) && !is_lacking_on_both(&state, &old))
+        put_row(&state, GONE, &old, &old);
     }
     wf_list_unknown_words(&state.fresh, &state.sections[UNEXPLAINED]);
     put_sections(&state, subject, out);

@@ -65,6 +65,9 @@ class Learn(Test):
     def test_a_gpu_does_not_differ_from_itself(self):
         self.assertEqual("".join(self.learn("builtin", "gfx1100", "gfx1100").values()), "")
 
+    def test_what_llvm_lacks_on_both_gpus_is_not_gone(self):
+        self.assertEqual(self.learn("llvm:22", "gfx1151", "gfx1150")["Gone"], "")
+
     def test_it_finds_an_opcode_that_moved(self):
         moved = lines_of(self.learn("llvm:22", "gfx1100", "gfx1030")["Moved to another opcode"])
         self.assertIn(("s_mov_b32", "0x00"), [(words[0], words[5]) for words in moved])
