@@ -61,7 +61,7 @@ static void run_case(void *context, const wf_case *one, const wf_answer *expecte
   static uint8_t unshared[WF_DEATH_SLOTS];
   uint8_t *deaths = context ? ((wf_channel *)context)->deaths : unshared;
   (void)expected;
-  if (!wf_filter_passes(&filter, one)) return;
+  if (!wf_filter_passes(&filter, one) || !wf_is_askable(&offers, one)) return;
   wf_unit unit;
   bool is_known = wf_case_unit(one, &unit) <= WF_ILLEGAL;
   volatile uint8_t *opcode = &deaths[wf_hash_text(is_known ? wf_mnemonic(&unit) : "", 0) % WF_DEATH_SLOTS],

@@ -29,6 +29,13 @@ static inline bool wf_is_offered(const wf_offers *offers, wf_verb verb) {
   return is[verb];
 }
 
+// Whether the case may be given to an outside assembler or encoder. What starts a comment, a label or a
+// directive in LLVM's syntax can be an operand in a dialect.
+static inline bool wf_is_askable(const wf_offers *offers, const wf_case *one) {
+  if (one->verb != WF_ASM || !offers->has_dialect) return wf_is_one_unit(one);
+  return wf_span_trim(one->input).size && !memchr(one->input.data, 0, one->input.size);
+}
+
 // The result points into the list.
 static inline wf_offers wf_read_offers(const char *list) {
   wf_offers offers = {.list = wf_span_of(list)};

@@ -18,6 +18,7 @@
 #define START_SECONDS 20
 #define HASTY_END_SECONDS 0.1
 #define LONGEST_REPLY ((size_t)2 * WF_MAX_TEXT)
+#define LONGEST_OBJECT_REPLY ((size_t)16 << 20)
 #define KEPT_ERRORS 32768
 #define CHUNK 65536
 #define BATCH_OF_ONE_TIMEOUT 1000 // requests for which a whole batch gets one more --timeout
@@ -101,7 +102,8 @@ static wf_status await_line(piped *self, double seconds, wf_span *line) {
       line->size -= line->size && line->data[line->size - 1] == '\r';
       return WF_STATUS_OK;
     }
-    if (rest.size > LONGEST_REPLY) return fail(self, WF_STATUS_CRASH, "it floods its output", (wf_span){0});
+    if (rest.size > (self->base.offers.takes_files ? LONGEST_OBJECT_REPLY : LONGEST_REPLY))
+      return fail(self, WF_STATUS_CRASH, "it floods its output", (wf_span){0});
     drop_front(&self->received, self->taken);
     self->taken = 0;
     double now = wf_seconds();
@@ -209,7 +211,7 @@ static void ask(wf_subject *base, wf_limits limits, const wf_case *cases, size_t
         (wf_answer){WF_STATUS_UNSUPPORTED,
                     {0},
                     wf_span_of(is_offered ? "this is not one instruction" : "it does not offer this verb")};
-    if (is_offered && wf_is_one_unit(&cases[i])) chosen[wanted++] = i;
+    if (is_offered && wf_is_askable(&base->offers, &cases[i])) chosen[wanted++] = i;
   }
   size_t suspects = 0; // from `next` on, the cases that a failed round has left unanswered
   size_t first = 0;    // of those

@@ -18,10 +18,13 @@ typedef struct {
 
 static void ask(wf_subject *base, wf_limits limits, const wf_case *cases, size_t count, wf_answer *answers,
                 wf_arena *arena) {
-  size_t *all = wf_allocate(count, sizeof *all);
-  for (size_t i = 0; i < count; i++) all[i] = i;
-  wf_isolate_ask(((plugin *)base)->isolate, limits, cases, all, count, answers, arena);
-  free(all);
+  size_t *chosen = wf_allocate(count, sizeof *chosen), wanted = 0;
+  for (size_t i = 0; i < count; i++) {
+    answers[i] = (wf_answer){WF_STATUS_UNSUPPORTED, .text = wf_span_of("this is not one instruction")};
+    if (wf_is_askable(&base->offers, &cases[i])) chosen[wanted++] = i;
+  }
+  wf_isolate_ask(((plugin *)base)->isolate, limits, cases, chosen, wanted, answers, arena);
+  free(chosen);
 }
 
 static void forget(wf_subject *base) { wf_isolate_forget(((plugin *)base)->isolate); }

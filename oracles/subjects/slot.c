@@ -26,7 +26,6 @@ bool wf_slot_fill(wf_slot *slot, const wf_case *from, char **room) {
   if (input.size) memcpy(slot->input, input.data, input.size);
   slot->input[slot->input_size = input.size] = 0;
   slot->verb = from->verb;
-  slot->is_askable = wf_is_one_unit(from);
   slot->status = WF_STATUS_UNSUPPORTED;
   slot->size = 0;
   slot->text[0] = 0;
@@ -104,9 +103,9 @@ __attribute__((noinline)) void wf_plugin_answer(wf_slot *slot) {
   if (slot->verb == WF_DIS && loaded->decode)
     status =
         loaded->decode(slot->cpu, slot->features, (const uint8_t *)slot->input, slot->input_size, &reply);
-  if (slot->verb == WF_ASM && loaded->assemble && slot->is_askable)
+  if (slot->verb == WF_ASM && loaded->assemble)
     status = loaded->assemble(slot->cpu, slot->features, slot->input, &reply);
-  if (slot->verb == WF_ENC && offers.encode && slot->is_askable)
+  if (slot->verb == WF_ENC && offers.encode)
     status = offers.encode(slot->cpu, slot->features, request_in(slot), &reply);
   if (slot->verb == WF_KD && read_descriptor && slot->input_size == WF_DESCRIPTOR_SIZE)
     status = read_descriptor(slot->cpu, slot->features, (const uint8_t *)slot->input, &reply);

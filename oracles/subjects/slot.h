@@ -6,7 +6,6 @@
 
 typedef struct {
   wf_verb verb;
-  bool is_askable; // it may be given to an outside assembler or encoder
   char cpu[64], features[160];
   size_t input_size;
   char *input; // with a terminator

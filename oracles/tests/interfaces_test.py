@@ -190,6 +190,11 @@ class Dialects(Test):
         self.wavefuzz("replay", *self.SUBJECT, "--cpu", "gfx900", "--hex", "08190804", "--out", "swapped", status=1, env=with_mutant("dis 08190804 opcode - any swap src0 vsrc1 none"))
         self.assertEqual([each["kind"] for each in self.findings("swapped")], ["roundtrip"])
 
+    def test_what_starts_a_comment_in_llvm_can_be_an_operand(self):
+        for at, (printed, status) in enumerate((("#1234", 0), ("#34", 1))):
+            subject = f"pipe:sed -u 's/#/0x/' | {WAVEFUZZ} serve | sed -u 's/0x1234/{printed}/'"
+            self.wavefuzz("replay", "--subject", subject, "--dialect", "--cpu", "gfx900", "--hex", "ff10088034120000", "--out", at, status=status)
+
     def test_a_broken_printer_is_not_taken_for_a_dialect(self):
         self.wavefuzz("replay", "--subject", edited(r"s/\b([vs])([0-9]+)/\130\2/g"), "--cpu", "gfx900", "--hex", "08190804", status=1)
 
