@@ -224,9 +224,9 @@ static void fuzz(wf_job *job, void *context) {
   state.epoch_end = wf_seconds() + (state.epoch_seconds = FIRST_EPOCH_SECONDS);
   bool answers_any_case = is_live && !judge->reference->list && !judge->subject->list;
   state.is_sweeping = engines->search >= WF_BLACK_BOX && answers_any_case;
-  state.mutates[KERNELS] =
-      engines->search >= WF_AIMED && answers_any_case && state.verbs.has[WF_FILE] &&
-      wf_kernel_search_open(&state.kernels, session, engines, seed_of_source(&state, KERNELS));
+  state.mutates[KERNELS] = engines->search >= WF_AIMED && answers_any_case &&
+                           wf_kernel_search_open(&state.kernels, session, engines, state.verbs.has[WF_FILE],
+                                                 seed_of_source(&state, KERNELS));
   if (state.is_sweeping)
     wf_session_sweep(session, &(wf_sweep_task){engines->targets, engines->target_count, plan->depth,
                                                state.verbs, job->share, share_with_engines, &state});

@@ -10,7 +10,8 @@
 
 #define LONGEST_FILE 2048
 #define MOST_POOLED 4096
-#define ONE_FRESH_IN 3 // files
+#define ONE_FRESH_IN 3          // files
+#define DESCRIPTORS_PER_FILE 64 // which cost about as much
 
 static bool is_pooled(wf_kernel_search *search, const wf_case *one) {
   if (one->verb != WF_FILE || one->input.size > LONGEST_FILE || search->pool.count >= MOST_POOLED ||
@@ -58,8 +59,10 @@ static void note_answer(void *context, const wf_case *one, const wf_judgement *j
 }
 
 bool wf_kernel_search_open(wf_kernel_search *search, wf_session *session, const wf_engine_plan *plan,
-                           uint64_t seed) {
-  *search = (wf_kernel_search){session, .random = {seed}};
+                           bool has_files, uint64_t seed) {
+  *search = (wf_kernel_search){session, has_files, session->judge.subject->offers.reads_descriptors,
+                               .random = {seed}};
+  if (!search->has_files && !search->has_descriptors) return false;
   for (const wf_target *each = plan->targets; each < plan->targets + plan->target_count; each++)
     if (!wf_family_of(each->gpu)->has_programs && !wf_machine_of(each)->ahead &&
         wf_filter_passes(&session->filter, &(wf_case){WF_FILE, wf_machine_of(each), wf_span_of("s_nop 0\n")}))
@@ -90,12 +93,31 @@ static void hold_mutant(wf_kernel_search *search, const wf_comparisons *compared
   wf_session_hold(search->session, &one, WF_FROM_ENGINE);
 }
 
+// Half of the fields are set, each to a value of any size. A reader may refuse reserved bits, so those stay
+// 0.
+static void hold_descriptor(wf_kernel_search *search) {
+  wf_random *random = &search->random;
+  const wf_machine *machine = wf_machine_of(&search->targets[wf_below(random, search->target_count)]);
+  const wf_kernel_target target = wf_kernel_target_of(machine);
+  wf_descriptor_field fields[WF_MAX_DESCRIPTOR_ITEMS];
+  uint8_t bytes[WF_DESCRIPTOR_SIZE] = {0};
+  for (size_t i = wf_descriptor_fields(&target, fields); i--;) {
+    if (wf_is_reserved(&fields[i]) || wf_one_in(random, 2)) continue;
+    size_t width = 1 + wf_below(random, fields[i].width);
+    wf_descriptor_set(bytes, &fields[i], wf_draw(random) >> (64 - width));
+  }
+  wf_session_hold(search->session, &(wf_case){WF_KD, machine, {(char *)bytes, sizeof bytes}}, WF_FROM_ENGINE);
+}
+
 void wf_kernel_search_turn(wf_kernel_search *search, size_t count) {
   wf_subject_coverage *inside = search->session->judge.subject->coverage;
   bool is_guided = inside && inside->keeps_discoveries;
   if (is_guided) take_discoveries(search, &inside->discoveries[WF_FILE]);
-  wf_session_tally(search->session)->counters[WF_KERNEL_INPUTS] += count;
-  while (count--) hold_mutant(search, is_guided ? &inside->monitor->comparisons : NULL);
+  size_t files = search->has_files ? count : 0,
+         descriptors = search->has_descriptors ? DESCRIPTORS_PER_FILE * count : 0;
+  wf_session_tally(search->session)->counters[WF_KERNEL_INPUTS] += files + descriptors;
+  while (files--) hold_mutant(search, is_guided ? &inside->monitor->comparisons : NULL);
+  while (descriptors--) hold_descriptor(search);
   wf_session_flush(search->session);
 }
 

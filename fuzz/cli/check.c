@@ -6,7 +6,8 @@
 #include "oracles/judge/styles.h"
 #include "triage/report/report.h"
 
-#define MOST_OF_A_KIND 200 // valid cases in each verb; half as many of each other kind
+#define MOST_OF_A_KIND 200   // valid cases in each verb; half as many of each other kind
+#define MOST_KERNEL_CASES 20 // of each kind
 #define USUAL_GPU "gfx900"
 #define SHOWN_NAMES 8
 #define SHOWN_TEXT 100
@@ -14,10 +15,20 @@
 #define ALLOWANCE 2.0 // seconds for crashes and hangs, after which cases like them are spared
 #define MANY_SHARE 10 // "many" is more than one in this many
 
-typedef enum { VALID_BYTES, VALID_TEXT, VALID_FIELDS, IGNORED_BITS, INVALID_BYTES, KIND_COUNT } kind;
+typedef enum {
+  VALID_BYTES,
+  VALID_TEXT,
+  VALID_FIELDS,
+  IGNORED_BITS,
+  INVALID_BYTES,
+  DESCRIPTORS,
+  FILES,
+  KIND_COUNT
+} kind;
 
-static const char *const kind_names[KIND_COUNT] = {"Valid bytes", "Valid statements", "Valid fields",
-                                                   "Ignored bits set", "Invalid bytes"};
+static const char *const kind_names[KIND_COUNT] = {"Valid bytes",      "Valid statements", "Valid fields",
+                                                   "Ignored bits set", "Invalid bytes",    "Descriptors",
+                                                   "Whole files"};
 
 typedef struct {
   size_t asked, answered, wrong, died;
@@ -31,6 +42,7 @@ typedef struct {
   size_t in_fields, in_dialect, by_length, in_llvm_syntax, unreadable; // of the answers to valid bytes
   wf_names strange_names, missing_fields;
   wf_buffer reply, wrong_reply;
+  bool is_slow;
 } checkup;
 
 static void take_odd_case(void *context, const wf_case *one, const wf_answer *expected) {
@@ -42,6 +54,13 @@ static void take_odd_case(void *context, const wf_case *one, const wf_answer *ex
     wf_cases_add(&to->cases[outcome == WF_VALID ? IGNORED_BITS : INVALID_BYTES], *one);
 }
 
+static void take_kernel_case(void *context, const wf_case *one, const wf_answer *expected) {
+  checkup *to = context;
+  (void)expected;
+  if (wf_subject_has_verb(to->session.judge.subject, one->machine, one->verb))
+    wf_cases_add(&to->cases[one->verb == WF_KD ? DESCRIPTORS : FILES], *one);
+}
+
 static void thin(wf_cases *list, size_t most) {
   for (size_t i = 0; list->count > most && i < most; i++)
     list->cases[i] = list->cases[i * list->count / most];
@@ -50,7 +69,8 @@ static void thin(wf_cases *list, size_t most) {
 
 static void put_exchange(wf_buffer *out, const wf_case *one, const wf_answer *answer) {
   if (out->size) return;
-  (one->verb == WF_DIS ? wf_buffer_hex : wf_buffer_escaped)(out, wf_span_first(one->input, SHOWN_TEXT));
+  (wf_verb_table[one->verb].takes_bytes ? wf_buffer_hex
+                                        : wf_buffer_escaped)(out, wf_span_first(one->input, SHOWN_TEXT));
   wf_buffer_text(out, "  ->  ");
   wf_put_answer(out, &(wf_answer){answer->status, answer->bytes, wf_span_first(answer->text, SHOWN_TEXT)});
 }
@@ -88,7 +108,7 @@ static void judge_kind(checkup *checkup, kind which) {
     own->asked++, own->answered += wf_has_opinion(&each->answer), own->wrong += each->is_finding,
         own->died += wf_has_died(&each->answer);
     if (which == VALID_BYTES) note_reading(checkup, &list->cases[i], each);
-    if (each->is_finding && which <= VALID_FIELDS)
+    if (each->is_finding && which != IGNORED_BITS && which != INVALID_BYTES)
       put_exchange(&checkup->wrong_reply, &list->cases[i], &each->answer);
   }
   wf_arena_free(&arena);
@@ -106,7 +126,7 @@ static void keep_answered(wf_subject *subject, wf_cases *list) {
   free(answers);
 }
 
-static void examine(checkup *checkup) {
+static void examine_instructions(checkup *checkup) {
   static const wf_verb verbs[] = {[VALID_BYTES] = WF_DIS, [VALID_TEXT] = WF_ASM, [VALID_FIELDS] = WF_ENC};
   wf_subject *subject = checkup->session.judge.subject;
   for (kind which = VALID_BYTES; which <= VALID_FIELDS; which++) {
@@ -124,9 +144,25 @@ static void examine(checkup *checkup) {
   if (!checkup->scores[VALID_BYTES].asked) return;
   wf_generate_cases(&checkup->machine->target, 1,
                     &(wf_sweep_plan){WF_BRIEF, WF_BRIEF, .sink = {take_odd_case, checkup}});
-  for (kind which = IGNORED_BITS; which < KIND_COUNT; which++)
+  for (kind which = IGNORED_BITS; which <= INVALID_BYTES; which++)
     thin(&checkup->cases[which], MOST_OF_A_KIND / 2), judge_kind(checkup, which);
+}
+
+// The speed is that of instructions, since a file may cost as much as a thousand of them.
+static void examine(checkup *checkup) {
+  examine_instructions(checkup);
   wf_session_settle(&checkup->session);
+  const wf_tally *tally = wf_session_tally(&checkup->session);
+  checkup->is_slow =
+      tally->counters[WF_CASES] && (double)tally->counters[WF_CASES] < SLOW_RATE * tally->seconds;
+  wf_generate_cases(&checkup->machine->target, 1,
+                    &(wf_sweep_plan){WF_BRIEF,
+                                     WF_BRIEF,
+                                     {take_kernel_case, checkup},
+                                     &(wf_filter){.only = WF_KERNELS},
+                                     .has_kernels = true});
+  for (kind which = DESCRIPTORS; which <= FILES; which++)
+    thin(&checkup->cases[which], MOST_KERNEL_CASES), judge_kind(checkup, which);
 }
 
 // ---- The screen ----
@@ -181,7 +217,6 @@ static void advise(wf_buffer *out, wf_buffer *command, const char *name, const c
 
 static void put_advice(wf_buffer *out, checkup *checkup, const arguments *given) {
   const wf_subject *subject = checkup->session.judge.subject;
-  const wf_tally *tally = wf_session_tally(&checkup->session);
   wf_buffer advice = {0}, command = {0};
   wf_buffer_text(&command, "wavefuzz fuzz --subject ");
   wf_buffer_quoted(&command, wf_span_of(subject->spec));
@@ -216,7 +251,7 @@ static void put_advice(wf_buffer *out, checkup *checkup, const arguments *given)
     wf_buffer_free(&names);
   }
   if (!subject->offers.takes_batches && wf_span_starts(wf_span_of(subject->spec), "pipe:") &&
-      (double)tally->counters[WF_CASES] < SLOW_RATE * tally->seconds)
+      checkup->is_slow)
     advise(&advice, NULL, "the offer `batch`", "if it starts a program for each request; it answers slowly");
   if (advice.size) wf_buffer_printf(out, "\nOptions that suit it:\n%s", advice.data);
   wf_buffer_text(out, "\nThese few cases prove nothing. To test it:\n    ");
@@ -269,7 +304,7 @@ wf_exit run_check(const arguments *given) {
                        own->wrong, own->died);
     wf_cases_free(&state.cases[which]);
   }
-  if (state.scores[VALID_BYTES].asked) wf_buffer_text(&text, "\n");
+  if (state.scores[VALID_BYTES].asked || state.wrong_reply.size) wf_buffer_text(&text, "\n");
   put_readings(&text, &state);
   put_advice(&text, &state, given);
   print_text(&text);

@@ -93,7 +93,7 @@ static void describe_search(wf_session *session, const wf_engine_plan *plan) {
       plan->plugin ? ", guided by the plug-in's coverage," : "", counters[WF_BYTE_INPUTS],
       counters[WF_TEXT_INPUTS]);
   if (counters[WF_KERNEL_INPUTS])
-    wf_buffer_printf(&text, "; %zu whole files were mutated", counters[WF_KERNEL_INPUTS]);
+    wf_buffer_printf(&text, "; %zu kernel cases were mutated", counters[WF_KERNEL_INPUTS]);
   wf_buffer_text(&text, "\n");
   print_text(&text);
 }

@@ -6,6 +6,8 @@
 #ifndef WF_DESCRIPTOR_H
 #define WF_DESCRIPTOR_H
 
+#include <string.h>
+
 #include "isa/isa.h"
 
 #define WF_DESCRIPTOR_SIZE 64
@@ -34,6 +36,10 @@ typedef struct {
   unsigned first_bit, width; // bit 0 is the lowest of the first byte
   const char *directive;     // the one that decides it, or NULL if directives leave it 0
 } wf_descriptor_field;
+
+static inline bool wf_is_reserved(const wf_descriptor_field *field) {
+  return !strncmp(field->name, "reserved_", strlen("reserved_"));
+}
 
 // Lists the fields in the order of their bits, and returns their number. Each bit is in one of them.
 size_t wf_descriptor_fields(const wf_kernel_target *target, wf_descriptor_field out[WF_MAX_DESCRIPTOR_ITEMS]);

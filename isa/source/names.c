@@ -140,6 +140,10 @@ static bool define(assembler *state, wf_value value, const wf_relocation *alias)
   symbol->is_uncomputable = !is_label && value.external && (state->external_uses > 1 || counts_from_label);
   if (is_label && !state->sections[state->current].is_code && !wf_family_of(state->target->gpu)->has_programs)
     wf_source_note_data_label(state, symbol);
+  if (is_label && state->sections[state->current].is_code && state->listening &&
+      state->listening->label_listener)
+    state->listening->label_listener(state->listening->context, symbol->name, symbol->length,
+                                     (size_t)value.number);
   symbol->defined_in = state->pass;
   symbol->is_label = is_label;
   symbol->awaited = is_label ? NULL : state->awaited, symbol->awaited_length = state->awaited_length;

@@ -193,7 +193,9 @@ bool wf_assemble_source(const wf_target *target, const char *text, size_t length
                           "symbols are defined in terms of each other, or through more than 15 later ones"));
   } while (good && state.unsettled);
   state.listening = options;
-  if (good && options && (options->listener || options->descriptor_listener || options->relocation_listener))
+  if (good && options &&
+      (options->listener || options->descriptor_listener || options->relocation_listener ||
+       options->label_listener))
     good = run_pass(&state, text, length, error);
   good =
       good && (join_sections(&state, code, size) || fail(error, WF_REASON(out_of_memory, "out of memory")));

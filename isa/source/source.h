@@ -19,6 +19,8 @@ typedef struct {
   void (*descriptor_listener)(void *context, const char *kernel, size_t length, const uint8_t *bytes);
   // Gets each relocation of the code, with its offset in its section.
   void (*relocation_listener)(void *context, const struct wf_relocation *relocation);
+  // Gets each label of the code, with its offset in its section.
+  void (*label_listener)(void *context, const char *name, size_t length, size_t offset);
 } wf_source_options;
 
 typedef struct {

@@ -99,10 +99,26 @@ static bool must_take_line(const wf_case *one, size_t number) {
          !wf_span_is(word, ".amdhsa_code_object_version");
 }
 
+// A label, or one of the few directives that every assembler has.
+static bool is_scaffolding(wf_span line) {
+  return !line.size || wf_span_is(line, ".text") || wf_span_is(line, ".rodata") ||
+         (line.data[line.size - 1] == ':' && wf_is_plain_name(wf_span_first(line, line.size - 1)));
+}
+
+static bool must_take_each_line(const wf_case *one) {
+  wf_span rest = one->input;
+  for (size_t number = 1; rest.size; number++)
+    if (!is_scaffolding(wf_source_line(wf_span_cut(&rest, '\n'), 1)) && !must_take_line(one, number))
+      return false;
+  return true;
+}
+
+// A subject may blame the wrong line, or none.
 static void note_refusal(const wf_case *one, const wf_answer *answer, wf_breaches *out) {
   wf_span errors = answer->text, message;
-  if (must_take_line(one, wf_cut_error(&errors, &message)))
-    wf_note_refusals(one->machine, one->input, answer->text, WF_OF_OBJECT, out);
+  if (must_take_line(one, wf_cut_error(&errors, &message)) || must_take_each_line(one))
+    wf_note_refusals(one->machine, one->input,
+                     answer->text.size ? answer->text : wf_span_of("no reason given"), WF_OF_OBJECT, out);
 }
 
 // ---- Comparing ----
@@ -118,7 +134,43 @@ static void compare_objects(const wf_case *one, wf_span expected, wf_span answer
   wf_object_free(&right), wf_object_free(&given);
 }
 
-// As with an instruction, a field that is 0 need not be given. A name that the GPU lacks has the value 0.
+// Whether some GPU has a field of this name, and none has one whose bits hold this value.
+static bool is_invented(wf_span bytes, wf_span name, uint64_t value) {
+  bool is_known = false;
+  for (size_t gpu = 0; gpu < wf_gpu_count(); gpu++) {
+    wf_target modes[WF_MAX_MODES];
+    wf_descriptor_field fields[WF_MAX_DESCRIPTOR_ITEMS];
+    if (wf_family_of(wf_gpu_at(gpu))->has_programs || !wf_gpu_modes(wf_gpu_at(gpu), modes)) continue;
+    for (size_t i = wf_descriptor_fields(&(wf_kernel_target){.isa = *modes}, fields); i--;) {
+      if (!wf_span_is(name, fields[i].name)) continue;
+      if (wf_descriptor_get(wf_bytes_of(bytes), &fields[i]) == value) return false;
+      is_known = true;
+    }
+  }
+  return is_known;
+}
+
+// A reader for all GPUs may give the bits of this one under another GPU's names too.
+static void check_foreign_fields(wf_span bytes, wf_span expected, wf_span answer, wf_breaches *out) {
+  while (answer.size && bytes.size == WF_DESCRIPTOR_SIZE) {
+    wf_span value = wf_span_word(&answer);
+    const char *name = wf_breach_span(out, wf_span_cut(&value, '=')), *given = wf_breach_span(out, value);
+    uint64_t number = strtoull(given, NULL, 0);
+    if (number && !wf_value_in(expected, name).size && is_invented(bytes, wf_span_of(name), number))
+      wf_add_breach(out, (wf_breach){WF_OF_READING, WF_ABOUT_DESCRIPTOR, name, "", "0", given});
+  }
+}
+
+static bool gives_some_field(wf_span expected, wf_span answer) {
+  bool gives = false;
+  while (expected.size && !gives) {
+    wf_span field = wf_span_word(&expected);
+    gives = wf_value_in(answer, wf_intern(wf_span_cut(&field, '='))).size;
+  }
+  return gives;
+}
+
+// As with an instruction, a field that is 0 need not be given.
 static void compare_fields(wf_span expected, wf_span answer, wf_breaches *out) {
   while (expected.size) {
     wf_span right = wf_span_word(&expected);
@@ -142,7 +194,10 @@ static void compare_answers(const wf_case *one, const wf_answer *answer, const w
   if (one->verb == WF_KD && is_valid && !takes)
     wf_add_breach(
         out, (wf_breach){WF_OF_READING, WF_ABOUT_REFUSAL, "", "", "", wf_breach_span(out, answer->text)});
-  if (one->verb == WF_KD && is_valid && takes) compare_fields(expected->text, answer->text, out);
+  if (one->verb == WF_KD && is_valid && takes) {
+    compare_fields(expected->text, answer->text, out);
+    check_foreign_fields(one->input, expected->text, answer->text, out);
+  }
   if (one->verb == WF_KD) return;
   if (takes && is_valid) compare_objects(one, expected->text, answer->text, out);
   if (takes && !is_valid) note_acceptance(one, expected, out);
@@ -284,12 +339,22 @@ static bool lacks_listing(const wf_answer *answer) {
 static wf_verdict verdict_without_breaches(const wf_case *one, wf_judgement *out, wf_verdict caveat) {
   bool takes = wf_has_instruction(&out->answer), has_standard = wf_has_opinion(&out->expected);
   bool is_checked = has_standard && takes == wf_has_instruction(&out->expected);
-  out->compared = takes || is_checked;
+  out->compared = one->verb == WF_KD && takes && is_checked
+                      ? gives_some_field(out->expected.text, out->answer.text)
+                      : takes || is_checked;
   out->by_mnemonic = takes && lacks_listing(&out->answer);
   if (caveat != WF_VERDICT_AGREE) return caveat;
   if (!out->compared)
     return out->expected.status == WF_STATUS_UNRECORDED ? WF_VERDICT_UNRECORDED : WF_VERDICT_UNSUPPORTED;
   return (is_checked || one->verb == WF_LLC) && !out->by_mnemonic ? WF_VERDICT_AGREE : WF_VERDICT_PARTIAL;
+}
+
+// Returns whether any is left.
+static bool keep_only_symbols(wf_breaches *list) {
+  size_t kept = 0;
+  for (size_t i = 0; i < list->count; i++)
+    if (list->items[i].topic == WF_ABOUT_SYMBOL) list->items[kept++] = list->items[i];
+  return (list->count = kept) > 0;
 }
 
 wf_verdict wf_judge_kernel(const wf_evidence *evidence, wf_judgement *out, wf_differences *differences,
@@ -305,9 +370,10 @@ wf_verdict wf_judge_kernel(const wf_evidence *evidence, wf_judgement *out, wf_di
   wf_breaches all = {0};
   compare_answers(one, &out->answer, &out->expected, &all);
   wf_answer other;
+  // The core does not know all that there is to a symbol, so it cannot excuse a difference in one.
   if (all.count && !is_binding && one->verb == WF_FILE &&
       follows_some_release(one, &out->answer, &other, arena) &&
-      follows_some_release(one, &out->expected, &(wf_answer){0}, arena))
+      follows_some_release(one, &out->expected, &(wf_answer){0}, arena) && !keep_only_symbols(&all))
     caveat = WF_VERDICT_CONTESTED, out->expected = other, wf_breaches_free(&all);
   add_own_breaches(&out->answer, &all);
   for (const wf_breach *each = all.items; each < all.items + all.count; each++)
@@ -318,5 +384,8 @@ wf_verdict wf_judge_kernel(const wf_evidence *evidence, wf_judgement *out, wf_di
       WF_PUSH(differences->items, differences->count, wf_difference_of_breach(each));
   wf_breaches_free(&all);
   out->compared |= differences->count > 0;
-  return differences->count ? differences->items->kind : verdict_without_breaches(one, out, caveat);
+  if (differences->count) return differences->items->kind;
+  wf_verdict verdict = verdict_without_breaches(one, out, caveat);
+  out->is_settled = verdict != WF_VERDICT_UNSUPPORTED;
+  return verdict;
 }

@@ -179,7 +179,7 @@ static const wf_object_relocation *relocation_at(const wf_object *object, const 
   return found;
 }
 
-// An outline names each label as the source does, and has no addresses. Those come from the whole object,
+// An outline's relocations name each label as the source does. Its address comes from the whole object,
 // which has none for a label such as .L1: there it is taken at its word.
 static void resolve_labels(wf_object *outline, const wf_object *whole) {
   size_t kept = 0;
@@ -202,6 +202,20 @@ static void resolve_labels(wf_object *outline, const wf_object *whole) {
     outline->relocations[kept++] = *each;
   }
   outline->relocation_count = kept;
+}
+
+// Between two outlines: an assembler may leave to the linker the distance to a label that the other has
+// filled in.
+static void link_like(wf_object *given, const wf_object *right) {
+  size_t kept = 0;
+  for (wf_object_relocation *each = given->relocations; each < given->relocations + given->relocation_count;
+       each++) {
+    const wf_object_symbol *label = wf_symbol_of(right, each->symbol);
+    wf_object_section *code = wf_section_of(given, each->section);
+    if (!label || !code || relocation_at(right, each) || !wf_apply_relocation(code, each, label->value))
+      given->relocations[kept++] = *each;
+  }
+  given->relocation_count = kept;
 }
 
 // ---- The parts of an object ----
@@ -306,6 +320,8 @@ static void compare_relocations(const comparison *comparison) {
 }
 
 static const char *text_of_symbol(const comparison *comparison, const wf_object_symbol *one) {
+  if (one && !strcmp(one->traits, WF_LABEL))
+    return wf_breach_text(comparison->out, "a label at 0x%" PRIx64, one->value);
   return one ? wf_breach_text(comparison->out, "%s at %s+0x%" PRIx64 ", size %" PRIu64, one->traits,
                               *one->section ? one->section : "(undefined)", one->value, one->size)
              : WF_NOTHING;
@@ -345,6 +361,19 @@ static void compare_symbols(const comparison *comparison) {
   wf_map_free(&numbers[0]), wf_map_free(&numbers[1]);
 }
 
+// Of a label, an outline knows only the offset.
+static void compare_labels(const comparison *comparison) {
+  bool is_right_whole = !comparison->right->is_outline;
+  const wf_object *outline = is_right_whole ? comparison->given : comparison->right,
+                  *whole = is_right_whole ? comparison->right : comparison->given;
+  for (const wf_object_symbol *label = outline->symbols; label < outline->symbols + outline->symbol_count;
+       label++) {
+    const wf_object_symbol *symbol = wf_symbol_of(whole, label->name);
+    if (!symbol || symbol->value != label->value)
+      compare_symbol(comparison, is_right_whole ? symbol : label, is_right_whole ? label : symbol);
+  }
+}
+
 void wf_compare_objects(const wf_machine *machine, wf_object *right, wf_object *given, wf_step step,
                         wf_breaches *out) {
   const comparison state = {machine, right, given, step, out};
@@ -353,10 +382,13 @@ void wf_compare_objects(const wf_machine *machine, wf_object *right, wf_object *
     wf_object *whole = right->is_outline ? given : right;
     if (!make_outline(whole)) return;
     resolve_labels(right->is_outline ? right : given, whole);
+  } else if (right->is_outline) {
+    link_like(given, right);
   }
   blank_places(right, given), blank_places(given, right);
   if (!compare_code(&state)) return;
   compare_relocations(&state);
+  if (right->is_outline != given->is_outline) compare_labels(&state);
   if (right->is_outline || given->is_outline) return;
   compare_symbols(&state);
   compare_data(&state);

@@ -126,6 +126,7 @@ static void read_relocation(reader *from) {
   wf_object_relocation next = {.section = take_text(from)};
   next.offset = take_number(from), next.type = take_text(from), next.symbol = take_text(from);
   next.addend = (int64_t)take_number(from);
+  if (!*next.symbol) next.symbol = WF_ABSOLUTE;
   WF_PUSH(from->object->relocations, from->object->relocation_count, next);
 }
 
@@ -139,6 +140,30 @@ static void read_descriptor(reader *from) {
   WF_PUSH(from->object->descriptors, from->object->descriptor_count, next);
 }
 
+// A reply may give the relocations as its ELF file has them. This leaves them as wf_object_of_elf would.
+static void simplify_relocations(wf_object *object) {
+  size_t kept = 0;
+  for (wf_object_relocation *each = object->relocations;
+       each < object->relocations + object->relocation_count; each++) {
+    const wf_object_symbol of_section = {each->symbol, each->symbol, .traits = "local"},
+                           *symbol = wf_section_of(object, each->symbol) ? &of_section
+                                                                         : wf_symbol_of(object, each->symbol);
+    wf_object_section *section = wf_section_of(object, each->section);
+    if (symbol && section && section->is_code && !strcmp(symbol->section, section->name) &&
+        wf_apply_relocation(section, each, symbol->value))
+      continue;
+    if (symbol && wf_section_of(object, symbol->section) &&
+        wf_span_starts(wf_span_of(symbol->traits), "local")) {
+      char *name = wf_text("(%s)", symbol->section);
+      each->addend = (int64_t)((uint64_t)each->addend + symbol->value);
+      each->symbol = wf_arena_copy(&object->arena, wf_span_of(name)).data;
+      free(name);
+    }
+    object->relocations[kept++] = *each;
+  }
+  object->relocation_count = kept;
+}
+
 bool wf_object_of_description(wf_span text, wf_object *out) {
   reader state = {.object = out};
   *out = (wf_object){0};
@@ -150,5 +175,6 @@ bool wf_object_of_description(wf_span text, wf_object *out) {
     if (wf_span_is(kind, "relocation")) read_relocation(&state);
     if (wf_span_is(kind, "descriptor")) read_descriptor(&state);
   }
+  if (!out->is_outline) simplify_relocations(out);
   return !state.is_malformed;
 }

@@ -1,5 +1,6 @@
 #include "oracles/kernels/object.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "isa/kernel/relocation.h"
@@ -20,6 +21,12 @@ const wf_object_symbol *wf_symbol_of(const wf_object *object, const char *name) 
 bool wf_names_descriptor(const char *symbol) {
   const char *ending = strrchr(symbol, '.');
   return ending && ending > symbol && !strcmp(ending, WF_DESCRIPTOR_SUFFIX);
+}
+
+bool wf_is_plain_name(wf_span name) {
+  bool is_plain = name.size && !isdigit(*wf_bytes_of(name));
+  for (size_t i = 0; i < name.size; i++) is_plain &= isalnum(wf_bytes_of(name)[i]) || name.data[i] == '_';
+  return is_plain;
 }
 
 // A branch counts in words, from the instruction after it.
@@ -73,10 +80,19 @@ static void add_relocation(void *context, const wf_relocation *found) {
           ((wf_object_relocation){WF_ALL_CODE, found->offset, found->type->name, symbol, found->addend}));
 }
 
+// Assemblers leave labels such as .L1 out of the object, and differ in what they make of odd characters.
+static void add_label(void *context, const char *name, size_t length, size_t offset) {
+  wf_object *object = context;
+  if (!wf_is_plain_name((wf_span){name, length})) return;
+  WF_PUSH(
+      object->symbols, object->symbol_count,
+      ((wf_object_symbol){keep(object, (wf_span){name, length}), WF_ALL_CODE, offset, .traits = WF_LABEL}));
+}
+
 bool wf_object_of_source(const wf_machine *machine, wf_span source, wf_object *out, wf_source_error *error) {
   const wf_kernel_target target = wf_kernel_target_of(machine);
-  const wf_source_options options = {WF_MOST_KERNEL_CODE, .context = out, &target.features, add_descriptor,
-                                     add_relocation};
+  const wf_source_options options = {WF_MOST_KERNEL_CODE, .context = out, &target.features,
+                                     add_descriptor,      add_relocation, add_label};
   uint8_t *code = NULL;
   size_t size = 0;
   *out = (wf_object){.is_outline = true};

@@ -8,6 +8,7 @@
 
 #define WF_ALL_CODE "*"          // names the one section of an outline
 #define WF_ABSOLUTE "(absolute)" // the section of a symbol that is a constant
+#define WF_LABEL "label"         // the traits of a symbol of an outline
 #define WF_DESCRIPTOR_SUFFIX ".kd"
 
 typedef struct {
@@ -39,8 +40,8 @@ typedef struct {
 
 // A relocation that only gives the distance to a symbol of its own section is applied, and not listed.
 typedef struct {
-  bool is_outline;        // it has only the code, with the executable sections joined, its relocations, and
-                          // descriptors
+  bool is_outline;        // it has only the code, with the executable sections joined, its relocations and
+                          // labels, and descriptors
   bool has_misfit_addend; // of an outline: a relocation has an addend, and another size than its place
   uint64_t flags;         // of the ELF header, with its ABI version in the high half
   wf_object_section *sections;
@@ -56,6 +57,7 @@ wf_object_section *wf_section_of(const wf_object *object, const char *name);
 const wf_object_symbol *wf_symbol_of(const wf_object *object, const char *name);
 
 bool wf_names_descriptor(const char *symbol);
+bool wf_is_plain_name(wf_span name); // as in C
 
 // Fills in a relocation as a linker would, if it counts from its place to `target`, an offset in its section.
 bool wf_apply_relocation(wf_object_section *section, const wf_object_relocation *relocation, uint64_t target);

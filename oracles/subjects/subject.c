@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "isa/kernel/descriptor.h"
 #include "oracles/base/process.h"
 #include "oracles/subjects/coverage/subject_coverage.h"
 #include "oracles/subjects/llvm/markers.h"
@@ -113,6 +114,8 @@ wf_cases wf_probes(const wf_machine *machine, wf_verb verb) {
   wf_cases probes = {0};
   for (size_t i = 0; verb == WF_FILE && i < WF_COUNT(files); i++)
     wf_cases_add(&probes, (wf_case){verb, machine, wf_span_of(files[i])});
+  if (verb == WF_KD)
+    wf_cases_add(&probes, (wf_case){verb, machine, {(char[WF_DESCRIPTOR_SIZE]){0}, WF_DESCRIPTOR_SIZE}});
   if (wf_verb_table[verb].is_kernel) return probes;
   size_t all = wf_example_count(&machine->target);
   const char *format = NULL;
@@ -175,13 +178,19 @@ bool wf_subject_has_verb(wf_subject *subject, const wf_machine *machine, wf_verb
   return has;
 }
 
+// An offer is for all GPUs at once.
+static bool answers_kernels(wf_subject *subject, const wf_machine *machine, wf_verb verb) {
+  return wf_subject_has_verb(subject, machine, verb) &&
+         wf_any_answer(subject, wf_probes(machine, verb), wf_has_opinion, 0);
+}
+
 bool wf_subject_knows(wf_subject *subject, const wf_machine *machine) {
   bool knows = false;
   if (subject->kind != WF_SUBJECT_STORED)
     return wf_subject_has_verb(subject, machine, WF_ENC) || wf_subject_has_verb(subject, machine, WF_DIS) ||
            wf_subject_has_verb(subject, machine, WF_ASM) ||
            (!subject->tool &&
-            (wf_subject_has_verb(subject, machine, WF_KD) || wf_subject_has_verb(subject, machine, WF_FILE)));
+            (answers_kernels(subject, machine, WF_KD) || answers_kernels(subject, machine, WF_FILE)));
   subject->list(subject, machine->target.gpu, (wf_case_sink){note_any, &knows});
   return knows;
 }

@@ -100,7 +100,7 @@ static inline bool wf_is_case_file(const wf_subject *subject) {
 bool wf_any_answer(wf_subject *subject, wf_cases list, bool (*test)(const wf_answer *answer),
                    double deadline);
 
-// Up to WF_PROBES valid instructions, spread over the formats; or a few plain files.
+// Up to WF_PROBES valid instructions, spread over the formats; or a few plain files, or a descriptor.
 wf_cases wf_probes(const wf_machine *machine, wf_verb verb);
 
 // One valid instruction of each opcode.

@@ -1,5 +1,6 @@
 // The brief depth, which is what the shipped recordings hold.
 #include "oracles/sweep/generator.h"
+#include "oracles/sweep/values.h"
 
 #define SOURCE_MASK 511 // of a field that can hold any source
 
@@ -15,11 +16,12 @@ static void emit_boundaries(wf_generator *to, const wf_unit *unit, const wf_fiel
   if (width <= 4) return;
   const uint64_t edges[] = {most / 2, most / 2 + 1, most - 1, most};
   for (size_t i = 0; i < WF_COUNT(edges); i++) wf_emit_with_bits(to, unit, field->bits, edges[i]);
-  for (size_t i = 0; !field->optional && width <= 9 && i < codes.count && codes.items[i] < most; i++)
+  for (size_t i = 0; !field->optional && width <= WF_NARROW_BITS && i < codes.count && codes.items[i] < most;
+       i++)
     wf_emit_with_bits(to, unit, field->bits, codes.items[i]);
   for (size_t i = 0; width >= 32 && i < WF_COUNT(literals); i++)
     wf_emit_with_bits(to, unit, field->bits, literals[i]);
-  for (unsigned bit = 1; (width > 9 || field->optional) && width < 32 && bit < width; bit++)
+  for (unsigned bit = 1; (width > WF_NARROW_BITS || field->optional) && width < 32 && bit < width; bit++)
     wf_emit_with_bits(to, unit, field->bits, UINT64_C(1) << bit);
 }
 

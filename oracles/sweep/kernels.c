@@ -11,6 +11,7 @@
 #include "oracles/cases/statement.h"
 #include "oracles/kernels/object.h"
 #include "oracles/sweep/generator.h"
+#include "oracles/sweep/values.h"
 
 #define USUAL_COUNT 8          // of registers
 #define FARTHEST_BRANCH 131068 // the most bytes that a branch can skip
@@ -130,20 +131,33 @@ static void emit_directives(wf_generator *to,
   }
 }
 
-// For a tool that reads descriptors: each field alone, with its lowest bit, its highest, and all.
-static void emit_fields(wf_generator *to) {
+static void send_descriptor(wf_generator *to, const wf_descriptor_field *field, uint64_t value) {
+  uint8_t bytes[WF_DESCRIPTOR_SIZE] = {0};
+  wf_descriptor_set(bytes, field, value);
+  wf_send(to, WF_KD, (wf_span){(char *)bytes, sizeof bytes}, NULL);
+}
+
+static void emit_field_edges(wf_generator *to, const wf_descriptor_field *field) {
+  uint64_t top = UINT64_C(1) << (field->width - 1);
+  send_descriptor(to, field, 1);
+  if (top > 1) send_descriptor(to, field, top), send_descriptor(to, field, top | (top - 1));
+}
+
+// What the edges leave: the other values of a narrow field, and the other bits of a wide one.
+static void emit_field_values(wf_generator *to, const wf_descriptor_field *field) {
+  uint64_t top = UINT64_C(1) << (field->width - 1);
+  bool is_narrow = field->width <= WF_NARROW_BITS;
+  for (uint64_t value = 2; value < (is_narrow ? top | (top - 1) : top); value += is_narrow ? 1 : value)
+    if (value != top) send_descriptor(to, field, value);
+}
+
+// For a tool that reads descriptors: each field alone.
+static void emit_fields(wf_generator *to, void (*emit)(wf_generator *, const wf_descriptor_field *)) {
   const wf_kernel_target target = wf_kernel_target_of(to->machine);
   wf_descriptor_field fields[WF_MAX_DESCRIPTOR_ITEMS];
   for (size_t i = 0, count = wf_descriptor_fields(&target, fields); i < count; i++) {
-    const uint64_t top = UINT64_C(1) << (fields[i].width - 1), values[] = {1, top, top | (top - 1)};
     wf_enter_kernels(to, fields[i].name);
-    for (size_t k = 0;
-         k < (top > 1 ? WF_COUNT(values) : 1) && !wf_span_starts(wf_span_of(fields[i].name), "reserved_");
-         k++) {
-      uint8_t bytes[WF_DESCRIPTOR_SIZE] = {0};
-      wf_descriptor_set(bytes, &fields[i], values[k]);
-      wf_send(to, WF_KD, (wf_span){(char *)bytes, sizeof bytes}, NULL);
-    }
+    if (!wf_is_reserved(&fields[i])) emit(to, &fields[i]);
   }
 }
 
@@ -335,10 +349,11 @@ void wf_emit_kernels(wf_generator *to, const wf_target *targets, size_t count) {
       wf_family_of(targets->gpu)->has_programs)
     return;
   emit_code(to, targets);
-  if (to->depth == WF_BRIEF) emit_directives(to, emit_boundaries), emit_fields(to);
+  if (to->depth == WF_BRIEF) emit_directives(to, emit_boundaries), emit_fields(to, emit_field_edges);
   if (to->depth != WF_BROAD) return;
   char *programs = wf_data_path("seeds/programs/gcn");
   emit_directives(to, emit_named_values);
+  emit_fields(to, emit_field_values);
   emit_other_settings(to, targets, count);
   wf_each_file(programs, emit_program, to);
   free(programs);

@@ -183,7 +183,10 @@ static void note_extent(wf_session *session, const wf_batch *batch, size_t index
 static bool may_be_lost(wf_subject *previous, const wf_case *one, const wf_judgement *judgement) {
   bool has_effects = one->verb == WF_DIS && judgement->answer.status == WF_STATUS_OK &&
                      wf_has_habit(previous, one->machine, WF_GIVES_EFFECTS);
-  return wf_has_lost(has_effects ? WF_WITH_ALL_EFFECTS : WF_FULLY_ANSWERED, wf_extent_of(judgement));
+  return wf_has_lost(has_effects              ? WF_WITH_ALL_EFFECTS
+                     : wf_is_kernel_case(one) ? WF_SETTLED
+                                              : WF_FULLY_ANSWERED,
+                     wf_extent_of(judgement));
 }
 
 static candidates find_candidates(const wf_session *session, const wf_batch *batch) {

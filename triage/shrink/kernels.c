@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "oracles/base/process.h"
+#include "oracles/kernels/object.h"
 #include "oracles/kernels/options.h"
 #include "oracles/subjects/llvm/reducer.h"
 #include "oracles/subjects/trace.h"
@@ -101,16 +102,29 @@ static void take_out_parts(shrinking *shrinking, bool by_blocks) {
   free(parts);
 }
 
+static void clear_fields(shrinking *shrinking) {
+  const wf_kernel_target target = wf_kernel_target_of(shrinking->best->properties.one.machine);
+  wf_descriptor_field fields[WF_MAX_DESCRIPTOR_ITEMS];
+  for (size_t i = wf_descriptor_fields(&target, fields); i--;) {
+    uint8_t bytes[WF_DESCRIPTOR_SIZE];
+    memcpy(bytes, body_of(shrinking).data, sizeof bytes);
+    if (!wf_descriptor_get(bytes, &fields[i])) continue;
+    wf_descriptor_set(bytes, &fields[i], 0);
+    shrinking->trials->cost++;
+    (void)try_body(shrinking, (wf_span){(char *)bytes, sizeof bytes});
+  }
+}
+
 void wf_shrink_kernel(wf_trials *trials, const wf_difference *wanted, wf_trial *example) {
   const wf_case one = example->properties.one;
   shrinking state = {trials, wanted, .best = example};
-  if (one.verb == WF_KD) return;
   wf_span rest = one.input;
   if (one.verb == WF_LLC && wf_span_starts(rest, WF_PROGRAM_MARK)) (void)wf_span_cut(&rest, '\n');
   state.options = wf_span_first(one.input, one.input.size - rest.size);
   state.breaker.most_hangs = UINT32_MAX; // which spares nothing, and counts them
   if (wanted->kind == WF_VERDICT_HANG) wf_breaker_note(&state.breaker, &one, &example->judgement->answer, 0);
-  take_out_parts(&state, true);
+  if (one.verb != WF_KD) take_out_parts(&state, true);
+  if (one.verb == WF_KD && one.machine->known && one.input.size == WF_DESCRIPTOR_SIZE) clear_fields(&state);
   if (one.verb == WF_LLC)
     wf_reduce_program(trials->judge->subject, body_of(&state), wf_seconds() + REDUCING_SECONDS, try_body,
                       &state);

@@ -1,0 +1,95 @@
+"""A user's own assembler of whole files, or reader of descriptors, behind a pipe."""
+import json
+
+from support import WAVEFUZZ, Test, main
+
+KERNELS = "--cpu", "gfx900", "--only", "kernels", "--jobs", 1
+BRIEF = "sweep", *KERNELS, "--depth", "brief"
+NOP, END = "000080bf", "000081bf"
+
+
+def offering(verb, script="", requests=""):
+    """The core with this offer. Its requests and its replies are passed through sed."""
+    return f"pipe:sed -u -E '{requests}' | {WAVEFUZZ} serve | sed -u -E '1{{s/$/\\t{verb}/;b}}; {script}'"
+
+
+class Files(Test):
+    def replay(self, source, *lines, words=(), status=0):
+        """Replays the source on a subject whose object always has these lines."""
+        text = "".join("\\t".join(map(str, line)) + "\\n" for line in lines)
+        self.write("reply", f"ok\t-\t{text}\n")
+        subject = "pipe:printf 'wavefuzz-pipe 1\\town\\t1\\tfile\\n'; while read -r line; do cat reply; done"
+        return self.wavefuzz("replay", "--subject", subject, "--cpu", "gfx900", *words, self.write("case.s", source), status=status).stdout
+
+    def test_a_refusal_is_wrong_whichever_line_it_blames(self):
+        self.wavefuzz(*BRIEF, "--subject", offering("file"), "--out", "sound")
+        for at, reason in enumerate(("line 1: error", "line 9999: error", "error", "")):
+            with self.subTest(reason):
+                self.wavefuzz(*BRIEF, "--subject", offering("file", f"s/.*/reject\\t-\\t{reason}/"), "--out", at, status=1)
+                self.assertEqual({each["kind"] for each in self.findings(str(at))}, {"rejects"})
+
+    def test_a_refusal_that_is_allowed_is_a_loss_if_the_accepted_build_took_the_file(self):
+        sound, lesser = offering("file"), offering("file", "s/^ok.*R_AMDGPU_GOTPCREL.*/reject\\t-\\tline 2: no/")
+        self.wavefuzz(*BRIEF, "--subject", lesser, "--out", "lesser")
+        self.wavefuzz(*BRIEF, "--subject", sound, "--out", "sound")
+        self.wavefuzz("baseline", "sound.txt", "sound")
+        self.wavefuzz("baseline", "lesser.txt", "lesser")
+        for gate in ("--baseline", "sound.txt"), ("--previous", sound):
+            with self.subTest(gate[0]):
+                self.wavefuzz(*BRIEF, "--subject", lesser, *gate, "--out", gate[0][2:], status=1)
+                self.assertEqual([each["kind"] for each in self.findings(gate[0][2:])], ["unsupported"])
+        for at, subject in enumerate((lesser, sound)):
+            self.wavefuzz(*BRIEF, "--subject", subject, "--baseline", "lesser.txt", "--out", at)
+        changes = json.loads(self.wavefuzz("diff", sound, lesser, *BRIEF[1:], "--format", "json", status=1).stdout)["changes"]
+        self.assertEqual({each["direction"] for each in changes}, {"regressed"})
+
+    def test_a_label_must_have_its_symbol(self):
+        source, code = ".globl a\ns_nop 0\na:\n.L1:\ns_endpgm\n", ("code", ".text", f"{NOP} {END}")
+        self.replay(source, code, ("symbol", "a", ".text", 4, 0, "global"))
+        self.assertIn("not a label at 0x4", self.replay(source, code, ("symbol", "a", ".text", 8, 0, "global"), status=1))
+        self.assertIn("no symbol a", self.replay(source, code, status=1))
+        self.replay(source, ("code", "*", f"{NOP} {END}"))
+
+    def test_llvm_as_the_reference_decides_the_rest_of_a_symbol(self):
+        for binding, status in ("global", 0), ("weak", 1):
+            self.replay(".globl a\na:\ns_endpgm\n", ("code", ".text", END), ("symbol", "a", ".text", 0, 0, binding),
+                        words=("--against", "llvm:22"), status=status)
+
+    def test_a_branch_to_a_global_label_may_be_left_to_the_linker(self):
+        source = ".globl next\ns_branch next\ns_nop 0\nnext:\ns_endpgm\n"
+        for section in ".text", "*":
+            for addend, status in (0, 0), (4, 1):
+                with self.subTest(section=section, addend=addend):
+                    self.replay(source, ("code", section, f"000082bf {NOP} {END}"), ("symbol", "next", section, 8, 0, "global"),
+                                ("relocation", section, 0, "R_AMDGPU_REL16", "next", addend), status=status)
+
+    def test_a_long_object_need_not_count_its_repeats(self):
+        self.replay(".zero 131068\n", ("code", "*", " ".join(["00000000"] * 32767)))
+
+
+class Descriptors(Test):
+    def test_each_value_of_a_narrow_field_is_swept(self):
+        self.wavefuzz("sweep", *KERNELS, "--subject", offering("kd"), "--out", "sound")
+        self.wavefuzz("sweep", *KERNELS, "--subject", offering("kd", "s/user_sgpr_count=6/user_sgpr_count=4/"), "--out", "out", status=1)
+        self.assertEqual([each["title"] for each in self.findings()], ["reader of descriptors gives user_sgpr_count 4, not 6"])
+
+    def test_the_search_finds_and_shrinks_a_fault_of_two_fields(self):
+        subject = offering("kd", "/priority=1/s/debug_mode=1/debug_mode=0/")
+        self.wavefuzz("fuzz", *KERNELS, "--subject", subject, "--cases", 3000, "--seed", 1, "--out", "out", status=1)
+        (finding,) = self.findings()
+        self.assertEqual(int(finding["input"], 16).bit_count(), 2)
+
+    def test_a_field_of_another_gpu_must_be_what_its_bits_hold(self):
+        self.wavefuzz(*BRIEF, "--subject", offering("kd", "s/$/ enable_wavefront_size32=1/"), "--out", "out", status=1)
+        self.wavefuzz(*BRIEF, "--subject", offering("kd", "s/enable_ieee_mode=(.)/& disable_perf=\\1 own=7/"), "--out", "alias")
+
+    def test_a_reply_with_no_field_is_not_compared(self):
+        self.wavefuzz(*BRIEF, "--subject", offering("kd", "s/.*/ok\\t-\\thello/"), "--omit", "*", "--out", "out", status=3)
+
+    def test_check_asks_what_is_offered_of_the_gpus_that_are_known(self):
+        for verb, row in ("kd", "Descriptors"), ("file", "Whole files"):
+            said = self.wavefuzz("check", offering(verb, requests=f"/^{verb}\\tgfx906\\t/!s/\\t/\\tno/")).stdout
+            self.assertRegex(said, f"It knows gfx906\n\n.*\n{row} +20 +20 +0 +0\n")
+
+
+main(needs=["llvm-mc-22"])
