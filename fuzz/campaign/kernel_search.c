@@ -93,8 +93,7 @@ static void hold_mutant(wf_kernel_search *search, const wf_comparisons *compared
   wf_session_hold(search->session, &one, WF_FROM_ENGINE);
 }
 
-// Half of the fields are set, each to a value of any size. A reader may refuse reserved bits, so those stay
-// 0.
+// Sets half of the fields, each to a value of any size. A reader may refuse reserved bits, so those stay 0.
 static void hold_descriptor(wf_kernel_search *search) {
   wf_random *random = &search->random;
   const wf_machine *machine = wf_machine_of(&search->targets[wf_below(random, search->target_count)]);

@@ -3,123 +3,12 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
-#include "oracles/cases/constants.h"
-#include "oracles/cases/state.h"
-#include "oracles/cases/statement.h"
 #include "oracles/judge/omissions.h"
 #include "oracles/judge/releases.h"
+#include "oracles/kernels/acceptance.h"
 #include "oracles/kernels/comparison.h"
+#include "oracles/kernels/descriptor_fields.h"
 #include "oracles/kernels/laws.h"
-
-// ---- Taking and refusing ----
-
-// The core passes over much that an assembler may check, and lacks some directives. It is sure only of
-// descriptors and of the reach of branches.
-static bool is_sure_of_refusal(const wf_state *state) {
-  return wf_span_starts(wf_span_of(state->reason), "branch_") ||
-         (wf_span_starts(wf_span_of(state->culprit), ".amdhsa_") &&
-          strcmp(state->reason, "not_constant") != 0);
-}
-
-// An assembler may check numbers, and not the names that are set later. That is one fault for all directives.
-static bool has_name_for_value(wf_span source, const char *directive) {
-  for (wf_span line; source.size;)
-    if (line = wf_span_cut(&source, '\n'),
-        wf_span_is(wf_span_word(&line), directive) && line.size && !strchr("-0123456789", *line.data))
-      return true;
-  return false;
-}
-
-static void note_acceptance(const wf_case *one, const wf_answer *expected, wf_breaches *out) {
-  wf_unit unit;
-  wf_state state = wf_state_of(one, &unit);
-  wf_span errors = expected->text, message,
-          line = wf_source_line(one->input, wf_cut_error(&errors, &message));
-  if (is_sure_of_refusal(&state))
-    wf_add_breach(out, (wf_breach){WF_OF_OBJECT, WF_ABOUT_ACCEPTANCE,
-                                   has_name_for_value(one->input, state.culprit)
-                                       ? "the value of a name"
-                                       : wf_breach_text(out, "%s %s", state.reason, state.culprit),
-                                   wf_breach_span(out, line), wf_breach_span(out, message), ""});
-}
-
-// Whether the file before `end` assembles by itself, and needs no linker.
-static bool stands_alone(const wf_case *one, const char *end) {
-  wf_object object;
-  bool is_whole =
-      wf_object_of_source(one->machine, wf_span_first(one->input, (size_t)(end - one->input.data)), &object,
-                          &(wf_source_error){0}) &&
-      !object.relocation_count;
-  wf_object_free(&object);
-  return is_whole;
-}
-
-// Whether the lines before this one set each of its names to a number.
-static bool has_only_constants(const wf_case *one, wf_span line) {
-  wf_constants_table table = {0};
-  wf_buffer resolved = {0};
-  for (wf_span rest = wf_span_first(one->input, (size_t)(line.data - one->input.data)); rest.size;)
-    (void)wf_note_assignment(&table, wf_span_cut(&rest, '\n'));
-  bool has = wf_resolve(&table, &one->machine->target, line, &resolved) == WF_RESOLVED;
-  wf_constants_free(&table), wf_buffer_free(&resolved);
-  return has;
-}
-
-// LLVM means to refuse a branch to `label+4`, and its tests say so.
-static bool branches_to_expression(const wf_machine *machine, wf_span line) {
-  wf_words words = wf_split_statement(line);
-  wf_span target = words.items[words.operands];
-  if (!words.operands || strcspn(wf_intern(target), "+-*/|&^<>( ") == target.size) return false;
-  char *plain = wf_text("%.*s0", (int)(target.data - line.data), line.data);
-  wf_unit unit;
-  bool is_branch = wf_case_unit(&(wf_case){WF_ASM, machine, wf_span_of(plain)}, &unit) == WF_VALID &&
-                   wf_branch_distance(&unit, &(int64_t){0});
-  free(plain);
-  return is_branch;
-}
-
-// An assembler may refuse a name whose value it does not know yet. So a refusal is wrong only in a descriptor
-// or an instruction that needs nothing from the lines after it; and an instruction with no name in it is the
-// business of cases of `asm`.
-static bool must_take_line(const wf_case *one, size_t number) {
-  wf_span rest = one->input, line = wf_source_line(one->input, number), word = wf_first_word(line);
-  wf_unit unit;
-  bool is_in_descriptor = wf_span_starts(word, ".amdhsa_") || wf_span_is(word, ".end_amdhsa_kernel");
-  if (!is_in_descriptor &&
-      (!line.size || *line.data == '.' || wf_span_find(line, "@") ||
-       (branches_to_expression(one->machine, line) && !has_only_constants(one, line)) ||
-       !wf_meaning(&one->machine->target, wf_without_suffix(word).data, wf_without_suffix(word).size) ||
-       wf_case_unit(&(wf_case){WF_ASM, one->machine, line}, &unit) == WF_VALID))
-    return false;
-  for (size_t i = 1; rest.size; i++) {
-    wf_span each = wf_first_word(wf_span_cut(&rest, '\n'));
-    if (i >= number && (!is_in_descriptor || wf_span_is(each, ".end_amdhsa_kernel"))) break;
-  }
-  return stands_alone(one, one->input.data + one->input.size - rest.size) &&
-         !wf_span_is(word, ".amdhsa_code_object_version");
-}
-
-// A label, or one of the few directives that every assembler has.
-static bool is_scaffolding(wf_span line) {
-  return !line.size || wf_span_is(line, ".text") || wf_span_is(line, ".rodata") ||
-         (line.data[line.size - 1] == ':' && wf_is_plain_name(wf_span_first(line, line.size - 1)));
-}
-
-static bool must_take_each_line(const wf_case *one) {
-  wf_span rest = one->input;
-  for (size_t number = 1; rest.size; number++)
-    if (!is_scaffolding(wf_source_line(wf_span_cut(&rest, '\n'), 1)) && !must_take_line(one, number))
-      return false;
-  return true;
-}
-
-// A subject may blame the wrong line, or none.
-static void note_refusal(const wf_case *one, const wf_answer *answer, wf_breaches *out) {
-  wf_span errors = answer->text, message;
-  if (must_take_line(one, wf_cut_error(&errors, &message)) || must_take_each_line(one))
-    wf_note_refusals(one->machine, one->input,
-                     answer->text.size ? answer->text : wf_span_of("no reason given"), WF_OF_OBJECT, out);
-}
 
 // ---- Comparing ----
 
@@ -134,57 +23,6 @@ static void compare_objects(const wf_case *one, wf_span expected, wf_span answer
   wf_object_free(&right), wf_object_free(&given);
 }
 
-// Whether some GPU has a field of this name, and none has one whose bits hold this value.
-static bool is_invented(wf_span bytes, wf_span name, uint64_t value) {
-  bool is_known = false;
-  for (size_t gpu = 0; gpu < wf_gpu_count(); gpu++) {
-    wf_target modes[WF_MAX_MODES];
-    wf_descriptor_field fields[WF_MAX_DESCRIPTOR_ITEMS];
-    if (wf_family_of(wf_gpu_at(gpu))->has_programs || !wf_gpu_modes(wf_gpu_at(gpu), modes)) continue;
-    for (size_t i = wf_descriptor_fields(&(wf_kernel_target){.isa = *modes}, fields); i--;) {
-      if (!wf_span_is(name, fields[i].name)) continue;
-      if (wf_descriptor_get(wf_bytes_of(bytes), &fields[i]) == value) return false;
-      is_known = true;
-    }
-  }
-  return is_known;
-}
-
-// A reader for all GPUs may give the bits of this one under another GPU's names too.
-static void check_foreign_fields(wf_span bytes, wf_span expected, wf_span answer, wf_breaches *out) {
-  while (answer.size && bytes.size == WF_DESCRIPTOR_SIZE) {
-    wf_span value = wf_span_word(&answer);
-    const char *name = wf_breach_span(out, wf_span_cut(&value, '=')), *given = wf_breach_span(out, value);
-    uint64_t number = strtoull(given, NULL, 0);
-    if (number && !wf_value_in(expected, name).size && is_invented(bytes, wf_span_of(name), number))
-      wf_add_breach(out, (wf_breach){WF_OF_READING, WF_ABOUT_DESCRIPTOR, name, "", "0", given});
-  }
-}
-
-static bool gives_some_field(wf_span expected, wf_span answer) {
-  bool gives = false;
-  while (expected.size && !gives) {
-    wf_span field = wf_span_word(&expected);
-    gives = wf_value_in(answer, wf_intern(wf_span_cut(&field, '='))).size;
-  }
-  return gives;
-}
-
-// As with an instruction, a field that is 0 need not be given.
-static void compare_fields(wf_span expected, wf_span answer, wf_breaches *out) {
-  while (expected.size) {
-    wf_span right = wf_span_word(&expected);
-    const char *name = wf_breach_span(out, wf_span_cut(&right, '=')),
-               *given = wf_breach_span(out, wf_value_in(answer, name));
-    char *end = NULL;
-    if (wf_span_starts(wf_span_of(name), "reserved_") ||
-        (strtoull(given, &end, 0) == strtoull(right.data, NULL, 0) && !*end))
-      continue;
-    wf_add_breach(out, (wf_breach){WF_OF_READING, *given ? WF_ABOUT_DESCRIPTOR : WF_ABOUT_OMISSION, name, "",
-                                   wf_breach_span(out, right), given});
-  }
-}
-
 static void compare_answers(const wf_case *one, const wf_answer *answer, const wf_answer *expected,
                             wf_breaches *out) {
   if (!one->machine->known || one->verb == WF_LLC || !wf_has_opinion(expected) || wf_has_died(expected) ||
@@ -194,14 +32,12 @@ static void compare_answers(const wf_case *one, const wf_answer *answer, const w
   if (one->verb == WF_KD && is_valid && !takes)
     wf_add_breach(
         out, (wf_breach){WF_OF_READING, WF_ABOUT_REFUSAL, "", "", "", wf_breach_span(out, answer->text)});
-  if (one->verb == WF_KD && is_valid && takes) {
-    compare_fields(expected->text, answer->text, out);
-    check_foreign_fields(one->input, expected->text, answer->text, out);
-  }
+  if (one->verb == WF_KD && is_valid && takes)
+    wf_compare_descriptor_fields(one->input, expected->text, answer->text, out);
   if (one->verb == WF_KD) return;
   if (takes && is_valid) compare_objects(one, expected->text, answer->text, out);
-  if (takes && !is_valid) note_acceptance(one, expected, out);
-  if (!takes && is_valid) note_refusal(one, answer, out);
+  if (takes && !is_valid) wf_note_file_taken(one, expected, out);
+  if (!takes && is_valid) wf_note_file_refused(one, answer, out);
 }
 
 // What a subject goes on to make of a file that it should have refused is no further fault.
@@ -340,7 +176,7 @@ static wf_verdict verdict_without_breaches(const wf_case *one, wf_judgement *out
   bool takes = wf_has_instruction(&out->answer), has_standard = wf_has_opinion(&out->expected);
   bool is_checked = has_standard && takes == wf_has_instruction(&out->expected);
   out->compared = one->verb == WF_KD && takes && is_checked
-                      ? gives_some_field(out->expected.text, out->answer.text)
+                      ? wf_gives_descriptor_field(out->expected.text, out->answer.text)
                       : takes || is_checked;
   out->by_mnemonic = takes && lacks_listing(&out->answer);
   if (caveat != WF_VERDICT_AGREE) return caveat;

@@ -179,7 +179,7 @@ static const wf_object_relocation *relocation_at(const wf_object *object, const 
   return found;
 }
 
-// An outline's relocations name each label as the source does. Its address comes from the whole object,
+// An outline's relocations name a label as the source does. The label's address comes from the whole object,
 // which has none for a label such as .L1: there it is taken at its word.
 static void resolve_labels(wf_object *outline, const wf_object *whole) {
   size_t kept = 0;

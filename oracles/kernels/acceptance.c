@@ -1,0 +1,117 @@
+#include "oracles/kernels/acceptance.h"
+
+#include <stdlib.h>
+
+#include "oracles/base/names.h"
+#include "oracles/cases/constants.h"
+#include "oracles/cases/state.h"
+#include "oracles/cases/statement.h"
+#include "oracles/kernels/laws.h"
+
+// The core passes over much that an assembler may check, and lacks some directives. It is sure only of
+// descriptors and of the reach of branches.
+static bool is_sure_of_refusal(const wf_state *state) {
+  return wf_span_starts(wf_span_of(state->reason), "branch_") ||
+         (wf_span_starts(wf_span_of(state->culprit), ".amdhsa_") &&
+          strcmp(state->reason, "not_constant") != 0);
+}
+
+// An assembler may check numbers, and not the names that are set later. That is one fault for all directives.
+static bool has_name_for_value(wf_span source, const char *directive) {
+  for (wf_span line; source.size;)
+    if (line = wf_span_cut(&source, '\n'),
+        wf_span_is(wf_span_word(&line), directive) && line.size && !strchr("-0123456789", *line.data))
+      return true;
+  return false;
+}
+
+void wf_note_file_taken(const wf_case *one, const wf_answer *expected, wf_breaches *out) {
+  wf_unit unit;
+  wf_state state = wf_state_of(one, &unit);
+  wf_span errors = expected->text, message,
+          line = wf_source_line(one->input, wf_cut_error(&errors, &message));
+  if (is_sure_of_refusal(&state))
+    wf_add_breach(out, (wf_breach){WF_OF_OBJECT, WF_ABOUT_ACCEPTANCE,
+                                   has_name_for_value(one->input, state.culprit)
+                                       ? "the value of a name"
+                                       : wf_breach_text(out, "%s %s", state.reason, state.culprit),
+                                   wf_breach_span(out, line), wf_breach_span(out, message), ""});
+}
+
+// Whether the file before `end` assembles by itself, and needs no linker.
+static bool stands_alone(const wf_case *one, const char *end) {
+  wf_object object;
+  bool is_whole =
+      wf_object_of_source(one->machine, wf_span_first(one->input, (size_t)(end - one->input.data)), &object,
+                          &(wf_source_error){0}) &&
+      !object.relocation_count;
+  wf_object_free(&object);
+  return is_whole;
+}
+
+// Whether the lines before this one set each of its names to a number.
+static bool has_only_constants(const wf_case *one, wf_span line) {
+  wf_constants_table table = {0};
+  wf_buffer resolved = {0};
+  for (wf_span rest = wf_span_first(one->input, (size_t)(line.data - one->input.data)); rest.size;)
+    (void)wf_note_assignment(&table, wf_span_cut(&rest, '\n'));
+  bool has = wf_resolve(&table, &one->machine->target, line, &resolved) == WF_RESOLVED;
+  wf_constants_free(&table), wf_buffer_free(&resolved);
+  return has;
+}
+
+// LLVM means to refuse a branch to `label+4`, and its tests say so.
+static bool branches_to_expression(const wf_machine *machine, wf_span line) {
+  wf_words words = wf_split_statement(line);
+  wf_span target = words.items[words.operands];
+  if (!words.operands || strcspn(wf_intern(target), "+-*/|&^<>( ") == target.size) return false;
+  char *plain = wf_text("%.*s0", (int)(target.data - line.data), line.data);
+  wf_unit unit;
+  bool is_branch = wf_case_unit(&(wf_case){WF_ASM, machine, wf_span_of(plain)}, &unit) == WF_VALID &&
+                   wf_branch_distance(&unit, &(int64_t){0});
+  free(plain);
+  return is_branch;
+}
+
+// An assembler may refuse a name whose value it does not know yet. So a refusal is wrong only in a descriptor
+// or an instruction that needs nothing from the lines after it; and an instruction with no name in it is the
+// business of cases of `asm`.
+static bool must_take_line(const wf_case *one, size_t number) {
+  wf_span rest = one->input, line = wf_source_line(one->input, number), word = wf_first_word(line);
+  wf_unit unit;
+  bool is_in_descriptor = wf_span_starts(word, ".amdhsa_") || wf_span_is(word, ".end_amdhsa_kernel");
+  if (!is_in_descriptor &&
+      (!line.size || *line.data == '.' || wf_span_find(line, "@") ||
+       (branches_to_expression(one->machine, line) && !has_only_constants(one, line)) ||
+       !wf_meaning(&one->machine->target, wf_without_suffix(word).data, wf_without_suffix(word).size) ||
+       wf_case_unit(&(wf_case){WF_ASM, one->machine, line}, &unit) == WF_VALID))
+    return false;
+  for (size_t i = 1; rest.size; i++) {
+    wf_span each = wf_first_word(wf_span_cut(&rest, '\n'));
+    if (i >= number && (!is_in_descriptor || wf_span_is(each, ".end_amdhsa_kernel"))) break;
+  }
+  return stands_alone(one, one->input.data + one->input.size - rest.size) &&
+         !wf_span_is(word, ".amdhsa_code_object_version");
+}
+
+// A label, or one of the few directives that every assembler has.
+static bool is_scaffolding(wf_span line) {
+  return !line.size || wf_span_is(line, ".text") || wf_span_is(line, ".rodata") ||
+         (line.data[line.size - 1] == ':' && wf_is_plain_name(wf_span_first(line, line.size - 1)));
+}
+
+static bool must_take_each_line(const wf_case *one) {
+  wf_span rest = one->input;
+  for (size_t number = 1; rest.size; number++)
+    if (!is_scaffolding(wf_source_line(wf_span_cut(&rest, '\n'), 1)) && !must_take_line(one, number))
+      return false;
+  return true;
+}
+
+// A subject may blame the wrong line, or none.
+void wf_note_file_refused(const wf_case *one, const wf_answer *answer, wf_breaches *out) {
+  wf_span errors = answer->text, message;
+  if (must_take_line(one, wf_cut_error(&errors, &message)) || must_take_each_line(one))
+    wf_note_refusals(one->machine, one->input,
+                     answer->text.size ? answer->text : wf_span_of("no reason given"), WF_OF_OBJECT, out);
+}

@@ -1,0 +1,15 @@
+// When it is wrong to take a whole file, or to refuse one.
+#ifndef WF_ACCEPTANCE_H
+#define WF_ACCEPTANCE_H
+
+#include "oracles/cases/case.h"
+#include "oracles/kernels/breach.h"
+
+// For a file that the subject takes, and `expected` refuses. Adds a breach if the core is sure of that
+// refusal.
+void wf_note_file_taken(const wf_case *one, const wf_answer *expected, wf_breaches *out);
+
+// For a file that the reference takes, and `answer` refuses. Adds breaches unless an assembler may do that.
+void wf_note_file_refused(const wf_case *one, const wf_answer *answer, wf_breaches *out);
+
+#endif
