@@ -25,7 +25,7 @@ CC=$plain_cc CFLAGS="${plain[*]}" cmake -S . -B "$work/plain" -G Ninja -DCMAKE_B
 cmake --build "$work/plain" --parallel "$(nproc)" --target fuzz/mutators.o
 
 compile=(-std=gnu11 -D_GNU_SOURCE "-DWF_FOR_${FUZZING_ENGINE:-libfuzzer}" "-I$root" -c)
-for folder in isa isa/{gcn,kernel,r600,source,text} oracles/{base,cases,kernels,subjects,subjects/coverage,subjects/llvm,judge,code} fuzz/harness; do
+for folder in isa isa/{gcn,kernel,r600,source,text} oracles/{base,cases,kernels,subjects,judge,code} oracles/{subjects,code}/*/ fuzz/harness; do
   mkdir -p "$work/$folder"
   flags=("${cflags[@]}")
   # In the core, tracing every comparison costs more than the dictionaries leave it to find.
