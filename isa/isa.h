@@ -10,6 +10,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 // Room for any unit's bytes, and for its text with the terminator. Later releases may raise them.
 #define WF_MAX_BYTES 4096
 #define WF_MAX_TEXT 102400
@@ -115,32 +119,38 @@ typedef enum {
 #define WF_GCN_FIELDS 128
 #define WF_GCN_WORDS 3
 
+struct wf_gcn_state {
+  const void *variant, *shape;
+  uint64_t address_parts;
+  uint64_t ignored[WF_GCN_WORDS];
+  uint64_t literal;
+  uint64_t inexpressible[WF_GCN_WORDS];
+  uint8_t literal_size;
+  uint8_t rule;
+  uint8_t culprit;
+  uint8_t bus_reads;
+  uint8_t dispute;
+  uint32_t field[WF_GCN_FIELDS];
+};
+
+struct wf_r600_slot {
+  uint64_t fields, ignored;
+};
+
+struct wf_r600_state {
+  uint16_t flow_slots, culprit;
+  uint8_t rule;
+  uint16_t marks[WF_MAX_BYTES / 8];
+  struct wf_r600_slot slots[WF_MAX_BYTES / 8];
+};
+
 // Only `target` and `size` are for the caller to read.
 typedef struct {
   wf_target target;
   size_t size; // in bytes
   union {
-    struct wf_gcn_state {
-      const void *variant, *shape;
-      uint64_t address_parts;
-      uint64_t ignored[WF_GCN_WORDS];
-      uint64_t literal;
-      uint64_t inexpressible[WF_GCN_WORDS];
-      uint8_t literal_size;
-      uint8_t rule;
-      uint8_t culprit;
-      uint8_t bus_reads;
-      uint8_t dispute;
-      uint32_t field[WF_GCN_FIELDS];
-    } gcn;
-    struct wf_r600_state {
-      uint16_t flow_slots, culprit;
-      uint8_t rule;
-      uint16_t marks[WF_MAX_BYTES / 8];
-      struct wf_r600_slot {
-        uint64_t fields, ignored;
-      } slots[WF_MAX_BYTES / 8];
-    } r600;
+    struct wf_gcn_state gcn;
+    struct wf_r600_state r600;
   };
 } wf_unit;
 
@@ -418,7 +428,7 @@ uint32_t wf_pair_limit(void);
 // Place N is field N - 1 of a valid instruction, and its class is the kind of operand, or of value.
 typedef struct {
   uint32_t pair;
-  uint8_t place, class; // below WF_PLACES, and below 32
+  uint8_t place, class_number; // below WF_PLACES, and below 32
 } wf_point;
 
 #define WF_PLACES 24
@@ -456,5 +466,9 @@ size_t wf_register_prefix(const char *text, size_t length);
 
 // Calls `visit` with each mnemonic, alias, modifier and named value of the target.
 void wf_each_word(const wf_target *target, void (*visit)(void *context, const char *word), void *context);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -32,9 +32,10 @@ void wf_feed_back(const wf_unit *unit) {
   wf_point points[WF_MAX_POINTS];
   for (size_t i = 0, count = wf_points(unit, points); i < count; i++) {
     const wf_point *point = &points[i];
-    uint32_t hash = (uint32_t)(((uint64_t)point->pair << 16 | (uint64_t)point->place << 8 | point->class) *
-                                   UINT64_C(0x9e3779b97f4a7c15) >>
-                               40);
+    uint32_t hash =
+        (uint32_t)(((uint64_t)point->pair << 16 | (uint64_t)point->place << 8 | point->class_number) *
+                       UINT64_C(0x9e3779b97f4a7c15) >>
+                   40);
     uint32_t index = point->place ? PAIR_COUNTERS + (hash >> 3) % (ISA_COUNTERS - PAIR_COUNTERS)
                                   : (hash >> 3) % PAIR_COUNTERS;
     COUNTER(index) = buckets[hash & 7];

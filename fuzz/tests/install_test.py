@@ -93,6 +93,22 @@ class Library(InstallTest):
             self.run_program(compiler, "-std=c11", "-Wall", "-Werror", "client.c", *shlex.split(flags), "-o", "client")
             self.assertEqual(self.run_program("./client").stdout, CLIENT_PRINTS)
 
+    def test_each_header_serves_cxx(self):
+        headers = "".join(f"#include <{path.relative_to(self.prefix / 'include/wavefuzz')}>\n" for path in (self.prefix / "include").rglob("*.h"))
+        self.write("client.cpp", headers + """
+            int main() {
+              wf_source_error error;
+              wf_target target[WF_MAX_MODES];
+              wf_descriptor_field field = {"", 0, 8, nullptr};
+              uint8_t *code, bytes[WF_DESCRIPTOR_SIZE] = {7};
+              size_t size;
+              wf_gpu_modes(wf_gpu_at(0), target);
+              return !wf_assemble_source(target, "", 0, nullptr, &code, &size, &error) || wf_has_vgpr_msbs(target) ||
+                     !wf_relocation_at(1) || wf_descriptor_get(bytes, &field) != 7;
+            }""")
+        self.run_program("clang++", "-Wall", "-Werror", "client.cpp", f"-I{self.prefix}/include/wavefuzz", next(self.prefix.rglob("lib*.a")), "-o", "client")
+        self.run_program("./client")
+
     def test_cmake_finds_it_and_the_header_for_plugins(self):
         self.write("CMakeLists.txt", f"""
             cmake_minimum_required(VERSION 3.20)

@@ -5,6 +5,10 @@
 
 #include "isa/isa.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 // As s_set_vgpr_msb has them: two bits each for src0, src1, src2 and the destination, from the lowest on. A
 // kernel and a function start with 0.
 typedef uint8_t wf_vgpr_msbs;
@@ -22,5 +26,9 @@ size_t wf_print_with_msbs(const wf_unit *unit, wf_vgpr_msbs msbs, char out[WF_MA
 
 // wf_effects_of, with the VGPRs that are meant.
 void wf_effects_with_msbs(const wf_unit *unit, wf_vgpr_msbs msbs, wf_effects *out);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

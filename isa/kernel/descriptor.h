@@ -10,6 +10,10 @@
 
 #include "isa/isa.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define WF_DESCRIPTOR_SIZE 64
 #define WF_DESCRIPTOR_ENTRY 16      // the offset of kernel_code_entry_byte_offset, which a linker fills in
 #define WF_MAX_DESCRIPTOR_ITEMS 80  // of fields, and of directives
@@ -83,5 +87,9 @@ size_t wf_descriptor_print(const wf_kernel_target *target, const uint8_t bytes[W
 // detail.
 bool wf_descriptor_parse(const wf_kernel_target *target, const char *text, size_t length,
                          uint8_t out[WF_DESCRIPTOR_SIZE], wf_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -4,6 +4,10 @@
 
 #include "isa/isa.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct {
   const char *name;      // R_AMDGPU_REL32_LO
   const char *specifier; // rel32@lo, as in `table@rel32@lo`; NULL if none asks for it
@@ -33,5 +37,9 @@ typedef struct wf_relocation {
 // 2`. A symbol with no specifier counts from the literal, as a label does.
 bool wf_needed_relocation(const wf_target *target, const char *text, size_t length, const wf_scope *scope,
                           wf_relocation *out);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -135,9 +135,9 @@ size_t wf_r600_points(const wf_unit *unit, wf_point *out) {
     if (unit->r600.rule) break;
     EACH_ITEM(item, own.row) {
       uint32_t value = r600_get(item, own.bits);
-      point.class = item->role == ROLE_source
-                        ? kind_of(item, value)
-                        : wf_value_class(value, (uint32_t)((UINT64_C(1) << item->width) - 1));
+      point.class_number = item->role == ROLE_source
+                               ? kind_of(item, value)
+                               : wf_value_class(value, (uint32_t)((UINT64_C(1) << item->width) - 1));
       if (++point.place < WF_PLACES) out[count++] = point;
     }
   }

@@ -5,6 +5,10 @@
 
 #include "isa/isa.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define WF_LONGEST_SOURCE_LINE ((size_t)1 << 20)
 
 struct wf_relocation;
@@ -35,5 +39,9 @@ typedef struct {
 bool wf_assemble_source(const wf_target *target, const char *text, size_t length,
                         const wf_source_options *options, uint8_t **code, size_t *size,
                         wf_source_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -116,7 +116,7 @@ bool wf_coverage_note(wf_coverage *coverage, const wf_unit *unit) {
     size_t row = coverage->layouts[gpu].row_of[points[i].pair];
     if (row)
       is_new |= mark(coverage->shared, coverage->shared->rows[gpu][row - 1], points[i].place,
-                     1U << points[i].class);
+                     1U << points[i].class_number);
   }
   return is_new;
 }
@@ -126,7 +126,8 @@ bool wf_coverage_has(wf_coverage *coverage, const wf_unit *unit) {
   wf_point points[WF_MAX_POINTS];
   for (size_t i = 0, count = wf_points(unit, points); i < count; i++) {
     size_t row = coverage->layouts[gpu].row_of[points[i].pair];
-    if (!row || !(coverage->shared->rows[gpu][row - 1][points[i].place] >> points[i].class & 1)) return false;
+    if (!row || !(coverage->shared->rows[gpu][row - 1][points[i].place] >> points[i].class_number & 1))
+      return false;
   }
   return true;
 }
@@ -139,7 +140,7 @@ static uint32_t classes_at(const wf_unit *unit, uint32_t pair, size_t place) {
   wf_point points[WF_MAX_POINTS];
   uint32_t found = 0;
   for (size_t i = 0, count = wf_points(unit, points); i < count; i++)
-    if (points[i].pair == pair && points[i].place == place) found |= 1U << points[i].class;
+    if (points[i].pair == pair && points[i].place == place) found |= 1U << points[i].class_number;
   return found;
 }
 
