@@ -48,11 +48,11 @@ static bool both_know(const wf_session *session, const arguments *given, const w
 }
 
 // Shards make one whole only if they have all of this in common.
-static const char *plan_of(const arguments *given) {
+static const char *plan_of(const arguments *given, const wf_subject *subject) {
   static const option choosing[] = {OPTION_CPU,  OPTION_MATTR,      OPTION_DEPTH,     OPTION_ONLY,
                                     OPTION_SKIP, OPTION_VALID_ONLY, OPTION_CANONICAL, OPTION_EXHAUSTIVE};
   wf_buffer text = {0};
-  wf_buffer_text(&text, given->command);
+  wf_buffer_printf(&text, "%s of %s %s", given->command, subject->name, subject->version);
   for (size_t i = 0; i < WF_COUNT(choosing); i++) put_option(&text, given, choosing[i]);
   const char *kept = wf_intern(wf_buffer_span(&text));
   wf_buffer_free(&text);
@@ -64,7 +64,6 @@ wf_split split_option(const arguments *given) {
   const char *text = VALUE(given, SHARD);
   if (!text) return split;
   char *end = NULL;
-  split.plan = plan_of(given);
   split.shard = strtoul(text, &end, 10);
   if (end > text && *end == '/') split.shards = strtoul(end + 1, &end, 10);
   if (*end || strchr(text, '-') || split.shard >= split.shards || split.shards > MOST_SHARDS)
@@ -131,6 +130,7 @@ wf_exit search(const arguments *given, wf_campaign *plan, wf_exit (*run)(wf_sess
   plan->deadline = plan->split.seconds > 0 ? wf_seconds() + plan->split.seconds : INFINITY;
   wf_real_code code = code_option(given, asked, count);
   start_session(&session, given, "wavefuzz-out");
+  if (plan->split.shards) plan->split.plan = plan_of(given, session.judge.subject);
   wf_catch_interrupts();
   wf_stop_asking_at(plan->deadline + WF_CLOSING_SECONDS +
                     (wf_is_live(&session.judge) ? 0 : session.judge.subject->timeout));

@@ -50,6 +50,11 @@ class Completeness(Test):
         self.wavefuzz("sweep", "--subject", SOUND, "--cpu", "gfx900", "--only", "s_or_b32", "--depth", "brief", "--shard", "1/2", "--out", "or1")
         self.assertRegex(self.wavefuzz("merge", "--out", "out", "xor0", "or1", status=3).stderr, "shard 1/2 of `sweep .*s_xor_b32` is missing")
 
+    def test_nor_does_a_shard_of_another_version_of_the_subject(self):
+        for shard in 0, 1:
+            self.wavefuzz("sweep", "--subject", f"pipe:{WAVEFUZZ} serve | sed -u '1s/$/.{shard}/'", *SMALL, "--shard", f"{shard}/2", "--out", shard)
+        self.assertRegex(self.wavefuzz("merge", "--out", "out", 0, 1, status=3).stderr, r"shard 1/2 of `sweep of wavefuzz \S+\.0 .*` is missing")
+
     def test_shards_that_are_all_empty_check_nothing(self):
         for shard in 0, 1:
             self.wavefuzz("sweep", "--subject", SOUND, "--cpu", "gfx900", "--only", "v_prng_b32", "--depth", "opcodes", "--shard", f"{shard}/2", "--out", shard, status=3)
