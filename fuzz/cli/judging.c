@@ -81,10 +81,15 @@ wf_exit exit_for(const wf_results *results) {
   return status;
 }
 
-static const char *why_unchecked(const wf_filter *filter, const wf_target *modes, size_t count) {
-  return wf_wants_only_kernels(filter) || wf_filter_leaves_opcodes(filter, modes, count)
-             ? "the subject answered none of its cases"
-             : "the filters leave none of its opcodes";
+static const char *why_unchecked(const wf_session *session, const wf_target *modes, size_t count) {
+  const wf_subject *subject = session->judge.subject;
+  bool is_of_kernels = wf_wants_only_kernels(&session->filter);
+  if (is_of_kernels && subject->kind == WF_SUBJECT_LIVE && !subject->offers.takes_files &&
+      !subject->offers.reads_descriptors)
+    return "the subject offers neither `" WF_FILE_OFFER "` nor `" WF_KD_OFFER "`";
+  if (!is_of_kernels && !wf_filter_leaves_opcodes(&session->filter, modes, count))
+    return "the filters leave none of its opcodes";
+  return "the subject answered none of its cases";
 }
 
 // A run that has checked nothing must not look like a clean one. With the core for a subject, its laws are a
@@ -105,7 +110,7 @@ static void note_unchecked(wf_session *session, const arguments *given, const wf
     while (end < count && requested[end].gpu == requested[first].gpu) end++;
     if (!wf_names_has(gpus, gpu))
       wf_session_note_gap(session, "nothing was checked for %s: %s", gpu,
-                          why_unchecked(&session->filter, &requested[first], end - first));
+                          why_unchecked(session, &requested[first], end - first));
   }
   bool needs_reference = VALUE(given, AGAINST) || session->judge.subject->kind != WF_SUBJECT_CORE;
   if (tally->names[WF_GAPS].count) return;

@@ -28,7 +28,7 @@ static void compare_answers(const wf_case *one, const wf_answer *answer, const w
   if (!one->machine->known || one->verb == WF_LLC || !wf_has_opinion(expected) || wf_has_died(expected) ||
       wf_has_died(answer))
     return;
-  bool takes = wf_has_instruction(answer), is_valid = wf_has_instruction(expected);
+  bool takes = answer->status == WF_STATUS_OK, is_valid = wf_has_instruction(expected);
   if (one->verb == WF_KD && is_valid && !takes)
     wf_add_breach(
         out, (wf_breach){WF_OF_READING, WF_ABOUT_REFUSAL, "", "", "", wf_breach_span(out, answer->text)});
@@ -173,7 +173,7 @@ static bool lacks_listing(const wf_answer *answer) {
 }
 
 static wf_verdict verdict_without_breaches(const wf_case *one, wf_judgement *out, wf_verdict caveat) {
-  bool takes = wf_has_instruction(&out->answer), has_standard = wf_has_opinion(&out->expected);
+  bool takes = out->answer.status == WF_STATUS_OK, has_standard = wf_has_opinion(&out->expected);
   bool is_checked = has_standard && takes == wf_has_instruction(&out->expected);
   out->compared = one->verb == WF_KD && takes && is_checked
                       ? wf_gives_descriptor_field(out->expected.text, out->answer.text)

@@ -22,15 +22,42 @@ static bool is_invented(wf_span bytes, wf_span name, uint64_t value) {
   return is_known;
 }
 
+static void add_wrong_field(const char *name, wf_span right, wf_span given, wf_breaches *out) {
+  wf_add_breach(out,
+                (wf_breach){WF_OF_READING, given.size ? WF_ABOUT_DESCRIPTOR : WF_ABOUT_OMISSION, name, "",
+                            right.size ? wf_breach_span(out, right) : "0", wf_breach_span(out, given)});
+}
+
+static bool is_reserved(const char *name) { return wf_span_starts(wf_span_of(name), "reserved_"); }
+
 // A reader for all GPUs may give the bits of this one under another GPU's names too.
-static void check_foreign_fields(wf_span bytes, wf_span expected, wf_span answer, wf_breaches *out) {
-  while (answer.size && bytes.size == WF_DESCRIPTOR_SIZE) {
-    wf_span value = wf_span_word(&answer);
-    const char *name = wf_breach_span(out, wf_span_cut(&value, '=')), *given = wf_breach_span(out, value);
-    uint64_t number = strtoull(given, NULL, 0);
-    if (number && !wf_value_in(expected, name).size && is_invented(bytes, wf_span_of(name), number))
-      wf_add_breach(out, (wf_breach){WF_OF_READING, WF_ABOUT_DESCRIPTOR, name, "", "0", given});
+static void check_given_fields(wf_span bytes, wf_span expected, wf_span answer, wf_breaches *out) {
+  while (answer.size) {
+    wf_span given = wf_span_word(&answer);
+    const char *name = wf_breach_span(out, wf_span_cut(&given, '='));
+    wf_span right = wf_value_in(expected, name);
+    char *end = NULL;
+    uint64_t number = strtoull(wf_breach_span(out, given), &end, 0);
+    bool is_wrong = right.size ? number != strtoull(right.data, NULL, 0) || *end
+                               : number && bytes.size == WF_DESCRIPTOR_SIZE &&
+                                     is_invented(bytes, wf_span_of(name), number);
+    if (is_wrong && !is_reserved(name)) add_wrong_field(name, right, given, out);
   }
+}
+
+// As with an instruction, a field that is 0 need not be given.
+static void check_missing_fields(wf_span expected, wf_span answer, wf_breaches *out) {
+  while (expected.size) {
+    wf_span right = wf_span_word(&expected);
+    const char *name = wf_breach_span(out, wf_span_cut(&right, '='));
+    if (!is_reserved(name) && strtoull(right.data, NULL, 0) && !wf_value_in(answer, name).size)
+      add_wrong_field(name, right, (wf_span){0}, out);
+  }
+}
+
+void wf_compare_descriptor_fields(wf_span bytes, wf_span expected, wf_span answer, wf_breaches *out) {
+  check_given_fields(bytes, expected, answer, out);
+  check_missing_fields(expected, answer, out);
 }
 
 bool wf_gives_descriptor_field(wf_span expected, wf_span answer) {
@@ -40,24 +67,4 @@ bool wf_gives_descriptor_field(wf_span expected, wf_span answer) {
     gives = wf_value_in(answer, wf_intern(wf_span_cut(&field, '='))).size;
   }
   return gives;
-}
-
-// As with an instruction, a field that is 0 need not be given.
-static void check_own_fields(wf_span expected, wf_span answer, wf_breaches *out) {
-  while (expected.size) {
-    wf_span right = wf_span_word(&expected);
-    const char *name = wf_breach_span(out, wf_span_cut(&right, '=')),
-               *given = wf_breach_span(out, wf_value_in(answer, name));
-    char *end = NULL;
-    if (wf_span_starts(wf_span_of(name), "reserved_") ||
-        (strtoull(given, &end, 0) == strtoull(right.data, NULL, 0) && !*end))
-      continue;
-    wf_add_breach(out, (wf_breach){WF_OF_READING, *given ? WF_ABOUT_DESCRIPTOR : WF_ABOUT_OMISSION, name, "",
-                                   wf_breach_span(out, right), given});
-  }
-}
-
-void wf_compare_descriptor_fields(wf_span bytes, wf_span expected, wf_span answer, wf_breaches *out) {
-  check_own_fields(expected, answer, out);
-  check_foreign_fields(bytes, expected, answer, out);
 }

@@ -262,6 +262,7 @@ wf_answer wf_core_kernel_answer(const wf_case *one, wf_arena *arena) {
   if (!is_taken) wf_buffer_printf(&text, WF_LINE_MARK "%zu: %s", error.line, error.error.message);
   wf_answer answer = {is_taken ? WF_STATUS_OK : WF_STATUS_REJECT,
                       .text = wf_arena_copy(arena, wf_buffer_span(&text))};
+  if (!is_taken && !strcmp(error.error.code, "needs_preprocessing")) answer.status = WF_STATUS_UNSUPPORTED;
   if (object.has_misfit_addend && wf_keeps_addends_in_place(one->input))
     answer =
         (wf_answer){WF_STATUS_UNSUPPORTED, .text = wf_span_of("nothing says where such an addend is kept")};

@@ -43,6 +43,15 @@ class Files(Test):
         changes = json.loads(self.wavefuzz("diff", sound, lesser, *BRIEF[1:], "--format", "json", status=1).stdout)["changes"]
         self.assertEqual({each["direction"] for each in changes}, {"regressed"})
 
+    def test_the_core_does_not_confirm_the_refusal_of_a_macro(self):
+        source = self.write("macro.s", ".macro m a\ns_nop \\a\n.endm\nm 1\n")
+        refusing = offering("file", "s/^unsupported/reject/")
+        self.wavefuzz("replay", "--subject", refusing, "--previous", "llvm:22", "--cpu", "gfx900", "--out", "out", source, status=1)
+        self.assertEqual([each["kind"] for each in self.findings()], ["unsupported"])
+
+    def test_a_subject_with_no_offer_is_told_so(self):
+        self.assertIn("offers neither", self.wavefuzz(*BRIEF, "--subject", f"pipe:{WAVEFUZZ} serve", "--out", "out", status=3).stderr)
+
     def test_a_label_must_have_its_symbol(self):
         source, code = ".globl a\ns_nop 0\na:\n.L1:\ns_endpgm\n", ("code", ".text", f"{NOP} {END}")
         self.replay(source, code, ("symbol", "a", ".text", 4, 0, "global"))
@@ -82,6 +91,11 @@ class Descriptors(Test):
     def test_a_field_of_another_gpu_must_be_what_its_bits_hold(self):
         self.wavefuzz(*BRIEF, "--subject", offering("kd", "s/$/ enable_wavefront_size32=1/"), "--out", "out", status=1)
         self.wavefuzz(*BRIEF, "--subject", offering("kd", "s/enable_ieee_mode=(.)/& disable_perf=\\1 own=7/"), "--out", "alias")
+
+    def test_a_mark_of_illegal_and_a_field_with_two_values_are_wrong(self):
+        for kind, script in ("rejects", "s/^ok/illegal/"), ("meaning", "s/$/ kernarg_size=7/"):
+            self.wavefuzz(*BRIEF, "--subject", offering("kd", script), "--out", kind, status=1)
+            self.assertEqual([each["kind"] for each in self.findings(kind)], [kind])
 
     def test_a_reply_with_no_field_is_not_compared(self):
         self.wavefuzz(*BRIEF, "--subject", offering("kd", "s/.*/ok\\t-\\thello/"), "--omit", "*", "--out", "out", status=3)
