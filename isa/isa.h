@@ -119,6 +119,7 @@ typedef enum {
 #define WF_GCN_FIELDS 128
 #define WF_GCN_WORDS 3
 
+// These three are the private parts of a wf_unit.
 struct wf_gcn_state {
   const void *variant, *shape;
   uint64_t address_parts;
