@@ -361,7 +361,11 @@ static void compare_symbols(const comparison *comparison) {
   wf_map_free(&numbers[0]), wf_map_free(&numbers[1]);
 }
 
-// Of a label, an outline knows only the offset.
+static bool is_in_a_section(const wf_object_symbol *symbol) {
+  return *symbol->section && strcmp(symbol->section, WF_ABSOLUTE) != 0;
+}
+
+// An outline gives the offset of each label, but does not name its section.
 static void compare_labels(const comparison *comparison) {
   bool is_right_whole = !comparison->right->is_outline;
   const wf_object *outline = is_right_whole ? comparison->given : comparison->right,
@@ -369,7 +373,7 @@ static void compare_labels(const comparison *comparison) {
   for (const wf_object_symbol *label = outline->symbols; label < outline->symbols + outline->symbol_count;
        label++) {
     const wf_object_symbol *symbol = wf_symbol_of(whole, label->name);
-    if (!symbol || symbol->value != label->value)
+    if (!symbol || !is_in_a_section(symbol) || symbol->value != label->value)
       compare_symbol(comparison, is_right_whole ? symbol : label, is_right_whole ? label : symbol);
   }
 }

@@ -56,6 +56,8 @@ class Files(Test):
         source, code = ".globl a\ns_nop 0\na:\n.L1:\ns_endpgm\n", ("code", ".text", f"{NOP} {END}")
         self.replay(source, code, ("symbol", "a", ".text", 4, 0, "global"))
         self.assertIn("not a label at 0x4", self.replay(source, code, ("symbol", "a", ".text", 8, 0, "global"), status=1))
+        for section in "", "(absolute)":
+            self.assertIn("not a label at 0x4", self.replay(source, code, ("symbol", "a", section, 4, 0, "global"), status=1))
         self.assertIn("no symbol a", self.replay(source, code, status=1))
         self.replay(source, ("code", "*", f"{NOP} {END}"))
 
