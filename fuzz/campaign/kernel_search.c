@@ -101,7 +101,7 @@ static void hold_descriptor(wf_kernel_search *search) {
   wf_descriptor_field fields[WF_MAX_DESCRIPTOR_ITEMS];
   uint8_t bytes[WF_DESCRIPTOR_SIZE] = {0};
   for (size_t i = wf_descriptor_fields(&target, fields); i--;) {
-    if (wf_is_reserved(&fields[i]) || wf_one_in(random, 2)) continue;
+    if (wf_is_reserved_field(fields[i].name) || wf_one_in(random, 2)) continue;
     size_t width = 1 + wf_below(random, fields[i].width);
     wf_descriptor_set(bytes, &fields[i], wf_draw(random) >> (64 - width));
   }

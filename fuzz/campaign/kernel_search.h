@@ -10,7 +10,7 @@
 
 typedef struct {
   wf_session *session;
-  bool has_files, has_descriptors; // among the verbs to ask
+  bool has_files, has_descriptors; // whether cases of `file`, and of `kd`, are made
   wf_target *targets;              // those that have kernels
   size_t target_count;
   wf_random random;
@@ -19,8 +19,8 @@ typedef struct {
 } wf_kernel_search;
 
 // Starts from the files that the folder's corpus has, and from then on learns from each file that the session
-// judges. Returns false if it has no verb or target, or the filter stops kernels; it must be closed either
-// way.
+// judges. Returns false if the subject takes neither files nor descriptors, no target has kernels, or the
+// filter stops them. The search must be closed either way.
 bool wf_kernel_search_open(wf_kernel_search *search, wf_session *session, const wf_engine_plan *plan,
                            bool has_files, uint64_t seed);
 

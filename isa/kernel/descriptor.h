@@ -41,8 +41,8 @@ typedef struct {
   const char *directive;     // the one that decides it, or NULL if directives leave it 0
 } wf_descriptor_field;
 
-static inline bool wf_is_reserved(const wf_descriptor_field *field) {
-  return !strncmp(field->name, "reserved_", strlen("reserved_"));
+static inline bool wf_is_reserved_field(const char *name) {
+  return !strncmp(name, "reserved_", strlen("reserved_"));
 }
 
 // Lists the fields in the order of their bits, and returns their number. Each bit is in one of them.

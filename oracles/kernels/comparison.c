@@ -204,9 +204,9 @@ static void resolve_labels(wf_object *outline, const wf_object *whole) {
   outline->relocation_count = kept;
 }
 
-// Between two outlines: an assembler may leave to the linker the distance to a label that the other has
-// filled in.
-static void link_like(wf_object *given, const wf_object *right) {
+// For two outlines. Where `right` has filled in the distance to a label, `given` may have left it to the
+// linker, so that relocation is applied here.
+static void link_own_labels(wf_object *given, const wf_object *right) {
   size_t kept = 0;
   for (wf_object_relocation *each = given->relocations; each < given->relocations + given->relocation_count;
        each++) {
@@ -387,7 +387,7 @@ void wf_compare_objects(const wf_machine *machine, wf_object *right, wf_object *
     if (!make_outline(whole)) return;
     resolve_labels(right->is_outline ? right : given, whole);
   } else if (right->is_outline) {
-    link_like(given, right);
+    link_own_labels(given, right);
   }
   blank_places(right, given), blank_places(given, right);
   if (!compare_code(&state)) return;

@@ -28,8 +28,6 @@ static void add_wrong_field(const char *name, wf_span right, wf_span given, wf_b
                             right.size ? wf_breach_span(out, right) : "0", wf_breach_span(out, given)});
 }
 
-static bool is_reserved(const char *name) { return wf_span_starts(wf_span_of(name), "reserved_"); }
-
 // A reader for all GPUs may give the bits of this one under another GPU's names too.
 static void check_given_fields(wf_span bytes, wf_span expected, wf_span answer, wf_breaches *out) {
   while (answer.size) {
@@ -41,7 +39,7 @@ static void check_given_fields(wf_span bytes, wf_span expected, wf_span answer, 
     bool is_wrong = right.size ? number != strtoull(right.data, NULL, 0) || *end
                                : number && bytes.size == WF_DESCRIPTOR_SIZE &&
                                      is_invented(bytes, wf_span_of(name), number);
-    if (is_wrong && !is_reserved(name)) add_wrong_field(name, right, given, out);
+    if (is_wrong && !wf_is_reserved_field(name)) add_wrong_field(name, right, given, out);
   }
 }
 
@@ -50,7 +48,7 @@ static void check_missing_fields(wf_span expected, wf_span answer, wf_breaches *
   while (expected.size) {
     wf_span right = wf_span_word(&expected);
     const char *name = wf_breach_span(out, wf_span_cut(&right, '='));
-    if (!is_reserved(name) && strtoull(right.data, NULL, 0) && !wf_value_in(answer, name).size)
+    if (!wf_is_reserved_field(name) && strtoull(right.data, NULL, 0) && !wf_value_in(answer, name).size)
       add_wrong_field(name, right, (wf_span){0}, out);
   }
 }

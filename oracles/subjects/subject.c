@@ -178,7 +178,7 @@ bool wf_subject_has_verb(wf_subject *subject, const wf_machine *machine, wf_verb
   return has;
 }
 
-// An offer is for all GPUs at once.
+// An offer does not say which GPUs the subject knows, so it is asked.
 static bool answers_kernels(wf_subject *subject, const wf_machine *machine, wf_verb verb) {
   return wf_subject_has_verb(subject, machine, verb) &&
          wf_any_answer(subject, wf_probes(machine, verb), wf_has_opinion, 0);

@@ -157,7 +157,7 @@ static void emit_fields(wf_generator *to, void (*emit)(wf_generator *, const wf_
   wf_descriptor_field fields[WF_MAX_DESCRIPTOR_ITEMS];
   for (size_t i = 0, count = wf_descriptor_fields(&target, fields); i < count; i++) {
     wf_enter_kernels(to, fields[i].name);
-    if (!wf_is_reserved(&fields[i])) emit(to, &fields[i]);
+    if (!wf_is_reserved_field(fields[i].name)) emit(to, &fields[i]);
   }
 }
 

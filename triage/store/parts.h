@@ -15,7 +15,7 @@ typedef enum {
   WF_NOT_COMPARED,    // the subject answered, but the reference is a recording that lacks the case
   WF_PARTLY_ANSWERED, // only the length or the mnemonic could be compared, or nothing
   WF_FULLY_ANSWERED,  // and one more for each key of effects that the answer has
-  WF_SETTLED = WF_FULLY_ANSWERED + 1, // of a kernel case; see wf_judgement
+  WF_SETTLED = WF_FULLY_ANSWERED + 1, // a kernel case, unless it is wrong or refused though valid
   WF_WITH_ALL_EFFECTS = WF_FULLY_ANSWERED + WF_EFFECT_KEYS,
 } wf_answer_extent;
 
