@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "oracles/base/files.h"
+#include "triage/gate/old_titles.h"
 
 #define MARK "# wavefuzz-baseline "
 #define VERSION '3'
@@ -165,6 +166,8 @@ static void end_entry(wf_entries *file, const char *path) {
   if (entry && !wf_old_rule_prepare(&entry->old_rule, entry->one.machine))
     wf_die(WF_EXIT_BAD_INPUT, "%s:%zu: the signature of the entry %s is malformed", path, entry->line,
            entry->name);
+  if (entry && !wf_has_opinion(&entry->answer) && !*entry->old_rule.signature)
+    wf_read_old_title(entry->title, &entry->one, &entry->old_rule.given);
 }
 
 // Returns false if the line does not state a version.

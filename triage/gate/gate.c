@@ -4,6 +4,7 @@
 
 #include "triage/gate/asked.h"
 #include "triage/gate/bucket.h"
+#include "triage/gate/old_titles.h"
 
 // ---- One case, then and now ----
 
@@ -97,13 +98,15 @@ static const char *entry_with_bucket(wf_baseline *baseline, wf_answer_row *row, 
 // An entry of an earlier release whose rule accepts the difference, or NULL.
 static const char *entry_with_rule(const wf_baseline *baseline, const wf_answer_row *row, size_t difference) {
   const wf_entries *file = &baseline->entries;
+  const wf_difference *wrong = &row->judgement.differences.items[difference];
   const char *entry = NULL;
   wf_arena arena = {0};
   wf_properties own = {0};
   for (const wf_entry *each = file->items; !entry && each < file->items + file->count; each++) {
     if (!each->has_old_rule) continue;
     if (!own.state) own = wf_properties_of_row(row, &arena);
-    if (wf_old_rule_accepts(&each->old_rule, &each->one, &own, &row->judgement.differences.items[difference]))
+    if (wf_old_rule_accepts(&each->old_rule, &each->one, &own, wrong) &&
+        wf_old_title_allows(&each->old_rule.given, row, wrong))
       entry = each->name;
   }
   wf_arena_free(&arena);
@@ -120,6 +123,10 @@ typedef struct {
 static decision decide_by_row(const wf_baseline *baseline, const wf_answer_row *accepted,
                               const wf_answer_row *row, size_t difference) {
   const wf_label *label = accepting_label(accepted, row, difference);
+  if (label && accepted->is_vague &&
+      !wf_old_title_allows(&wf_entry_named(baseline, label->finding)->old_rule.given, row,
+                           &row->judgement.differences.items[difference]))
+    label = NULL;
   const char *entry = label                ? label->finding
                       : accepted->is_vague ? entry_with_rule(baseline, row, difference)
                                            : NULL;

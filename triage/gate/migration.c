@@ -59,8 +59,8 @@ bool wf_old_rule_accepts(const wf_old_rule *rule, const wf_case *example, const 
 }
 
 void wf_old_rule_free(wf_old_rule *rule) {
-  wf_names *const lists[] = {&rule->fields,  &rule->gpus,  &rule->modes,
-                             &rule->opcodes, &rule->forms, &rule->except};
+  wf_names *const lists[] = {&rule->fields, &rule->gpus,   &rule->modes, &rule->opcodes,
+                             &rule->forms,  &rule->except, &rule->given};
   for (size_t i = 0; i < WF_COUNT(lists); i++) wf_names_free(lists[i]);
   wf_signature_free(&rule->parsed);
 }

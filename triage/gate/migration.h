@@ -13,13 +13,15 @@ typedef struct {
   wf_names fields;       // that the fault depends on
   wf_names gpus, modes, opcodes, forms;
   wf_names except; // sites
+  wf_names given;  // what the title of an entry with no answer says of that
   wf_signature parsed;
 } wf_old_rule;
 
 // Reads the signature, if there is one. Returns false if it is malformed.
 bool wf_old_rule_prepare(wf_old_rule *rule, const wf_machine *machine);
 
-// Whether the rule of an entry whose case is `example` accepts a difference of another case.
+// Whether the rule of an entry whose case is `example` fits a difference of another case. The title may still
+// rule that out.
 bool wf_old_rule_accepts(const wf_old_rule *rule, const wf_case *example, const wf_properties *other,
                          const wf_difference *difference);
 

@@ -62,6 +62,18 @@ class Release:
 class First(Release, Test):
     release = "0.1"
 
+    def test_an_entry_accepts_only_the_answer_that_its_title_tells(self):
+        others = FAULTS.replace("s_xnor", "s_nand"), FAULTS.replace(" 1.0", " 2.0"), FAULTS + ";s/\\ts_xnor_b32 s8/\\ts_xnor_b32 s9/"
+        for at, faults in enumerate(others):
+            with self.subTest(faults):
+                self.wavefuzz("replay", "--subject", edited(faults), "--baseline", "known.txt", "--out", at, status=1)
+                self.assertIn("changed", {each["status"] for each in self.findings(str(at))})
+
+    def test_nor_does_another_case_pass_with_another_answer(self):
+        case = "replay", "--cpu", "gfx900", "--hex", "09f000bf", "--baseline", "known.txt", "--subject"
+        self.wavefuzz(*case, edited(FAULTS))
+        self.wavefuzz(*case, edited(FAULTS + ";s/ s9, 1.0$/ s9, 2.0/"), status=1)
+
     def test_a_corpus_and_a_recording_replay(self):
         self.assertIn("2 cases", self.wavefuzz("replay", "--against", "builtin", "run/corpus").stdout)
         self.assertIn("52 compared", self.wavefuzz("replay", "gfx900.tsv.zst").stdout)

@@ -1,0 +1,130 @@
+#include "triage/gate/old_titles.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "oracles/base/names.h"
+#include "oracles/cases/state.h"
+#include "oracles/judge/field_names.h"
+
+#define WHOLE_ANSWER "answer"
+#define LEFT_OUT "left out"
+#define LONGEST_QUOTE 200 // of an answer in a title
+
+// ---- Reading ----
+
+static void add(wf_names *given, const char *what, wf_span value) {
+  char *text = wf_text("%s=%.*s", what, WF_SPAN_ARGS(value));
+  (void)wf_names_add(given, text);
+  free(text);
+}
+
+// Takes off all up to the end of the phrase, if the text has it.
+static bool skip_past(wf_span *text, const char *phrase) {
+  const char *at = wf_span_find(*text, phrase);
+  if (at) *text = wf_span_after(*text, (size_t)(at - text->data) + strlen(phrase));
+  return at;
+}
+
+static wf_span before(wf_span text, const char *phrase) {
+  const char *at = wf_span_find(text, phrase);
+  return at ? wf_span_first(text, (size_t)(at - text.data)) : text;
+}
+
+// A title has the bits of a field, where a difference has the code of an operand.
+static void add_bits(wf_names *given, const wf_case *example, const char *field, uint64_t bits) {
+  wf_unit unit;
+  wf_claim claim = {.value = bits};
+  if (wf_case_unit(example, &unit) <= WF_ILLEGAL) {
+    size_t index = wf_field_named(&unit, wf_span_of(field)).index;
+    if (index != SIZE_MAX && wf_field_set(&unit, index, bits) <= WF_ILLEGAL)
+      claim = wf_claim_of_field(&unit, index);
+  }
+  char *number = wf_text("%" PRIu64, claim.value);
+  add(given, field, wf_span_of(number));
+  if (claim.reads_literal) add(given, field, wf_span_of(WF_LITERAL));
+  free(number);
+}
+
+// `ssrc1 (bits 15:8) is 0xf2 instead of 0xf0`, `sc1 (bit 25) is left out`, or `src0 is v2 instead of v1`.
+static void read_field(wf_span clause, const wf_case *example, wf_names *given) {
+  wf_span value = clause;
+  if (!skip_past(&value, " is ")) return;
+  wf_span name = wf_span_first(clause, (size_t)(value.data - clause.data));
+  bool has_bits = wf_span_find(name, " (bit");
+  for (name = before(name, " (bit"); skip_past(&name, ": ");) continue;
+  const char *field = wf_intern(wf_first_word(name));
+  if (wf_span_starts(value, LEFT_OUT)) add(given, field, wf_span_of(LEFT_OUT));
+  if (!wf_span_find(value, " instead of ")) return;
+  if (has_bits)
+    add_bits(given, example, field, strtoull(wf_intern(value), NULL, 16));
+  else
+    add(given, field, before(value, " instead of "));
+}
+
+void wf_read_old_title(const char *title, const wf_case *example, wf_names *given) {
+  wf_span text = before(before(wf_span_of(title), ", when "), ", with ");
+  if (skip_past(&text, "text is not an instruction: ") || skip_past(&text, "it gives other bytes: "))
+    add(given, WHOLE_ANSWER, text);
+  else if (skip_past(&text, " form becomes ") && wf_span_word(&text).size)
+    add(given, "form", wf_first_word(text));
+  else if (skip_past(&text, " becomes ") || skip_past(&text, "it is called "))
+    add(given, "op", wf_without_suffix(wf_first_word(text)));
+  else if (skip_past(&text, "it reads "))
+    add(given, "length", wf_first_word(text));
+  else
+    while (text.size) read_field(wf_span_trim(wf_span_cut(&text, ';')), example, given);
+}
+
+// ---- Comparing ----
+
+static bool says(const wf_names *given, const char *what, wf_span value) {
+  char *text = wf_text("%s=%.*s", what, WF_SPAN_ARGS(value));
+  bool has = wf_names_has(given, text);
+  free(text);
+  return has;
+}
+
+static bool says_number(const wf_names *given, const char *what, uint64_t number) {
+  char *text = wf_text("%" PRIu64, number);
+  bool has = says(given, what, wf_span_of(text));
+  free(text);
+  return has;
+}
+
+static bool quotes_answer(const wf_names *given, const wf_answer_row *row) {
+  wf_buffer quote = {0};
+  if (row->one.verb == WF_DIS)
+    wf_buffer_escaped(&quote, wf_span_first(row->judgement.answer.text, LONGEST_QUOTE));
+  else
+    wf_buffer_hex(&quote, row->judgement.answer.bytes);
+  bool has = says(given, WHOLE_ANSWER, wf_buffer_span(&quote));
+  wf_buffer_free(&quote);
+  return has;
+}
+
+static bool quotes_field(const wf_names *given, wf_span reply, const char *field) {
+  for (wf_span word; (word = wf_span_word(&reply)).size;)
+    if (wf_span_is(wf_span_cut(&word, '='), field)) return says(given, field, word);
+  return false;
+}
+
+static bool only_loses_bits(const wf_difference *difference) {
+  return !((difference->right ^ difference->given) & (difference->given ^ difference->initial));
+}
+
+bool wf_old_title_allows(const wf_names *given, const wf_answer_row *row, const wf_difference *difference) {
+  const char *field = difference->field;
+  if (row->is_vague) return true; // it is from an old folder, and so has no particulars either
+  if (!given->count || quotes_answer(given, row) || quotes_field(given, row->judgement.answer.text, field))
+    return true;
+  switch (difference->wrong) {
+  case WF_WRONG_LENGTH: return says_number(given, "length", difference->given);
+  case WF_WRONG_OPCODE: return says(given, "op", wf_without_suffix(wf_span_of(difference->text)));
+  case WF_WRONG_FORM: return says(given, "form", wf_span_of(difference->text));
+  case WF_MADE_LITERAL: return says(given, field, wf_span_of(WF_LITERAL));
+  default:
+    return (only_loses_bits(difference) && says(given, field, wf_span_of(LEFT_OUT))) ||
+           says_number(given, field, difference->given);
+  }
+}
