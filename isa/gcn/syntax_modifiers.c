@@ -79,10 +79,21 @@ static bool read_sign_extended(wf_lexer *lexer, int64_t least, int64_t *out) {
   return true;
 }
 
+// A symbol may have the name of a modifier that comes after this operand. The modifier goes first.
+static bool at_later_modifier(const gcn_parser *parser, const gcn_operand *operand) {
+  const gcn_operand *end = operands_of(parser->unit) + shape_of(parser->unit)->operand_count;
+  while (++operand < end)
+    if (!HAS(operand, positional) &&
+        wf_lex_is(&parser->lexer, name_text(operand->name), strlen(name_text(operand->name))))
+      return true;
+  return false;
+}
+
 gcn_parsed wf_gcn_parse_number(gcn_parser *parser, const gcn_operand *operand) {
   wf_lexer *lexer = &parser->lexer;
   if (HAS(operand, positional) &&
-      (wf_gcn_at_register(lexer) || (HAS(operand, optional) && lexer->kind == TOKEN_WORD && !lexer->scope)))
+      (wf_gcn_at_register(lexer) || (HAS(operand, optional) && lexer->kind == TOKEN_WORD &&
+                                     (!lexer->scope || at_later_modifier(parser, operand)))))
     return ABSENT;
   if (!at_operand(lexer, operand)) return ABSENT;
   int64_t most = low_bits(operand->bits),

@@ -30,6 +30,7 @@ typedef struct wf_relocation {
   size_t symbol_length;
   int64_t addend;
   unsigned place_size; // of the operand or the data, which may not be that of the type; 0 for a .reloc
+  size_t section;      // its number in a whole source
 } wf_relocation;
 
 // The relocation of an instruction for which wf_parse answers WF_NEEDS_RELOCATION, with its offset within the

@@ -14,7 +14,7 @@
 typedef struct {
   const char *name; // NULL in a free slot
   size_t length;
-  uint64_t kind; // 0 for a symbol; for a section, 1 more than its `unique` number
+  uint64_t kind; // 0 for a symbol; for a section, 1 more than what tells it from others of its name
   wf_value value;
   size_t section;      // a symbol's, if its value counts labels; or the section's own number
   unsigned defined_in; // the last pass that defined it, or 0
@@ -28,6 +28,8 @@ typedef struct {
 } source_name;
 
 typedef struct {
+  const char *name;
+  size_t name_length;
   uint8_t *bytes;
   size_t size, capacity;
   bool is_code;
@@ -70,6 +72,7 @@ typedef struct {
   } kernel;
   wf_kernel_features given_features;
   wf_functions functions;
+  const wf_source_options *options;
   const wf_source_options *listening; // NULL but in the last pass
   wf_scope scope;
   wf_lexer lexer;
@@ -79,6 +82,7 @@ typedef struct {
 
 // ---- names.c ----
 
+uint64_t wf_source_hash(const char *name, size_t length, uint64_t seed);
 source_name *wf_source_name(assembler *state, const char *name, size_t length, uint64_t kind);
 bool wf_source_find(void *context, const char *name, size_t length, wf_value *out);
 

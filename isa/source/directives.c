@@ -47,6 +47,16 @@ static bool code_object_version(assembler *state, unsigned argument) {
 
 static bool assign(assembler *state, unsigned argument) { return wf_source_assign(state, (char)argument); }
 
+static bool assign_once(assembler *state, unsigned argument) {
+  const wf_lexer before = state->lexer;
+  const source_name *symbol = wf_source_read_symbol(state);
+  if (!symbol) return false;
+  state->lexer = before;
+  return symbol->defined_in == state->pass
+             ? wf_lex_fail(&state->lexer, WF_REASON(redefined_symbol, "this symbol is already defined"))
+             : assign(state, argument);
+}
+
 static bool raise_error(assembler *state, unsigned argument) {
   (void)argument;
   return wf_lex_fail(&state->lexer, WF_REASON(error_directive, "the source raises an error here"));
@@ -78,8 +88,8 @@ static bool reloc(assembler *state, unsigned argument) {
 // ---- Sections ----
 
 static bool standard_section(assembler *state, unsigned argument) {
-  return argument ? wf_source_enter_section(state, ".text", 5, 0, true)
-                  : wf_source_enter_section(state, ".data", 5, 0, false);
+  static const char *const names[] = {".text", ".data", ".bss", ".rodata"};
+  return wf_source_enter_section(state, names[argument], strlen(names[argument]), 0, !argument);
 }
 
 // As in every ELF assembler, these are executable even with no flags.
@@ -104,8 +114,15 @@ static bool named_section(assembler *state, unsigned pushes) {
   if (!length) return wf_lex_fail(lexer, WF_REASON(expected_section, "expected the name of a section"));
   bool is_code = is_code_by_name(name, length);
   int64_t unique = -1;
-  for (size_t commas = 0; lexer->kind != TOKEN_END;) {
+  uint64_t group = 0; // a hash of its name; sections of one name differ in that or in `unique`
+  for (size_t commas = 0, group_at = SIZE_MAX; lexer->kind != TOKEN_END;) {
     commas += lexer->kind == ',';
+    if (commas == 1 && lexer->kind == TOKEN_STRING && memchr(lexer->start, 'G', lexer->length))
+      group_at =
+          (size_t)3 + !!memchr(lexer->start, 'M', lexer->length) + !!memchr(lexer->start, 'o', lexer->length);
+    size_t quoted = lexer->kind == TOKEN_STRING;
+    if (commas == group_at && lexer->kind != ',')
+      group = wf_source_hash(lexer->start + quoted, lexer->length - 2 * quoted, group);
     is_code |= WF_LEX_IS(lexer, "execinstr") ||
                (commas == 1 && lexer->kind == TOKEN_STRING && memchr(lexer->start, 'x', lexer->length));
     bool numbered = WF_LEX_IS(lexer, "unique") && wf_lex_peek(lexer) == ',';
@@ -113,7 +130,7 @@ static bool named_section(assembler *state, unsigned pushes) {
     if (numbered && !(wf_lex_skip(lexer, ',') && wf_read_bounded(lexer, 0, UINT32_MAX, "unique", &unique)))
       return false;
   }
-  return wf_source_enter_section(state, name, length, (uint64_t)(unique + 1), is_code);
+  return wf_source_enter_section(state, name, length, (group << 33) + (uint64_t)(unique + 1), is_code);
 }
 
 static bool earlier_section(assembler *state, unsigned pops) {
@@ -172,7 +189,8 @@ static bool floats(assembler *state, unsigned size) {
     } value = {.wide_bits = lexer->value};
     if (lexer->kind == TOKEN_INTEGER) value.wide = (double)lexer->value;
     if (negative) value.wide = -value.wide;
-    if (size == 4) value.narrow = (float)value.wide;
+    float narrow = lexer->kind == TOKEN_INTEGER ? (float)lexer->value : lexer->single;
+    if (size == 4) value.narrow = negative ? -narrow : narrow;
     if (!emit_number(state, size == 4 ? value.narrow_bits : value.wide_bits, size, 1)) return false;
     wf_lex_next(lexer);
   } while (wf_lex_skip(lexer, ','));
@@ -245,11 +263,9 @@ static bool align(assembler *state, unsigned argument) {
     return gap % size
                ? wf_lex_fail_at(lexer, at, WF_REASON(filler_size, "the filler does not divide the gap"))
                : emit_number(state, (uint64_t)filler, size, gap / size);
-  static const char idle[] = "s_nop 0";
   wf_unit unit;
   uint8_t bytes[WF_MAX_BYTES];
-  if (wf_parse(state->target, idle, sizeof idle - 1, NULL, &unit, NULL) != WF_ASSEMBLED)
-    return emit_number(state, 0, 1, gap);
+  if (!wf_idle_instruction(state->target, &unit)) return emit_number(state, 0, 1, gap);
   return emit_number(state, 0, 1, gap % unit.size) &&
          wf_source_emit(state, bytes, wf_encode(&unit, bytes), gap / unit.size);
 }
@@ -288,11 +304,11 @@ static const struct directive {
     {".balignl", align, 4, true},
     {".set", assign, ',', false},
     {".equ", assign, ',', false},
-    {".equiv", assign, ',', false},
-    {".text", standard_section, 1, false},
-    {".data", standard_section, 0, false},
-    {".bss", standard_section, 0, false},
-    {".rodata", standard_section, 0, false},
+    {".equiv", assign_once, ',', false},
+    {".text", standard_section, 0, false},
+    {".data", standard_section, 1, false},
+    {".bss", standard_section, 2, false},
+    {".rodata", standard_section, 3, false},
     {".section", named_section, 0, false},
     {".pushsection", named_section, 1, false},
     {".popsection", earlier_section, 1, false},

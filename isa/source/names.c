@@ -6,10 +6,15 @@
 
 #define LONGEST_CYCLE 16
 
+uint64_t wf_source_hash(const char *name, size_t length, uint64_t seed) {
+  uint64_t hash = UINT64_C(14695981039346656037) + seed;
+  for (size_t i = 0; i < length; i++) hash = (hash ^ (uint8_t)name[i]) * UINT64_C(1099511628211);
+  return hash;
+}
+
 static source_name *find_slot(source_name *names, size_t capacity, const char *name, size_t length,
                               uint64_t kind) {
-  uint64_t hash = UINT64_C(14695981039346656037) + kind;
-  for (size_t i = 0; i < length; i++) hash = (hash ^ (uint8_t)name[i]) * UINT64_C(1099511628211);
+  uint64_t hash = wf_source_hash(name, length, kind);
   for (size_t place = (hash ^ hash >> 32) % capacity;; place = (place + 1) % capacity) {
     source_name *slot = &names[place];
     if (!slot->name || (slot->length == length && slot->kind == kind && !memcmp(slot->name, name, length)))
@@ -140,9 +145,8 @@ static bool define(assembler *state, wf_value value, const wf_relocation *alias)
   symbol->is_uncomputable = !is_label && value.external && (state->external_uses > 1 || counts_from_label);
   if (is_label && !state->sections[state->current].is_code && !wf_family_of(state->target->gpu)->has_programs)
     wf_source_note_data_label(state, symbol);
-  if (is_label && state->sections[state->current].is_code && state->listening &&
-      state->listening->label_listener)
-    state->listening->label_listener(state->listening->context, symbol->name, symbol->length,
+  if (is_label && state->listening && state->listening->label_listener)
+    state->listening->label_listener(state->listening->context, symbol->name, symbol->length, state->current,
                                      (size_t)value.number);
   symbol->defined_in = state->pass;
   symbol->is_label = is_label;

@@ -29,7 +29,10 @@ static bool report(assembler *state, const char *at, bool is_relocatable, const 
                                     "this is neither a number that is known here, nor one symbol "
                                     "and a constant; the sizes of data outside the code are not known"));
   if (!state->listening || !state->listening->relocation_listener) return true;
-  const wf_relocation direct = without_aliases(state, relocation);
+  wf_relocation direct = without_aliases(state, relocation);
+  direct.section = state->sections[state->current].is_code || state->label_section == SIZE_MAX
+                       ? state->current
+                       : state->label_section;
   state->listening->relocation_listener(state->listening->context, &direct);
   return true;
 }

@@ -13,7 +13,7 @@ bool wf_source_enter_section(assembler *state, const char *name, size_t length, 
                                    : realloc(state->sections, (count ? 2 * count : 1) * sizeof *sections);
     if (!sections) return wf_lex_fail(&state->lexer, WF_REASON(out_of_memory, "out of memory"));
     state->sections = sections;
-    sections[entry->section = state->section_count++] = (source_section){.is_code = is_code};
+    sections[entry->section = state->section_count++] = (source_section){name, length, .is_code = is_code};
     entry->defined_in = state->pass;
   }
   state->kernel.name = NULL;
@@ -46,6 +46,11 @@ bool wf_source_emit(assembler *state, const uint8_t *bytes, size_t size, uint64_
   section->size += added;
   state->total += added;
   return true;
+}
+
+bool wf_idle_instruction(const wf_target *target, wf_unit *out) {
+  static const char idle[] = "s_nop 0";
+  return wf_parse(target, idle, sizeof idle - 1, NULL, out, NULL) == WF_ASSEMBLED;
 }
 
 // Most instructions are encoded in place.

@@ -5,7 +5,7 @@
 #include "isa/source/assembler.h"
 #include "isa/text/writer.h"
 
-#define MOST_PASSES 16
+#define MOST_PASSES 17
 
 static const char *find_pair(const char *at, const char *end, char first, char second) {
   while ((at = memchr(at, first, (size_t)(end - at))) && ++at < end)
@@ -61,6 +61,14 @@ static bool parse_fields(const assembler *state, const char *line, wf_unit *unit
   return false;
 }
 
+static bool pad_branch(assembler *state, const wf_unit *unit) {
+  const wf_source_options *options = state->options;
+  wf_unit idle;
+  return !options->pads_branch || !wf_branch_distance(unit, &(int64_t){0}) ||
+         !options->pads_branch(options->context, state->current, state->sections[state->current].size) ||
+         !wf_idle_instruction(state->target, &idle) || wf_source_emit_unit(state, &idle);
+}
+
 static bool instruction(assembler *state, bool is_fields, const char *line, wf_error *error) {
   const wf_lexer *lexer = &state->lexer;
   wf_unit unit;
@@ -73,7 +81,7 @@ static bool instruction(assembler *state, bool is_fields, const char *line, wf_e
     state->listening->listener(state->listening->context, &unit);
   if ((result == WF_ASSEMBLED || wf_source_relocate_instruction(state)) &&
       (!state->counts_registers || wf_source_count_registers(state, &unit)) &&
-      wf_source_emit_unit(state, &unit))
+      wf_source_emit_unit(state, &unit) && pad_branch(state, &unit))
     return true;
   wf_fault_to_error(&lexer->fault, line, error);
   return false;
@@ -178,11 +186,14 @@ static bool join_sections(assembler *state, uint8_t **code, size_t *size) {
 bool wf_assemble_source(const wf_target *target, const char *text, size_t length,
                         const wf_source_options *options, uint8_t **code, size_t *size,
                         wf_source_error *error) {
+  static const wf_source_options none;
+  if (!options) options = &none;
   assembler state = {.target = target,
-                     .most_bytes = options && options->most_bytes ? options->most_bytes : (size_t)1 << 30};
+                     .options = options,
+                     .most_bytes = options->most_bytes ? options->most_bytes : (size_t)1 << 30};
   state.scope = (wf_scope){wf_source_find, &state, 0};
   state.counts_registers = mentions_register_counts(text, text + length);
-  if (options && options->features) state.given_features = *options->features;
+  if (options->features) state.given_features = *options->features;
   bool good = true;
   do {
     good = state.pass < MOST_PASSES
@@ -193,9 +204,11 @@ bool wf_assemble_source(const wf_target *target, const char *text, size_t length
                           "symbols are defined in terms of each other, or through more than 15 later ones"));
   } while (good && state.unsettled);
   state.listening = options;
-  if (good && options &&
-      (options->listener || options->descriptor_listener || options->relocation_listener ||
-       options->label_listener))
+  for (const source_section *each = state.sections;
+       good && options->section_listener && each < state.sections + state.section_count; each++)
+    options->section_listener(options->context, each->name, each->name_length, each->is_code, each->size);
+  if (good && (options->listener || options->descriptor_listener || options->relocation_listener ||
+               options->label_listener))
     good = run_pass(&state, text, length, error);
   good =
       good && (join_sections(&state, code, size) || fail(error, WF_REASON(out_of_memory, "out of memory")));

@@ -23,8 +23,13 @@ typedef struct {
   void (*descriptor_listener)(void *context, const char *kernel, size_t length, const uint8_t *bytes);
   // Gets each relocation of the code, with its offset in its section.
   void (*relocation_listener)(void *context, const struct wf_relocation *relocation);
-  // Gets each label of the code, with its offset in its section.
-  void (*label_listener)(void *context, const char *name, size_t length, size_t offset);
+  // Gets each label, with the number of its section and, in the code, its offset there.
+  void (*label_listener)(void *context, const char *name, size_t length, size_t section, size_t offset);
+  // Gets the sections, from number 0 on, before any other listener is called. One that is not code has no
+  // size.
+  void (*section_listener)(void *context, const char *name, size_t length, bool is_code, size_t size);
+  // Says, in each pass, whether to put an s_nop after the branch that ends at this offset.
+  bool (*pads_branch)(void *context, size_t section, size_t end);
 } wf_source_options;
 
 typedef struct {
@@ -33,6 +38,9 @@ typedef struct {
   size_t length;
   wf_error error; // its offset is within the line
 } wf_source_error;
+
+// The s_nop 0 with which code is padded. Returns false if the GPU has none.
+bool wf_idle_instruction(const wf_target *target, wf_unit *out);
 
 // The code is every executable section: .text, then the others in the order in which they first appear.
 // Lines end with \n. On success the caller frees `*code`.

@@ -91,6 +91,7 @@ static const char *lex_float(wf_lexer *lexer, const char *at, unsigned base) {
   *out++ = base == 16 ? 'p' : 'e';
   *wf_put_signed(out, (negative ? -exponent : exponent) + shift * (base == 16 ? 4 : 1)) = 0;
   double value = strtod(text, NULL);
+  lexer->single = strtof(text, NULL);
   memcpy(&lexer->value, &value, sizeof value);
   bool stray_sign = !marked && (look(lexer, at) == '-' || look(lexer, at) == '+');
   lexer->kind = any && !stray_sign && (base == 10 || digits) ? TOKEN_FLOAT : TOKEN_BAD;

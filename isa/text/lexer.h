@@ -48,6 +48,7 @@ typedef struct {
   const char *start; // of the current token
   size_t length;
   int kind;
+  float single;   // a float, rounded once
   uint64_t value; // of an integer, or the bits of a float as a double
   const char *end;
   const wf_scope *scope;

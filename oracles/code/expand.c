@@ -123,6 +123,8 @@ static const char *read_source(expansion *job, wf_span source) {
     bool is_mnemonic = word.size && wf_meaning(target, word.data, word.size);
     if (!wf_is_metadata(line, &in_metadata)) wf_buffer_add(&job->source, line);
     wf_buffer_text(&job->source, "\n");
+    if (starts_folded(word, ".if") && wf_span_find(wf_statement_of(line), ".amdgcn.next_free_"))
+      return "a condition cannot use the symbols that count registers";
     if (is_mnemonic && has_macro_count(line)) return "\\@ can be part of a name, but not an operand";
     if (is_mnemonic || wf_span_starts(word, ".amdhsa_")) (void)wf_names_add(&job->shadows, wf_intern(word));
   }

@@ -22,7 +22,13 @@ static bool is_particular(wf_span word, const char *mnemonic) {
   return false;
 }
 
-// A stack tells crashes apart best: one overrun can land in many kinds of memory.
+static bool is_memory_fault(wf_span message) {
+  return wf_span_find(message, "AddressSanitizer") || wf_span_find(message, "SIGSEGV") ||
+         wf_span_find(message, "SIGBUS");
+}
+
+// A stack tells crashes apart best, since one overrun can land in many kinds of memory. But one function can
+// fail several checks.
 wf_verdict wf_note_death(wf_decision *decision, wf_verdict kind, wf_span message) {
   wf_span stack = wf_cut_stack(&message);
   const char *quote = memmem(message.data, message.size, WF_BEFORE_QUOTE, strlen(WF_BEFORE_QUOTE));
@@ -38,6 +44,7 @@ wf_verdict wf_note_death(wf_decision *decision, wf_verdict kind, wf_span message
   wf_difference death = wf_difference_of(kind, WF_DIES, "");
   if (stack.size) {
     death.given = wf_hash(wf_buffer_span(&text), 0);
+    death.right = is_memory_fault(wf_buffer_span(&text)) ? 1 : death.given | 2;
     text.size = 0;
     wf_buffer_printf(&text, WF_STACK_PREFIX "%.*s", WF_SPAN_ARGS(stack));
   }

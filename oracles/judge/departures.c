@@ -269,9 +269,10 @@ static const wf_departure *departure_in_decoding(const wf_case *one, const wf_an
   return found && found->side == WF_SIDE_PRINTED ? found : NULL;
 }
 
-const wf_departure *wf_departure_with(const wf_case *one, const wf_answer *llvm) {
-  if (one->verb == WF_DIS) return departure_in_decoding(one, llvm);
+// If `llvm` is NULL, it finds the row that wf_may_depart_harmlessly asks for.
+static const wf_departure *departure_in_statement(const wf_case *one, const wf_answer *llvm) {
   const wf_target *target = &one->machine->target;
+  const wf_answer refusal = {.status = WF_STATUS_REJECT};
   wf_span text = one->input;
   const departure *const *rows = candidates(target->gpu, wf_first_word(text));
   if (!*rows) return NULL;
@@ -288,10 +289,19 @@ const wf_departure *wf_departure_with(const wf_case *one, const wf_answer *llvm)
       continue;
     bool applies = !regexec(&row->pattern, lines[0], 0, NULL, 0) ||
                    (is_printed(row) && takes && !regexec(&row->pattern, lines[1], 0, NULL, 0));
-    if (applies && is_known_answer(row, one, lines[0], takes ? &core : NULL, llvm)) return &row->about;
+    if (applies && (llvm ? is_known_answer(row, one, lines[0], takes ? &core : NULL, llvm)
+                         : row->about.side >= WF_SIDE_HARMLESS &&
+                               (!takes || is_known_answer(row, one, lines[0], &core, &refusal))))
+      return &row->about;
   }
   return NULL;
 }
+
+const wf_departure *wf_departure_with(const wf_case *one, const wf_answer *llvm) {
+  return one->verb == WF_DIS ? departure_in_decoding(one, llvm) : departure_in_statement(one, llvm);
+}
+
+bool wf_may_depart_harmlessly(const wf_case *statement) { return departure_in_statement(statement, NULL); }
 
 const wf_departure *wf_contest_of(const wf_case *one, wf_unit *unit) {
   const wf_target *target = &one->machine->target;

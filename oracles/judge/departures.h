@@ -24,6 +24,9 @@ typedef struct {
 // contested one.
 const wf_departure *wf_departure_with(const wf_case *one, const wf_answer *llvm);
 
+// Whether it may be no fault to take a statement that the core refuses, or the reverse.
+bool wf_may_depart_harmlessly(const wf_case *statement);
+
 // The row by which the witnesses disagree on whether the case's instruction exists or is allowed, or NULL. It
 // fills `unit` with that instruction, even where the core's assembler refuses it.
 const wf_departure *wf_contest_of(const wf_case *one, wf_unit *unit);

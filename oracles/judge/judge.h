@@ -10,17 +10,18 @@
 typedef struct {
   wf_verdict verdict;
   bool is_finding;
-  bool compared;         // both sides had an opinion
-  bool by_length;        // the subject's decoder gave no text, so nothing else was compared
-  bool by_mnemonic;      // its operands could not be compared
-  bool by_fields;        // it gave those, and they were compared
-  uint8_t effect_keys;   // how many keys of effects it gave
-  bool lacks_effects;    // it lacks a key of effects that a stored reply has
-  bool in_dialect;       // its text, or the statement that it was asked, is in a syntax of its own
-  bool text_is_right;    // a decoding's round trip fails, so the fault is the assembler's
-  bool doubts_decoder;   // a statement in a dialect is assembled right, and its bytes seem to be misprinted
-  bool is_settled;       // a kernel case with no finding, unless its verdict is `unsupported`
-  const char *departure; // the name of the row of departures.tsv that has this answer, or NULL
+  bool compared;       // both sides had an opinion
+  bool by_length;      // the subject's decoder gave no text, so nothing else was compared
+  bool by_mnemonic;    // its operands could not be compared
+  bool by_fields;      // it gave those, and they were compared
+  uint8_t effect_keys; // how many keys of effects it gave
+  bool lacks_effects;  // it lacks a key of effects that a stored reply has
+  bool in_dialect;     // its text, or the statement that it was asked, is in a syntax of its own
+  bool text_is_right;  // a decoding's round trip fails, so the fault is the assembler's
+  bool doubts_decoder; // a statement in a dialect is assembled right, and its bytes seem to be misprinted
+  bool is_settled;     // a kernel case with no finding, unless its verdict is `unsupported`
+  bool is_doubtful_refusal; // both sides refuse a file, which may be for what both lack
+  const char *departure;    // the name of the row of departures.tsv that has this answer, or NULL
   wf_answer answer, expected;
   wf_differences differences; // a finding has at least one
 } wf_judgement;

@@ -3,9 +3,9 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
+#include "oracles/judge/file_acceptance.h"
 #include "oracles/judge/omissions.h"
 #include "oracles/judge/releases.h"
-#include "oracles/kernels/acceptance.h"
 #include "oracles/kernels/comparison.h"
 #include "oracles/kernels/descriptor_fields.h"
 #include "oracles/kernels/laws.h"
@@ -131,11 +131,21 @@ static bool is_departure(const wf_breach *breach) {
   return false;
 }
 
+// The core's answer, with its branches padded like those of `other`.
+static wf_answer core_answer_like(const wf_case *one, const wf_answer *other, wf_arena *arena) {
+  wf_object like = {0};
+  bool may_pad = wf_target_has_branch_bug(&one->machine->target) && other->status == WF_STATUS_OK &&
+                 wf_object_of_description(other->text, &like);
+  wf_answer own = wf_core_kernel_answer(one, may_pad ? &like : NULL, arena);
+  wf_object_free(&like);
+  return own;
+}
+
 static bool is_at_fault(const wf_evidence *evidence, wf_arena *arena) {
   const wf_answer *expected = &evidence->reference.first;
   if (wf_has_died(expected)) return true;
   if (!evidence->reference.is_llvm || !evidence->question->machine->known) return false;
-  wf_answer own = wf_core_answer(evidence->question, arena);
+  wf_answer own = core_answer_like(evidence->question, expected, arena);
   wf_breaches all = {0};
   compare_answers(evidence->question, expected, &own, &all);
   bool departs = all.count;
@@ -153,7 +163,7 @@ static bool follows_some_release(const wf_case *one, const wf_answer *answer, wf
   for (const wf_machine *each = all.first; each < all.end && !follows; each++) {
     wf_breaches found = {0};
     const wf_case reading = {one->verb, each, one->input};
-    wf_answer own = wf_core_answer(&reading, arena);
+    wf_answer own = core_answer_like(&reading, answer, arena);
     compare_answers(&reading, answer, &own, &found);
     if ((follows = !found.count && own.status == answer->status)) *out = own;
     wf_breaches_free(&found);
@@ -202,7 +212,11 @@ wf_verdict wf_judge_kernel(const wf_evidence *evidence, wf_judgement *out, wf_di
   if (is_core && !wf_has_opinion(&out->expected)) // it has no laws of its own to break
     return out->expected.status == WF_STATUS_UNRECORDED ? WF_VERDICT_UNRECORDED : WF_VERDICT_UNSUPPORTED;
   if (evidence->reference.kind != WF_SUBJECT_CORE && !is_binding && is_at_fault(evidence, arena))
-    caveat = WF_VERDICT_REFERENCE_FAULT, out->expected = wf_core_answer(one, arena);
+    caveat = WF_VERDICT_REFERENCE_FAULT;
+  if (one->machine->known &&
+      (caveat != WF_VERDICT_AGREE ||
+       (evidence->reference.kind == WF_SUBJECT_CORE && wf_target_has_branch_bug(&one->machine->target))))
+    out->expected = core_answer_like(one, &out->answer, arena);
   wf_breaches all = {0};
   compare_answers(one, &out->answer, &out->expected, &all);
   wf_answer other;
@@ -223,5 +237,8 @@ wf_verdict wf_judge_kernel(const wf_evidence *evidence, wf_judgement *out, wf_di
   if (differences->count) return differences->items->kind;
   wf_verdict verdict = verdict_without_breaches(one, out, caveat);
   out->is_settled = verdict != WF_VERDICT_UNSUPPORTED;
+  out->is_doubtful_refusal = one->verb == WF_FILE && out->is_settled &&
+                             out->answer.status == WF_STATUS_REJECT &&
+                             !(one->machine->known && wf_is_refusal_sure(one, &out->expected));
   return verdict;
 }

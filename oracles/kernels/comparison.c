@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "isa/kernel/relocation.h"
+#include "oracles/kernels/outline.h"
 
 #define WORD 4
 
@@ -80,27 +81,11 @@ static const char *cause_of(const piece *right, const piece *given) {
   return "other bits";
 }
 
-// An assembler may put an s_nop after any branch whose distance is the one that the GPU mishandles, or is not
-// known.
-static bool may_pad_branch(const wf_machine *machine, wf_span code) {
-  piece each;
-  for (bool follows_branch = false; code.size && wf_target_has_branch_bug(&machine->target);
-       code = wf_span_after(code, each.bytes.size)) {
-    read_piece(machine, code, &each);
-    if (follows_branch && each.is_instruction && !strcmp(wf_mnemonic(&each.unit), "s_nop")) return true;
-    follows_branch = each.is_instruction && wf_branch_distance(&each.unit, &(int64_t){0});
-  }
-  return false;
-}
-
 // Once an instruction has another length, each branch across it differs too. So the lengths come first.
 bool wf_compare_instructions(const wf_machine *machine, wf_span right, wf_span given, wf_step step,
                              wf_breaches *out) {
   bool has_other_size = right.size != given.size, is_in_step = true;
   if (wf_span_equal(right, given)) return true;
-  if (has_other_size && step == WF_OF_OBJECT &&
-      may_pad_branch(machine, right.size > given.size ? right : given))
-    return false;
   piece wanted, got;
   for (; is_in_step && (right.size || given.size);
        right = wf_span_after(right, wanted.bytes.size), given = wf_span_after(given, got.bytes.size)) {
@@ -117,105 +102,19 @@ bool wf_compare_instructions(const wf_machine *machine, wf_span right, wf_span g
 
 // ---- What is compared apart from the bytes of a section ----
 
-static void blank(wf_object_section *section, uint64_t offset, size_t size) {
-  if (section && offset < section->size)
-    memset(section->bytes + offset, 0, size < section->size - offset ? size : section->size - offset);
-}
-
 // Blanks the descriptors and the places to relocate that `owner` has, in both objects.
 static void blank_places(const wf_object *owner, wf_object *other) {
   const wf_object *const both[] = {owner, other};
   for (size_t side = 0; side < WF_COUNT(both); side++) {
     for (const wf_object_symbol *each = owner->symbols; each < owner->symbols + owner->symbol_count; each++)
       if (wf_names_descriptor(each->name))
-        blank(wf_section_of(both[side], each->section), each->value, WF_DESCRIPTOR_SIZE);
+        wf_blank(wf_section_of(both[side], each->section), each->value, WF_DESCRIPTOR_SIZE);
     for (const wf_object_relocation *each = owner->relocations;
          each < owner->relocations + owner->relocation_count; each++) {
       const wf_relocation_type *type = wf_relocation_named(each->type, strlen(each->type));
-      blank(wf_section_of(both[side], each->section), each->offset, type ? type->size : 0);
+      wf_blank(wf_section_of(both[side], each->section), each->offset, type ? type->size : 0);
     }
   }
-}
-
-static bool is_entry_of_descriptor(const wf_object *object, const wf_object_relocation *relocation) {
-  for (const wf_object_symbol *each = object->symbols; each < object->symbols + object->symbol_count; each++)
-    if (wf_names_descriptor(each->name) && !strcmp(each->section, relocation->section) &&
-        relocation->offset - each->value == WF_DESCRIPTOR_ENTRY)
-      return true;
-  return false;
-}
-
-// Leaves of a whole object what an outline has, and its symbols. Returns false if it has several sections of
-// code, since an outline does not say which of them a relocation is in.
-static bool make_outline(wf_object *object) {
-  wf_object_section code = {"", true, .size = 0};
-  for (const wf_object_section *each = object->sections; each < object->sections + object->section_count;
-       each++) {
-    if (each->is_code && code.size) return false;
-    if (each->is_code) code = *each;
-  }
-  size_t kept = 0;
-  for (wf_object_relocation *each = object->relocations;
-       each < object->relocations + object->relocation_count; each++)
-    if (!strcmp(each->section, code.name) && each->offset < code.size &&
-        !is_entry_of_descriptor(object, each))
-      object->relocations[kept] = *each, object->relocations[kept++].section = WF_ALL_CODE;
-  object->relocation_count = kept;
-  for (wf_object_symbol *each = object->symbols; each < object->symbols + object->symbol_count; each++)
-    if (code.size && !strcmp(each->section, code.name)) each->section = WF_ALL_CODE;
-  code.name = WF_ALL_CODE;
-  object->section_count = 0;
-  WF_PUSH(object->sections, object->section_count, code);
-  return true;
-}
-
-static const wf_object_relocation *relocation_at(const wf_object *object, const wf_object_relocation *like) {
-  const wf_object_relocation *found = NULL;
-  for (const wf_object_relocation *each = object->relocations;
-       each < object->relocations + object->relocation_count; each++)
-    if (each->offset == like->offset && !strcmp(each->section, like->section) &&
-        (!found || !strcmp(each->type, like->type)))
-      found = each;
-  return found;
-}
-
-// An outline's relocations name a label as the source does. The label's address comes from the whole object,
-// which has none for a label such as .L1: there it is taken at its word.
-static void resolve_labels(wf_object *outline, const wf_object *whole) {
-  size_t kept = 0;
-  for (wf_object_relocation *each = outline->relocations;
-       each < outline->relocations + outline->relocation_count; each++) {
-    const wf_object_symbol *symbol = wf_symbol_of(whole, each->symbol);
-    const wf_object_relocation *other = relocation_at(whole, each);
-    const wf_relocation_type *type = wf_relocation_named(each->type, strlen(each->type));
-    wf_object_section *code = outline->sections;
-    if (symbol && !strcmp(symbol->section, WF_ALL_CODE) && wf_apply_relocation(code, each, symbol->value))
-      continue;
-    if (!symbol && !other && type && type->is_relative) {
-      blank(code, each->offset, type->size), blank(whole->sections, each->offset, type->size);
-      continue;
-    }
-    if (other && *other->symbol == '(' && (!symbol || *symbol->section)) {
-      each->symbol = other->symbol;
-      each->addend = symbol ? (int64_t)((uint64_t)each->addend + symbol->value) : other->addend;
-    }
-    outline->relocations[kept++] = *each;
-  }
-  outline->relocation_count = kept;
-}
-
-// For two outlines. Where `right` has filled in the distance to a label, `given` may have left it to the
-// linker, so that relocation is applied here.
-static void link_own_labels(wf_object *given, const wf_object *right) {
-  size_t kept = 0;
-  for (wf_object_relocation *each = given->relocations; each < given->relocations + given->relocation_count;
-       each++) {
-    const wf_object_symbol *label = wf_symbol_of(right, each->symbol);
-    wf_object_section *code = wf_section_of(given, each->section);
-    if (!label || !code || relocation_at(right, each) || !wf_apply_relocation(code, each, label->value))
-      given->relocations[kept++] = *each;
-  }
-  given->relocation_count = kept;
 }
 
 // ---- The parts of an object ----
@@ -230,6 +129,10 @@ typedef struct {
 static void add(const comparison *comparison, wf_topic topic, const char *cause, const char *place,
                 const char *right, const char *given) {
   wf_add_breach(comparison->out, (wf_breach){comparison->step, topic, cause, place, right, given});
+}
+
+static const char *name_of_section(const char *section) {
+  return strcmp(section, WF_ALL_CODE) ? section : "code";
 }
 
 static wf_span bytes_in(const wf_object_section *section) {
@@ -265,9 +168,12 @@ static void compare_data(const comparison *comparison) {
         hex[1].size ? hex[1].data : WF_NOTHING);
     wf_buffer_free(&hex[0]), wf_buffer_free(&hex[1]);
   }
+}
+
+static void find_added_sections(const comparison *comparison) {
   for (const wf_object_section *each = comparison->given->sections;
        each < comparison->given->sections + comparison->given->section_count; each++)
-    if (!wf_section_of(comparison->right, each->name))
+    if (each->size && !wf_section_of(comparison->right, each->name))
       add(comparison, WF_ABOUT_DATA, "another section", each->name, WF_NOTHING,
           wf_breach_text(comparison->out, "%zu bytes", each->size));
 }
@@ -305,23 +211,25 @@ static void compare_relocation(const comparison *comparison, const wf_object_rel
                                                             : NULL;
   if (cause)
     add(comparison, WF_ABOUT_RELOCATION, cause,
-        wf_breach_text(comparison->out, "%s+0x%" PRIx64,
-                       strcmp(either->section, WF_ALL_CODE) ? either->section : "code", either->offset),
+        wf_breach_text(comparison->out, "%s+0x%" PRIx64, name_of_section(either->section), either->offset),
         text_of_relocation(comparison, wanted), text_of_relocation(comparison, got));
 }
 
 static void compare_relocations(const comparison *comparison) {
   for (size_t i = 0; i < comparison->right->relocation_count; i++)
     compare_relocation(comparison, &comparison->right->relocations[i],
-                       relocation_at(comparison->given, &comparison->right->relocations[i]));
+                       wf_relocation_like(comparison->given, &comparison->right->relocations[i]));
   for (size_t i = 0; i < comparison->given->relocation_count; i++)
-    if (!relocation_at(comparison->right, &comparison->given->relocations[i]))
+    if (!wf_relocation_like(comparison->right, &comparison->given->relocations[i]))
       compare_relocation(comparison, NULL, &comparison->given->relocations[i]);
 }
 
 static const char *text_of_symbol(const comparison *comparison, const wf_object_symbol *one) {
   if (one && !strcmp(one->traits, WF_LABEL))
-    return wf_breach_text(comparison->out, "a label at 0x%" PRIx64, one->value);
+    return wf_breach_text(comparison->out, "a label at %s+0x%" PRIx64, name_of_section(one->section),
+                          one->value);
+  if (one && !strcmp(one->traits, WF_DATA_LABEL))
+    return wf_breach_text(comparison->out, "a label in %s", one->section);
   return one ? wf_breach_text(comparison->out, "%s at %s+0x%" PRIx64 ", size %" PRIu64, one->traits,
                               *one->section ? one->section : "(undefined)", one->value, one->size)
              : WF_NOTHING;
@@ -361,11 +269,16 @@ static void compare_symbols(const comparison *comparison) {
   wf_map_free(&numbers[0]), wf_map_free(&numbers[1]);
 }
 
-static bool is_in_a_section(const wf_object_symbol *symbol) {
-  return *symbol->section && strcmp(symbol->section, WF_ABSOLUTE) != 0;
+// Assemblers leave labels such as .L1 out of the object, and differ in what they make of odd characters. One
+// that makes no data need not have its labels.
+static bool has_label(const wf_object *whole, const wf_object_symbol *label) {
+  const wf_object_symbol *symbol = wf_symbol_of(whole, label->name);
+  if (!strcmp(label->traits, WF_DATA_LABEL))
+    return !symbol || wf_is_same_section(symbol->section, label->section);
+  if (!symbol) return !wf_is_plain_name(wf_span_of(label->name));
+  return symbol->value == label->value && !strcmp(symbol->section, label->section);
 }
 
-// An outline gives the offset of each label, but does not name its section.
 static void compare_labels(const comparison *comparison) {
   bool is_right_whole = !comparison->right->is_outline;
   const wf_object *outline = is_right_whole ? comparison->given : comparison->right,
@@ -373,7 +286,7 @@ static void compare_labels(const comparison *comparison) {
   for (const wf_object_symbol *label = outline->symbols; label < outline->symbols + outline->symbol_count;
        label++) {
     const wf_object_symbol *symbol = wf_symbol_of(whole, label->name);
-    if (!symbol || !is_in_a_section(symbol) || symbol->value != label->value)
+    if (!has_label(whole, label))
       compare_symbol(comparison, is_right_whole ? symbol : label, is_right_whole ? label : symbol);
   }
 }
@@ -382,13 +295,8 @@ void wf_compare_objects(const wf_machine *machine, wf_object *right, wf_object *
                         wf_breaches *out) {
   const comparison state = {machine, right, given, step, out};
   wf_compare_kernels(machine, right, given, step, out);
-  if (right->is_outline != given->is_outline) {
-    wf_object *whole = right->is_outline ? given : right;
-    if (!make_outline(whole)) return;
-    resolve_labels(right->is_outline ? right : given, whole);
-  } else if (right->is_outline) {
-    link_own_labels(given, right);
-  }
+  if (right->is_outline || given->is_outline) wf_make_outlines(right, given);
+  find_added_sections(&state);
   blank_places(right, given), blank_places(given, right);
   if (!compare_code(&state)) return;
   compare_relocations(&state);

@@ -5,6 +5,7 @@
 #include "oracles/base/map.h"
 #include "oracles/kernels/object.h"
 
+#define OUTLINE "outline"
 #define WORD 4
 #define SHORTEST_RUN 4 // of equal words, that is written with a count
 
@@ -30,6 +31,7 @@ static void put_code(wf_buffer *out, wf_span code) {
 }
 
 void wf_describe_object(wf_buffer *out, const wf_object *object) {
+  if (object->is_outline) wf_buffer_text(out, OUTLINE "\n");
   for (const wf_object_section *each = object->sections; each < object->sections + object->section_count;
        each++) {
     wf_span bytes = {(char *)each->bytes, each->size};
@@ -131,37 +133,23 @@ static void read_relocation(reader *from) {
 }
 
 static void read_descriptor(reader *from) {
-  wf_object_descriptor next = {.kernel = take_text(from)};
-  wf_span bytes = take_bytes(from);
-  from->is_malformed |= bytes.size != sizeof next.bytes;
-  if (from->is_malformed) return;
-  memcpy(next.bytes, bytes.data, bytes.size);
-  memset(next.bytes + WF_DESCRIPTOR_ENTRY, 0, sizeof(int64_t));
-  WF_PUSH(from->object->descriptors, from->object->descriptor_count, next);
+  wf_span kernel = wf_span_of(take_text(from)), bytes = take_bytes(from);
+  from->is_malformed |= bytes.size != WF_DESCRIPTOR_SIZE;
+  if (!from->is_malformed) wf_add_descriptor(from->object, kernel, wf_bytes_of(bytes));
 }
 
-// A reply may give the relocations as its ELF file has them. This leaves them as wf_object_of_elf would.
-static void simplify_relocations(wf_object *object) {
-  size_t kept = 0;
-  for (wf_object_relocation *each = object->relocations;
-       each < object->relocations + object->relocation_count; each++) {
-    const wf_object_symbol of_section = {each->symbol, each->symbol, .traits = "local"},
-                           *symbol = wf_section_of(object, each->symbol) ? &of_section
-                                                                         : wf_symbol_of(object, each->symbol);
-    wf_object_section *section = wf_section_of(object, each->section);
-    if (symbol && section && section->is_code && !strcmp(symbol->section, section->name) &&
-        wf_apply_relocation(section, each, symbol->value))
-      continue;
-    if (symbol && wf_section_of(object, symbol->section) &&
-        wf_span_starts(wf_span_of(symbol->traits), "local")) {
-      char *name = wf_text("(%s)", symbol->section);
-      each->addend = (int64_t)((uint64_t)each->addend + symbol->value);
-      each->symbol = wf_arena_copy(&object->arena, wf_span_of(name)).data;
-      free(name);
-    }
-    object->relocations[kept++] = *each;
+// A reply may give the relocations as its ELF file has them, and so with a section for a symbol.
+static void resolve_relocations(wf_object *object) {
+  wf_object_relocation *given = object->relocations;
+  size_t count = object->relocation_count;
+  object->relocations = NULL, object->relocation_count = 0;
+  for (const wf_object_relocation *each = given; each < given + count; each++) {
+    const wf_object_symbol *symbol = wf_symbol_of(object, each->symbol),
+                           other = {each->symbol, wf_section_of(object, each->symbol) ? each->symbol : "",
+                                    .traits = "local"};
+    wf_add_relocation(object, *each, symbol && !*other.section ? symbol : &other);
   }
-  object->relocation_count = kept;
+  free(given);
 }
 
 bool wf_object_of_description(wf_span text, wf_object *out) {
@@ -171,10 +159,11 @@ bool wf_object_of_description(wf_span text, wf_object *out) {
     state.line = wf_span_cut(&text, '\n');
     wf_span kind = wf_span_cut(&state.line, '\t');
     if (wf_span_is(kind, "code") || wf_span_is(kind, "data")) read_section(&state, wf_span_is(kind, "code"));
+    out->is_outline |= wf_span_is(kind, OUTLINE);
     if (wf_span_is(kind, "symbol")) read_symbol(&state);
     if (wf_span_is(kind, "relocation")) read_relocation(&state);
     if (wf_span_is(kind, "descriptor")) read_descriptor(&state);
   }
-  if (!out->is_outline) simplify_relocations(out);
+  if (!out->is_outline) resolve_relocations(out);
   return !state.is_malformed;
 }

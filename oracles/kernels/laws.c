@@ -7,6 +7,7 @@
 #include "oracles/cases/state.h"
 #include "oracles/kernels/comparison.h"
 #include "oracles/kernels/options.h"
+#include "oracles/kernels/outline.h"
 
 #define STATED_SIZE "; codeLenInByte = "
 
@@ -235,7 +236,7 @@ wf_answer wf_answer_program(const wf_toolchain *tools, wf_span program) {
 
 // ---- The core ----
 
-wf_answer wf_core_kernel_answer(const wf_case *one, wf_arena *arena) {
+wf_answer wf_core_kernel_answer(const wf_case *one, const wf_object *like, wf_arena *arena) {
   const wf_machine *machine = one->machine;
   if (one->verb == WF_LLC || wf_family_of(machine->target.gpu)->has_programs)
     return (wf_answer){
@@ -257,7 +258,7 @@ wf_answer wf_core_kernel_answer(const wf_case *one, wf_arena *arena) {
   wf_object object;
   wf_source_error error;
   wf_buffer text = {0};
-  bool is_taken = wf_object_of_source(machine, one->input, &object, &error);
+  bool is_taken = wf_outline_of_source(machine, one->input, like, &object, &error);
   if (is_taken) wf_describe_object(&text, &object);
   if (!is_taken) wf_buffer_printf(&text, WF_LINE_MARK "%zu: %s", error.line, error.error.message);
   wf_answer answer = {is_taken ? WF_STATUS_OK : WF_STATUS_REJECT,

@@ -18,6 +18,21 @@ const wf_object_symbol *wf_symbol_of(const wf_object *object, const char *name) 
   return NULL;
 }
 
+const wf_object_relocation *wf_relocation_like(const wf_object *object, const wf_object_relocation *like) {
+  const wf_object_relocation *found = NULL;
+  for (const wf_object_relocation *each = object->relocations;
+       each < object->relocations + object->relocation_count; each++)
+    if (each->offset == like->offset && !strcmp(each->section, like->section) &&
+        (!found || !strcmp(each->type, like->type)))
+      found = each;
+  return found;
+}
+
+void wf_blank(wf_object_section *section, uint64_t offset, size_t size) {
+  if (section && offset < section->size)
+    memset(section->bytes + offset, 0, size < section->size - offset ? size : section->size - offset);
+}
+
 bool wf_names_descriptor(const char *symbol) {
   const char *ending = strrchr(symbol, '.');
   return ending && ending > symbol && !strcmp(ending, WF_DESCRIPTOR_SUFFIX);
@@ -54,56 +69,47 @@ wf_kernel_target wf_kernel_target_of(const wf_machine *machine) {
   return (wf_kernel_target){machine->target, wf_kernel_features_in(machine->cpu, machine->features)};
 }
 
-static const char *keep(wf_object *object, wf_span text) { return wf_arena_copy(&object->arena, text).data; }
-
-static void add_section(wf_object *object, const char *name, bool is_code, wf_span bytes) {
-  WF_PUSH(object->sections, object->section_count,
-          ((wf_object_section){name, is_code, (uint8_t *)keep(object, bytes), bytes.size}));
+const char *wf_object_keep(wf_object *object, wf_span text) {
+  return wf_arena_copy(&object->arena, text).data;
 }
 
-static void add_descriptor(void *context, const char *kernel, size_t length, const uint8_t *bytes) {
-  wf_object *object = context;
-  wf_object_descriptor next = {.kernel = keep(object, (wf_span){kernel, length})};
+const char *wf_add_section(wf_object *object, const char *name, bool is_code, wf_span bytes) {
+  char *text = wf_text("%s", name);
+  for (size_t number = 2; wf_section_of(object, text); number++)
+    free(text), text = wf_text("%s#%zu", name, number);
+  const char *own = wf_object_keep(object, wf_span_of(text));
+  free(text);
+  WF_PUSH(object->sections, object->section_count,
+          ((wf_object_section){own, is_code, (uint8_t *)wf_object_keep(object, bytes), bytes.size}));
+  return own;
+}
+
+const char *wf_section_symbol(wf_object *object, const char *section) {
+  char *text = wf_text("(%s)", section);
+  const char *kept = wf_object_keep(object, wf_span_of(text));
+  free(text);
+  return kept;
+}
+
+void wf_add_relocation(wf_object *object, wf_object_relocation relocation, const wf_object_symbol *symbol) {
+  wf_object_section *section = wf_section_of(object, relocation.section);
+  bool is_absolute = !strcmp(symbol->section, WF_ABSOLUTE),
+       is_local = *symbol->section && !is_absolute && wf_span_starts(wf_span_of(symbol->traits), "local");
+  if (section && !strcmp(symbol->section, section->name) &&
+      wf_apply_relocation(section, &relocation, symbol->value))
+    return;
+  relocation.symbol = is_local      ? wf_section_symbol(object, symbol->section)
+                      : is_absolute ? WF_ABSOLUTE
+                                    : symbol->name;
+  if (is_local || is_absolute) relocation.addend = (int64_t)((uint64_t)relocation.addend + symbol->value);
+  WF_PUSH(object->relocations, object->relocation_count, relocation);
+}
+
+void wf_add_descriptor(wf_object *object, wf_span kernel, const uint8_t *bytes) {
+  wf_object_descriptor next = {.kernel = wf_object_keep(object, kernel)};
   memcpy(next.bytes, bytes, sizeof next.bytes);
   memset(next.bytes + WF_DESCRIPTOR_ENTRY, 0, sizeof(int64_t));
   WF_PUSH(object->descriptors, object->descriptor_count, next);
-}
-
-// ---- From source ----
-
-static void add_relocation(void *context, const wf_relocation *found) {
-  wf_object *object = context;
-  object->has_misfit_addend |= found->addend && found->place_size && found->place_size != found->type->size;
-  const char *symbol =
-      found->symbol ? keep(object, (wf_span){found->symbol, found->symbol_length}) : WF_ABSOLUTE;
-  WF_PUSH(object->relocations, object->relocation_count,
-          ((wf_object_relocation){WF_ALL_CODE, found->offset, found->type->name, symbol, found->addend}));
-}
-
-// Assemblers leave labels such as .L1 out of the object, and differ in what they make of odd characters.
-static void add_label(void *context, const char *name, size_t length, size_t offset) {
-  wf_object *object = context;
-  if (!wf_is_plain_name((wf_span){name, length})) return;
-  WF_PUSH(
-      object->symbols, object->symbol_count,
-      ((wf_object_symbol){keep(object, (wf_span){name, length}), WF_ALL_CODE, offset, .traits = WF_LABEL}));
-}
-
-bool wf_object_of_source(const wf_machine *machine, wf_span source, wf_object *out, wf_source_error *error) {
-  const wf_kernel_target target = wf_kernel_target_of(machine);
-  const wf_source_options options = {WF_MOST_KERNEL_CODE, .context = out, &target.features,
-                                     add_descriptor,      add_relocation, add_label};
-  uint8_t *code = NULL;
-  size_t size = 0;
-  *out = (wf_object){.is_outline = true};
-  if (!wf_assemble_source(&target.isa, source.data, source.size, &options, &code, &size, error)) return false;
-  add_section(out, WF_ALL_CODE, true, (wf_span){(char *)code, size});
-  free(code);
-  size_t kept = 0; // .reloc may name a place outside the code
-  for (size_t i = 0; i < out->relocation_count; i++)
-    if (out->relocations[i].offset < size) out->relocations[kept++] = out->relocations[i];
-  out->relocation_count = kept;
-  return true;
 }
 
 // ---- From an ELF file ----
@@ -114,16 +120,6 @@ static bool has_meaning(const wf_elf_section *section) {
                                  wf_span_starts(wf_span_of(section->name), ".AMDGPU."));
 }
 
-// Several sections can have one name, so each after the first gets a number.
-static const char *own_name(wf_object *object, const char *name) {
-  char *text = wf_text("%s", name);
-  for (size_t number = 2; wf_section_of(object, text); number++)
-    free(text), text = wf_text("%s#%zu", name, number);
-  const char *kept = keep(object, wf_span_of(text));
-  free(text);
-  return kept;
-}
-
 static const char *traits_of(wf_object *object, const wf_elf_symbol *symbol) {
   static const char *const bindings[] = {"local", "global", "weak"},
                            *const visibilities[] = {"", " internal", " hidden", " protected"},
@@ -131,24 +127,28 @@ static const char *traits_of(wf_object *object, const wf_elf_symbol *symbol) {
   char *text = wf_text("%s%s%s", symbol->binding < WF_COUNT(bindings) ? bindings[symbol->binding] : "unique",
                        visibilities[symbol->visibility],
                        symbol->type < WF_COUNT(types) ? types[symbol->type] : " special");
-  const char *kept = keep(object, wf_span_of(text));
+  const char *kept = wf_object_keep(object, wf_span_of(text));
   free(text);
   return kept;
 }
 
 // `names` has the object's name for each section of the file.
+static wf_object_symbol symbol_of(wf_object *object, const wf_elf_symbol *symbol, const char *const *names) {
+  return (wf_object_symbol){wf_object_keep(object, wf_span_of(symbol->name)),
+                            symbol->is_absolute ? WF_ABSOLUTE : names[symbol->section], symbol->offset,
+                            symbol->size, traits_of(object, symbol)};
+}
+
 static void read_symbols(wf_object *out, const wf_elf_file *file, const char *const *names) {
   for (const wf_elf_symbol *each = file->symbols; each < file->symbols + file->symbol_count; each++) {
     if (!*each->name || each->type == STT_SECTION || each->type == STT_FILE) continue;
-    wf_object_symbol next = {keep(out, wf_span_of(each->name)),
-                             each->is_absolute ? WF_ABSOLUTE : names[each->section], each->offset, each->size,
-                             traits_of(out, each)};
+    wf_object_symbol next = symbol_of(out, each, names);
     WF_PUSH(out->symbols, out->symbol_count, next);
     wf_span bytes = file->sections[each->section].bytes;
     if (wf_names_descriptor(next.name) && next.value <= bytes.size &&
         bytes.size - next.value >= WF_DESCRIPTOR_SIZE)
-      add_descriptor(out, next.name, strlen(next.name) - strlen(WF_DESCRIPTOR_SUFFIX),
-                     wf_bytes_of(bytes) + next.value);
+      wf_add_descriptor(out, (wf_span){next.name, strlen(next.name) - strlen(WF_DESCRIPTOR_SUFFIX)},
+                        wf_bytes_of(bytes) + next.value);
   }
 }
 
@@ -166,24 +166,17 @@ static int64_t take_addend(wf_object_section *section, uint64_t offset, const wf
 
 static void read_relocation(wf_object *out, const wf_elf_file *file, const char *const *names,
                             const wf_elf_section *table, const GElf_Rela *entry) {
-  size_t section = table->info;
   const wf_relocation_type *type = wf_relocation_numbered((unsigned)GELF_R_TYPE(entry->r_info));
   size_t index = GELF_R_SYM(entry->r_info);
-  const wf_elf_symbol *symbol =
-      index && index < file->symbol_count ? &file->symbols[index] : &(wf_elf_symbol){.is_absolute = true};
-  wf_object_relocation next = {names[section], entry->r_offset, type ? type->name : "R_AMDGPU_UNKNOWN",
+  const wf_object_symbol symbol =
+      symbol_of(out,
+                index && index < file->symbol_count ? &file->symbols[index]
+                                                    : &(wf_elf_symbol){.name = "", .is_absolute = true},
+                names);
+  wf_object_relocation next = {names[table->info], entry->r_offset, type ? type->name : "R_AMDGPU_UNKNOWN",
                                .addend = entry->r_addend};
   if (table->type == SHT_REL) next.addend = take_addend(wf_section_of(out, next.section), next.offset, type);
-  if (symbol->section == section &&
-      wf_apply_relocation(wf_section_of(out, next.section), &next, symbol->offset))
-    return;
-  bool is_local = symbol->section && symbol->binding == STB_LOCAL;
-  char *name = is_local ? wf_text("(%s)", names[symbol->section])
-                        : wf_text("%s", symbol->is_absolute ? WF_ABSOLUTE : symbol->name);
-  next.symbol = keep(out, wf_span_of(name));
-  if (is_local || symbol->is_absolute) next.addend = (int64_t)((uint64_t)next.addend + symbol->offset);
-  WF_PUSH(out->relocations, out->relocation_count, next);
-  free(name);
+  wf_add_relocation(out, next, &symbol);
 }
 
 static void read_elf(wf_object *out, wf_elf_file *file) {
@@ -193,8 +186,8 @@ static void read_elf(wf_object *out, wf_elf_file *file) {
   names[0] = "";
   for (size_t i = 1; i < file->section_count; i++) {
     const wf_elf_section *each = &file->sections[i];
-    names[i] = has_meaning(each) ? own_name(out, each->name) : keep(out, wf_span_of(each->name));
-    if (has_meaning(each)) add_section(out, names[i], each->flags & SHF_EXECINSTR, each->bytes);
+    names[i] = has_meaning(each) ? wf_add_section(out, each->name, each->flags & SHF_EXECINSTR, each->bytes)
+                                 : wf_object_keep(out, wf_span_of(each->name));
   }
   read_symbols(out, file, names);
   for (const wf_elf_section *each = file->sections; each < file->sections + file->section_count; each++) {

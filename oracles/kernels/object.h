@@ -6,9 +6,10 @@
 #include "isa/source/source.h"
 #include "oracles/cases/state.h"
 
-#define WF_ALL_CODE "*"          // names the one section of an outline
-#define WF_ABSOLUTE "(absolute)" // the section of a symbol that is a constant
-#define WF_LABEL "label"         // the traits of a symbol of an outline
+#define WF_ALL_CODE "*"            // names the one section of an outline whose code is joined
+#define WF_ABSOLUTE "(absolute)"   // the section of a symbol that is a constant
+#define WF_LABEL "label"           // the traits of a symbol of an outline
+#define WF_DATA_LABEL "data label" // or those of one outside the code, whose offset is not known
 #define WF_DESCRIPTOR_SUFFIX ".kd"
 
 typedef struct {
@@ -40,8 +41,7 @@ typedef struct {
 
 // A relocation that only gives the distance to a symbol of its own section is applied, and not listed.
 typedef struct {
-  bool is_outline;        // it has only the code, with the executable sections joined, its relocations and
-                          // labels, and descriptors
+  bool is_outline;        // as in outline.h
   bool has_misfit_addend; // of an outline: a relocation has an addend, and another size than its place
   uint64_t flags;         // of the ELF header, with its ABI version in the high half
   wf_object_section *sections;
@@ -55,6 +55,25 @@ typedef struct {
 // Each returns NULL if there is none.
 wf_object_section *wf_section_of(const wf_object *object, const char *name);
 const wf_object_symbol *wf_symbol_of(const wf_object *object, const char *name);
+const wf_object_relocation *wf_relocation_like(const wf_object *object,
+                                               const wf_object_relocation *like); // at its place
+
+// What a relocation names for a local symbol of this section.
+const char *wf_section_symbol(wf_object *object, const char *section);
+
+// A copy that lives as long as the object.
+const char *wf_object_keep(wf_object *object, wf_span text);
+
+// Several sections can have one name, so each after the first gets a number, as `.text#2`. Returns that name.
+const char *wf_add_section(wf_object *object, const char *name, bool is_code, wf_span bytes);
+
+// Applies the relocation to `symbol`, or else adds it.
+void wf_add_relocation(wf_object *object, wf_object_relocation relocation, const wf_object_symbol *symbol);
+
+void wf_add_descriptor(wf_object *object, wf_span kernel, const uint8_t *bytes);
+
+// Clears what the section has of these bytes. It may be NULL.
+void wf_blank(wf_object_section *section, uint64_t offset, size_t size);
 
 bool wf_names_descriptor(const char *symbol);
 bool wf_is_plain_name(wf_span name); // as in C
@@ -66,9 +85,6 @@ void wf_object_free(wf_object *object);
 
 // The GPU of a machine that the core knows, with the features that change a descriptor.
 wf_kernel_target wf_kernel_target_of(const wf_machine *machine);
-
-// The outline that the core assembles. The object must be freed even if the source is refused.
-bool wf_object_of_source(const wf_machine *machine, wf_span source, wf_object *out, wf_source_error *error);
 
 // Returns false if the file is malformed. The object must be freed either way.
 bool wf_object_of_elf(wf_span file, wf_object *out);

@@ -12,7 +12,7 @@ wf_answer wf_core_answer(const wf_case *question, wf_arena *arena) {
   const wf_machine *machine = question->machine;
   wf_span input = question->input;
   if (!machine->known) return without_instruction(WF_STATUS_UNSUPPORTED, machine->error.message, arena);
-  if (wf_is_kernel_case(question)) return wf_core_kernel_answer(question, arena);
+  if (wf_is_kernel_case(question)) return wf_core_kernel_answer(question, NULL, arena);
   wf_unit unit;
   wf_answer result = {.status = WF_STATUS_OK};
   if (question->verb == WF_DIS) {

@@ -9,7 +9,7 @@
 #include "isa/kernel/relocation.h"
 #include "oracles/base/files.h"
 #include "oracles/cases/statement.h"
-#include "oracles/kernels/object.h"
+#include "oracles/kernels/outline.h"
 #include "oracles/sweep/generator.h"
 #include "oracles/sweep/values.h"
 
@@ -31,7 +31,7 @@ static void send_file(wf_generator *to, const char *format, ...) {
 static bool is_taken(const wf_generator *to, const char *before, wf_span source, const char *after) {
   char *text = wf_text("%s%.*s%s", before, WF_SPAN_ARGS(source), after);
   wf_object object;
-  bool is = wf_object_of_source(to->machine, wf_span_of(text), &object, &(wf_source_error){0});
+  bool is = wf_outline_of_source(to->machine, wf_span_of(text), NULL, &object, &(wf_source_error){0});
   wf_object_free(&object);
   free(text);
   return is;

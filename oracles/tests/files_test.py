@@ -133,7 +133,9 @@ class Files(Test):
             .long 9
             .popsection
             .quad -2
-            .float 1.5
+            .float 1.5, 1.00000005960464477539062500001
+            glc = 2
+            s_load_dword s0, s[0:1], glc
             .long . - top
             .p2alignl 6, 0xbf9f0000
             s_branch top
@@ -142,6 +144,14 @@ class Files(Test):
         """)
         code = self.by_llvm("a.s", "gfx900")
         self.assertEqual(self.by_us("a.s", "gfx900"), code[:12] + b"\5" + code[13:])  # llvm-mc leaves `later` to the linker
+
+    def test_what_llvm_would_read_otherwise_is_refused(self):
+        for source, why in ((".equiv x, 1\n.equiv x, 2\n", "already defined"), (".ifdef .amdgcn.next_free_vgpr\ns_nop 1\n.endif\n", "count registers")):
+            self.assertIn(why, self.wavefuzz("asm", "--cpu", "gfx900", self.write("a.s", source), status=2).stderr)
+
+    def test_a_chain_of_later_symbols_has_its_stated_length(self):
+        self.write("a.s", ".long a0\n" + "".join(f"a{at} = a{at + 1}\n" for at in range(15)) + "a15 = 1\n")
+        self.assertEqual(self.by_us("a.s", "gfx900"), b"\1\0\0\0")
 
     def test_a_cut_container_is_an_error(self):
         self.hip("--offload-arch=gfx900", "--cuda-device-only", "-o", "plain")

@@ -14,12 +14,12 @@ def offering(verb, script="", requests=""):
 
 
 class Files(Test):
-    def replay(self, source, *lines, words=(), status=0):
+    def replay(self, source, *lines, words=(), cpu="gfx900", status=0):
         """Replays the source on a subject whose object always has these lines."""
         text = "".join("\\t".join(map(str, line)) + "\\n" for line in lines)
         self.write("reply", f"ok\t-\t{text}\n")
         subject = "pipe:printf 'wavefuzz-pipe 1\\town\\t1\\tfile\\n'; while read -r line; do cat reply; done"
-        return self.wavefuzz("replay", "--subject", subject, "--cpu", "gfx900", *words, self.write("case.s", source), status=status).stdout
+        return self.wavefuzz("replay", "--subject", subject, "--cpu", cpu, *words, self.write("case.s", source), status=status).stdout
 
     def test_a_refusal_is_wrong_whichever_line_it_blames(self):
         self.wavefuzz(*BRIEF, "--subject", offering("file"), "--out", "sound")
@@ -49,15 +49,62 @@ class Files(Test):
         self.wavefuzz("replay", "--subject", refusing, "--previous", "llvm:22", "--cpu", "gfx900", "--out", "out", source, status=1)
         self.assertEqual([each["kind"] for each in self.findings()], ["unsupported"])
 
+    def test_a_refusal_that_the_core_only_shares_is_a_loss_too(self):
+        source, refusing = self.write("org.s", "s_nop 0\n.org 16\ns_endpgm\n"), offering("file")
+        case = "replay", "--cpu", "gfx900", source, "--subject"
+        self.wavefuzz(*case, "llvm:22", "--out", "took")
+        self.wavefuzz("baseline", "took.txt", "took")
+        self.wavefuzz(*case, refusing, "--previous", refusing)
+        for gate in ("--baseline", "took.txt"), ("--previous", "llvm:22"):
+            self.wavefuzz(*case, refusing, *gate, "--out", gate[0][2:], status=1)
+            self.assertEqual([each["kind"] for each in self.findings(gate[0][2:])], ["unsupported"])
+
+    def test_a_plain_instruction_is_held_to_the_core(self):
+        valid, invalid = self.write("valid.s", "k:\ns_mov_b32 s0, 1\n"), self.write("invalid.s", "k:\ns_mov_b32 v0, 1\n")
+        refusing, taking = offering("file", "s/.*/reject\\t-\\tline 2: no/"), offering("file", requests="s/b32 v0/b32 s0/")
+        for kind, subject, source in ("rejects", refusing, valid), ("accepts", taking, invalid):
+            self.wavefuzz("replay", "--cpu", "gfx900", "--subject", subject, source, "--out", kind, status=1)
+            self.assertEqual([each["kind"] for each in self.findings(kind)], [kind])
+        self.wavefuzz("replay", "--cpu", "gfx900", "--subject", refusing, "--previous", taking, invalid)
+
+    def test_each_section_of_code_is_compared(self):
+        source = '.globl a\ns_nop 0\n.section .text.k,"ax",@progbits\na:\ns_endpgm\n'
+        first, second, label = ("code", ".text", NOP), ("code", ".text.k", END), ("symbol", "a", ".text.k", 0, 0, "global")
+        self.replay(source, first, second, label)
+        self.replay(source, ("code", "*", f"{NOP} {END}"))
+        for wrong in ((first, ("code", ".text.k", NOP), label), (first, second, ("symbol", "a", ".text", 0, 0, "global")),
+                      (first, second, label, ("code", ".init", NOP)), (("code", "*", f"{END} {NOP}"),)):
+            self.replay(source, *wrong, status=1)
+
+    def test_sections_of_one_name_are_told_apart_by_their_groups(self):
+        source = "".join(f'.section .text.k,"axG",@progbits,{name},comdat\n{name}:\ns_nop {at}\n' for at, name in enumerate(("a", "b")))
+        self.assertIn("agree 1", self.wavefuzz("replay", "--cpu", "gfx900", "--subject", "llvm:22", self.write("groups.s", source)).stdout)
+
+    def test_a_relocation_to_a_label_of_the_assembler_is_checked(self):
+        start = "s_add_u32 s0, s0, .La@rel32@lo\n"
+        for literal, status in ("04000000", 0), ("08000000", 1):
+            self.replay(start + ".La:\ns_endpgm\n", ("code", ".text", f"00ff0080 {literal} {END}"), status=status)
+        source, code = start + ".rodata\n.La:\n.long 1\n", ("code", ".text", "00ff0080 00000000")
+        for section, status in (".rodata", 0), (".data", 1):
+            self.replay(source, code, ("data", section, "-"), ("relocation", ".text", 4, "R_AMDGPU_REL32_LO", section, 0), status=status)
+        self.replay(source, code, status=1)
+
+    def test_the_code_around_a_padded_branch_is_compared(self):
+        source, stop = "s_branch .La\ns_nop 0\n.La:\ns_endpgm\n", "0000b0bf"
+        for code, status in ((f"010082bf {NOP} {END}", 0), (f"020082bf {NOP} {NOP} {END}", 0), (f"010082bf {NOP} {NOP} {END}", 1),
+                             (f"020082bf {NOP} {NOP} {stop}", 1), (f"010082bf {NOP}", 1)):
+            self.replay(source, ("code", ".text", code), cpu="gfx1010", status=status)
+        self.replay(source, ("code", ".text", f"020082bf {NOP} {NOP} {END}"), status=1)
+
     def test_a_subject_with_no_offer_is_told_so(self):
         self.assertIn("offers neither", self.wavefuzz(*BRIEF, "--subject", f"pipe:{WAVEFUZZ} serve", "--out", "out", status=3).stderr)
 
     def test_a_label_must_have_its_symbol(self):
         source, code = ".globl a\ns_nop 0\na:\n.L1:\ns_endpgm\n", ("code", ".text", f"{NOP} {END}")
         self.replay(source, code, ("symbol", "a", ".text", 4, 0, "global"))
-        self.assertIn("not a label at 0x4", self.replay(source, code, ("symbol", "a", ".text", 8, 0, "global"), status=1))
+        self.assertIn("not a label at .text+0x4", self.replay(source, code, ("symbol", "a", ".text", 8, 0, "global"), status=1))
         for section in "", "(absolute)":
-            self.assertIn("not a label at 0x4", self.replay(source, code, ("symbol", "a", section, 4, 0, "global"), status=1))
+            self.assertIn("not a label at .text+0x4", self.replay(source, code, ("symbol", "a", section, 4, 0, "global"), status=1))
         self.assertIn("no symbol a", self.replay(source, code, status=1))
         self.replay(source, ("code", "*", f"{NOP} {END}"))
 

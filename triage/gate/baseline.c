@@ -59,7 +59,7 @@ void wf_baseline_relabel(wf_baseline *baseline,
       rows->items[kept_rows++] = *row;
       *wf_map_at(&rows->numbers, wf_case_key(&row->one)) = kept_rows;
     } else {
-      wf_answers_note_right(&baseline->answers, wf_case_key(&row->one), WF_FULLY_ANSWERED);
+      wf_answers_note_right(&baseline->answers, wf_case_key(&row->one), WF_PARTLY_ANSWERED);
     }
   }
   rows->count = kept_rows;

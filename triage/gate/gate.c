@@ -204,6 +204,17 @@ static void consult_sweep(wf_baseline *baseline, wf_answers *run) {
   wf_cases_free(&open);
 }
 
+// A run that had no baseline has kept only the keys of the cases that it answered in part.
+static bool has_lesser_answer(const wf_answers *before, const wf_answers *now) {
+  for (const struct wf_map_entry *each = now->right.entries; each < now->right.entries + now->right.capacity;
+       each++)
+    if (each->value &&
+        wf_has_lost((wf_answer_extent)wf_map_get(&before->right, each->key), (wf_answer_extent)each->value) &&
+        !wf_rows_find(&now->wrong, each->key) && !wf_rows_find(&before->wrong, each->key))
+      return true;
+  return false;
+}
+
 // An entry is stale if the run has asked all its rows, and no answer has anything to do with it.
 static void list_stale_entries(const wf_baseline *baseline, wf_results *results) {
   const wf_rows *accepted = &baseline->answers.wrong, *met = &results->answers.wrong;
@@ -235,6 +246,8 @@ void wf_gate(wf_baseline *baseline, wf_results *results) {
   for (size_t i = met; i < run->wrong.count; i++) wf_gate_row(baseline, &run->wrong.items[i]);
   results->baseline = baseline->path;
   results->other_parts = unmatched.other_parts;
-  results->mute_site = unmatched.mute ? unmatched.mute->site : NULL;
+  results->mute_site = unmatched.mute                               ? unmatched.mute->site
+                       : has_lesser_answer(&baseline->answers, run) ? "the files that were replayed"
+                                                                    : NULL;
   list_stale_entries(baseline, results);
 }

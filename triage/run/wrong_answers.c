@@ -172,11 +172,14 @@ static void note_extent(wf_session *session, const wf_batch *batch, size_t index
   if (is_swept) wf_extents_note(&answers->parts.items[place.part].by_verb[one->verb], place.index, extent);
   if (has_row || extent < WF_NOT_ANSWERED || (!session->folder && !session->baseline)) return;
   bool is_remembered = (!is_swept && !batch->is_endless) || accepted_row(session, one);
-  if (extent > WF_NOT_ANSWERED && is_remembered) wf_answers_note_right(answers, wf_case_key(one), extent);
-  if (extent == WF_NOT_ANSWERED &&
-      (is_remembered ||
-       (session->baseline && wf_map_get(&session->baseline->answers.right, wf_case_key(one)))))
+  wf_answer_extent accepted =
+      session->baseline && (!is_swept || extent == WF_NOT_ANSWERED)
+          ? (wf_answer_extent)wf_map_get(&session->baseline->answers.right, wf_case_key(one))
+          : WF_NOT_ASKED;
+  if (wf_has_lost(accepted, extent) || (extent == WF_NOT_ANSWERED && is_remembered))
     wf_cases_add(&answers->unanswered, *one);
+  else if (extent > WF_NOT_ANSWERED && is_remembered)
+    wf_answers_note_right(answers, wf_case_key(one), extent);
 }
 
 // Whether the previous build may have answered more of the case.

@@ -12,7 +12,7 @@ wf_symptom wf_symptom_of(const wf_difference *difference) {
                       wrong == WF_WRONG_VALUE ? WF_CONSTANT : 0,
                       has_sizes || wrong == WF_WRONG_VALUE || wrong == WF_MADE_LITERAL ? difference->given
                                                                                        : 0,
-                      has_sizes ? difference->right : 0,
+                      has_sizes || wrong == WF_DIES ? difference->right : 0,
                       .is_operand = wrong == WF_WRONG_VALUE && difference->is_operand};
 }
 
@@ -70,6 +70,7 @@ bool wf_symptom_fits(const wf_symptom *symptom, const wf_properties *properties,
   if (symptom->wrong != WF_WRONG_VALUE) {
     wf_symptom own = wf_symptom_of(difference);
     if (wf_is_shift(symptom) && !wf_make_shift(&own, properties)) return false;
+    if (symptom->wrong == WF_DIES && !symptom->right) own.right = 0; // a signature's text has only the stack
     return own.amount == symptom->amount && own.right == symptom->right && !strcmp(own.text, symptom->text);
   }
   const wf_claim *field = wf_property(properties, symptom->field), unknown = {.initial = difference->initial};

@@ -4,9 +4,8 @@
 //   wrong, expected, differs   a case with its reply; the reference's, unless that is the core; and each
 //                              difference, with its finding or entry
 //   part                the sweep's cases for one site, depth and mode: their digest, and for each verb, runs
-//   of
-//                       those answered (a; b to e with effects), partly (p) or not (u), left out after hangs
-//                       (h) or not asked (-)
+//                       of those answered (a; b to e with effects; b and c as in parts.h for kernels), partly
+//                       (p) or not (u), left out after hangs (h) or not asked (-)
 //   pass                a depth that a sweep finished, with its filter and shard
 //   right, unanswered   other cases that were asked, except the engines'
 //   entry               the signature of a baseline's entry

@@ -14,7 +14,7 @@ wf_answer_extent wf_extent_of(const wf_judgement *judgement) {
   bool hides_extent =
       judgement->is_finding && (!wf_has_instruction(&judgement->answer) || judgement->in_dialect);
   if (judgement->by_length || judgement->by_mnemonic || hides_extent) return WF_PARTLY_ANSWERED;
-  if (judgement->is_settled) return WF_SETTLED;
+  if (judgement->is_settled) return judgement->is_doubtful_refusal ? WF_REFUSED_ALIKE : WF_SETTLED;
   return (wf_answer_extent)(WF_FULLY_ANSWERED + judgement->effect_keys);
 }
 

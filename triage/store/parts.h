@@ -15,7 +15,9 @@ typedef enum {
   WF_NOT_COMPARED,    // the subject answered, but the reference is a recording that lacks the case
   WF_PARTLY_ANSWERED, // only the length or the mnemonic could be compared, or nothing
   WF_FULLY_ANSWERED,  // and one more for each key of effects that the answer has
-  WF_SETTLED = WF_FULLY_ANSWERED + 1, // a kernel case, unless it is wrong or refused though valid
+  // A kernel case that is wrong, or is refused though valid, gets no further than that.
+  WF_REFUSED_ALIKE = WF_FULLY_ANSWERED + 1, // by the reference too, which may only lack a directive
+  WF_SETTLED,
   WF_WITH_ALL_EFFECTS = WF_FULLY_ANSWERED + WF_EFFECT_KEYS,
 } wf_answer_extent;
 

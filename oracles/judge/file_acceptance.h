@@ -1,9 +1,12 @@
 // When it is wrong to take a whole file, or to refuse one.
-#ifndef WF_ACCEPTANCE_H
-#define WF_ACCEPTANCE_H
+#ifndef WF_FILE_ACCEPTANCE_H
+#define WF_FILE_ACCEPTANCE_H
 
 #include "oracles/cases/case.h"
 #include "oracles/kernels/breach.h"
+
+// Whether the core is sure that no assembler may take the file, which `expected` refuses.
+bool wf_is_refusal_sure(const wf_case *one, const wf_answer *expected);
 
 // For a file that the subject takes, and `expected` refuses. Adds a breach if the core is sure of that
 // refusal.

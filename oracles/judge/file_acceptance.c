@@ -1,4 +1,4 @@
-#include "oracles/kernels/acceptance.h"
+#include "oracles/judge/file_acceptance.h"
 
 #include <stdlib.h>
 
@@ -6,14 +6,53 @@
 #include "oracles/cases/constants.h"
 #include "oracles/cases/state.h"
 #include "oracles/cases/statement.h"
+#include "oracles/judge/departures.h"
+#include "oracles/judge/releases.h"
 #include "oracles/kernels/laws.h"
+#include "oracles/kernels/outline.h"
+
+// Whether all releases of LLVM and all witnesses are with the core on taking or refusing this instruction.
+static bool is_undisputed(const wf_case *statement, bool is_taken) {
+  wf_readings all = wf_readings_of(statement->machine);
+  wf_unit unit;
+  for (const wf_machine *each = all.first; each < all.end; each++)
+    if (wf_parse(&each->target, statement->input.data, statement->input.size, NULL, &unit, NULL) !=
+        (is_taken ? WF_ASSEMBLED : WF_REFUSED))
+      return false;
+  return !wf_contest_of(statement, &unit) && !wf_may_depart_harmlessly(statement);
+}
+
+static bool note_name(void *has_name, const char *name, size_t length, wf_value *out) {
+  (void)name, (void)length;
+  *out = (wf_value){0};
+  return *(bool *)has_name = true;
+}
+
+// Whether the core refuses the file for an instruction that is invalid by itself, and has no name in it.
+static bool has_invalid_instruction(const wf_case *one, const wf_state *state, wf_span line) {
+  const wf_target *target = &one->machine->target;
+  wf_span mnemonic = wf_without_suffix(wf_first_word(line));
+  wf_error error = {.code = ""};
+  bool has_name = wf_span_find(line, "@");
+  (void)wf_parse(target, line.data, line.size, &(wf_scope){note_name, &has_name, 0}, &(wf_unit){0}, &error);
+  return *state->reason && !has_name && wf_meaning(target, mnemonic.data, mnemonic.size) &&
+         !strcmp(state->reason, error.code) && is_undisputed(&(wf_case){WF_ASM, one->machine, line}, false);
+}
 
 // The core passes over much that an assembler may check, and lacks some directives. It is sure only of
-// descriptors and of the reach of branches.
-static bool is_sure_of_refusal(const wf_state *state) {
+// descriptors, of the reach of branches, and of plain instructions.
+static bool is_sure_of_refusal(const wf_case *one, const wf_state *state, wf_span line) {
   return wf_span_starts(wf_span_of(state->reason), "branch_") ||
          (wf_span_starts(wf_span_of(state->culprit), ".amdhsa_") &&
-          strcmp(state->reason, "not_constant") != 0);
+          strcmp(state->reason, "not_constant") != 0) ||
+         has_invalid_instruction(one, state, line);
+}
+
+bool wf_is_refusal_sure(const wf_case *one, const wf_answer *expected) {
+  wf_unit unit;
+  wf_state state = wf_state_of(one, &unit);
+  wf_span errors = expected->text;
+  return is_sure_of_refusal(one, &state, wf_source_line(one->input, wf_cut_error(&errors, &(wf_span){0})));
 }
 
 // An assembler may check numbers, and not the names that are set later. That is one fault for all directives.
@@ -30,7 +69,7 @@ void wf_note_file_taken(const wf_case *one, const wf_answer *expected, wf_breach
   wf_state state = wf_state_of(one, &unit);
   wf_span errors = expected->text, message,
           line = wf_source_line(one->input, wf_cut_error(&errors, &message));
-  if (is_sure_of_refusal(&state))
+  if (is_sure_of_refusal(one, &state, line))
     wf_add_breach(out, (wf_breach){WF_OF_OBJECT, WF_ABOUT_ACCEPTANCE,
                                    has_name_for_value(one->input, state.culprit)
                                        ? "the value of a name"
@@ -42,8 +81,8 @@ void wf_note_file_taken(const wf_case *one, const wf_answer *expected, wf_breach
 static bool stands_alone(const wf_case *one, const char *end) {
   wf_object object;
   bool is_whole =
-      wf_object_of_source(one->machine, wf_span_first(one->input, (size_t)(end - one->input.data)), &object,
-                          &(wf_source_error){0}) &&
+      wf_outline_of_source(one->machine, wf_span_first(one->input, (size_t)(end - one->input.data)), NULL,
+                           &object, &(wf_source_error){0}) &&
       !object.relocation_count;
   wf_object_free(&object);
   return is_whole;
@@ -74,18 +113,18 @@ static bool branches_to_expression(const wf_machine *machine, wf_span line) {
 }
 
 // An assembler may refuse a name whose value it does not know yet. So a refusal is wrong only in a descriptor
-// or an instruction that needs nothing from the lines after it; and an instruction with no name in it is the
-// business of cases of `asm`.
+// or an instruction that needs nothing from the lines after it.
 static bool must_take_line(const wf_case *one, size_t number) {
   wf_span rest = one->input, line = wf_source_line(one->input, number), word = wf_first_word(line);
+  const wf_case statement = {WF_ASM, one->machine, line};
   wf_unit unit;
   bool is_in_descriptor = wf_span_starts(word, ".amdhsa_") || wf_span_is(word, ".end_amdhsa_kernel");
   if (!is_in_descriptor &&
       (!line.size || *line.data == '.' || wf_span_find(line, "@") ||
        (branches_to_expression(one->machine, line) && !has_only_constants(one, line)) ||
-       !wf_meaning(&one->machine->target, wf_without_suffix(word).data, wf_without_suffix(word).size) ||
-       wf_case_unit(&(wf_case){WF_ASM, one->machine, line}, &unit) == WF_VALID))
+       !wf_meaning(&one->machine->target, wf_without_suffix(word).data, wf_without_suffix(word).size)))
     return false;
+  if (wf_case_unit(&statement, &unit) == WF_VALID) return is_undisputed(&statement, true);
   for (size_t i = 1; rest.size; i++) {
     wf_span each = wf_first_word(wf_span_cut(&rest, '\n'));
     if (i >= number && (!is_in_descriptor || wf_span_is(each, ".end_amdhsa_kernel"))) break;

@@ -1,0 +1,241 @@
+#include "oracles/kernels/outline.h"
+
+#include <stdlib.h>
+
+#include "isa/kernel/relocation.h"
+
+#define WORD 4
+
+// ---- From source ----
+
+typedef struct {
+  size_t section, end;
+} branch;
+
+typedef struct {
+  wf_object *object;
+  struct section_note {
+    const char *name;
+    bool is_code;
+    size_t size;
+  } * sections; // by their numbers in the source
+  branch *branches, *padded;
+  size_t section_count, branch_count, padded_count;
+} assembly;
+
+static void add_section(void *context, const char *name, size_t length, bool is_code, size_t size) {
+  assembly *state = context;
+  const char *own = wf_object_keep(state->object, (wf_span){name, length});
+  if (size) own = wf_add_section(state->object, own, is_code, (wf_span){0});
+  WF_PUSH(state->sections, state->section_count, ((struct section_note){own, is_code, size}));
+}
+
+static void add_descriptor(void *context, const char *kernel, size_t length, const uint8_t *bytes) {
+  wf_add_descriptor(((assembly *)context)->object, (wf_span){kernel, length}, bytes);
+}
+
+static void add_relocation(void *context, const wf_relocation *found) {
+  assembly *state = context;
+  wf_object *object = state->object;
+  const struct section_note *section = &state->sections[found->section];
+  if (found->offset >= section->size) return; // .reloc may name a place outside the code
+  object->has_misfit_addend |= found->addend && found->place_size && found->place_size != found->type->size;
+  const char *symbol =
+      found->symbol ? wf_object_keep(object, (wf_span){found->symbol, found->symbol_length}) : WF_ABSOLUTE;
+  WF_PUSH(object->relocations, object->relocation_count,
+          ((wf_object_relocation){section->name, found->offset, found->type->name, symbol, found->addend}));
+}
+
+static void add_label(void *context, const char *name, size_t length, size_t section, size_t offset) {
+  assembly *state = context;
+  wf_object *object = state->object;
+  const struct section_note *own = &state->sections[section];
+  WF_PUSH(object->symbols, object->symbol_count,
+          ((wf_object_symbol){wf_object_keep(object, (wf_span){name, length}), own->name, offset,
+                              .traits = own->is_code ? WF_LABEL : WF_DATA_LABEL}));
+}
+
+static bool is_padded(const assembly *state, branch one) {
+  for (size_t i = 0; i < state->padded_count; i++)
+    if (state->padded[i].section == one.section && state->padded[i].end == one.end) return true;
+  return false;
+}
+
+static bool pads_branch(void *context, size_t section, size_t end) {
+  assembly *state = context;
+  const branch one = {section, end};
+  if (state->section_count) WF_PUSH(state->branches, state->branch_count, one); // this is the last pass
+  return is_padded(state, one);
+}
+
+static bool assemble(const wf_machine *machine, wf_span source, assembly *state, wf_source_error *error) {
+  const wf_kernel_target target = wf_kernel_target_of(machine);
+  const wf_source_options options = {WF_MOST_KERNEL_CODE,
+                                     .context = state,
+                                     .features = &target.features,
+                                     .descriptor_listener = add_descriptor,
+                                     .relocation_listener = add_relocation,
+                                     .label_listener = add_label,
+                                     .section_listener = add_section,
+                                     .pads_branch = wf_target_has_branch_bug(&target.isa) ? pads_branch : NULL};
+  wf_object *out = state->object;
+  uint8_t *code = NULL;
+  size_t size = 0;
+  *out = (wf_object){.is_outline = true};
+  state->section_count = state->branch_count = 0;
+  if (!wf_assemble_source(&target.isa, source.data, source.size, &options, &code, &size, error)) return false;
+  uint8_t *next = (uint8_t *)wf_object_keep(out, (wf_span){(char *)code, size});
+  for (size_t i = 0, filled = 0; i < state->section_count; next += state->sections[i++].size)
+    if (state->sections[i].size)
+      out->sections[filled].bytes = next, out->sections[filled++].size = state->sections[i].size;
+  free(code);
+  return true;
+}
+
+// How many times s_nop 0 follows the branch in this object.
+static size_t count_idle(const wf_machine *machine, const assembly *state, const wf_object *object, branch one) {
+  const wf_object_section *section = wf_section_of(object, WF_ALL_CODE);
+  size_t at = one.end, count = 0;
+  for (size_t i = 0; section && i < one.section; i++) at += state->sections[i].size;
+  if (!section) section = wf_section_of(object, state->sections[one.section].name);
+  wf_unit idle;
+  uint8_t bytes[WF_MAX_BYTES];
+  if (!section || !wf_idle_instruction(&machine->target, &idle)) return 0;
+  for (size_t size = wf_encode(&idle, bytes);
+       at + size <= section->size && !memcmp(section->bytes + at, bytes, size); at += size)
+    count++;
+  return count;
+}
+
+// The first branch that `like` pads and the outline does not, or NULL. Beyond it the two are out of step.
+static const branch *first_to_pad(const wf_machine *machine, const assembly *state, const wf_object *like) {
+  const branch *first = NULL;
+  for (const branch *each = state->branches; each < state->branches + state->branch_count; each++)
+    if ((!first || each->section < first->section) && !is_padded(state, *each) &&
+        count_idle(machine, state, like, *each) > count_idle(machine, state, state->object, *each))
+      first = each;
+  return first;
+}
+
+bool wf_outline_of_source(const wf_machine *machine, wf_span source, const wf_object *like, wf_object *out,
+                          wf_source_error *error) {
+  assembly state = {.object = out};
+  bool is_taken = assemble(machine, source, &state, error);
+  for (const branch *next; is_taken && like && (next = first_to_pad(machine, &state, like));) {
+    WF_PUSH(state.padded, state.padded_count, *next);
+    wf_object_free(out);
+    is_taken = assemble(machine, source, &state, error);
+  }
+  free(state.sections), free(state.branches), free(state.padded);
+  return is_taken;
+}
+
+// ---- From a whole object ----
+
+static bool is_entry_of_descriptor(const wf_object *object, const wf_object_relocation *relocation) {
+  for (const wf_object_symbol *each = object->symbols; each < object->symbols + object->symbol_count; each++)
+    if (wf_names_descriptor(each->name) && !strcmp(each->section, relocation->section) &&
+        relocation->offset - each->value == WF_DESCRIPTOR_ENTRY)
+      return true;
+  return false;
+}
+
+static void drop_data(wf_object *object) {
+  size_t kept = 0;
+  for (size_t i = 0; i < object->section_count; i++)
+    if (object->sections[i].is_code) object->sections[kept++] = object->sections[i];
+  object->section_count = kept, kept = 0;
+  for (wf_object_relocation *each = object->relocations;
+       each < object->relocations + object->relocation_count; each++) {
+    const wf_object_section *section = wf_section_of(object, each->section);
+    if (section && each->offset < section->size && (object->is_outline || !is_entry_of_descriptor(object, each)))
+      object->relocations[kept++] = *each;
+  }
+  object->relocation_count = kept;
+}
+
+// Puts the sections one after another.
+static void join_code(wf_object *object) {
+  wf_buffer all = {0};
+  for (const wf_object_section *section = object->sections; section < object->sections + object->section_count;
+       section++) {
+    const char *symbol = wf_section_symbol(object, section->name);
+    for (wf_object_symbol *each = object->symbols; each < object->symbols + object->symbol_count; each++)
+      if (!strcmp(each->section, section->name)) each->section = WF_ALL_CODE, each->value += all.size;
+    for (wf_object_relocation *each = object->relocations;
+         each < object->relocations + object->relocation_count; each++) {
+      if (!strcmp(each->section, section->name)) each->section = WF_ALL_CODE, each->offset += all.size;
+      if (strcmp(each->symbol, symbol) != 0) continue;
+      each->symbol = wf_section_symbol(object, WF_ALL_CODE);
+      each->addend = (int64_t)((uint64_t)each->addend + all.size);
+    }
+    wf_buffer_add(&all, (wf_span){(char *)section->bytes, section->size});
+  }
+  object->section_count = 0;
+  (void)wf_add_section(object, WF_ALL_CODE, true, wf_buffer_span(&all));
+  wf_buffer_free(&all);
+}
+
+// ---- Relocations ----
+
+bool wf_is_same_section(const char *a, const char *b) {
+  return wf_span_equal((wf_span){a, strcspn(a, "#)")}, (wf_span){b, strcspn(b, "#)")});
+}
+
+static bool has_offset(const wf_object_symbol *symbol) {
+  return symbol && strcmp(symbol->traits, WF_DATA_LABEL) != 0;
+}
+
+// What the reference knows of a name, unless only the other object knows its offset.
+static const wf_object_symbol *find_symbol(const wf_object *right, const wf_object *given, const char *name) {
+  const wf_object_symbol *wanted = wf_symbol_of(right, name), *got = wf_symbol_of(given, name);
+  return wanted && (has_offset(wanted) || !got) ? wanted : got;
+}
+
+// An outline's relocation names a label as the source does. An assembler fills in the distance to it, or names
+// its section. Returns false if nothing is left to relocate.
+static bool restate(wf_object *own, wf_object *other, wf_object_relocation *relocation,
+                    const wf_object_symbol *symbol) {
+  const wf_object_relocation *its = wf_relocation_like(other, relocation);
+  const wf_relocation_type *type = wf_relocation_named(relocation->type, strlen(relocation->type));
+  wf_object_section *code = wf_section_of(own, relocation->section);
+  if (!strcmp(relocation->symbol, wf_section_symbol(own, code->name)))
+    return !wf_apply_relocation(code, relocation, 0);
+  if (has_offset(symbol) && !strcmp(symbol->section, code->name) &&
+      wf_apply_relocation(code, relocation, symbol->value))
+    return false;
+  if (!own->is_outline || other->is_outline) return true;
+  // Neither object has a name such as .L1 that is set to an address, so the assembler is taken at its word.
+  if (!symbol && !its && type && type->is_relative && wf_span_starts(wf_span_of(relocation->symbol), ".L")) {
+    wf_blank(code, relocation->offset, type->size);
+    wf_blank(wf_section_of(other, code->name), relocation->offset, type->size);
+    return false;
+  }
+  if (!its || *its->symbol != '(' || (symbol && !*symbol->section)) return true;
+  const char *section = !symbol                                ? its->symbol
+                        : !strcmp(symbol->section, WF_ABSOLUTE) ? WF_ABSOLUTE
+                                                                : wf_section_symbol(own, symbol->section);
+  if (has_offset(symbol)) {
+    relocation->symbol = section;
+    relocation->addend = (int64_t)((uint64_t)relocation->addend + symbol->value);
+  } else if (wf_is_same_section(section, its->symbol)) {
+    relocation->symbol = its->symbol, relocation->addend = its->addend;
+  }
+  return true;
+}
+
+static void restate_relocations(wf_object *own, wf_object *right, wf_object *given) {
+  size_t kept = 0;
+  for (wf_object_relocation *each = own->relocations; each < own->relocations + own->relocation_count; each++)
+    if (restate(own, own == right ? given : right, each, find_symbol(right, given, each->symbol)))
+      own->relocations[kept++] = *each;
+  own->relocation_count = kept;
+}
+
+void wf_make_outlines(wf_object *right, wf_object *given) {
+  drop_data(right), drop_data(given);
+  if (wf_section_of(right, WF_ALL_CODE) || wf_section_of(given, WF_ALL_CODE)) join_code(right), join_code(given);
+  wf_object *whole = right->is_outline ? given : right;
+  restate_relocations(whole, right, given);
+  restate_relocations(whole == right ? given : right, right, given);
+}

@@ -1,0 +1,20 @@
+// An outline is the part of an object that the core knows: the code, its relocations, the labels and the
+// descriptors.
+#ifndef WF_OUTLINE_H
+#define WF_OUTLINE_H
+
+#include "oracles/kernels/object.h"
+
+// The outline that the core assembles. It must be freed even if the source is refused.
+// Some GPUs mishandle one distance of a branch, so an assembler may put an s_nop after any branch there. The
+// outline has one wherever `like` has, unless that is NULL.
+bool wf_outline_of_source(const wf_machine *machine, wf_span source, const wf_object *like, wf_object *out,
+                          wf_source_error *error);
+
+// For two objects of which one at least is an outline. Leaves of both what can be compared, in the same terms.
+void wf_make_outlines(wf_object *right, wf_object *given);
+
+// Whether two sections, or their symbols, have one name but for its number, which an outline lacks for data.
+bool wf_is_same_section(const char *a, const char *b);
+
+#endif
