@@ -5,31 +5,24 @@
 # current folder and the wavefuzz in PATH. sbatch's own variables, such as SBATCH_PARTITION, apply to both jobs.
 set -euo pipefail
 
-# Findings are no failure of a shard: the merging job reports them.
+# Findings are no failure of a shard: the merging job reports them. A folder may hold the results of an earlier
+# night, so the shards of each array are a set of their own.
 run_shard() {
-  local folder=$1/shard-$SLURM_ARRAY_TASK_ID
-  wavefuzz fuzz --shard "$SLURM_ARRAY_TASK_ID/$2" --jobs "$SLURM_CPUS_PER_TASK" --out "$folder" "${@:3}" || (($? == 1))
-  touch "$folder.done"
+  wavefuzz fuzz --shard "$SLURM_ARRAY_TASK_ID/$2" --shard-set "$SLURM_ARRAY_JOB_ID" --jobs "$SLURM_CPUS_PER_TASK" \
+    --out "$1/shard-$SLURM_ARRAY_TASK_ID" "${@:3}" || (($? == 1))
 }
 
-# A folder may hold the results of an earlier night, so only its mark shows that a shard has run now.
 run_merge() {
-  local folder=$1 count=$2 shard shards=() baseline=() status=0
+  local array=$1 folder=$2 count=$3 shard shards=() gate=()
   for ((shard = 0; shard < count; shard++)); do shards+=("$folder/shard-$shard"); done
   while (($#)); do
     case $1 in
-    --baseline) baseline=("$1" "$2") ;;
-    --baseline=*) baseline=("$1") ;;
+    --baseline | --fail-on) gate+=("$1" "$2") ;;
+    --baseline=* | --fail-on=*) gate+=("$1") ;;
     esac
     shift
   done
-  wavefuzz merge --out "$folder/merged" "${baseline[@]}" "${shards[@]}" || status=$?
-  for shard in "${shards[@]}"; do
-    [[ -e $shard.done ]] && continue
-    echo "$shard did not finish; see $shard.log" >&2
-    status=3
-  done
-  return "$status"
+  wavefuzz merge --out "$folder/merged" --shard-set "$array" "${gate[@]}" "${shards[@]}"
 }
 
 submit() {
@@ -39,11 +32,10 @@ submit() {
   fi
   local array logs=${1//%/%%}
   mkdir -p "$1"
-  rm -f "$1"/shard-*.done
   array=$(sbatch --parsable --job-name=wavefuzz --array="0-$(($2 - 1))" --cpus-per-task="${CORES_PER_SHARD:-1}" \
     --output="$logs/shard-%a.log" "$0" --as-shard "$@")
   sbatch --parsable --job-name=wavefuzz-merge --dependency="afterany:${array%%;*}" \
-    --output="$logs/merge.log" "$0" --as-merge "$@"
+    --output="$logs/merge.log" "$0" --as-merge "${array%%;*}" "$@"
 }
 
 case ${1:-} in

@@ -201,7 +201,7 @@ static void gather(team *team) {
   *tally = wf_results_total(&jobs);
   jobs.run_count--;
   tally->id = team->own.id, tally->shard = team->split->shard, tally->shards = team->split->shards;
-  tally->plan = team->split->plan, tally->depths = depths;
+  tally->plan = team->split->plan, tally->set = team->split->set, tally->depths = depths;
   wf_session_settle(session);
   wf_results_free(&jobs);
 }

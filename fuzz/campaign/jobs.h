@@ -19,6 +19,7 @@ typedef struct {
   size_t shard, shards; // 0 shards if the run is none
   double seconds;       // to show the progress against; may be 0
   const char *plan;     // as in wf_tally
+  const char *set;      // of --shard-set, or NULL
 } wf_split;
 
 typedef struct {

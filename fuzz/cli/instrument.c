@@ -11,7 +11,9 @@
 #include "oracles/base/files.h"
 #include "oracles/base/process.h"
 
-#define TARGET_LIST "lib/Target/AMDGPU/CMakeLists.txt"
+#define TARGET_FOLDER "lib/Target/AMDGPU"
+#define TARGET_LIST TARGET_FOLDER "/CMakeLists.txt"
+#define OLDEST_CLANG 16
 #define SHOWN_LINES 20      // of a step that fails
 #define SECONDS_PER_LINE 10 // of progress, where standard error is no terminal
 
@@ -113,6 +115,10 @@ static char *find_compiler(const build *plan) {
             : access(names[i], X_OK) ? NULL
                                      : wf_text("%s", names[i]);
   if (!found) wf_die(WF_EXIT_CANNOT_RUN, "no clang is in PATH; on Debian, install %s", numbered);
+  char *version = ask_program((const char *[]){found, "-dumpversion", NULL});
+  if (version && strtoul(version, NULL, 10) < OLDEST_CLANG)
+    wf_die(WF_EXIT_CANNOT_RUN, "%s is clang %s; name version %d or later in CC", found, version,
+           OLDEST_CLANG);
   char *linked = ask_program((const char *[]){found, "-fsanitize=address", "-xc", "/dev/null",
                                               "-Wl,--defsym=main=0", "-o", "/dev/null", NULL});
   if (!linked)
@@ -120,7 +126,7 @@ static char *find_compiler(const build *plan) {
            "%s cannot link with AddressSanitizer; on Debian, install libclang-rt-%lu-dev, or name "
            "another clang in CC",
            found, plan->version);
-  free(linked), free(numbered), free(own);
+  free(linked), free(version), free(numbered), free(own);
   return found;
 }
 
@@ -198,6 +204,10 @@ static void run_step(const build *plan, const char *step, const char *const *wor
   fail_step(plan, step, wf_span_after(wf_buffer_span(&output), before));
 }
 
+static void move_file(const char *from, const char *to) {
+  if (rename(from, to)) wf_die(WF_EXIT_CANNOT_RUN, "cannot write %s: %s", to, strerror(errno));
+}
+
 static void run_steps(const build *plan) {
   const char *name = basename(plan->compiler), *suffix = strstr(name, "clang") + strlen("clang");
   char *project = wf_data_path("instrument"), *work = wf_text("%s/build", plan->folder),
@@ -210,12 +220,19 @@ static void run_steps(const build *plan) {
   // changed.
   char *cache = wf_text("%s/CMakeCache.txt", work);
   (void)unlink(cache);
+  // A build that fails or is stopped must not leave the earlier program to be tested in its place.
+  char *program = wf_text("%s/bin/llvm-mc", plan->folder), *built = wf_text("%s/llvm-mc", work),
+       *target = wf_text("%s/" TARGET_FOLDER, plan->source),
+       *copy = wf_text("%s/" WF_BUILT_SOURCE "/llvm/" TARGET_FOLDER, plan->folder);
+  if (wf_exists(program)) move_file(program, built);
+  run_step(plan, "Copying the source", (const char *[]){"cmake", "-E", "copy_directory", target, copy, NULL});
   run_step(plan, "Reading the checkout",
            (const char *[]){"cmake", "-GNinja", "-S", project, "-B", work, source, config, c, cxx, NULL});
   run_step(plan, "Running llvm-tblgen (step 1 of 2)",
            (const char *[]){"ninja", "-C", work, jobs, "tables", NULL});
   run_step(plan, "Compiling (step 2 of 2)", (const char *[]){"ninja", "-C", work, jobs, NULL});
-  char *const owned[] = {project, work, jobs, source, config, c, cxx, cache};
+  move_file(built, program);
+  char *const owned[] = {project, work, jobs, source, config, c, cxx, cache, program, built, target, copy};
   for (size_t i = 0; i < WF_COUNT(owned); i++) free(owned[i]);
 }
 

@@ -13,8 +13,9 @@
 #define JUDGED                                                                                           \
   (SUBJECT | FILTER | READING | TAKES(AGAINST) | TAKES(MATTR) | TAKES(OUT) | TAKES(STRICT) | ACCEPTING | \
    TAKES(PREVIOUS))
-#define SEARCHED \
-  (JUDGED | TAKES(CODE) | TAKES(CPU) | TAKES(LIKE) | TAKES(JOBS) | TAKES(SHARD) | TAKES(DEPTH) | TAKES(PATCH))
+#define SEARCHED                                                                                     \
+  (JUDGED | TAKES(CODE) | TAKES(CPU) | TAKES(LIKE) | TAKES(JOBS) | TAKES(SHARD) | TAKES(SHARD_SET) | \
+   TAKES(DEPTH) | TAKES(PATCH))
 
 static const command commands[] = {
     {"check", "SUBJECT [OPTIONS]",
@@ -50,7 +51,7 @@ static const command commands[] = {
      "Ask the findings of a run of other subjects, such as other releases", "wavefuzz-out llvm:19 llvm:22",
      READING | TAKES(TIMEOUT) | TAKES(FORMAT) | TAKES(OUTPUT), SIZE_MAX, run_compare},
     {"merge", "--out DIR [OPTIONS] DIR...", "Join the findings, counts, coverage and corpora of several runs",
-     "--out night shard-*", TAKES(OUT) | ACCEPTING, SIZE_MAX, run_merge},
+     "--out night shard-*", TAKES(OUT) | TAKES(SHARD_SET) | ACCEPTING, SIZE_MAX, run_merge},
     {"baseline", "FILE [--prune] DIR...", "Accept the findings of these runs as known",
      "known.txt wavefuzz-out", TAKES(PRUNE), SIZE_MAX, run_baseline},
     {"regress", "-o FILE PATH...",

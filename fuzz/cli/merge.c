@@ -35,6 +35,7 @@ wf_exit run_merge(const arguments *given) {
   for (size_t i = 0; i < later.count; i++) wf_names_remove(&earlier, later.items[i]);
   wf_supersede_shards(&results, &earlier);
   wf_name_missing_shards(&results, &absent);
+  if (VALUE(given, SHARD_SET)) wf_name_other_sets(&results, VALUE(given, SHARD_SET), &absent);
   results.lost = lost, results.absent = absent;
   for (size_t i = 0; i < given->path_count; i++) wf_corpus_merge(folder, given->paths[i]);
   conclude_results(&results, given, folder);

@@ -43,6 +43,8 @@ static const struct {
     [OPTION_EXHAUSTIVE] = {"--exhaustive", NULL, "try all 2^32 first words instead"},
     [OPTION_JOBS] = {"--jobs", "N", "how many cores to use; by default all, up to 4"},
     [OPTION_SHARD] = {"--shard", "K/N", "do part K of N, counted from 0, for `merge` to join"},
+    [OPTION_SHARD_SET] = {"--shard-set", "NAME",
+                          "what shards that belong together share; by default, the subject's files"},
     [OPTION_MATTR] = {"--mattr", "F", "features in LLVM's spelling, such as +wavefrontsize64,-real-true16"},
     [OPTION_LLVM] = {"--llvm", "RELEASE", "write as this release of LLVM does: 22, the default, 23 or 24"},
     [OPTION_SUBJECT] = {"--subject", "S", WF_SUBJECTS},
@@ -313,7 +315,14 @@ wf_patch patch_option(const arguments *given, wf_subject *subject) {
            "instrument`, "
            "or a plug-in with -g -fsanitize=fuzzer-no-link",
            subject->spec);
-  return wf_read_patch(VALUE(given, PATCH));
+  wf_patch patch = wf_read_patch(VALUE(given, PATCH));
+  if (subject->program) {
+    char *source = wf_text("%.*s../" WF_BUILT_SOURCE, (int)(basename(subject->program) - subject->program),
+                           subject->program);
+    wf_check_patch_applied(&patch, source);
+    free(source);
+  }
+  return patch;
 }
 
 static void add_modes(const arguments *given, const wf_machine *machine, wf_target **targets, size_t *count) {

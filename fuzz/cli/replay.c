@@ -17,6 +17,7 @@ typedef struct {
   // The replies in case files, and those in recordings, whose subject may be one with known departures.
   wf_subject *expectations, *recordings;
   bool is_in_recording, is_single;
+  const char *kernel_file; // that is being replayed, or NULL
   size_t taken;
   wf_names unknown_gpus; // of cases that were not compared
   size_t unanswered;     // rows that get none of their expected answer, or only part
@@ -73,12 +74,13 @@ static bool take_kernel_file(void *context, const char *path, bool is_in_folder)
   replay *replay = context;
   if (!wf_is_kernel_file(path)) return false;
   replay->is_in_recording = false, replay->is_single = !is_in_folder;
+  replay->kernel_file = path;
   const char *why =
       wf_interrupted ? NULL : wf_read_kernel_file(path, replay->only, (wf_case_sink){take_case, replay});
   if (why && !is_in_folder) wf_die(WF_EXIT_BAD_INPUT, "%s: %s", path, why);
   if (why) pass_over(replay, path);
   if (!replay->session.replies) wf_session_flush(&replay->session);
-  replay->is_single = false;
+  replay->is_single = false, replay->kernel_file = NULL;
   return true;
 }
 
@@ -100,6 +102,16 @@ static bool is_unanswered(const replay *replay, const wf_case *one, const wf_jud
 static void note_uncompared(replay *replay, const wf_case *one, const wf_judgement *judgement) {
   if (!one->machine->known && !judgement->compared) {
     (void)wf_names_add(&replay->unknown_gpus, one->machine->error.message);
+  } else if (replay->kernel_file && wf_is_kernel_case(one) &&
+             judgement->answer.status == WF_STATUS_UNSUPPORTED) {
+    if (replay->is_single)
+      wf_session_note_gap(&replay->session, "%s was not checked: %.*s", replay->kernel_file,
+                          WF_SPAN_ARGS(wf_span_first(judgement->answer.text.size
+                                                         ? judgement->answer.text
+                                                         : wf_span_of("the subject takes no such file"),
+                                                     LONGEST_SHOWN)));
+    else
+      pass_over(replay, replay->kernel_file);
   } else if (is_unanswered(replay, one, judgement) && !replay->unanswered++) {
     wf_write_case(&replay->first_unanswered,
                   &(wf_case){one->verb, one->machine, wf_span_first(one->input, LONGEST_SHOWN)});

@@ -1,11 +1,13 @@
 #include "fuzz/cli/searching.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "oracles/base/files.h"
 #include "oracles/base/process.h"
+#include "oracles/subjects/build_digest.h"
 #include "oracles/subjects/slot.h"
 #include "triage/report/report.h"
 #include "triage/run/conclusion.h"
@@ -49,10 +51,13 @@ static bool both_know(const wf_session *session, const arguments *given, const w
 
 // Shards make one whole only if they have all of this in common.
 static const char *plan_of(const arguments *given, const wf_subject *subject) {
-  static const option choosing[] = {OPTION_CPU,  OPTION_MATTR,      OPTION_DEPTH,     OPTION_ONLY,
-                                    OPTION_SKIP, OPTION_VALID_ONLY, OPTION_CANONICAL, OPTION_EXHAUSTIVE};
+  static const option choosing[] = {OPTION_CPU,       OPTION_MATTR,      OPTION_DEPTH,
+                                    OPTION_ONLY,      OPTION_SKIP,       OPTION_VALID_ONLY,
+                                    OPTION_CANONICAL, OPTION_EXHAUSTIVE, OPTION_SHARD_SET};
   wf_buffer text = {0};
   wf_buffer_printf(&text, "%s of %s %s", given->command, subject->name, subject->version);
+  if (!VALUE(given, SHARD_SET))
+    wf_buffer_printf(&text, " (build %08" PRIx32 ")", (uint32_t)wf_build_digest(subject));
   for (size_t i = 0; i < WF_COUNT(choosing); i++) put_option(&text, given, choosing[i]);
   const char *kept = wf_intern(wf_buffer_span(&text));
   wf_buffer_free(&text);
@@ -60,7 +65,7 @@ static const char *plan_of(const arguments *given, const wf_subject *subject) {
 }
 
 wf_split split_option(const arguments *given) {
-  wf_split split = {.jobs = jobs_option(given)};
+  wf_split split = {.jobs = jobs_option(given), .set = VALUE(given, SHARD_SET)};
   const char *text = VALUE(given, SHARD);
   if (!text) return split;
   char *end = NULL;
@@ -97,6 +102,14 @@ static void describe_search(wf_session *session, const wf_engine_plan *plan) {
   print_text(&text);
 }
 
+static bool asks_instructions(const wf_session *session, const wf_campaign *plan) {
+  bool asks = false;
+  for (size_t i = 0; i < plan->engines.target_count && !asks; i++)
+    for (wf_verb verb = WF_DIS; verb <= WF_ENC && !asks; verb++)
+      asks = wf_subject_has_verb(session->judge.subject, wf_machine_of(&plan->engines.targets[i]), verb);
+  return asks;
+}
+
 static void describe_sweep(wf_session *session, const wf_campaign *plan, wf_buffer *out) {
   const wf_tally *tally = wf_session_tally(session);
   wf_buffer_printf(out, "Swept %zu cases%s", tally->counters[WF_CASES],
@@ -106,6 +119,8 @@ static void describe_sweep(wf_session *session, const wf_campaign *plan, wf_buff
   wf_buffer_text(out, ". ");
   if (session->judge.subject->list || session->judge.reference->list)
     wf_buffer_text(out, "Only those that the recording holds were compared.");
+  else if (!asks_instructions(session, plan))
+    wf_put_depth(out, tally->depths, &(wf_filter){.only = WF_KERNELS});
   else
     wf_put_depth(out, tally->depths, &session->filter);
   wf_put_spared(out, tally->counters[WF_SPARED_CASES]);

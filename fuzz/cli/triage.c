@@ -18,7 +18,10 @@ static void take_crash_file(void *context, const char *path) {
   if (strstr(below, "/queue/id")) return;
   wf_buffer file = wf_read_file(path);
   bool is_input = wf_crash_files_add(&triage->files, wf_buffer_span(&file));
-  if (!is_input && !triage->folder)
+  if (!is_input && wf_span_starts(wf_span_of(basename(path)), "crash-") && !file.size)
+    wf_session_note_gap(&triage->session, "%s is empty: the harness crashed between inputs, so see its log",
+                        path);
+  else if (!is_input && !triage->folder)
     wf_die(WF_EXIT_BAD_INPUT, "%s is not an input of the bytes or text harness", path);
   if (!is_input) (void)wf_names_add(&wf_session_tally(&triage->session)->names[WF_PASSED_OVER], path);
   if (is_input && ++triage->count % FILES_AT_ONCE == 0) wf_triage_files(&triage->session, &triage->files);

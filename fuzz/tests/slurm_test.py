@@ -107,10 +107,13 @@ class Slurm(ProductTest):
         status, log = self.submit("--baseline", "known.txt")
         self.assertEqual(status, 0, log)
 
+        status, log = self.submit("--fail-on", "miscompiles")
+        self.assertEqual(status, 0, log)
+
         (self.dir / "example.so").unlink()
         status, log = self.submit("--baseline", "known.txt")
         self.assertEqual(status, 3, "the results of earlier runs hid shards that failed")
-        self.assertIn("the night/shard-1 did not finish", log)
+        self.assertIn("shard 1/2 is not of the set", log)
 
 
 main(needs=["slurmctld", "sbatch"])

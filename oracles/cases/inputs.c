@@ -130,16 +130,29 @@ static void start_file(const wf_case_reader *reader, const char *recorded_subjec
   if (reader->start_file) reader->start_file(reader->sink.context, recorded_subject);
 }
 
+typedef struct {
+  wf_case_sink sink;
+  bool has_case;
+} watched_sink;
+
+static void pass_on(void *context, const wf_case *one, const wf_answer *expected) {
+  watched_sink *watched = context;
+  watched->has_case = true;
+  watched->sink.take(watched->sink.context, one, expected);
+}
+
+// The engines leave empty files in a corpus.
 static void read_text(const reading *reading, const char *path, wf_buffer *file) {
   const wf_case_reader *to = &reading->reader;
+  watched_sink watched = {to->sink, false};
   size_t line = 0;
   wf_normalize_text(file);
-  if (reading->in_folder && !wf_is_meant_for_cases(path, wf_buffer_span(file))) {
-    if (to->take_other && file->size) to->take_other(to->sink.context, path);
-    return;
-  }
-  const char *why = wf_read_rows(wf_buffer_span(file), to->sink, &line);
+  bool is_for_cases = !reading->in_folder || wf_is_meant_for_cases(path, wf_buffer_span(file));
+  const char *why =
+      is_for_cases ? wf_read_rows(wf_buffer_span(file), (wf_case_sink){pass_on, &watched}, &line) : NULL;
   if (why) wf_die(WF_EXIT_BAD_INPUT, "%s:%zu: %s", path, line, why);
+  if (!watched.has_case && to->take_other && (is_for_cases || file->size))
+    to->take_other(to->sink.context, path);
 }
 
 static void read_file(void *context, const char *path) {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "isa/source/source.h"
 #include "isa/text/lexer.h"
 #include "oracles/base/files.h"
 #include "oracles/cases/constants.h"
@@ -148,11 +149,41 @@ static bool is_other_gpu(const wf_importer *to, const wf_machine *machine) {
   return to->machine && strcmp(wf_gpu_name(machine), wf_gpu_name(to->machine)) != 0;
 }
 
+typedef struct {
+  const wf_importer *importer;
+  const wf_machine *machine;
+} program_reader;
+
+static void import_program(void *context, const wf_unit *unit) {
+  const program_reader *reader = context;
+  uint8_t bytes[WF_MAX_BYTES];
+  send(reader->importer, (wf_case){WF_DIS, reader->machine, {(char *)bytes, wf_encode(unit, bytes)}});
+}
+
+// A case is a whole program, which has many lines.
+static const char *import_programs(wf_importer *to, const wf_machine *machine, wf_span source) {
+  wf_source_error fault;
+  uint8_t *code = NULL;
+  const wf_source_options options = {.listener = import_program, .context = &(program_reader){to, machine}};
+  if (!wf_assemble_source(&machine->target, source.data, source.size, &options, &code, &(size_t){0},
+                          &fault)) {
+    char *text = wf_text("line %zu: %s", fault.line, fault.error.message);
+    const char *why = wf_intern(wf_span_of(text));
+    free(text);
+    return why;
+  }
+  free(code);
+  return NULL;
+}
+
 // Source that is no lit test is read as if a RUN line assembled it.
-static void import_for_machine(wf_importer *to, wf_source_part part, bool counts_lines) {
+static const char *import_for_machine(wf_importer *to, wf_source_part part, bool counts_lines) {
   wf_run_line whole = {WF_ASM, part.machine ? part.machine : to->machine, .is_assumed = !part.machine,
                        .checks_output = true};
+  if (whole.machine->known && wf_family_of(whole.machine->target.gpu)->has_programs)
+    return import_programs(to, whole.machine, part.text);
   import_source(to, part.text, &(wf_run_lines){.items = &whole, .count = 1}, counts_lines);
+  return NULL;
 }
 
 // Conditions may choose among several .amdgcn_target, so the entry is expanded before it is cut at those.
@@ -171,10 +202,7 @@ static const char *import_entry(wf_importer *to, wf_source_part entry) {
     // Expanding drops the metadata, which may have told the wave size.
     if (is_expanded && entry.machine && part.machine && !strcmp(part.machine->cpu, entry.machine->cpu))
       part.machine = entry.machine;
-    if (part.machine || to->machine)
-      import_for_machine(to, part, !is_expanded);
-    else
-      why = wf_import_no_gpu;
+    why = part.machine || to->machine ? import_for_machine(to, part, !is_expanded) : wf_import_no_gpu;
   }
   wf_buffer_free(&plain);
   return why;
@@ -205,9 +233,10 @@ static const char *import_lit_test(wf_importer *to, wf_span text, const wf_run_l
     return runs->unread  ? "its RUN lines have a substitution that the file does not define"
            : to->machine ? "it is a lit test, but not of llvm-mc for an AMD GPU"
                          : wf_import_no_gpu;
-  for (; part.text.size; part = wf_next_source_part(&text, true))
-    if (part.machine) import_for_machine(to, part, true);
-  return NULL;
+  const char *why = NULL;
+  for (; part.text.size && !why; part = wf_next_source_part(&text, true))
+    if (part.machine) why = import_for_machine(to, part, true);
+  return why;
 }
 
 // Source may have comments like those of a listing, as the output of `dis --exact` has.

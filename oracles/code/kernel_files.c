@@ -152,8 +152,10 @@ static const char *send_programs(wf_span text, const wf_machine *assumed, wf_cas
   if (has_one_target && !is_test) read_command(&state, wf_span_of("llc"));
   const char *why = state.sent.count  ? NULL
                     : !has_one_target ? "its functions are for several targets"
-                    : state.commands  ? "no RUN line compiles all of it for a GCN GPU"
-                                      : NO_GPU;
+                    : assumed && assumed->known && !wf_llvm_assembles(assumed->target.gpu)
+                        ? "LLVM has no assembler for this GPU, so only `diff` compiles for it"
+                    : state.commands ? "no RUN line compiles all of it for a GCN GPU"
+                                     : NO_GPU;
   wf_map_free(&state.sent);
   wf_buffer_free(&body);
   return why;

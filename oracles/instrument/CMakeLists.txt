@@ -86,7 +86,6 @@ add_executable(llvm-mc ${tool_sources} hooks.c)
 target_include_directories(llvm-mc PRIVATE ${PROJECT_BINARY_DIR}/tool)
 target_link_libraries(llvm-mc PRIVATE mc-layer ${llvm_libraries})
 target_link_options(llvm-mc PRIVATE ${sanitizers} -no-pie -Wl,--as-needed -Wl,--export-dynamic-symbol=wf_hooks)
-set_target_properties(llvm-mc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/../bin)
 
 # wavefuzz and the sanitizers look for it beside the program.
 cmake_path(REPLACE_FILENAME LLVM_CONFIG llvm-symbolizer OUTPUT_VARIABLE symbolizer)

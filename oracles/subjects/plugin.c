@@ -60,6 +60,8 @@ static bool needs(const char *path, const char *start) {
 static wf_subject *open_in_harness(const char *path, const char *engine, double timeout) {
   char *name = wf_text("wavefuzz-bytes-%s", engine ? engine : "libfuzzer"), *harness = wf_program_path(name);
   wf_buffer command = {0};
+  // In the engines too, clang's runtime would empty ./default.profraw.
+  if (setenv("LLVM_PROFILE_FILE", "/dev/null", false)) wf_die(WF_EXIT_CANNOT_RUN, "out of memory");
   wf_subject_coverage *coverage = wf_subject_coverage_open(path, timeout);
   if (coverage) wf_buffer_printf(&command, "%s ", coverage->setting);
   wf_buffer_text(&command, "__AFL_DEFER_FORKSRV=1 "); // or AFL++'s runtime refuses code that is loaded late

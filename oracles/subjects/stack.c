@@ -106,7 +106,8 @@ static wf_span line_with_cause(wf_span report) {
   bool is_python =
       wf_span_find(report, PYTHON_MARK); // its report quotes lines of source, and ends with the cause
   wf_span last = {0}, summary = after(report, "SUMMARY: ");
-  if (wf_span_starts(summary, "AddressSanitizer: ")) {
+  bool is_assertion = wf_span_starts(summary, "AddressSanitizer: ABRT") && wf_span_find(report, "Assertion");
+  if (wf_span_starts(summary, "AddressSanitizer: ") && !is_assertion) {
     wf_span line = wf_span_cut(&summary, '\n'), kind = after(line, ": ");
     return wf_span_first(line, strlen("AddressSanitizer: ") + wf_span_cut(&kind, ' ').size);
   }

@@ -34,6 +34,7 @@ struct wf_subject {
   const char *spec;           // as the user gave it
   const char *name, *version; // of who answers: for a recording, of who was recorded
   const char *tool;           // the command of its own llvm-mc, if it is an LLVM
+  const char *program;        // and the path of that
   const char
       *instrumented; // the path of a plug-in that is built for an engine, and then `engine` is its name
   const char *engine;

@@ -107,9 +107,25 @@ class Instrumented(Test):
         self.assertEqual({opcode for each in crashes for opcode in each["opcodes"]}, {"s_nop"})
         self.assertGreater(self.summary()["verdicts"]["agree"], 5)
 
+    def test_no_filter_hides_that_report(self):
+        self.sweep(EDITED, "gfx900", "s_mov_b32", "opcodes")
+        self.assertEqual([each["opcodes"] for each in self.findings() if each["kind"] == "crash"], [["s_nop"]])
+
+    def test_a_patch_that_was_not_built_is_refused(self):
+        other = self.write("other.diff", patch.replace("return 247", "return 248"))
+        self.assertIn("run `wavefuzz instrument` again", self.sweep(EDITED, "gfx900", "s_nop", "opcodes", "--patch", other, status=2).stderr)
+
+    def test_a_build_that_fails_leaves_no_program(self):
+        text = (CHECKOUT / ENCODER).read_text()
+        self.addCleanup(instrument)
+        self.addCleanup((CHECKOUT / ENCODER).write_text, text)
+        (CHECKOUT / ENCODER).write_text("#include <missing.h>\n" + text)
+        self.wavefuzz("instrument", CHECKOUT, "--with", "llvm:22", "-o", EDITED, status=3)
+        self.assertIn("there is no program", self.sweep(EDITED, "gfx900", "s_nop", "opcodes", status=3).stderr)
+
     def test_diff_names_the_changed_lines_that_it_has_not_reached(self):
         words = "diff", f"llvm:{CLEAN}", f"llvm:{EDITED}", "--cpu", "gfx900", "--only", "s_mov_b32", "--depth", "opcodes", "--format", "json"
-        reach = json.loads(self.wavefuzz(*words, "--patch", self.write("edit.diff", patch)).stdout)["patch"]
+        reach = json.loads(self.wavefuzz(*words, "--patch", self.write("edit.diff", patch), status=1).stdout)["patch"]
         self.assertEqual((reach["lines"], reach["reached"]), (3, 1))
         self.assertIn({"file": ENCODER, "line": line_of("1 - 1"), "function": "AMDGPUMCCodeEmitter::getSDWASrcEncoding"}, reach["missed"])
 

@@ -79,6 +79,20 @@ class Kernels(Test):
         path = {"PATH": f"/usr/lib/llvm-22/bin:{os.environ['PATH']}"}
         self.assertIn("R_AMDGPU_REL32", self.run_program("bash", "-c", finding["native"], env=path).stdout)
 
+    def test_a_build_without_llc_is_not_lent_the_one_in_path(self):
+        (self.dir / "alone/bin").mkdir(parents=True)
+        self.write("alone/bin/llvm-mc", '#!/bin/sh\nexec llvm-mc-22 "$@"\n').chmod(0o755)
+        path = {"PATH": f"/usr/lib/llvm-22/bin:{os.environ['PATH']}"}
+        self.assertIn("nothing was compared", self.wavefuzz("diff", "llvm:alone", "llvm:alone", "--cpu", "cayman", "--depth", "opcodes", env=path, status=3).stderr)
+
+    def test_a_program_that_does_not_compile_is_named(self):
+        (self.dir / "all").mkdir()
+        good, bad = self.write("all/good.ll", "define void @f() {\n  ret void\n}\n"), self.write("all/bad.ll", "define nonsense\n")
+        replay = "replay", "--subject", "llvm:22", "--cpu", "gfx900"
+        self.assertIn("bad.ll was not checked", self.wavefuzz(*replay, good, bad, status=3).stderr)
+        self.wavefuzz(*replay, "all", "--out", "out")
+        self.assertEqual(self.summary()["passed_over"], ["all/bad.ll"])
+
     def test_the_laws_that_need_no_reference(self):
         for subject, cpu, source, words in (
                 ("llvm:22", "gfx1100", BLOCK.format(""), "reserve_xnack_mask"),

@@ -33,6 +33,7 @@ class R600(Test):
                 self.wavefuzz("asm", "--cpu", cpu, "-o", "ours.bin", self.write("k.s", listing))
                 self.assertEqual((self.dir / "ours.bin").read_bytes(), code_of((self.dir / "k.o").read_bytes()))
                 self.assertNotIn(".long", listing)
+                self.assertEqual(*(self.wavefuzz("import", "--cpu", cpu, "-o", "-", name).stdout for name in ("k.s", "k.o")))
                 self.assertEqual(mnemonics(listing), mnemonics(self.run_program(*llc, "-").stdout))
 
     def test_a_field_swapped_for_its_neighbour_is_caught(self):

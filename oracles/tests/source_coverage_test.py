@@ -63,7 +63,9 @@ class Plugin(Test):
     def test_regions_count_every_line(self):
         self.run_program("clang", "-g", "-O2", "-fsanitize=fuzzer-no-link", "-fprofile-instr-generate", "-fcoverage-mapping", "-shared", "-fPIC",
                          "-I", ROOT / "oracles", "two.c", "-o", "two.so")
+        profile = self.write("default.profraw", "mine")
         self.replay("010080bf", status=0)
+        self.assertEqual(profile.read_text(), "mine")
         (file,) = self.summary()["subject_coverage"].values()
         missed = {line for part in file["missed"] for line in part["lines"]}
         self.assertEqual([line_of(mark) in missed for mark in ("WRONG", "FAILS", "SLEEP", "NOP")], [True, True, True, False])
@@ -72,6 +74,13 @@ class Plugin(Test):
         self.replay("05008ebf")
         first, second = self.findings()[0]["location"][:2]
         self.assertEqual((first["line"], first["function"], second["function"]), (line_of("FAILS"), "print_sleep", "decode"))
+
+    def test_two_checks_that_fail_in_one_function_are_two_findings(self):
+        self.run_program("clang", "-g", "-fsanitize=fuzzer-no-link", "-shared", "-fPIC", "-I", ROOT / "oracles", "-o", "two.so",
+                         self.write("two.c", PLUGIN.replace("assert(value != 5);", "assert(value != 5);\n  assert(!(value == 6));")))
+        for code, check in ("05008ebf", "value != 5"), ("06008ebf", "value == 6"):
+            self.replay(code, code)
+            self.assertEqual([(each["input"], check in each["answer"]["text"]) for each in self.findings(code)], [(code, True)])
 
     def test_a_merge_misses_only_what_each_run_has_missed(self):
         self.replay("010080bf", "nop", status=0)

@@ -149,7 +149,7 @@ static void put_totals(wf_buffer *out, const wf_changes *list) {
     wf_buffer_text(out, "The comparison is not complete.");
   else if (list->is_of_recording)
     wf_buffer_text(out, "That covers only what the recording holds.");
-  else
+  else if (list->cases)
     wf_put_depth(out, list->depth + 1, &list->filter);
   wf_put_spared(out, list->left_out);
 }

@@ -51,6 +51,10 @@ static bool read_hunk(wf_patch *patch, const char *file, wf_span header, wf_span
     if (sign == '\\') continue; // no newline at the end of the file
     if ((!is_in_old && !is_in_new) || old.count < is_in_old || new.count < is_in_new) return false;
     if (sign != ' ') add_line(patch, file, new.first);
+    if (is_in_new)
+      WF_PUSH(patch->texts, patch->text_count,
+              ((struct wf_patched_line){file, (unsigned)new.first,
+                                        wf_hash(wf_span_trim(wf_span_after(line, 1)), 0)}));
     old.count -= is_in_old;
     new.count -= is_in_new;
     new.first += is_in_new;
@@ -84,8 +88,38 @@ wf_patch wf_read_patch(const char *path) {
   return patch;
 }
 
+// As with `patch -p`, folders are taken off the name until it fits. A checkout may also be llvm/ alone.
+static bool read_patched_file(const char *folder, const char *name, wf_buffer *out) {
+  char *llvm = wf_text("%s/llvm", folder);
+  bool is_read = false;
+  for (const char *end = name; !is_read && strchr(end, '/'); end = strchr(end, '/') + 1)
+    is_read = !strstr(end, "..") && (wf_try_read_in(folder, end, out) || wf_try_read_in(llvm, end, out));
+  if (is_read) wf_normalize_text(out);
+  free(llvm);
+  return is_read;
+}
+
+void wf_check_patch_applied(const wf_patch *patch, const char *folder) {
+  for (const struct wf_patched_line *each = patch->texts, *end = each + patch->text_count; each < end;) {
+    const char *file = each->file;
+    wf_buffer text = {0};
+    bool is_built = read_patched_file(folder, file, &text);
+    wf_span rest = wf_buffer_span(&text), line = {0};
+    for (unsigned number = 0; each < end && each->file == file; each++) {
+      for (; is_built && number < each->line && (rest.size || line.size); number++)
+        line = wf_span_cut(&rest, '\n');
+      if (is_built && wf_hash(wf_span_trim(line), 0) != each->hash)
+        wf_die(WF_EXIT_BAD_INPUT,
+               "the subject was built with another line %u of %s than the patch has; run `wavefuzz "
+               "instrument` again",
+               each->line, file);
+    }
+    wf_buffer_free(&text);
+  }
+}
+
 void wf_patch_free(wf_patch *patch) {
-  free(patch->lines);
+  free(patch->lines), free(patch->texts);
   *patch = (wf_patch){0};
 }
 
@@ -143,7 +177,7 @@ void wf_put_patch_coverage(wf_buffer *out, const wf_patch *patch, wf_subject_cov
   wf_buffer_printf(out, "The cases reached %zu of the %zu changed lines of code in the patch", found.reached,
                    found.reached + found.missed_count);
   if (found.uncounted)
-    wf_buffer_printf(out, "; %zu more have no counter, such as comments and tables", found.uncounted);
+    wf_buffer_printf(out, "; %zu more have no counter, so may not have run", found.uncounted);
   wf_buffer_text(out, found.missed_count ? ". Not reached:\n" : ".\n");
   for (size_t i = 0; i < found.missed_count; i++) {
     wf_buffer_text(out, "  ");

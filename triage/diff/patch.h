@@ -13,10 +13,21 @@ typedef struct {
     unsigned line;    // in the new file. Where lines are only removed, it is the one that follows them
   } * lines;
   size_t count;
+  struct wf_patched_line { // each line of a hunk that the new file has
+    const char *file;
+    unsigned line;
+    uint64_t hash;
+  } * texts;
+  size_t text_count;
 } wf_patch;
+
+#define WF_BUILT_SOURCE "source" // the folder, beside bin/, in which `instrument` keeps what it has built
 
 // Reads a unified diff, and ends the program if the file is none.
 wf_patch wf_read_patch(const char *path);
+
+// Ends the program if a file in this folder lacks a line that the patch gives it.
+void wf_check_patch_applied(const wf_patch *patch, const char *folder);
 
 // Each says what the run has reached so far: as lines of text, and as the value of the key `patch`.
 void wf_put_patch_coverage(wf_buffer *out, const wf_patch *patch, wf_subject_coverage *subject);

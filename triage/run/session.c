@@ -325,8 +325,19 @@ static void judge_follow_ups(wf_session *session, wf_cases *waiting, wf_source s
   judge_pending(session);
 }
 
+// What crashes in the warm-up of an instrumented LLVM has crashed in every case, so no filter may hide it.
+static void judge_failed_warm_ups(wf_session *session) {
+  wf_subject_coverage *inside = session->judge.subject->coverage;
+  while (inside && inside->asked_warm_ups < inside->failed_warm_ups.count) {
+    const wf_case one = inside->failed_warm_ups.cases[inside->asked_warm_ups++];
+    hold(session, &one, WF_FROM_TEST, WF_NO_PLACE);
+    judge_pending(session);
+  }
+}
+
 void wf_session_flush(wf_session *session) {
   judge_pending(session);
+  judge_failed_warm_ups(session);
   while (session->varied.count || session->explored.count) {
     judge_follow_ups(session, &session->varied, WF_FROM_DIALECT);
     judge_follow_ups(session, &session->explored, WF_FROM_EXPLORING);

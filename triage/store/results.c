@@ -136,6 +136,7 @@ static void set_run(json_t *object, const wf_tally *run) {
   wf_json_set_count(object, "shard", run->shard);
   wf_json_set_count(object, "shards", run->shards);
   wf_json_set_text(object, "plan", run->plan ? run->plan : "");
+  wf_json_set_text(object, "set", run->set ? run->set : "");
   (void)wf_json_set(object, "superseded", json_boolean(run->is_superseded));
   (void)wf_json_set(object, "valid_only", json_boolean(run->filter.valid_only));
   (void)wf_json_set(object, "canonical", json_boolean(run->filter.canonical));
@@ -264,6 +265,7 @@ static void add_run(wf_results *results, const json_t *summary, const json_t *ob
                    .shard = wf_json_get_count(object, "shard"),
                    .shards = wf_json_get_count(object, "shards"),
                    .plan = text_or_null(object, "plan"),
+                   .set = text_or_null(object, "set"),
                    .is_superseded = json_is_true(json_object_get(object, "superseded")),
                    .filter = {json_is_true(json_object_get(object, "valid_only")),
                               text_or_null(object, "only"), text_or_null(object, "skip"),

@@ -61,6 +61,7 @@ typedef struct {
   size_t field_count;
   size_t shard, shards; // 0 shards if it is none
   const char *plan;     // of a shard: the command and the options that choose its cases; interned, or NULL
+  const char *set;      // what --shard-set has named it, or NULL
   bool is_superseded;   // by a later run of its shard, or as one of an earlier set of shards
   wf_filter filter;
   size_t depths; // how many depths of the sweep it has finished, for its share

@@ -59,3 +59,12 @@ void wf_name_missing_shards(const wf_results *results, wf_names *out) {
     }
   wf_map_free(&present);
 }
+
+void wf_name_other_sets(const wf_results *results, const char *set, wf_names *out) {
+  for (const wf_tally *run = results->runs; run < results->runs + results->run_count; run++) {
+    if (!counts(run) || (run->set && !strcmp(run->set, set))) continue;
+    char *text = wf_text("shard %zu/%zu is not of the set %s", run->shard, run->shards, set);
+    (void)wf_names_add(out, text);
+    free(text);
+  }
+}

@@ -12,4 +12,7 @@ void wf_supersede_shards(wf_results *results, const wf_names *earlier);
 // Adds a sentence for each shard that no run of the same plan stands for.
 void wf_name_missing_shards(const wf_results *results, wf_names *out);
 
+// Adds a sentence for each run that is not a shard of this set.
+void wf_name_other_sets(const wf_results *results, const char *set, wf_names *out);
+
 #endif

@@ -55,6 +55,24 @@ class Completeness(Test):
             self.wavefuzz("sweep", "--subject", f"pipe:{WAVEFUZZ} serve | sed -u '1s/$/.{shard}/'", *SMALL, "--shard", f"{shard}/2", "--out", shard)
         self.assertRegex(self.wavefuzz("merge", "--out", "out", 0, 1, status=3).stderr, r"shard 1/2 of `sweep of wavefuzz \S+\.0 .*` is missing")
 
+    def test_nor_does_one_of_another_build_unless_both_name_one_set(self):
+        for shard in 0, 1:
+            self.write("tool.sh", f"# build {shard}\nexec {WAVEFUZZ} serve\n")
+            case = "sweep", "--subject", "pipe:sh tool.sh 2> log", *SMALL, "--shard"
+            self.wavefuzz(*case, f"{shard}/2", "--out", shard)
+            self.wavefuzz(*case, f"{shard}/2", "--shard-set", "abc", "--out", f"named{shard}")
+        self.assertIn("is missing", self.wavefuzz("merge", "--out", "mixed", 0, 1, status=3).stderr)
+        self.write("log", "grown")
+        self.wavefuzz(*case, "0/2", "--out", 0)
+        self.wavefuzz("merge", "--out", "out", 0, 1)
+        self.wavefuzz("merge", "--out", "named", "--shard-set", "abc", "named0", "named1")
+        self.assertIn("not of the set def", self.wavefuzz("merge", "--out", "stale", "--shard-set", "def", "named0", "named1", status=3).stderr)
+
+    def test_a_file_with_no_case_is_named(self):
+        good = self.write("good.tsv", "asm\tgfx900\t-\ts_nop 0\n")
+        for text in "", "# wavefuzz-cases 1\n":
+            self.assertIn("none.tsv", self.wavefuzz("replay", "--subject", SOUND, good, self.write("none.tsv", text)).stdout)
+
     def test_shards_that_are_all_empty_check_nothing(self):
         for shard in 0, 1:
             self.wavefuzz("sweep", "--subject", SOUND, "--cpu", "gfx900", "--only", "v_prng_b32", "--depth", "opcodes", "--shard", f"{shard}/2", "--out", shard, status=3)

@@ -127,6 +127,7 @@ class CrashFiles(Test):
         self.assertIn("in planted_overrun", finding["title"])
 
     def test_another_kind_of_file_is_refused(self):
+        self.assertIn("crashed between inputs", self.wavefuzz("triage", self.write("crash-da39", ""), status=3).stderr)
         self.assertIn("notes is not an input", self.wavefuzz("triage", self.write("notes", "hello"), status=2).stderr)
 
 

@@ -72,6 +72,7 @@ void wf_subject_coverage_close(wf_subject_coverage *coverage) {
   if (!coverage) return;
   for (wf_verb verb = WF_DIS; verb < WF_VERB_COUNT; verb++)
     wf_forget_discoveries(&coverage->discoveries[verb]);
+  wf_cases_free(&coverage->failed_warm_ups);
   wf_line_map_free(&coverage->lines);
   wf_map_free(&coverage->address_numbers);
   wf_unshare(coverage->monitor, sizeof *coverage->monitor);

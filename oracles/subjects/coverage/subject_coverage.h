@@ -33,6 +33,10 @@ typedef struct wf_subject_coverage {
   // asked.
   void (*run_bare)(wf_subject *subject, const wf_case *one);
 
+  // The cases with which runs have warmed up, if those crashed. Whoever asks them sets `asked_warm_ups`.
+  wf_cases failed_warm_ups;
+  size_t asked_warm_ups;
+
   bool has_stacks_of_hangs;
   wf_source_place failed_check; // the assertion or the like that the last crash has named; line 0 for none
 

@@ -13,12 +13,7 @@
 #define ENCODING "; encoding: ["
 
 char *wf_find_tool(const wf_subject *subject, const char *name) {
-  char *llvm_mc = !subject->tool               ? NULL
-                  : strchr(subject->tool, '/') ? wf_text("%s", subject->tool)
-                                               : wf_find_program(subject->tool),
-       *path = llvm_mc ? wf_find_beside(llvm_mc, name) : NULL;
-  free(llvm_mc);
-  return path;
+  return subject->program ? wf_find_beside(subject->program, name) : NULL;
 }
 
 static const char *triple_of(const char *llc, const wf_machine *machine) {

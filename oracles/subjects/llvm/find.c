@@ -10,8 +10,6 @@
 #define NEWEST_TRIED 40
 #define OLDEST_TRIED 11
 
-static const char *const library_names[] = {"libLLVM.so*", "libLLVM-[0-9]*.so*"};
-
 static char *find_version(int version) {
   char *name = wf_text("llvm-mc-%d", version), *path = wf_find_program(name);
   free(name);
@@ -64,20 +62,27 @@ char *wf_find_llvm_mc(const char *which) {
 }
 
 // Asked as ldd asks, the dynamic loader prints "NAME => PATH (ADDRESS)" for each library and runs nothing.
-char *wf_find_llvm_library(const char *program) {
+wf_names wf_find_libraries(const char *program, const char *pattern) {
   wf_run run = wf_run_program((const char *[]){program, "--version", NULL},
                               (const char *[]){"LD_TRACE_LOADED_OBJECTS=1", NULL}, (wf_span){0}, 60);
-  char *library = NULL;
-  for (wf_span rest = wf_buffer_span(&run.output); rest.size && !library;) {
+  wf_names paths = {0};
+  for (wf_span rest = wf_buffer_span(&run.output); rest.size;) {
     wf_span line = wf_span_trim(wf_span_cut(&rest, '\n'));
     const char *arrow = wf_span_find(line, " => "), *address = memrchr(line.data, '(', line.size);
     if (!arrow || !address || address <= arrow + strlen(" => ")) continue;
     char *name = wf_text("%.*s", (int)(arrow - line.data), line.data);
     const char *path = arrow + strlen(" => ");
-    for (size_t i = 0; i < WF_COUNT(library_names) && !library; i++)
-      if (!fnmatch(library_names[i], name, 0)) library = wf_text("%.*s", (int)(address - 1 - path), path);
+    if (!fnmatch(pattern, name, FNM_EXTMATCH))
+      (void)wf_names_add(&paths, wf_intern((wf_span){path, (size_t)(address - 1 - path)}));
     free(name);
   }
   wf_run_free(&run);
+  return paths;
+}
+
+char *wf_find_llvm_library(const char *program) {
+  wf_names paths = wf_find_libraries(program, "libLLVM?(-[0-9]*).so*");
+  char *library = paths.count ? wf_text("%s", *paths.items) : NULL;
+  wf_names_free(&paths);
   return library;
 }

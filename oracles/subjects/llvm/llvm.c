@@ -238,6 +238,7 @@ wf_subject *wf_open_llvm(const char *which, double timeout) {
                             .name = "llvm",
                             .version = self->version,
                             .tool = strchr(which, '/') ? self->program : strrchr(self->program, '/') + 1,
+                            .program = self->program,
                             .slow_assembler = true,
                             .survives_crashes = self->library,
                             .timeout = timeout,

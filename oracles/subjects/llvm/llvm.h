@@ -47,6 +47,9 @@ char *wf_installed_llvm_mc(unsigned version);
 // The libLLVM that the program loads, or NULL. One that only lies beside it may be of an older build.
 char *wf_find_llvm_library(const char *program);
 
+// The paths of the shared libraries that the program loads, whose names match the pattern.
+wf_names wf_find_libraries(const char *program, const char *pattern);
+
 // ---- mc.c: batches ----
 
 // Makes an answer of all that a case printed, and of its first diagnostic. `column` is 0 if there is none.

@@ -39,12 +39,16 @@ static void write_case(const wf_mc *with, const wf_mc_job *job, const wf_case *o
   wf_buffer_text(source, "\n");
 }
 
+static wf_case warm_up_of(const wf_mc_job *job, const wf_machine *machine) {
+  return job->is_source ? (wf_case){WF_ASM, machine, wf_span_of(WARM_UP " 0")}
+                        : (wf_case){WF_DIS, machine, {WARM_UP_BYTES, sizeof WARM_UP_BYTES - 1}};
+}
+
 // Returns the start of a run's input.
 static wf_buffer write_warm_up(const wf_mc *with, const wf_mc_job *job, const wf_machine *machine) {
   wf_buffer source = {0};
-  wf_span input =
-      job->is_source ? wf_span_of(WARM_UP " 0") : (wf_span){WARM_UP_BYTES, sizeof WARM_UP_BYTES - 1};
-  if (with->coverage) write_case(with, job, &(wf_case){.machine = machine, .input = input}, &source);
+  const wf_case one = warm_up_of(job, machine);
+  if (with->coverage) write_case(with, job, &one, &source);
   return source;
 }
 
@@ -145,11 +149,19 @@ static bool stands_for_warm_up(const wf_mc *with, const wf_case *one) {
          wf_case_unit(one, &unit) == WF_VALID && !strcmp(wf_mnemonic(&unit), WARM_UP);
 }
 
+static void note_failed_warm_up(wf_subject_coverage *coverage, wf_case one) {
+  for (size_t i = 0; i < coverage->failed_warm_ups.count; i++)
+    if (wf_case_hash(&coverage->failed_warm_ups.cases[i]) == wf_case_hash(&one)) return;
+  wf_cases_add(&coverage->failed_warm_ups, one);
+}
+
 // Reads answers for as long as their markers have come back, and returns how many. A statement that must be
 // asked again as the last line is left `unrecorded`.
 static size_t read_answers(const wf_mc *with, const wf_mc_job *job, const wf_run *run, const size_t *chosen,
                            size_t count) {
   wf_span output = output_of(with, job, run), errors = wf_buffer_span(&run->errors);
+  if (count && with->coverage && with->coverage->monitor->run.warm_up_has_failed)
+    note_failed_warm_up(with->coverage, warm_up_of(job, with->cases[*chosen].machine));
   diagnostic next;
   bool more = next_diagnostic(&errors, job->diagnostic, &next);
   for (size_t i = 0; i < count; i++) {

@@ -1,0 +1,54 @@
+#include "oracles/subjects/build_digest.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "oracles/base/files.h"
+#include "oracles/base/process.h"
+#include "oracles/subjects/llvm/compiler.h"
+#include "oracles/subjects/llvm/llvm.h"
+
+#define BETWEEN_WORDS " \t\n'\"|;&()="
+
+// Frees the path, which may be NULL.
+static uint64_t add_file(uint64_t digest, char *path) {
+  struct stat status;
+  if (path && !stat(path, &status) && S_ISREG(status.st_mode) && !access(path, R_OK)) {
+    wf_input file = wf_open_input(path);
+    digest = wf_hash(file.bytes, digest);
+    wf_close_input(&file);
+  }
+  free(path);
+  return digest;
+}
+
+static uint64_t digest_of_llvm(const wf_subject *subject) {
+  static const char *const tools[] = {"llvm-mc", "llvm-objdump", "llc"};
+  uint64_t digest = 0;
+  for (size_t i = 0; i < WF_COUNT(tools); i++) digest = add_file(digest, wf_find_tool(subject, tools[i]));
+  wf_names libraries = wf_find_libraries(subject->program, "libLLVM*");
+  for (size_t i = 0; i < libraries.count; i++) digest = add_file(digest, wf_text("%s", libraries.items[i]));
+  wf_names_free(&libraries);
+  return digest;
+}
+
+// A file that the command is redirected to is a log, and no part of the build.
+static uint64_t digest_of_command(const char *command) {
+  uint64_t digest = 0;
+  for (bool is_log = false; *(command += strspn(command, BETWEEN_WORDS));) {
+    char *word = wf_text("%.*s", (int)strcspn(command, BETWEEN_WORDS), command);
+    command += strlen(word);
+    if (!is_log) digest = add_file(digest, wf_exists(word) ? wf_text("%s", word) : wf_find_program(word));
+    is_log = command[-1] == '>' || !strcmp(word, "tee");
+    free(word);
+  }
+  return digest;
+}
+
+uint64_t wf_build_digest(const wf_subject *subject) {
+  wf_span rest = wf_span_of(subject->spec), kind = wf_span_cut(&rest, ':');
+  if (subject->program) return digest_of_llvm(subject);
+  if (wf_span_is(kind, "pipe")) return digest_of_command(wf_intern(rest));
+  return add_file(0, subject->kind == WF_SUBJECT_CORE ? wf_text("/proc/self/exe") : wf_text("%.*s", WF_SPAN_ARGS(rest)));
+}
