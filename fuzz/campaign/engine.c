@@ -214,6 +214,7 @@ void wf_engine_fail(const wf_engine *engine) {
   drop_colours(&log);
   wf_span last = wf_span_trim(wf_buffer_span(&log));
   while (last.size > SHOWN_LOG && wf_span_find(last, "\n")) (void)wf_span_cut(&last, '\n');
+  if (!last.size) last = wf_span_of("it ended without a word");
   wf_die(WF_EXIT_CANNOT_RUN, "%s cannot run the %s harness:\n%.*s", wf_engine_name(engine->plan->kind),
          wf_harness_name(engine->verb), WF_SPAN_ARGS(last));
 }

@@ -8,6 +8,7 @@
 #include "fuzz/campaign/campaign.h"
 #include "oracles/base/files.h"
 #include "oracles/judge/laws.h"
+#include "oracles/subjects/build_digest.h"
 
 #define BLOCK_BITS 20
 #define BLOCKS (1U << (32 - BLOCK_BITS)) // of one target
@@ -77,7 +78,8 @@ static void try_words(wf_session *session, const wf_machine *machine, uint32_t f
   }
 }
 
-// Names the subject, reference and options. A block's mark holds only for a run with the same ones.
+// Names the build of the subject, the reference and the options. A block's mark holds only for a run with the
+// same ones.
 static uint32_t setting_of(const wf_session *session) {
   const wf_judge *judge = &session->judge;
   const wf_filter *filter = &session->filter;
@@ -86,30 +88,31 @@ static uint32_t setting_of(const wf_session *session) {
               judge->subject->kind == WF_SUBJECT_STORED ? "" : judge->subject->version,
               judge->reference->spec, filler, judge->strict, filter->valid_only + 2 * filter->canonical,
               filter->only ? filter->only : "-", filter->skip ? filter->skip : "-");
-  uint32_t hash = (uint32_t)wf_hash_text(text, 0);
+  uint32_t hash = (uint32_t)wf_hash_text(text, wf_build_digest(judge->subject));
   free(text);
   return hash;
-}
-
-// Blocks are numbered through all the targets. The caller frees the path.
-static char *mark_of(const wf_session *session, const wf_campaign *plan, size_t block) {
-  const wf_target *target = &plan->engines.targets[block / BLOCKS];
-  return wf_text("%s/exhaustive/%s-%x-%08x-%08x", session->folder, wf_gpu_name(wf_machine_of(target)),
-                 wf_target_number(target), setting_of(session), (uint32_t)block << BLOCK_BITS);
-}
-
-static bool is_done(const wf_session *session, const wf_campaign *plan, size_t block) {
-  char *mark = mark_of(session, plan, block);
-  bool exists = wf_exists(mark);
-  free(mark);
-  return exists;
 }
 
 // The blocks of this shard that are still to do.
 typedef struct {
   const wf_campaign *plan;
+  uint32_t setting;
   size_t *blocks, count;
 } agenda;
+
+// Blocks are numbered through all the targets. The caller frees the path.
+static char *mark_of(const wf_session *session, const agenda *due, size_t block) {
+  const wf_target *target = &due->plan->engines.targets[block / BLOCKS];
+  return wf_text("%s/exhaustive/%s-%x-%08x-%08x", session->folder, wf_gpu_name(wf_machine_of(target)),
+                 wf_target_number(target), due->setting, (uint32_t)block << BLOCK_BITS);
+}
+
+static bool is_done(const wf_session *session, const agenda *due, size_t block) {
+  char *mark = mark_of(session, due, block);
+  bool exists = wf_exists(mark);
+  free(mark);
+  return exists;
+}
 
 static void try_all(wf_job *job, void *context) {
   const agenda *due = context;
@@ -126,7 +129,7 @@ static void try_all(wf_job *job, void *context) {
       (void)wf_job_checkpoint(job, ((double)i + (double)done / (1U << BLOCK_BITS)) / (double)due->count);
     }
     wf_session_describe(session, true);
-    char *mark = mark_of(session, due->plan, block);
+    char *mark = mark_of(session, due, block);
     if (done >> BLOCK_BITS && !wf_interrupted) wf_write_file(mark, (wf_span){0});
     free(mark);
   }
@@ -135,11 +138,11 @@ static void try_all(wf_job *job, void *context) {
 wf_exit wf_run_exhaustive(wf_session *session, const wf_campaign *plan) {
   size_t shards = plan->split.shards ? plan->split.shards : 1, own = 0;
   if (shards > BLOCKS) wf_die(WF_EXIT_BAD_INPUT, "--exhaustive takes up to %u shards", BLOCKS);
-  agenda due = {.plan = plan};
+  agenda due = {.plan = plan, .setting = setting_of(session)};
   for (size_t block = 0; block < plan->engines.target_count * BLOCKS; block++) {
     if (block % BLOCKS % shards != plan->split.shard) continue;
     own++;
-    if (is_done(session, plan, block))
+    if (is_done(session, &due, block))
       (void)wf_names_add(&wf_session_tally(session)->names[WF_GPUS],
                          wf_gpu_name(wf_machine_of(&plan->engines.targets[block / BLOCKS])));
     else

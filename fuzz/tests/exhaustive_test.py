@@ -48,6 +48,10 @@ class Exhaustive(Test):
         self.reproduce(self.findings()[0], faulty)
         self.run_program(faulty, *SWEEP, "--shard", "16/4096", status=1)
 
+    def test_another_build_starts_again(self):
+        for program, status in (WAVEFUZZ, 0), (BUILD / "faulty/encoder/wavefuzz", 1):
+            self.run_program(program, *SWEEP, "--shard", "16/4096", status=status)
+
     def test_wrong_usage_is_refused(self):
         self.assertIn("4096 shards", self.wavefuzz(*SWEEP, "--shard", "0/4097", status=2).stderr)
         self.assertIn("--cpu", self.wavefuzz("sweep", "--exhaustive", status=2).stderr)
