@@ -99,19 +99,22 @@ static bool is_unanswered(const replay *replay, const wf_case *one, const wf_jud
   return wf_has_opinion(&expected) && !wf_has_opinion(&judgement->answer);
 }
 
+static void note_unchecked_file(replay *replay, const wf_judgement *judgement) {
+  bool is_taken = wf_has_instruction(&judgement->answer);
+  wf_span why = (is_taken ? &judgement->expected : &judgement->answer)->text;
+  if (replay->is_single)
+    wf_session_note_gap(&replay->session, "%s was not checked, since the %s does not take it%s%.*s",
+                        replay->kernel_file, is_taken ? "reference" : "subject", why.size ? ": " : "",
+                        WF_SPAN_ARGS(wf_span_first(why, LONGEST_SHOWN)));
+  else
+    pass_over(replay, replay->kernel_file);
+}
+
 static void note_uncompared(replay *replay, const wf_case *one, const wf_judgement *judgement) {
   if (!one->machine->known && !judgement->compared) {
     (void)wf_names_add(&replay->unknown_gpus, one->machine->error.message);
-  } else if (replay->kernel_file && wf_is_kernel_case(one) &&
-             judgement->answer.status == WF_STATUS_UNSUPPORTED) {
-    if (replay->is_single)
-      wf_session_note_gap(&replay->session, "%s was not checked: %.*s", replay->kernel_file,
-                          WF_SPAN_ARGS(wf_span_first(judgement->answer.text.size
-                                                         ? judgement->answer.text
-                                                         : wf_span_of("the subject takes no such file"),
-                                                     LONGEST_SHOWN)));
-    else
-      pass_over(replay, replay->kernel_file);
+  } else if (replay->kernel_file && wf_is_kernel_case(one) && judgement->verdict == WF_VERDICT_UNSUPPORTED) {
+    note_unchecked_file(replay, judgement);
   } else if (is_unanswered(replay, one, judgement) && !replay->unanswered++) {
     wf_write_case(&replay->first_unanswered,
                   &(wf_case){one->verb, one->machine, wf_span_first(one->input, LONGEST_SHOWN)});

@@ -30,7 +30,10 @@ typedef struct wf_relocation {
   size_t symbol_length;
   int64_t addend;
   unsigned place_size; // of the operand or the data, which may not be that of the type; 0 for a .reloc
-  size_t section;      // its number in a whole source
+  size_t section;      // in a whole source, the number of the one that it is in
+  bool is_in_code;     // the symbol is an address in that source's code, and these two say which
+  size_t symbol_section;
+  uint64_t symbol_offset;
 } wf_relocation;
 
 // The relocation of an instruction for which wf_parse answers WF_NEEDS_RELOCATION, with its offset within the

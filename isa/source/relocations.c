@@ -33,6 +33,10 @@ static bool report(assembler *state, const char *at, bool is_relocatable, const 
   direct.section = state->sections[state->current].is_code || state->label_section == SIZE_MAX
                        ? state->current
                        : state->label_section;
+  symbol = direct.symbol ? wf_source_name(state, direct.symbol, direct.symbol_length, 0) : NULL;
+  direct.is_in_code = symbol && symbol->defined_in && symbol->value.labels == 1 && !symbol->value.external;
+  if (direct.is_in_code)
+    direct.symbol_section = symbol->section, direct.symbol_offset = (uint64_t)symbol->value.number;
   state->listening->relocation_listener(state->listening->context, &direct);
   return true;
 }

@@ -19,7 +19,7 @@ typedef struct {
   bool in_dialect;     // its text, or the statement that it was asked, is in a syntax of its own
   bool text_is_right;  // a decoding's round trip fails, so the fault is the assembler's
   bool doubts_decoder; // a statement in a dialect is assembled right, and its bytes seem to be misprinted
-  bool is_settled;     // a kernel case with no finding, unless its verdict is `unsupported`
+  bool is_settled;     // a kernel case with no finding, that is taken or compared
   bool is_doubtful_refusal; // both sides refuse a file, which may be for what both lack
   const char *departure;    // the name of the row of departures.tsv that has this answer, or NULL
   wf_answer answer, expected;

@@ -16,7 +16,11 @@ static void compare_objects(const wf_case *one, wf_span expected, wf_span answer
   wf_object right, given;
   bool is_right_read = wf_object_of_description(expected, &right),
        is_read = wf_object_of_description(answer, &given);
-  if (is_read && is_right_read) wf_compare_objects(one->machine, &right, &given, WF_OF_OBJECT, out);
+  if (given.has_namesakes)
+    wf_add_breach(out, (wf_breach){WF_OF_OBJECT, WF_ABOUT_DATA, "ambiguous", "the reply", "NAME and NAME#2",
+                                   "two sections of one name"});
+  else if (is_read && is_right_read)
+    wf_compare_objects(one->machine, &right, &given, WF_OF_OBJECT, out);
   if (!is_read)
     wf_add_breach(out, (wf_breach){WF_OF_OBJECT, WF_ABOUT_DATA, "malformed", "the reply", "an object",
                                    "lines that are none"});
@@ -182,12 +186,15 @@ static bool lacks_listing(const wf_answer *answer) {
   return wf_span_starts(answer->text, WF_UNLISTED "\n") || wf_span_find(answer->text, "\n" WF_UNLISTED "\n");
 }
 
-static wf_verdict verdict_without_breaches(const wf_case *one, wf_judgement *out, wf_verdict caveat) {
+// Only LLVM is held to laws of its own.
+static wf_verdict verdict_without_breaches(const wf_evidence *evidence, wf_judgement *out,
+                                           wf_verdict caveat) {
+  const wf_case *one = evidence->question;
   bool takes = out->answer.status == WF_STATUS_OK, has_standard = wf_has_opinion(&out->expected);
   bool is_checked = has_standard && takes == wf_has_instruction(&out->expected);
   out->compared = one->verb == WF_KD && takes && is_checked
                       ? wf_gives_descriptor_field(out->expected.text, out->answer.text)
-                      : takes || is_checked;
+                      : (takes && evidence->subject.is_llvm) || is_checked;
   out->by_mnemonic = takes && lacks_listing(&out->answer);
   if (caveat != WF_VERDICT_AGREE) return caveat;
   if (!out->compared)
@@ -235,8 +242,9 @@ wf_verdict wf_judge_kernel(const wf_evidence *evidence, wf_judgement *out, wf_di
   wf_breaches_free(&all);
   out->compared |= differences->count > 0;
   if (differences->count) return differences->items->kind;
-  wf_verdict verdict = verdict_without_breaches(one, out, caveat);
-  out->is_settled = verdict != WF_VERDICT_UNSUPPORTED;
+  wf_verdict verdict = verdict_without_breaches(evidence, out, caveat);
+  out->is_settled =
+      verdict != WF_VERDICT_UNSUPPORTED || (one->verb == WF_FILE && out->answer.status == WF_STATUS_OK);
   out->is_doubtful_refusal = one->verb == WF_FILE && out->is_settled &&
                              out->answer.status == WF_STATUS_REJECT &&
                              !(one->machine->known && wf_is_refusal_sure(one, &out->expected));

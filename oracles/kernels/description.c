@@ -112,7 +112,9 @@ static void read_section(reader *from, bool is_code) {
   wf_object *to = from->object;
   const char *name = take_text(from);
   wf_span bytes = is_code ? take_bytes(from) : wf_arena_copy(&to->arena, from->line);
-  to->is_outline |= !strcmp(name, WF_ALL_CODE);
+  if (!strcmp(name, WF_ALL_CODE)) to->is_outline = to->is_joined = true;
+  if (!bytes.size && !to->is_joined) return;
+  to->has_namesakes |= is_code && wf_section_of(to, name);
   WF_PUSH(to->sections, to->section_count,
           ((wf_object_section){name, is_code, (uint8_t *)bytes.data, bytes.size}));
 }
@@ -164,6 +166,6 @@ bool wf_object_of_description(wf_span text, wf_object *out) {
     if (wf_span_is(kind, "relocation")) read_relocation(&state);
     if (wf_span_is(kind, "descriptor")) read_descriptor(&state);
   }
-  if (!out->is_outline) resolve_relocations(out);
+  resolve_relocations(out);
   return !state.is_malformed;
 }

@@ -42,6 +42,8 @@ typedef struct {
 // A relocation that only gives the distance to a symbol of its own section is applied, and not listed.
 typedef struct {
   bool is_outline;        // as in outline.h
+  bool is_joined;         // it came as an outline with all its code in WF_ALL_CODE
+  bool has_namesakes;     // a reply has given two sections of code one name, so its symbols are ambiguous
   bool has_misfit_addend; // of an outline: a relocation has an addend, and another size than its place
   uint64_t flags;         // of the ELF header, with its ABI version in the high half
   wf_object_section *sections;

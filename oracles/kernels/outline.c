@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 #include "isa/kernel/relocation.h"
+#include "oracles/base/map.h"
 
-#define WORD 4
+// Assemblers leave such a name out of the object.
+static bool is_temporary(const char *symbol) { return wf_span_starts(wf_span_of(symbol), ".L"); }
 
 // ---- From source ----
 
@@ -19,8 +21,9 @@ typedef struct {
     bool is_code;
     size_t size;
   } * sections; // by their numbers in the source
-  branch *branches, *padded;
-  size_t section_count, branch_count, padded_count;
+  branch *branches;
+  size_t section_count, branch_count;
+  wf_map padded; // by key_of
 } assembly;
 
 static void add_section(void *context, const char *name, size_t length, bool is_code, size_t size) {
@@ -42,8 +45,12 @@ static void add_relocation(void *context, const wf_relocation *found) {
   object->has_misfit_addend |= found->addend && found->place_size && found->place_size != found->type->size;
   const char *symbol =
       found->symbol ? wf_object_keep(object, (wf_span){found->symbol, found->symbol_length}) : WF_ABSOLUTE;
-  WF_PUSH(object->relocations, object->relocation_count,
-          ((wf_object_relocation){section->name, found->offset, found->type->name, symbol, found->addend}));
+  wf_object_relocation next = {section->name, found->offset, found->type->name, symbol, found->addend};
+  if (found->is_in_code && is_temporary(symbol)) {
+    next.symbol = wf_section_symbol(object, state->sections[found->symbol_section].name);
+    next.addend = (int64_t)((uint64_t)next.addend + found->symbol_offset);
+  }
+  WF_PUSH(object->relocations, object->relocation_count, next);
 }
 
 static void add_label(void *context, const char *name, size_t length, size_t section, size_t offset) {
@@ -55,11 +62,8 @@ static void add_label(void *context, const char *name, size_t length, size_t sec
                               .traits = own->is_code ? WF_LABEL : WF_DATA_LABEL}));
 }
 
-static bool is_padded(const assembly *state, branch one) {
-  for (size_t i = 0; i < state->padded_count; i++)
-    if (state->padded[i].section == one.section && state->padded[i].end == one.end) return true;
-  return false;
-}
+static uint64_t key_of(branch one) { return (uint64_t)one.section << 32 | one.end; }
+static bool is_padded(const assembly *state, branch one) { return wf_map_get(&state->padded, key_of(one)); }
 
 static bool pads_branch(void *context, size_t section, size_t end) {
   assembly *state = context;
@@ -77,7 +81,8 @@ static bool assemble(const wf_machine *machine, wf_span source, assembly *state,
                                      .relocation_listener = add_relocation,
                                      .label_listener = add_label,
                                      .section_listener = add_section,
-                                     .pads_branch = wf_target_has_branch_bug(&target.isa) ? pads_branch : NULL};
+                                     .pads_branch =
+                                         wf_target_has_branch_bug(&target.isa) ? pads_branch : NULL};
   wf_object *out = state->object;
   uint8_t *code = NULL;
   size_t size = 0;
@@ -93,7 +98,8 @@ static bool assemble(const wf_machine *machine, wf_span source, assembly *state,
 }
 
 // How many times s_nop 0 follows the branch in this object.
-static size_t count_idle(const wf_machine *machine, const assembly *state, const wf_object *object, branch one) {
+static size_t count_idle(const wf_machine *machine, const assembly *state, const wf_object *object,
+                         branch one) {
   const wf_object_section *section = wf_section_of(object, WF_ALL_CODE);
   size_t at = one.end, count = 0;
   for (size_t i = 0; section && i < one.section; i++) at += state->sections[i].size;
@@ -122,11 +128,11 @@ bool wf_outline_of_source(const wf_machine *machine, wf_span source, const wf_ob
   assembly state = {.object = out};
   bool is_taken = assemble(machine, source, &state, error);
   for (const branch *next; is_taken && like && (next = first_to_pad(machine, &state, like));) {
-    WF_PUSH(state.padded, state.padded_count, *next);
+    (void)wf_map_add(&state.padded, key_of(*next));
     wf_object_free(out);
     is_taken = assemble(machine, source, &state, error);
   }
-  free(state.sections), free(state.branches), free(state.padded);
+  free(state.sections), free(state.branches), wf_map_free(&state.padded);
   return is_taken;
 }
 
@@ -148,7 +154,8 @@ static void drop_data(wf_object *object) {
   for (wf_object_relocation *each = object->relocations;
        each < object->relocations + object->relocation_count; each++) {
     const wf_object_section *section = wf_section_of(object, each->section);
-    if (section && each->offset < section->size && (object->is_outline || !is_entry_of_descriptor(object, each)))
+    if (section && each->offset < section->size &&
+        (object->is_outline || !is_entry_of_descriptor(object, each)))
       object->relocations[kept++] = *each;
   }
   object->relocation_count = kept;
@@ -157,8 +164,8 @@ static void drop_data(wf_object *object) {
 // Puts the sections one after another.
 static void join_code(wf_object *object) {
   wf_buffer all = {0};
-  for (const wf_object_section *section = object->sections; section < object->sections + object->section_count;
-       section++) {
+  for (const wf_object_section *section = object->sections;
+       section < object->sections + object->section_count; section++) {
     const char *symbol = wf_section_symbol(object, section->name);
     for (wf_object_symbol *each = object->symbols; each < object->symbols + object->symbol_count; each++)
       if (!strcmp(each->section, section->name)) each->section = WF_ALL_CODE, each->value += all.size;
@@ -192,8 +199,8 @@ static const wf_object_symbol *find_symbol(const wf_object *right, const wf_obje
   return wanted && (has_offset(wanted) || !got) ? wanted : got;
 }
 
-// An outline's relocation names a label as the source does. An assembler fills in the distance to it, or names
-// its section. Returns false if nothing is left to relocate.
+// An outline's relocation names a label as the source does. An assembler fills in the distance to it, or
+// names its section. Returns false if nothing is left to relocate.
 static bool restate(wf_object *own, wf_object *other, wf_object_relocation *relocation,
                     const wf_object_symbol *symbol) {
   const wf_object_relocation *its = wf_relocation_like(other, relocation);
@@ -204,15 +211,16 @@ static bool restate(wf_object *own, wf_object *other, wf_object_relocation *relo
   if (has_offset(symbol) && !strcmp(symbol->section, code->name) &&
       wf_apply_relocation(code, relocation, symbol->value))
     return false;
-  if (!own->is_outline || other->is_outline) return true;
-  // Neither object has a name such as .L1 that is set to an address, so the assembler is taken at its word.
-  if (!symbol && !its && type && type->is_relative && wf_span_starts(wf_span_of(relocation->symbol), ".L")) {
+  if (!own->is_outline && !is_temporary(relocation->symbol)) return true;
+  // Code that came joined need not say where its temporary labels are, and then nothing can be held against
+  // it.
+  if (own->is_joined && !symbol && !its && type && type->is_relative && is_temporary(relocation->symbol)) {
     wf_blank(code, relocation->offset, type->size);
     wf_blank(wf_section_of(other, code->name), relocation->offset, type->size);
     return false;
   }
   if (!its || *its->symbol != '(' || (symbol && !*symbol->section)) return true;
-  const char *section = !symbol                                ? its->symbol
+  const char *section = !symbol                                 ? its->symbol
                         : !strcmp(symbol->section, WF_ABSOLUTE) ? WF_ABSOLUTE
                                                                 : wf_section_symbol(own, symbol->section);
   if (has_offset(symbol)) {
@@ -234,7 +242,8 @@ static void restate_relocations(wf_object *own, wf_object *right, wf_object *giv
 
 void wf_make_outlines(wf_object *right, wf_object *given) {
   drop_data(right), drop_data(given);
-  if (wf_section_of(right, WF_ALL_CODE) || wf_section_of(given, WF_ALL_CODE)) join_code(right), join_code(given);
+  if (wf_section_of(right, WF_ALL_CODE) || wf_section_of(given, WF_ALL_CODE))
+    join_code(right), join_code(given);
   wf_object *whole = right->is_outline ? given : right;
   restate_relocations(whole, right, given);
   restate_relocations(whole == right ? given : right, right, given);

@@ -76,6 +76,25 @@ class Files(Test):
                       (first, second, label, ("code", ".init", NOP)), (("code", "*", f"{END} {NOP}"),)):
             self.replay(source, *wrong, status=1)
 
+    def test_a_second_section_of_one_name_needs_its_number(self):
+        source = "".join(f'.section .text,"ax",@progbits,unique,{at}\ns_nop 0\n' for at in (1, 2))
+        self.replay(source, ("code", ".text", ""), ("code", ".text", NOP), ("code", ".text#2", NOP))
+        self.assertIn("NAME#2", self.replay(source, ("code", ".text", NOP), ("code", ".text", NOP), status=1))
+
+    def test_an_outline_may_name_a_section_for_a_label(self):
+        for addend, status in (4, 0), (8, 1):
+            self.replay("l:\ns_add_u32 s0, s0, l@rel32@lo+4\n", ("outline",), ("code", ".text", "00ff0080 00000000"),
+                        ("relocation", ".text", 4, "R_AMDGPU_REL32_LO", ".text", addend), status=status)
+
+    def test_a_file_that_the_core_cannot_assemble_is_not_checked(self):
+        self.replay("s_nop 0\n.subsection 1\ns_endpgm\n", ("code", ".text", END), status=3)
+
+    def test_a_wrong_answer_is_not_a_lost_one_too(self):
+        self.wavefuzz(*BRIEF, "--subject", offering("file"), "--out", "sound")
+        self.wavefuzz("baseline", "sound.txt", "sound")
+        self.wavefuzz(*BRIEF, "--subject", offering("file", "s/REL32_LO/REL32_HI/"), "--baseline", "sound.txt", "--out", "out", status=1)
+        self.assertEqual({each["kind"] for each in self.findings()}, {"meaning"})
+
     def test_sections_of_one_name_are_told_apart_by_their_groups(self):
         source = "".join(f'.section .text.k,"axG",@progbits,{name},comdat\n{name}:\ns_nop {at}\n' for at, name in enumerate(("a", "b")))
         self.assertIn("agree 1", self.wavefuzz("replay", "--cpu", "gfx900", "--subject", "llvm:22", self.write("groups.s", source)).stdout)
@@ -83,7 +102,11 @@ class Files(Test):
     def test_a_relocation_to_a_label_of_the_assembler_is_checked(self):
         start = "s_add_u32 s0, s0, .La@rel32@lo\n"
         for literal, status in ("04000000", 0), ("08000000", 1):
-            self.replay(start + ".La:\ns_endpgm\n", ("code", ".text", f"00ff0080 {literal} {END}"), status=status)
+            for definition in ".La:", ".La = .":
+                self.replay(f"{start}{definition}\ns_endpgm\n", ("code", ".text", f"00ff0080 {literal} {END}"), status=status)
+        for section in ".text", "*":
+            for addend, status in (0, 0), (4, 1):
+                self.replay("s_nop 0\n.La:\n.long .La\n", ("code", section, f"{NOP} 00000000"), ("relocation", section, 4, "R_AMDGPU_ABS32", ".La", addend), status=status)
         source, code = start + ".rodata\n.La:\n.long 1\n", ("code", ".text", "00ff0080 00000000")
         for section, status in (".rodata", 0), (".data", 1):
             self.replay(source, code, ("data", section, "-"), ("relocation", ".text", 4, "R_AMDGPU_REL32_LO", section, 0), status=status)

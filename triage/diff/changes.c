@@ -51,7 +51,8 @@ static bool changes_taking_of_invalid(const wf_change *change, const wf_judgemen
 static bool says_more(const wf_judgement *one, const wf_judgement *other) {
   if (!wf_has_instruction(&one->answer)) return false;
   return !wf_has_opinion(&other->answer) ||
-         (one->is_settled && (other->verdict == WF_VERDICT_UNSUPPORTED || other->is_doubtful_refusal)) ||
+         (one->is_settled &&
+          ((!other->is_settled && other->verdict == WF_VERDICT_UNSUPPORTED) || other->is_doubtful_refusal)) ||
          (wf_has_instruction(&other->answer) && other->effect_keys < one->effect_keys);
 }
 

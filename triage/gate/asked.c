@@ -166,8 +166,8 @@ static bool is_lost(void *context, const wf_case *one, const wf_part *before, ui
   if (!wf_has_lost(wf_extent_at(&before->by_verb[one->verb], index), extent)) return false;
   uint64_t key = wf_case_key(one);
   const wf_answer_row *accepted = wf_rows_find(&loss->before->wrong, key);
-  return extent != WF_PARTLY_ANSWERED ||
-         (!wf_rows_find(&loss->now->wrong, key) && (!accepted || wf_is_lost(accepted)));
+  bool may_be_wrong = extent == WF_PARTLY_ANSWERED || (wf_is_kernel_case(one) && extent == WF_FULLY_ANSWERED);
+  return !may_be_wrong || (!wf_rows_find(&loss->now->wrong, key) && (!accepted || wf_is_lost(accepted)));
 }
 
 static void send_lost(void *context, const wf_case *one, const wf_part *before, uint32_t index) {

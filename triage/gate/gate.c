@@ -61,8 +61,12 @@ wf_fate wf_fate_of(const wf_answer_row *accepted, size_t difference, const wf_re
 
 // ---- Like cases ----
 
-// baseline->buckets has the number of an entry, from 1, for each bucket with each impact, and for each site
-// that hangs.
+static uint64_t key_of_kind(const wf_answer_row *row, const wf_difference *difference) {
+  return wf_hash_text(wf_verdict_name(difference->kind), wf_site_hash(&row->one));
+}
+
+// baseline->buckets has the number of an entry, from 1, for each bucket with each impact, for each site that
+// hangs, and for the site and kind of each row that is too vague to have a bucket.
 static void index_buckets(wf_baseline *baseline) {
   const wf_rows *rows = &baseline->answers.wrong;
   for (wf_answer_row *row = rows->items; row < rows->items + rows->count; row++) {
@@ -73,6 +77,8 @@ static void index_buckets(wf_baseline *baseline) {
           (uint64_t)(wf_entry_named(baseline, row->labels[i].finding) - baseline->entries.items) + 1;
       uint64_t *kept = wf_map_at(&baseline->buckets, row->labels[i].bucket + each->impact);
       if (!*kept || number < *kept) *kept = number;
+      if (row->is_vague && each->wrong == WF_AS_VERDICT_SAYS && !row->ends_core)
+        *wf_map_at(&baseline->buckets, key_of_kind(row, each)) = number;
       if (each->kind == WF_VERDICT_HANG && !row->ends_core)
         *wf_map_at(&baseline->buckets, wf_site_hash(&row->one)) = number;
     }
@@ -146,7 +152,13 @@ static decision decide(wf_baseline *baseline, wf_answer_row *row, size_t differe
   if (!entry && baseline) entry = entry_with_rule(baseline, row, difference);
   if (entry) return (decision){WF_KNOWN, entry};
   if (row->has_previous) return (decision){row->labels[difference].is_in_previous ? WF_KNOWN : WF_NEW, NULL};
-  if (!baseline || !(entry = entry_with_bucket(baseline, row, difference))) return (decision){WF_NEW, NULL};
+  if (!baseline) return (decision){WF_NEW, NULL};
+  if (!(entry = entry_with_bucket(baseline, row, difference))) {
+    entry = row->ends_core
+                ? NULL
+                : entry_at(baseline, key_of_kind(row, &row->judgement.differences.items[difference]));
+    return (decision){entry ? WF_UNDECIDED : WF_NEW, entry};
+  }
   bool may_pass = row->is_random && !row->ends_core && wf_was_swept(&baseline->answers, &row->one, WF_BROAD);
   return (decision){may_pass ? WF_SIMILAR : WF_UNDECIDED, entry};
 }

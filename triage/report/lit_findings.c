@@ -31,10 +31,15 @@ static bool needs_following_bytes(const wf_finding *finding) {
          wf_fuses(&unit) && finding->example.input.size > unit.size;
 }
 
+// A test of illegal bytes demands only that llvm-mc survives them.
+static bool cannot_fail(const wf_finding *finding) {
+  return answer_to_check(finding).status == WF_STATUS_ILLEGAL && !wf_is_death(finding->kind);
+}
+
 void wf_lit_add_findings(wf_lit *tests, const wf_findings *findings) {
   for (const wf_finding *each = findings->findings; each < findings->findings + findings->count; each++) {
     if (each->repeat != WF_REPEATS || wf_is_kernel_case(&each->example) || !wf_has_opinion(&each->expected) ||
-        needs_following_bytes(each)) {
+        needs_following_bytes(each) || cannot_fail(each)) {
       tests->left_out++;
       continue;
     }

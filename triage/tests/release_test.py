@@ -50,6 +50,7 @@ class Release:
         self.wavefuzz("baseline", "made.txt", "run")
         self.wavefuzz("report", "run", "--baseline", "made.txt")
         self.wavefuzz("replay", "--subject", edited(FAULTS), "--baseline", "made.txt")
+        self.assertIn("To extend the baseline", self.wavefuzz(*SWEEP, "--subject", edited(FAULTS), "--baseline", "made.txt", "--out", "out", status=3).stderr)
 
     def test_a_search_goes_on_in_an_output_folder(self):
         corpus, subject = set(self.dir.glob("run/corpus/bytes/*")), self.findings("run")[0]["subject"]
@@ -72,7 +73,7 @@ class First(Release, Test):
     def test_nor_does_another_case_pass_with_another_answer(self):
         case = "replay", "--cpu", "gfx900", "--hex", "09f000bf", "--baseline", "known.txt", "--subject"
         self.wavefuzz(*case, edited(FAULTS))
-        self.wavefuzz(*case, edited(FAULTS + ";s/ s9, 1.0$/ s9, 2.0/"), status=1)
+        self.wavefuzz(*case, edited(FAULTS + ";s/ s9, 1.0$/ s9, 2.0/"), status=3)
 
     def test_a_corpus_and_a_recording_replay(self):
         self.assertIn("2 cases", self.wavefuzz("replay", "--against", "builtin", "run/corpus").stdout)

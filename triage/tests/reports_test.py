@@ -94,6 +94,10 @@ class Reports(Test):
         self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx950", "--text", "v_cvt_scalef32_sr_pk_fp4_f32 v4, 45, v12, v16", "--out", "out", status=1)
         self.assertRegex(self.report("lit"), r"v4, 45, v12, v16 +; encoding")
 
+    def test_lit_leaves_out_what_could_not_fail(self):
+        self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx950", "--hex", "040043d1ff00000001000000", "--out", "out", status=1)
+        self.assertNotIn("RUN:", self.report("lit"))
+
     def test_the_commands_in_markdown_keep_their_tabs(self):
         self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx900", "--out", "out", self.write("late.s", "\ts_mov_b32 s0, n\nn = 0x1234\n"), status=1)
         native, own = re.findall("(?s)```sh\n(.*?)```", self.report("markdown"))
