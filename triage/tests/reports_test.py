@@ -96,7 +96,7 @@ class Reports(Test):
 
     def test_lit_leaves_out_what_could_not_fail(self):
         self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx950", "--hex", "040043d1ff00000001000000", "--out", "out", status=1)
-        self.assertNotIn("RUN:", self.report("lit"))
+        self.assertIn("left out: 1", self.report("lit"))
 
     def test_the_commands_in_markdown_keep_their_tabs(self):
         self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx900", "--out", "out", self.write("late.s", "\ts_mov_b32 s0, n\nn = 0x1234\n"), status=1)
