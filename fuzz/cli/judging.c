@@ -121,7 +121,7 @@ static void note_unchecked(wf_session *session, const arguments *given, const wf
   else if (needs_reference && !tally->counters[WF_COMPARED] && tally->counters[WF_CASES] > deaths)
     wf_session_note_gap(session, "the reference %s answered none of the cases%s",
                         session->results.setting.against,
-                        tally->counters[WF_BY_REFERENCE] ? " that the subject answered" : "");
+                        tally->counters[WF_BY_REFERENCE] ? " that the subject took" : "");
 }
 
 // By now the time of a `fuzz` is over, so it gets a little more. Other commands have no limit.

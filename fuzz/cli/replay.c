@@ -99,6 +99,12 @@ static bool is_unanswered(const replay *replay, const wf_case *one, const wf_jud
   return wf_has_opinion(&expected) && !wf_has_opinion(&judgement->answer);
 }
 
+// A refusal of a valid file has been judged, and found to be allowed.
+static bool is_unchecked(const wf_judgement *judgement) {
+  return judgement->verdict == WF_VERDICT_UNSUPPORTED &&
+         !(judgement->answer.status == WF_STATUS_REJECT && wf_has_instruction(&judgement->expected));
+}
+
 static void note_unchecked_file(replay *replay, const wf_judgement *judgement) {
   bool is_taken = wf_has_instruction(&judgement->answer);
   wf_span why = (is_taken ? &judgement->expected : &judgement->answer)->text;
@@ -113,7 +119,7 @@ static void note_unchecked_file(replay *replay, const wf_judgement *judgement) {
 static void note_uncompared(replay *replay, const wf_case *one, const wf_judgement *judgement) {
   if (!one->machine->known && !judgement->compared) {
     (void)wf_names_add(&replay->unknown_gpus, one->machine->error.message);
-  } else if (replay->kernel_file && wf_is_kernel_case(one) && judgement->verdict == WF_VERDICT_UNSUPPORTED) {
+  } else if (replay->kernel_file && wf_is_kernel_case(one) && is_unchecked(judgement)) {
     note_unchecked_file(replay, judgement);
   } else if (is_unanswered(replay, one, judgement) && !replay->unanswered++) {
     wf_write_case(&replay->first_unanswered,

@@ -11,7 +11,8 @@
 bool wf_outline_of_source(const wf_machine *machine, wf_span source, const wf_object *like, wf_object *out,
                           wf_source_error *error);
 
-// For two objects of which one at least is an outline. Leaves of both what can be compared, in the same terms.
+// For two objects of which one at least is an outline. Leaves of both what can be compared, in the same
+// terms.
 void wf_make_outlines(wf_object *right, wf_object *given);
 
 // Whether two sections, or their symbols, have one name but for its number, which an outline lacks for data.

@@ -50,5 +50,6 @@ uint64_t wf_build_digest(const wf_subject *subject) {
   wf_span rest = wf_span_of(subject->spec), kind = wf_span_cut(&rest, ':');
   if (subject->program) return digest_of_llvm(subject);
   if (wf_span_is(kind, "pipe")) return digest_of_command(wf_intern(rest));
-  return add_file(0, subject->kind == WF_SUBJECT_CORE ? wf_text("/proc/self/exe") : wf_text("%.*s", WF_SPAN_ARGS(rest)));
+  return add_file(0, subject->kind == WF_SUBJECT_CORE ? wf_text("/proc/self/exe")
+                                                      : wf_text("%.*s", WF_SPAN_ARGS(rest)));
 }
