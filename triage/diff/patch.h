@@ -21,7 +21,7 @@ typedef struct {
   size_t text_count;
 } wf_patch;
 
-#define WF_BUILT_SOURCE "source" // the folder, beside bin/, in which `instrument` keeps what it has built
+#define WF_BUILT_SOURCE "built-source" // beside bin/, where `instrument` copies what it builds
 
 // Reads a unified diff, and ends the program if the file is none.
 wf_patch wf_read_patch(const char *path);
