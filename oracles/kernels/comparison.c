@@ -107,7 +107,7 @@ static void blank_places(const wf_object *owner, wf_object *other) {
   const wf_object *const both[] = {owner, other};
   for (size_t side = 0; side < WF_COUNT(both); side++) {
     for (const wf_object_symbol *each = owner->symbols; each < owner->symbols + owner->symbol_count; each++)
-      if (wf_names_descriptor(each->name))
+      if (wf_names_descriptor(each->name) && strcmp(each->traits, WF_LABEL) != 0)
         wf_blank(wf_section_of(both[side], each->section), each->value, WF_DESCRIPTOR_SIZE);
     for (const wf_object_relocation *each = owner->relocations;
          each < owner->relocations + owner->relocation_count; each++) {
@@ -269,8 +269,8 @@ static void compare_symbols(const comparison *comparison) {
   wf_map_free(&numbers[0]), wf_map_free(&numbers[1]);
 }
 
-// Assemblers leave labels such as .L1 out of the object, and differ in what they make of odd characters. One
-// that makes no data need not have its labels.
+// Assemblers leave labels such as .L1 out of the object, and differ in what they make of odd characters. A
+// subject may also leave out the labels of data.
 static bool has_label(const wf_object *whole, const wf_object_symbol *label) {
   const wf_object_symbol *symbol = wf_symbol_of(whole, label->name);
   if (!strcmp(label->traits, WF_DATA_LABEL))

@@ -76,6 +76,10 @@ class Files(Test):
                       (first, second, label, ("code", ".init", NOP)), (("code", "*", f"{END} {NOP}"),)):
             self.replay(source, *wrong, status=1)
 
+    def test_code_after_a_label_like_a_descriptors_is_compared(self):
+        for code, status in (END, 0), (NOP, 1):
+            self.replay("k.kd:\ns_endpgm\n", ("code", "*", code), status=status)
+
     def test_a_second_section_of_one_name_needs_its_number(self):
         source = "".join(f'.section .text,"ax",@progbits,unique,{at}\ns_nop 0\n' for at in (1, 2))
         self.replay(source, ("code", ".text", ""), ("code", ".text", NOP), ("code", ".text#2", NOP))
