@@ -33,14 +33,22 @@ static uint64_t digest_of_llvm(const wf_subject *subject) {
   return digest;
 }
 
+// The length of the word at `at`. A path with blanks is one word if it is in quotes.
+static size_t word_length(const char *command, const char *at) {
+  const char *closing = at > command && strchr("'\"", at[-1]) ? strchr(at, at[-1]) : NULL;
+  bool is_path = closing && wf_exists(wf_intern((wf_span){at, (size_t)(closing - at)}));
+  return is_path ? (size_t)(closing - at) : strcspn(at, BETWEEN_WORDS);
+}
+
 // A file that the command is redirected to is a log, and no part of the build.
 static uint64_t digest_of_command(const char *command) {
   uint64_t digest = 0;
-  for (bool is_log = false; *(command += strspn(command, BETWEEN_WORDS));) {
-    char *word = wf_text("%.*s", (int)strcspn(command, BETWEEN_WORDS), command);
-    command += strlen(word);
+  const char *at = command;
+  for (bool is_log = false; *(at += strspn(at, BETWEEN_WORDS));) {
+    char *word = wf_text("%.*s", (int)word_length(command, at), at);
+    at += strlen(word);
     if (!is_log) digest = add_file(digest, wf_exists(word) ? wf_text("%s", word) : wf_find_program(word));
-    is_log = command[-1] == '>' || !strcmp(word, "tee");
+    is_log = at[-1] == '>' || !strcmp(word, "tee");
     free(word);
   }
   return digest;

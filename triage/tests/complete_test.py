@@ -68,6 +68,12 @@ class Completeness(Test):
         self.wavefuzz("merge", "--out", "named", "--shard-set", "abc", "named0", "named1")
         self.assertIn("not of the set def", self.wavefuzz("merge", "--out", "stale", "--shard-set", "def", "named0", "named1", status=3).stderr)
 
+    def test_a_build_is_known_by_a_path_with_blanks_too(self):
+        for shard in 0, 1:
+            self.write("my tool.sh", f"# build {shard}\nexec {WAVEFUZZ} serve\n")
+            self.wavefuzz("sweep", "--subject", "pipe:sh 'my tool.sh'", *SMALL, "--shard", f"{shard}/2", "--out", shard)
+        self.assertIn("is missing", self.wavefuzz("merge", "--out", "out", 0, 1, status=3).stderr)
+
     def test_a_file_with_no_case_is_named(self):
         good = self.write("good.tsv", "asm\tgfx900\t-\ts_nop 0\n")
         for text in "", "# wavefuzz-cases 1\n":
