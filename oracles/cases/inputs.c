@@ -141,7 +141,7 @@ static void pass_on(void *context, const wf_case *one, const wf_answer *expected
   watched->sink.take(watched->sink.context, one, expected);
 }
 
-// The engines leave empty files in a corpus.
+// A file with no case is named, unless it is one of the empty files that the engines leave in a corpus.
 static void read_text(const reading *reading, const char *path, wf_buffer *file) {
   const wf_case_reader *to = &reading->reader;
   watched_sink watched = {to->sink, false};

@@ -10,8 +10,8 @@
 // The ways in which one answer can be wrong.
 typedef enum {
   WF_AS_VERDICT_SAYS, // a refusal or a hang has no more to it; of a renaming, `text` is the subject's name
-  WF_DIES, // `text` is the message without its particulars; or the stack, `given` a hash of the message, and
-           // `right` the same for all faults of memory, and never 0
+  WF_DIES, // `text` is the message without its particulars; or the stack. With a stack, `given` is a hash of
+           // the message, and `right` tells failed checks apart: it is 1 for any fault of memory, and never 0
   WF_BREAKS_LAW,   // `text` names the law
   WF_IN_KERNEL,    // a breach: `field` has its step and topic, `text` its cause, and `given` is a hash of the
                    // rest

@@ -212,8 +212,7 @@ static bool restate(wf_object *own, wf_object *other, wf_object_relocation *relo
       wf_apply_relocation(code, relocation, symbol->value))
     return false;
   if (!own->is_outline && !is_temporary(relocation->symbol)) return true;
-  // Code that came joined need not say where its temporary labels are, and then nothing can be held against
-  // it.
+  // If neither object says where this temporary label is, the distance to it is not compared.
   if (own->is_joined && !symbol && !its && type && type->is_relative && is_temporary(relocation->symbol)) {
     wf_blank(code, relocation->offset, type->size);
     wf_blank(wf_section_of(other, code->name), relocation->offset, type->size);

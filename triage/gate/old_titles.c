@@ -5,6 +5,7 @@
 
 #include "oracles/base/names.h"
 #include "oracles/cases/state.h"
+#include "oracles/cases/statement.h"
 #include "oracles/judge/field_names.h"
 
 #define WHOLE_ANSWER "answer"
@@ -103,12 +104,6 @@ static bool quotes_answer(const wf_names *given, const wf_answer_row *row) {
   return has;
 }
 
-static bool quotes_field(const wf_names *given, wf_span reply, const char *field) {
-  for (wf_span word; (word = wf_span_word(&reply)).size;)
-    if (wf_span_is(wf_span_cut(&word, '='), field)) return says(given, field, word);
-  return false;
-}
-
 static bool only_loses_bits(const wf_difference *difference) {
   return !((difference->right ^ difference->given) & (difference->given ^ difference->initial));
 }
@@ -116,8 +111,8 @@ static bool only_loses_bits(const wf_difference *difference) {
 bool wf_old_title_allows(const wf_names *given, const wf_answer_row *row, const wf_difference *difference) {
   const char *field = difference->field;
   if (row->is_vague) return true; // it is from an old folder, and so has no particulars either
-  if (!given->count || quotes_answer(given, row) || quotes_field(given, row->judgement.answer.text, field))
-    return true;
+  wf_span quoted = wf_value_in(row->judgement.answer.text, field);
+  if (!given->count || quotes_answer(given, row) || (quoted.size && says(given, field, quoted))) return true;
   switch (difference->wrong) {
   case WF_WRONG_LENGTH: return says_number(given, "length", difference->given);
   case WF_WRONG_OPCODE: return says(given, "op", wf_without_suffix(wf_span_of(difference->text)));

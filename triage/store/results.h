@@ -86,7 +86,7 @@ typedef struct {
   const char *baseline;  // its path, or NULL
   wf_names stale;        // its entries that no longer show
   size_t other_parts;    // of the sweep, that have another list of cases than they had for the baseline
-  const char *mute_site; // one of those that is no longer answered, or NULL
+  const char *mute_site; // one of those, or the replayed files, if less of it is answered now; or NULL
   wf_names doubts;       // why the gate cannot pass the run, as sentences
 } wf_results;
 
