@@ -23,6 +23,9 @@ const wf_relocation_type *wf_relocation_numbered(unsigned number);
 const wf_relocation_type *wf_relocation_named(const char *name, size_t length);
 const wf_relocation_type *wf_relocation_specified(const char *specifier, size_t length);
 
+// Where a source has defined a symbol.
+typedef enum { WF_NOT_DEFINED, WF_DEFINED_IN_CODE, WF_DEFINED_IN_DATA, WF_DEFINED_AS_NUMBER } wf_definition;
+
 typedef struct wf_relocation {
   const wf_relocation_type *type;
   uint64_t offset;    // of the bytes to fill in
@@ -30,10 +33,12 @@ typedef struct wf_relocation {
   size_t symbol_length;
   int64_t addend;
   unsigned place_size; // of the operand or the data, which may not be that of the type; 0 for a .reloc
-  size_t section;      // in a whole source, the number of the one that it is in
-  bool is_in_code;     // the symbol is an address in that source's code, and these two say which
-  size_t symbol_section;
-  uint64_t symbol_offset;
+  // The rest is set only in a whole source, whose sections have numbers.
+  size_t section;
+  wf_definition definition;
+  bool is_label;         // the symbol is a label, or `.` in code
+  size_t symbol_section; // in code or data
+  uint64_t symbol_value; // an offset in code, or the number
 } wf_relocation;
 
 // The relocation of an instruction for which wf_parse answers WF_NEEDS_RELOCATION, with its offset within the

@@ -127,6 +127,9 @@ void wf_source_add_descriptor_data(assembler *state, const uint8_t *bytes, size_
 
 // ---- relocations.c ----
 
+// Whether its symbol is `.`, the place of this statement. In `.@abs32@lo`, that is an undefined symbol.
+bool wf_source_names_here(const assembler *state, const wf_relocation *relocation);
+
 bool wf_source_relocate_instruction(assembler *state); // the lexer is at its mnemonic
 bool wf_source_relocate_data(assembler *state, const char *expression, unsigned size);
 bool wf_source_read_reloc(assembler *state);

@@ -177,7 +177,9 @@ bool wf_source_assign(assembler *state, char separator) {
   wf_relocation alias;
   good = good && wf_read_expression(lexer, &value);
   size_t external_uses = state->external_uses;
-  if (!good || !value.external || !wf_read_relocatable(&again, (wf_place){.size = 4}, &alias))
+  // Outside the code, a name that is set to `.` is as good as a label.
+  if (!good || !value.external || !wf_read_relocatable(&again, (wf_place){.size = 4}, &alias) ||
+      wf_source_names_here(state, &alias))
     alias = (wf_relocation){0};
   state->external_uses = external_uses;
   state->lenient = false;

@@ -18,6 +18,32 @@ static wf_relocation without_aliases(assembler *state, const wf_relocation *relo
   return *relocation;
 }
 
+static void locate(assembler *state, const source_name *symbol, wf_relocation *out) {
+  out->is_label = symbol->is_label;
+  for (size_t steps = 0; symbol && symbol->alias.symbol && steps < LONGEST_CHAIN; steps++) {
+    out->symbol_value += (uint64_t)symbol->alias.addend;
+    symbol = wf_source_name(state, symbol->alias.symbol, symbol->alias.symbol_length, 0);
+  }
+  if (!symbol || symbol->alias.symbol || symbol->value.labels < 0 || symbol->value.labels > 1) return;
+  out->definition = symbol->value.external ? WF_DEFINED_IN_DATA
+                    : symbol->value.labels ? WF_DEFINED_IN_CODE
+                                           : WF_DEFINED_AS_NUMBER;
+  out->symbol_section = symbol->section;
+  out->symbol_value += (uint64_t)symbol->value.number;
+}
+
+bool wf_source_names_here(const assembler *state, const wf_relocation *relocation) {
+  const char *name = relocation->symbol;
+  return relocation->symbol_length == 1 && *name == '.' && (name + 1 == state->lexer.end || name[1] != '@');
+}
+
+static void locate_here(const assembler *state, wf_relocation *out) {
+  const source_section *section = &state->sections[state->current];
+  out->definition = section->is_code ? WF_DEFINED_IN_CODE : WF_DEFINED_IN_DATA;
+  out->is_label = section->is_code;
+  out->symbol_section = state->current, out->symbol_value = section->size;
+}
+
 static bool report(assembler *state, const char *at, bool is_relocatable, const wf_relocation *relocation) {
   const source_name *symbol = is_relocatable && relocation->symbol
                                   ? wf_source_name(state, relocation->symbol, relocation->symbol_length, 0)
@@ -34,9 +60,8 @@ static bool report(assembler *state, const char *at, bool is_relocatable, const 
                        ? state->current
                        : state->label_section;
   symbol = direct.symbol ? wf_source_name(state, direct.symbol, direct.symbol_length, 0) : NULL;
-  direct.is_in_code = symbol && symbol->defined_in && symbol->value.labels == 1 && !symbol->value.external;
-  if (direct.is_in_code)
-    direct.symbol_section = symbol->section, direct.symbol_offset = (uint64_t)symbol->value.number;
+  if (symbol && symbol->defined_in) locate(state, symbol, &direct);
+  if (wf_source_names_here(state, &direct)) locate_here(state, &direct);
   state->listening->relocation_listener(state->listening->context, &direct);
   return true;
 }

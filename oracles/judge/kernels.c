@@ -9,6 +9,7 @@
 #include "oracles/kernels/comparison.h"
 #include "oracles/kernels/descriptor_fields.h"
 #include "oracles/kernels/laws.h"
+#include "oracles/kernels/outline.h"
 
 // ---- Comparing ----
 
@@ -16,6 +17,8 @@ static void compare_objects(const wf_case *one, wf_span expected, wf_span answer
   wf_object right, given;
   bool is_right_read = wf_object_of_description(expected, &right),
        is_read = wf_object_of_description(answer, &given);
+  if (right.is_outline) wf_locate_temporaries(one->machine, one->input, &right);
+  if (given.is_outline) wf_locate_temporaries(one->machine, one->input, &given);
   if (given.has_namesakes)
     wf_add_breach(out, (wf_breach){WF_OF_OBJECT, WF_ABOUT_DATA, "ambiguous", "the reply", "NAME and NAME#2",
                                    "two sections of one name"});

@@ -107,7 +107,8 @@ static void blank_places(const wf_object *owner, wf_object *other) {
   const wf_object *const both[] = {owner, other};
   for (size_t side = 0; side < WF_COUNT(both); side++) {
     for (const wf_object_symbol *each = owner->symbols; each < owner->symbols + owner->symbol_count; each++)
-      if (wf_names_descriptor(each->name) && strcmp(each->traits, WF_LABEL) != 0)
+      if (wf_names_descriptor(each->name) && strcmp(each->traits, WF_LABEL) != 0 &&
+          strcmp(each->traits, WF_ALIAS) != 0)
         wf_blank(wf_section_of(both[side], each->section), each->value, WF_DESCRIPTOR_SIZE);
     for (const wf_object_relocation *each = owner->relocations;
          each < owner->relocations + owner->relocation_count; each++) {
@@ -273,6 +274,7 @@ static void compare_symbols(const comparison *comparison) {
 // subject may also leave out the labels of data.
 static bool has_label(const wf_object *whole, const wf_object_symbol *label) {
   const wf_object_symbol *symbol = wf_symbol_of(whole, label->name);
+  if (!strcmp(label->traits, WF_ALIAS) || !strcmp(label->traits, WF_DATA_ALIAS)) return true;
   if (!strcmp(label->traits, WF_DATA_LABEL))
     return !symbol || wf_is_same_section(symbol->section, label->section);
   if (!symbol) return !wf_is_plain_name(wf_span_of(label->name));

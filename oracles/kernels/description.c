@@ -112,8 +112,9 @@ static void read_section(reader *from, bool is_code) {
   wf_object *to = from->object;
   const char *name = take_text(from);
   wf_span bytes = is_code ? take_bytes(from) : wf_arena_copy(&to->arena, from->line);
-  if (!strcmp(name, WF_ALL_CODE)) to->is_outline = to->is_joined = true;
-  if (!bytes.size && !to->is_joined) return;
+  bool is_all_code = !strcmp(name, WF_ALL_CODE);
+  to->is_outline |= is_all_code;
+  if (!bytes.size && !is_all_code) return;
   to->has_namesakes |= is_code && wf_section_of(to, name);
   WF_PUSH(to->sections, to->section_count,
           ((wf_object_section){name, is_code, (uint8_t *)bytes.data, bytes.size}));

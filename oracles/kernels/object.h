@@ -10,6 +10,8 @@
 #define WF_ABSOLUTE "(absolute)"   // the section of a symbol that is a constant
 #define WF_LABEL "label"           // the traits of a symbol of an outline
 #define WF_DATA_LABEL "data label" // or those of one outside the code, whose offset is not known
+#define WF_ALIAS "alias"           // the same for a name that is set to a value, if a relocation names it
+#define WF_DATA_ALIAS "data alias"
 #define WF_DESCRIPTOR_SUFFIX ".kd"
 
 typedef struct {
@@ -42,7 +44,6 @@ typedef struct {
 // A relocation that only gives the distance to a symbol of its own section is applied, and not listed.
 typedef struct {
   bool is_outline;        // as in outline.h
-  bool is_joined;         // it came as an outline with all its code in WF_ALL_CODE
   bool has_namesakes;     // a reply has given two sections of code one name, so its symbols are ambiguous
   bool has_misfit_addend; // of an outline: a relocation has an addend, and another size than its place
   uint64_t flags;         // of the ELF header, with its ABI version in the high half

@@ -6,7 +6,24 @@
 #include "oracles/base/map.h"
 
 // Assemblers leave such a name out of the object.
-static bool is_temporary(const char *symbol) { return wf_span_starts(wf_span_of(symbol), ".L"); }
+static bool is_temporary(const char *symbol) {
+  return wf_span_starts(wf_span_of(symbol), ".L") || !strcmp(symbol, ".");
+}
+
+static bool has_offset(const wf_object_symbol *symbol) {
+  return symbol && strcmp(symbol->traits, WF_DATA_LABEL) != 0 && strcmp(symbol->traits, WF_DATA_ALIAS) != 0;
+}
+
+static const char *section_symbol_of(wf_object *object, const wf_object_symbol *symbol) {
+  return strcmp(symbol->section, WF_ABSOLUTE) ? wf_section_symbol(object, symbol->section) : WF_ABSOLUTE;
+}
+
+// Makes the relocation count from the start of its symbol's section.
+static void refer_to_section(wf_object *object, wf_object_relocation *relocation,
+                             const wf_object_symbol *symbol) {
+  relocation->symbol = section_symbol_of(object, symbol);
+  relocation->addend = (int64_t)((uint64_t)relocation->addend + symbol->value);
+}
 
 // ---- From source ----
 
@@ -37,6 +54,29 @@ static void add_descriptor(void *context, const char *kernel, size_t length, con
   wf_add_descriptor(((assembly *)context)->object, (wf_span){kernel, length}, bytes);
 }
 
+static wf_object_symbol symbol_of_relocation(const assembly *state, const wf_relocation *found,
+                                             const char *name) {
+  const char *section = state->sections[found->symbol_section].name;
+  if (found->definition == WF_DEFINED_IN_DATA)
+    return (wf_object_symbol){name, section, .traits = WF_DATA_ALIAS};
+  return (wf_object_symbol){name, found->definition == WF_DEFINED_IN_CODE ? section : WF_ABSOLUTE,
+                            found->symbol_value, .traits = WF_ALIAS};
+}
+
+// Lists a name that is set to a value. Returns false if it has had another value before.
+static bool add_alias(wf_object *object, const wf_object_symbol *alias) {
+  const wf_object_symbol *earlier = wf_symbol_of(object, alias->name);
+  if (earlier) return earlier->value == alias->value && !strcmp(earlier->section, alias->section);
+  WF_PUSH(object->symbols, object->symbol_count, *alias);
+  return true;
+}
+
+static bool names_section(const assembly *state, const char *symbol) {
+  for (size_t i = 0; i < state->section_count; i++)
+    if (!strcmp(state->sections[i].name, symbol)) return true;
+  return false;
+}
+
 static void add_relocation(void *context, const wf_relocation *found) {
   assembly *state = context;
   wf_object *object = state->object;
@@ -46,9 +86,12 @@ static void add_relocation(void *context, const wf_relocation *found) {
   const char *symbol =
       found->symbol ? wf_object_keep(object, (wf_span){found->symbol, found->symbol_length}) : WF_ABSOLUTE;
   wf_object_relocation next = {section->name, found->offset, found->type->name, symbol, found->addend};
-  if (found->is_in_code && is_temporary(symbol)) {
-    next.symbol = wf_section_symbol(object, state->sections[found->symbol_section].name);
-    next.addend = (int64_t)((uint64_t)next.addend + found->symbol_offset);
+  if (found->definition == WF_NOT_DEFINED) {
+    if (names_section(state, symbol)) next.symbol = wf_section_symbol(object, symbol);
+  } else {
+    const wf_object_symbol target = symbol_of_relocation(state, found, symbol);
+    bool is_listed = found->is_label || add_alias(object, &target);
+    if (has_offset(&target) && (!is_listed || is_temporary(symbol))) refer_to_section(object, &next, &target);
   }
   WF_PUSH(object->relocations, object->relocation_count, next);
 }
@@ -189,10 +232,6 @@ bool wf_is_same_section(const char *a, const char *b) {
   return wf_span_equal((wf_span){a, strcspn(a, "#)")}, (wf_span){b, strcspn(b, "#)")});
 }
 
-static bool has_offset(const wf_object_symbol *symbol) {
-  return symbol && strcmp(symbol->traits, WF_DATA_LABEL) != 0;
-}
-
 // What the reference knows of a name, unless only the other object knows its offset.
 static const wf_object_symbol *find_symbol(const wf_object *right, const wf_object *given, const char *name) {
   const wf_object_symbol *wanted = wf_symbol_of(right, name), *got = wf_symbol_of(given, name);
@@ -204,7 +243,6 @@ static const wf_object_symbol *find_symbol(const wf_object *right, const wf_obje
 static bool restate(wf_object *own, wf_object *other, wf_object_relocation *relocation,
                     const wf_object_symbol *symbol) {
   const wf_object_relocation *its = wf_relocation_like(other, relocation);
-  const wf_relocation_type *type = wf_relocation_named(relocation->type, strlen(relocation->type));
   wf_object_section *code = wf_section_of(own, relocation->section);
   if (!strcmp(relocation->symbol, wf_section_symbol(own, code->name)))
     return !wf_apply_relocation(code, relocation, 0);
@@ -212,22 +250,11 @@ static bool restate(wf_object *own, wf_object *other, wf_object_relocation *relo
       wf_apply_relocation(code, relocation, symbol->value))
     return false;
   if (!own->is_outline && !is_temporary(relocation->symbol)) return true;
-  // If neither object says where this temporary label is, the distance to it is not compared.
-  if (own->is_joined && !symbol && !its && type && type->is_relative && is_temporary(relocation->symbol)) {
-    wf_blank(code, relocation->offset, type->size);
-    wf_blank(wf_section_of(other, code->name), relocation->offset, type->size);
-    return false;
-  }
-  if (!its || *its->symbol != '(' || (symbol && !*symbol->section)) return true;
-  const char *section = !symbol                                 ? its->symbol
-                        : !strcmp(symbol->section, WF_ABSOLUTE) ? WF_ABSOLUTE
-                                                                : wf_section_symbol(own, symbol->section);
-  if (has_offset(symbol)) {
-    relocation->symbol = section;
-    relocation->addend = (int64_t)((uint64_t)relocation->addend + symbol->value);
-  } else if (wf_is_same_section(section, its->symbol)) {
+  if (!its || *its->symbol != '(' || !symbol || !*symbol->section) return true;
+  if (has_offset(symbol))
+    refer_to_section(own, relocation, symbol);
+  else if (wf_is_same_section(section_symbol_of(own, symbol), its->symbol))
     relocation->symbol = its->symbol, relocation->addend = its->addend;
-  }
   return true;
 }
 
@@ -237,6 +264,28 @@ static void restate_relocations(wf_object *own, wf_object *right, wf_object *giv
     if (restate(own, own == right ? given : right, each, find_symbol(right, given, each->symbol)))
       own->relocations[kept++] = *each;
   own->relocation_count = kept;
+}
+
+static bool lacks_temporary(const wf_object *object, const wf_object_relocation *relocation) {
+  return is_temporary(relocation->symbol) && !wf_symbol_of(object, relocation->symbol);
+}
+
+void wf_locate_temporaries(const wf_machine *machine, wf_span source, wf_object *object) {
+  wf_object core = {0};
+  for (const wf_object_relocation *each = object->relocations;
+       each < object->relocations + object->relocation_count; each++) {
+    if (!lacks_temporary(object, each)) continue;
+    if (!core.is_outline) {
+      if (!wf_outline_of_source(machine, source, object, &core, &(wf_source_error){0})) break;
+      if (wf_section_of(object, WF_ALL_CODE)) join_code(&core);
+    }
+    const wf_object_symbol *found = wf_symbol_of(&core, each->symbol);
+    if (found)
+      WF_PUSH(object->symbols, object->symbol_count,
+              ((wf_object_symbol){each->symbol, wf_object_keep(object, wf_span_of(found->section)),
+                                  found->value, .traits = has_offset(found) ? WF_ALIAS : WF_DATA_ALIAS}));
+  }
+  wf_object_free(&core);
 }
 
 void wf_make_outlines(wf_object *right, wf_object *given) {

@@ -11,6 +11,9 @@
 bool wf_outline_of_source(const wf_machine *machine, wf_span source, const wf_object *like, wf_object *out,
                           wf_source_error *error);
 
+// A reply may name a label such as `.L1` in a relocation without listing it. Adds each as the core places it.
+void wf_locate_temporaries(const wf_machine *machine, wf_span source, wf_object *object);
+
 // For two objects of which one at least is an outline. Leaves of both what can be compared, in the same
 // terms.
 void wf_make_outlines(wf_object *right, wf_object *given);

@@ -116,6 +116,27 @@ class Files(Test):
             self.replay(source, code, ("data", section, "-"), ("relocation", ".text", 4, "R_AMDGPU_REL32_LO", section, 0), status=status)
         self.replay(source, code, status=1)
 
+    def test_a_label_that_a_reply_does_not_list_is_where_the_core_puts_it(self):
+        for definition in ".La:", ".La = .":
+            for addend, status in (0, 0), (4, 1):
+                with self.subTest(definition=definition, addend=addend):
+                    self.replay(f"s_add_u32 s0, s0, .La@rel32@lo\n{definition}\ns_endpgm\n", ("code", "*", f"00ff0080 00000000 {END}"),
+                                ("relocation", "*", 4, "R_AMDGPU_REL32_LO", ".La", addend), words=("--against", "llvm:22"), status=status)
+
+    def test_a_section_stands_only_for_a_name_that_is_defined_in_it(self):
+        start, code = "s_add_u32 s0, s0, x@abs32@lo\n", ("code", ".text", "00ff0080 00000000")
+        for definition, right, *wrong in ((".globl x\n", ("x", 0), (".text", 0)), ("x = .\n", (".text", 8), (".text", 4)), ("x = 5\n", ("", 5), ("", 6)),
+                                          (".rodata\nx = .\n", (".rodata", 0), (".data", 0), (".text", 0))):
+            for target in right, *wrong:
+                with self.subTest(definition=definition, target=target):
+                    self.replay(start + definition, code, ("data", ".rodata", "-"), ("data", ".data", "-"),
+                                ("relocation", ".text", 4, "R_AMDGPU_ABS32_LO", *target), status=int(target != right))
+
+    def test_the_core_places_each_kind_of_name_as_llvm_does(self):
+        for source in ("x = .\n.long x\nx = .\n.long x\n", ".weak y\n.long y\n.rodata\n.long 0\ny = . + 4\n", "s_nop 0\n.quad .+4, .\n",
+                       ".reloc 0, R_AMDGPU_ABS32, .rodata\n.long 0\n.rodata\n.long 0\n"):
+            self.assertIn("agree 1", self.wavefuzz("replay", "--cpu", "gfx900", "--subject", "llvm:22", self.write("names.s", source)).stdout)
+
     def test_the_code_around_a_padded_branch_is_compared(self):
         source, stop = "s_branch .La\ns_nop 0\n.La:\ns_endpgm\n", "0000b0bf"
         for code, status in ((f"010082bf {NOP} {END}", 0), (f"020082bf {NOP} {NOP} {END}", 0), (f"010082bf {NOP} {NOP} {END}", 1),
