@@ -78,17 +78,18 @@ static void try_words(wf_session *session, const wf_machine *machine, uint32_t f
   }
 }
 
-// Names the build of the subject, the reference and the options. A block's mark holds only for a run with the
-// same ones.
-static uint32_t setting_of(const wf_session *session) {
+// Names the builds of the subject and the reference, and the options. A block's mark holds only for a run
+// with the same ones. `set` is the user's name for the builds, or NULL.
+static uint32_t setting_of(const wf_session *session, const char *set) {
   const wf_judge *judge = &session->judge;
   const wf_filter *filter = &session->filter;
   char *text =
-      wf_text("%s %s %s %x %d %d %s %s", judge->subject->spec,
+      wf_text("%s %s %s %s %x %d %d %s %s", set ? set : "", judge->subject->spec,
               judge->subject->kind == WF_SUBJECT_STORED ? "" : judge->subject->version,
               judge->reference->spec, filler, judge->strict, filter->valid_only + 2 * filter->canonical,
               filter->only ? filter->only : "-", filter->skip ? filter->skip : "-");
-  uint32_t hash = (uint32_t)wf_hash_text(text, wf_build_digest(judge->subject));
+  uint32_t hash =
+      (uint32_t)wf_hash_text(text, wf_build_digest(judge->subject) + 3 * wf_build_digest(judge->reference));
   free(text);
   return hash;
 }
@@ -97,6 +98,7 @@ static uint32_t setting_of(const wf_session *session) {
 typedef struct {
   const wf_campaign *plan;
   uint32_t setting;
+  bool can_resume; // a later run can tell whether it has the same builds
   size_t *blocks, count;
 } agenda;
 
@@ -130,7 +132,7 @@ static void try_all(wf_job *job, void *context) {
     }
     wf_session_describe(session, true);
     char *mark = mark_of(session, due, block);
-    if (done >> BLOCK_BITS && !wf_interrupted) wf_write_file(mark, (wf_span){0});
+    if (due->can_resume && done >> BLOCK_BITS && !wf_interrupted) wf_write_file(mark, (wf_span){0});
     free(mark);
   }
 }
@@ -138,7 +140,9 @@ static void try_all(wf_job *job, void *context) {
 wf_exit wf_run_exhaustive(wf_session *session, const wf_campaign *plan) {
   size_t shards = plan->split.shards ? plan->split.shards : 1, own = 0;
   if (shards > BLOCKS) wf_die(WF_EXIT_BAD_INPUT, "--exhaustive takes up to %u shards", BLOCKS);
-  agenda due = {.plan = plan, .setting = setting_of(session)};
+  agenda due = {plan, setting_of(session, plan->split.set),
+                .can_resume = plan->split.set || (wf_digest_covers_build(session->judge.subject) &&
+                                                  wf_digest_covers_build(session->judge.reference))};
   for (size_t block = 0; block < plan->engines.target_count * BLOCKS; block++) {
     if (block % BLOCKS % shards != plan->split.shard) continue;
     own++;
@@ -154,6 +158,9 @@ wf_exit wf_run_exhaustive(wf_session *session, const wf_campaign *plan) {
                    BLOCK_BITS, due.count, own - due.count, filler);
   wf_make_folder(marks);
   wf_output(wf_span_of(line));
+  if (!due.can_resume)
+    wf_output(wf_span_of("After an interrupt this run would start again. To let it resume, name the tool's "
+                         "build with --shard-set NAME.\n"));
   wf_flush();
   wf_exit status = wf_run_jobs(session, &plan->split, try_all, &due);
   free(line);

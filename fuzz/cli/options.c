@@ -44,7 +44,7 @@ static const struct {
     [OPTION_JOBS] = {"--jobs", "N", "how many cores to use; by default all, up to 4"},
     [OPTION_SHARD] = {"--shard", "K/N", "do part K of N, counted from 0, for `merge` to join"},
     [OPTION_SHARD_SET] = {"--shard-set", "NAME",
-                          "what shards that belong together share; by default, the subject's files"},
+                          "the subject's build, such as a commit; by default, a hash of its files"},
     [OPTION_MATTR] = {"--mattr", "F", "features in LLVM's spelling, such as +wavefrontsize64,-real-true16"},
     [OPTION_LLVM] = {"--llvm", "RELEASE", "write as this release of LLVM does: 22, the default, 23 or 24"},
     [OPTION_SUBJECT] = {"--subject", "S", WF_SUBJECTS},

@@ -52,6 +52,16 @@ class Exhaustive(Test):
         for program, status in (WAVEFUZZ, 0), (BUILD / "faulty/encoder/wavefuzz", 1):
             self.run_program(program, *SWEEP, "--shard", "16/4096", status=status)
 
+    def test_a_tool_that_may_load_other_files_resumes_only_under_a_name(self):
+        sweep = *SWEEP, "--shard", "3048/4096", "--only", "s_mov_b32", "--subject", "pipe:sh tool.sh"
+        self.write("tool.sh", ". ./module.sh\n")
+        self.write("module.sh", f"exec {WAVEFUZZ} serve\n")
+        self.assertIn("--shard-set", self.wavefuzz(*sweep).stdout)
+        for name, done in ("abc", 0), ("abc", 1), ("def", 0):
+            self.assertIn(f"{done} done before", self.wavefuzz(*sweep, "--shard-set", name).stdout)
+        self.write("module.sh", f"{WAVEFUZZ} serve | sed -u 's/s_mov_b32 s5, s7$/s_mov_b32 s5, s8/'\n")
+        self.wavefuzz(*sweep, status=1)
+
     def test_wrong_usage_is_refused(self):
         self.assertIn("4096 shards", self.wavefuzz(*SWEEP, "--shard", "0/4097", status=2).stderr)
         self.assertIn("--cpu", self.wavefuzz("sweep", "--exhaustive", status=2).stderr)

@@ -54,10 +54,26 @@ static uint64_t digest_of_command(const char *command) {
   return digest;
 }
 
+static void add_recording(void *digest, const char *path) {
+  *(uint64_t *)digest = add_file(*(uint64_t *)digest, wf_text("%s", path));
+}
+
 uint64_t wf_build_digest(const wf_subject *subject) {
   wf_span rest = wf_span_of(subject->spec), kind = wf_span_cut(&rest, ':');
   if (subject->program) return digest_of_llvm(subject);
   if (wf_span_is(kind, "pipe")) return digest_of_command(wf_intern(rest));
-  return add_file(0, subject->kind == WF_SUBJECT_CORE ? wf_text("/proc/self/exe")
-                                                      : wf_text("%.*s", WF_SPAN_ARGS(rest)));
+  if (wf_span_is(kind, "plugin")) return add_file(0, wf_text("%.*s", WF_SPAN_ARGS(rest)));
+  uint64_t digest = 0;
+  if (!wf_exists(wf_intern(rest)))
+    return add_file(0, wf_text("/proc/self/exe")); // the core, or what it ships
+  wf_each_file(wf_intern(rest), add_recording, &digest);
+  return digest;
+}
+
+bool wf_digest_covers_build(const wf_subject *subject) {
+  if (!subject->program) return subject->kind != WF_SUBJECT_LIVE;
+  wf_input file = wf_open_input(subject->program);
+  bool is_script = wf_span_starts(file.bytes, "#!");
+  wf_close_input(&file);
+  return !is_script;
 }
