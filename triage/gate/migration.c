@@ -99,6 +99,15 @@ bool wf_is_stored_answer(const wf_answer_row *vague, const wf_answer *answer) {
   return wf_same_answer(&stored, answer, vague->one.verb);
 }
 
+static void copy_titles(wf_results *results) {
+  const wf_rows *rows = &results->answers.wrong;
+  for (wf_answer_row *row = rows->items; row < rows->items + rows->count; row++)
+    for (size_t i = 0; row->is_vague && i < row->judgement.differences.count; i++) {
+      const wf_finding *finding = wf_findings_find(&results->findings, row->labels[i].finding);
+      row->labels[i].old_title = finding ? finding->title : "";
+    }
+}
+
 void wf_give_findings_rows(wf_results *results) {
   wf_rows *rows = &results->answers.wrong;
   wf_map labelled = {0};
@@ -120,4 +129,5 @@ void wf_give_findings_rows(wf_results *results) {
         row->labels[i].standing = each->standing, row->judgement.differences.items[i].impact = each->impact;
   }
   wf_map_free(&labelled);
+  copy_titles(results);
 }

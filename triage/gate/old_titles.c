@@ -9,7 +9,6 @@
 #include "oracles/judge/field_names.h"
 
 #define WHOLE_ANSWER "answer"
-#define LEFT_OUT "left out"
 #define LONGEST_QUOTE 200 // of an answer in a title
 
 // ---- Reading ----
@@ -32,6 +31,13 @@ static wf_span before(wf_span text, const char *phrase) {
   return at ? wf_span_first(text, (size_t)(at - text.data)) : text;
 }
 
+static void add_claim(wf_names *given, const char *field, wf_claim claim) {
+  char *number = wf_text("%" PRIu64, claim.value);
+  add(given, field, wf_span_of(number));
+  if (claim.reads_literal) add(given, field, wf_span_of(WF_LITERAL));
+  free(number);
+}
+
 // A title has the bits of a field, where a difference has the code of an operand.
 static void add_bits(wf_names *given, const wf_case *example, const char *field, uint64_t bits) {
   wf_unit unit;
@@ -41,10 +47,24 @@ static void add_bits(wf_names *given, const wf_case *example, const char *field,
     if (index != SIZE_MAX && wf_field_set(&unit, index, bits) <= WF_ILLEGAL)
       claim = wf_claim_of_field(&unit, index);
   }
-  char *number = wf_text("%" PRIu64, claim.value);
-  add(given, field, wf_span_of(number));
-  if (claim.reads_literal) add(given, field, wf_span_of(WF_LITERAL));
-  free(number);
+  add_claim(given, field, claim);
+}
+
+// `places` lists the bits of the instruction that the subject has left at their defaults, as `15:8, 3`.
+static void add_left_out(wf_names *given, const wf_case *example, const char *field, wf_span places) {
+  wf_unit unit;
+  uint8_t bytes[WF_MAX_BYTES] = {0};
+  if (wf_case_unit(example, &unit) > WF_ILLEGAL) return;
+  size_t size = wf_encode_canonical(&unit, bytes);
+  while (places.size) {
+    char *end = NULL;
+    size_t high = strtoul(wf_intern(wf_span_cut(&places, ',')), &end, 10);
+    for (size_t bit = *end == ':' ? strtoul(end + 1, NULL, 10) : high; bit <= high && bit < 8 * size; bit++)
+      bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
+  }
+  if (wf_decode_on(example->machine, (wf_span){(char *)bytes, size}, &unit) > WF_ILLEGAL) return;
+  size_t index = wf_field_named(&unit, wf_span_of(field)).index;
+  if (index != SIZE_MAX) add_claim(given, field, wf_claim_of_field(&unit, index));
 }
 
 // `ssrc1 (bits 15:8) is 0xf2 instead of 0xf0`, `sc1 (bit 25) is left out`, or `src0 is v2 instead of v1`.
@@ -52,10 +72,11 @@ static void read_field(wf_span clause, const wf_case *example, wf_names *given) 
   wf_span value = clause;
   if (!skip_past(&value, " is ")) return;
   wf_span name = wf_span_first(clause, (size_t)(value.data - clause.data));
-  bool has_bits = wf_span_find(name, " (bit");
+  wf_span places = name;
+  bool has_bits = skip_past(&places, " (bit") && skip_past(&places, " ");
   for (name = before(name, " (bit"); skip_past(&name, ": ");) continue;
   const char *field = wf_intern(wf_first_word(name));
-  if (wf_span_starts(value, LEFT_OUT)) add(given, field, wf_span_of(LEFT_OUT));
+  if (has_bits && wf_span_starts(value, "left out")) add_left_out(given, example, field, places);
   if (!wf_span_find(value, " instead of ")) return;
   if (has_bits)
     add_bits(given, example, field, strtoull(wf_intern(value), NULL, 16));
@@ -104,13 +125,20 @@ static bool quotes_answer(const wf_names *given, const wf_answer_row *row) {
   return has;
 }
 
-static bool only_loses_bits(const wf_difference *difference) {
-  return !((difference->right ^ difference->given) & (difference->given ^ difference->initial));
+// A finding in an old folder has no differences either, but it has a title.
+static bool allows_title(const wf_names *given, const wf_case *one, const char *title) {
+  wf_names told = {0};
+  wf_read_old_title(title, one, &told);
+  bool has_all = true;
+  for (size_t i = 0; i < told.count; i++) has_all &= wf_names_has(given, told.items[i]);
+  wf_names_free(&told);
+  return has_all;
 }
 
 bool wf_old_title_allows(const wf_names *given, const wf_answer_row *row, const wf_difference *difference) {
   const char *field = difference->field;
-  if (row->is_vague) return true; // it is from an old folder, and so has no particulars either
+  const char *title = row->labels[difference - row->judgement.differences.items].old_title;
+  if (given->count && title) return allows_title(given, &row->one, title);
   wf_span quoted = wf_value_in(row->judgement.answer.text, field);
   if (!given->count || quotes_answer(given, row) || (quoted.size && says(given, field, quoted))) return true;
   switch (difference->wrong) {
@@ -118,8 +146,6 @@ bool wf_old_title_allows(const wf_names *given, const wf_answer_row *row, const 
   case WF_WRONG_OPCODE: return says(given, "op", wf_without_suffix(wf_span_of(difference->text)));
   case WF_WRONG_FORM: return says(given, "form", wf_span_of(difference->text));
   case WF_MADE_LITERAL: return says(given, field, wf_span_of(WF_LITERAL));
-  default:
-    return (only_loses_bits(difference) && says(given, field, wf_span_of(LEFT_OUT))) ||
-           says_number(given, field, difference->given);
+  default: return says_number(given, field, difference->given);
   }
 }

@@ -27,7 +27,8 @@ typedef struct {
   const char *entry;   // the baseline's entry that has its case, or else its bucket
   uint64_t bucket;     // 0 until the gate has needed it
   wf_standing standing;
-  bool is_in_previous; // the build of --previous has this difference too
+  bool is_in_previous;   // the build of --previous has this difference too
+  const char *old_title; // in a vague row, that of the finding; otherwise NULL. It is not stored
 } wf_label;
 
 typedef struct {

@@ -75,6 +75,16 @@ class First(Release, Test):
         self.wavefuzz(*case, edited(FAULTS))
         self.wavefuzz(*case, edited(FAULTS + ";s/ s9, 1.0$/ s9, 2.0/"), status=3)
 
+    def test_nor_does_a_finding_of_an_old_folder(self):
+        baseline = self.dir / "known.txt"
+        baseline.write_text(baseline.read_text().replace("is 0xf2 instead", "is 0xf4 instead"))
+        self.wavefuzz("report", "run", "--baseline", "known.txt", status=1)
+
+    def test_an_entry_accepts_only_the_loss_of_the_bits_that_it_names(self):
+        self.write("lost.txt", "finding: a ds_read_b32: offset (bit 0) is left out\nkind: lossy\ncase: dis gfx900 - 03006cd801000002\nfields: offset\n")
+        for offset, status in (2, 0), (1, 1), (0, 1):
+            self.wavefuzz("replay", "--subject", edited(f"s/offset:3/offset:{offset}/"), "--baseline", "lost.txt", status=status)
+
     def test_a_corpus_and_a_recording_replay(self):
         self.assertIn("2 cases", self.wavefuzz("replay", "--against", "builtin", "run/corpus").stdout)
         self.assertIn("52 compared", self.wavefuzz("replay", "gfx900.tsv.zst").stdout)
