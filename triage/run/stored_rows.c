@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "oracles/cases/inputs.h"
-#include "triage/describe/draft.h"
 #include "triage/gate/migration.h"
 #include "triage/run/crashes.h"
 
@@ -121,8 +120,8 @@ static void carry_over(wf_results *results, const wf_answer_row *stored) {
     wf_finding *finding = wf_findings_find(&results->findings, stored->labels[i].finding);
     size_t same = now ? successor_of(stored, i, now) : SIZE_MAX;
     if (!finding || finding->standing == WF_FIXED) continue;
-    if (same != SIZE_MAX && !*now->labels[same].finding)
-      wf_add_to_finding(results, &now->labels[same], &now->one, finding);
+    if (same != SIZE_MAX && !*now->labels[same].finding) // the earlier run has counted it
+      now->labels[same].finding = stored->labels[i].finding;
     if (!now && (!was_judged(&results->answers, key) || finding->repeat == WF_FLAKY)) {
       (void)wf_rows_add(&results->answers.wrong, stored);
       return;

@@ -68,6 +68,13 @@ class Completeness(Test):
         self.wavefuzz("merge", "--out", "named", "--shard-set", "abc", "named0", "named1")
         self.assertIn("not of the set def", self.wavefuzz("merge", "--out", "stale", "--shard-set", "def", "named0", "named1", status=3).stderr)
 
+    def test_a_second_run_in_a_folder_counts_no_case_again(self):
+        counts = set()
+        for _ in range(2):
+            self.wavefuzz("sweep", "--subject", WRONG, *SMALL, "--out", "out", status=1)
+            counts |= {each["count"] for each in self.findings()}
+        self.assertEqual(len(counts), 1)
+
     def test_a_build_is_known_by_a_path_with_blanks_too(self):
         for shard in 0, 1:
             self.write("my tool.sh", f"# build {shard}\nexec {WAVEFUZZ} serve\n")
