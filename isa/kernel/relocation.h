@@ -23,6 +23,8 @@ const wf_relocation_type *wf_relocation_numbered(unsigned number);
 const wf_relocation_type *wf_relocation_named(const char *name, size_t length);
 const wf_relocation_type *wf_relocation_specified(const char *specifier, size_t length);
 
+#define WF_UNKNOWN_OFFSET UINT64_MAX // outside the code, after data whose size the core cannot tell
+
 // Where a source has defined a symbol.
 typedef enum { WF_NOT_DEFINED, WF_DEFINED_IN_CODE, WF_DEFINED_IN_DATA, WF_DEFINED_AS_NUMBER } wf_definition;
 
@@ -36,9 +38,9 @@ typedef struct wf_relocation {
   // The rest is set only in a whole source, whose sections have numbers.
   size_t section;
   wf_definition definition;
-  bool is_label;         // the symbol is a label, or `.` in code
+  bool is_label;         // the symbol is defined by `NAME:`
   size_t symbol_section; // in code or data
-  uint64_t symbol_value; // an offset in code, or the number
+  uint64_t symbol_value; // its offset in that section, or the number
 } wf_relocation;
 
 // The relocation of an instruction for which wf_parse answers WF_NEEDS_RELOCATION, with its offset within the

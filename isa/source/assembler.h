@@ -16,9 +16,10 @@ typedef struct {
   size_t length;
   uint64_t kind; // 0 for a symbol; for a section, 1 more than what tells it from others of its name
   wf_value value;
-  size_t section;      // a symbol's, if its value counts labels; or the section's own number
-  unsigned defined_in; // the last pass that defined it, or 0
-  unsigned used_early; // the last pass that used it before that
+  uint64_t data_offset; // of a symbol outside the code, as wf_source_offset gives it
+  size_t section;       // a symbol's, if its value counts labels; or the section's own number
+  unsigned defined_in;  // the last pass that defined it, or 0
+  unsigned used_early;  // the last pass that used it before that
   bool is_label, is_declared;
   bool is_uncomputable; // it is set to something that neither the assembler nor a linker can know
   const char *awaited;  // a symbol that its value depends on and that has no final value yet, or NULL
@@ -31,7 +32,8 @@ typedef struct {
   const char *name;
   size_t name_length;
   uint8_t *bytes;
-  size_t size, capacity;
+  size_t size, capacity; // of code
+  uint64_t data_size;    // of any other section, whose bytes are not kept; or WF_UNKNOWN_OFFSET
   bool is_code;
 } source_section;
 
@@ -49,6 +51,7 @@ typedef struct {
   bool counts_registers;    // the file uses .amdgcn.next_free_vgpr or its like
   size_t label_section;     // outside the code, that of the first label in the statement; or SIZE_MAX
   size_t external_uses;     // in the statement
+  bool has_commons;         // so the assembler may have put them between other data
   bool lenient;             // an unknown symbol is external, not a mistake
   const char *skip_until;   // the directive that ends a block of metadata
   const char *awaited;      // the same for the expression in hand
@@ -97,6 +100,12 @@ bool wf_source_assign(assembler *state, char separator);
 
 bool wf_source_enter_section(assembler *state, const char *name, size_t length, uint64_t unique,
                              bool is_code);
+
+// The size of the current section so far, or WF_UNKNOWN_OFFSET.
+uint64_t wf_source_offset(const assembler *state);
+
+// Passes over the rest of a line outside the code, after which no offset in its section is known.
+bool wf_source_skip_data(assembler *state);
 
 // Adds `count` copies of the bytes to the current section.
 bool wf_source_emit(assembler *state, const uint8_t *bytes, size_t size, uint64_t count);

@@ -17,6 +17,11 @@ static bool declare(assembler *state, unsigned argument) {
   return skip_line(state, 0);
 }
 
+static bool common(assembler *state, unsigned argument) {
+  state->has_commons = true;
+  return declare(state, argument);
+}
+
 // The size itself is not needed. If the object has the symbol, each name in its size must be defined.
 static bool symbol_size(assembler *state, unsigned argument) {
   (void)argument;
@@ -112,11 +117,12 @@ static bool named_section(assembler *state, unsigned pushes) {
   }
   size_t length = (size_t)(end - name) - quote;
   if (!length) return wf_lex_fail(lexer, WF_REASON(expected_section, "expected the name of a section"));
-  bool is_code = is_code_by_name(name, length);
+  bool is_code = is_code_by_name(name, length), is_subsection = false;
   int64_t unique = -1;
   uint64_t group = 0; // a hash of its name; sections of one name differ in that or in `unique`
   for (size_t commas = 0, group_at = SIZE_MAX; lexer->kind != TOKEN_END;) {
     commas += lexer->kind == ',';
+    is_subsection |= pushes && commas == 1 && lexer->kind == TOKEN_INTEGER && lexer->value;
     if (commas == 1 && lexer->kind == TOKEN_STRING && memchr(lexer->start, 'G', lexer->length))
       group_at =
           (size_t)3 + !!memchr(lexer->start, 'M', lexer->length) + !!memchr(lexer->start, 'o', lexer->length);
@@ -130,7 +136,11 @@ static bool named_section(assembler *state, unsigned pushes) {
     if (numbered && !(wf_lex_skip(lexer, ',') && wf_read_bounded(lexer, 0, UINT32_MAX, "unique", &unique)))
       return false;
   }
-  return wf_source_enter_section(state, name, length, (group << 33) + (uint64_t)(unique + 1), is_code);
+  if (!wf_source_enter_section(state, name, length, (group << 33) + (uint64_t)(unique + 1), is_code))
+    return false;
+  if (is_subsection && state->sections[state->current].is_code)
+    return wf_lex_fail_at(lexer, name, WF_REASON(unknown_directive, "subsections are not supported in code"));
+  return !is_subsection || wf_source_skip_data(state);
 }
 
 static bool earlier_section(assembler *state, unsigned pops) {
@@ -257,15 +267,16 @@ static bool align(assembler *state, unsigned argument) {
            size = argument % BY_POWER;
   if (boundary & (boundary - 1))
     return wf_lex_fail_at(lexer, at, WF_REASON(alignment, "an alignment is a power of two"));
-  uint64_t gap = (0 - state->sections[state->current].size) & (boundary - 1);
-  if (gap > (uint64_t)most) return true;
+  uint64_t offset = wf_source_offset(state), gap = (0 - offset) & (boundary - 1);
+  if (offset == WF_UNKNOWN_OFFSET || gap > (uint64_t)most) return true;
   if (filler != INT64_MAX)
     return gap % size
                ? wf_lex_fail_at(lexer, at, WF_REASON(filler_size, "the filler does not divide the gap"))
                : emit_number(state, (uint64_t)filler, size, gap / size);
   wf_unit unit;
   uint8_t bytes[WF_MAX_BYTES];
-  if (!wf_idle_instruction(state->target, &unit)) return emit_number(state, 0, 1, gap);
+  if (!state->sections[state->current].is_code || !wf_idle_instruction(state->target, &unit))
+    return emit_number(state, 0, 1, gap);
   return emit_number(state, 0, 1, gap % unit.size) &&
          wf_source_emit(state, bytes, wf_encode(&unit, bytes), gap / unit.size);
 }
@@ -274,7 +285,7 @@ static const struct directive {
   const char *name; // one that ends with * stands for all that start so
   handler *run;     // NULL for one that only llvm-mc can expand
   unsigned argument;
-  bool is_data; // passed over outside the code
+  bool is_data; // only measured outside the code
 } directives[] = {
     {".long", numbers, 4, true},
     {".byte", numbers, 1, true},
@@ -322,7 +333,7 @@ static const struct directive {
     {".internal", declare, 1, false},
     {".local", declare, 1, false},
     {".type", declare, 0, false},
-    {".comm", declare, 0, false},
+    {".comm", common, 0, false},
     {".amdgpu_lds", declare, 0, false},
     {".reloc", reloc, 0, false},
     {".amdgcn_target", target, 0, false},
@@ -367,6 +378,16 @@ static bool is_named(const wf_lexer *lexer, const char *name) {
   return true;
 }
 
+// Data outside the code matters only for the offsets of its labels, so no name is looked up and nothing is
+// refused.
+static bool measure_data(assembler *state, const struct directive *directive) {
+  wf_lexer *lexer = &state->lexer;
+  lexer->scope = NULL;
+  bool is_measured = directive->run(state, directive->argument) && lexer->kind == TOKEN_END;
+  lexer->scope = &state->scope;
+  return is_measured || wf_source_skip_data(state);
+}
+
 bool wf_source_directive(assembler *state) {
   wf_lexer *lexer = &state->lexer;
   bool in_code = state->sections[state->current].is_code;
@@ -378,12 +399,14 @@ bool wf_source_directive(assembler *state) {
                          WF_REASON(needs_preprocessing, "macros, conditions, repeats and includes are not "
                                                         "expanded here; preprocess the file with llvm-mc"));
     wf_lex_next(lexer);
-    return each->is_data && !in_code && !state->kernel.name ? skip_line(state, 0)
+    return each->is_data && !in_code && !state->kernel.name ? measure_data(state, each)
                                                             : each->run(state, each->argument);
   }
   if (is_named(lexer, ".amdhsa_*") || is_named(lexer, ".end_amdhsa_kernel"))
     return wf_lex_fail(
         lexer, WF_REASON(unknown_directive, "this directive is unknown, or belongs after .amdhsa_kernel"));
-  return in_code ? wf_lex_fail(lexer, WF_REASON(unknown_directive, "this directive is not supported in code"))
-                 : skip_line(state, 0);
+  if (in_code)
+    return wf_lex_fail(lexer, WF_REASON(unknown_directive, "this directive is not supported in code"));
+  state->has_commons |= is_named(lexer, ".lcomm") || is_named(lexer, ".common");
+  return wf_source_skip_data(state);
 }

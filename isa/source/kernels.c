@@ -101,7 +101,7 @@ bool wf_source_descriptor_line(assembler *state) {
   wf_lex_next(lexer);
   return (lexer->kind == TOKEN_END ||
           wf_lex_fail(lexer, WF_REASON(expected_line_end, "expected the end of the line"))) &&
-         wf_source_emit(state, block->bytes, sizeof block->bytes, state->sections[state->current].is_code);
+         wf_source_emit(state, block->bytes, sizeof block->bytes, 1);
 }
 
 void wf_source_note_data_label(assembler *state, const source_name *label) {

@@ -120,6 +120,13 @@ static bool is_acyclic(assembler *state, const source_name *symbol, const char *
   return true;
 }
 
+// Where a label outside the code is, or a name that is set to `.` there.
+static uint64_t data_offset_of(const assembler *state, const wf_relocation *alias) {
+  uint64_t offset = wf_source_offset(state);
+  if (!alias || offset == WF_UNKNOWN_OFFSET) return offset;
+  return wf_source_names_here(state, alias) ? offset + (uint64_t)alias->addend : WF_UNKNOWN_OFFSET;
+}
+
 // `alias` is NULL for a label.
 static bool define(assembler *state, wf_value value, const wf_relocation *alias) {
   bool is_label = !alias;
@@ -137,7 +144,8 @@ static bool define(assembler *state, wf_value value, const wf_relocation *alias)
         WF_REASON(redefined_symbol, "a symbol that is used before its definition cannot be set twice"));
   state->unsettled |= symbol->used_early == state->pass && changes;
   symbol->value = value;
-  symbol->alias = alias ? *alias : (wf_relocation){0};
+  symbol->data_offset = data_offset_of(state, alias);
+  symbol->alias = alias && !wf_source_names_here(state, alias) ? *alias : (wf_relocation){0};
   symbol->section = is_label || state->label_section == SIZE_MAX ? state->current : state->label_section;
   // A relocation counts only from its own place, so none can stand for a name that is set to `far - .`.
   bool counts_from_label =
@@ -147,7 +155,7 @@ static bool define(assembler *state, wf_value value, const wf_relocation *alias)
     wf_source_note_data_label(state, symbol);
   if (is_label && state->listening && state->listening->label_listener)
     state->listening->label_listener(state->listening->context, symbol->name, symbol->length, state->current,
-                                     (size_t)value.number);
+                                     (size_t)wf_source_offset(state));
   symbol->defined_in = state->pass;
   symbol->is_label = is_label;
   symbol->awaited = is_label ? NULL : state->awaited, symbol->awaited_length = state->awaited_length;
@@ -167,8 +175,7 @@ bool wf_source_assign(assembler *state, char separator) {
     if (state->sections[state->current].is_code || state->kernel.name)
       return wf_lex_fail(lexer,
                          WF_REASON(unknown_directive, "`.` cannot be set here; pad with .zero or .p2align"));
-    wf_lex_from(lexer, lexer->end);
-    return true;
+    return wf_source_skip_data(state);
   }
   state->lenient = true;
   state->awaited = NULL;
@@ -177,9 +184,7 @@ bool wf_source_assign(assembler *state, char separator) {
   wf_relocation alias;
   good = good && wf_read_expression(lexer, &value);
   size_t external_uses = state->external_uses;
-  // Outside the code, a name that is set to `.` is as good as a label.
-  if (!good || !value.external || !wf_read_relocatable(&again, (wf_place){.size = 4}, &alias) ||
-      wf_source_names_here(state, &alias))
+  if (!good || !value.external || !wf_read_relocatable(&again, (wf_place){.size = 4}, &alias))
     alias = (wf_relocation){0};
   state->external_uses = external_uses;
   state->lenient = false;

@@ -29,7 +29,9 @@ static void locate(assembler *state, const source_name *symbol, wf_relocation *o
                     : symbol->value.labels ? WF_DEFINED_IN_CODE
                                            : WF_DEFINED_AS_NUMBER;
   out->symbol_section = symbol->section;
-  out->symbol_value += (uint64_t)symbol->value.number;
+  out->symbol_value += symbol->value.external ? symbol->data_offset : (uint64_t)symbol->value.number;
+  if (symbol->value.external && symbol->data_offset == WF_UNKNOWN_OFFSET)
+    out->symbol_value = WF_UNKNOWN_OFFSET;
 }
 
 bool wf_source_names_here(const assembler *state, const wf_relocation *relocation) {
@@ -40,8 +42,7 @@ bool wf_source_names_here(const assembler *state, const wf_relocation *relocatio
 static void locate_here(const assembler *state, wf_relocation *out) {
   const source_section *section = &state->sections[state->current];
   out->definition = section->is_code ? WF_DEFINED_IN_CODE : WF_DEFINED_IN_DATA;
-  out->is_label = section->is_code;
-  out->symbol_section = state->current, out->symbol_value = section->size;
+  out->symbol_section = state->current, out->symbol_value = wf_source_offset(state);
 }
 
 static bool report(assembler *state, const char *at, bool is_relocatable, const wf_relocation *relocation) {

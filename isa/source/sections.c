@@ -22,12 +22,36 @@ bool wf_source_enter_section(assembler *state, const char *name, size_t length, 
   return true;
 }
 
+static bool is_named(const source_section *section, const char *start) {
+  return section->name_length >= strlen(start) && !memcmp(section->name, start, strlen(start));
+}
+
+// An assembler puts metadata in .note, and local commons in .bss.
+uint64_t wf_source_offset(const assembler *state) {
+  const source_section *section = &state->sections[state->current];
+  if (section->is_code) return section->size;
+  bool is_shared = is_named(section, ".note") || (state->has_commons && is_named(section, ".bss"));
+  return is_shared ? WF_UNKNOWN_OFFSET : section->data_size;
+}
+
+bool wf_source_skip_data(assembler *state) {
+  state->sections[state->current].data_size = WF_UNKNOWN_OFFSET;
+  wf_lex_from(&state->lexer, state->lexer.end);
+  return true;
+}
+
 bool wf_source_emit(assembler *state, const uint8_t *bytes, size_t size, uint64_t count) {
   source_section *section = &state->sections[state->current];
   if (!size || !count) return true;
-  if (!section->is_code) return wf_source_add_descriptor_data(state, bytes, size, count), true;
   uint64_t wanted = 0;
-  if (__builtin_mul_overflow(count, size, &wanted) || wanted > state->most_bytes - state->total)
+  bool overflows = __builtin_mul_overflow(count, size, &wanted);
+  if (!section->is_code) {
+    if (overflows || __builtin_add_overflow(section->data_size, wanted, &section->data_size))
+      section->data_size = WF_UNKNOWN_OFFSET;
+    wf_source_add_descriptor_data(state, bytes, size, count);
+    return true;
+  }
+  if (overflows || wanted > state->most_bytes - state->total)
     return wf_lex_fail(
         &state->lexer,
         WF_REASON(code_too_large,

@@ -93,8 +93,7 @@ static bool skip_outside_code(assembler *state) {
   if (lexer->kind == TOKEN_WORD && wf_meaning(state->target, lexer->start, lexer->length))
     return wf_lex_fail(lexer,
                        WF_REASON(outside_code, "this instruction is in a section that is not executable"));
-  wf_lex_from(lexer, lexer->end);
-  return true;
+  return wf_source_skip_data(state);
 }
 
 static bool statement(assembler *state, wf_source_error *at) {
@@ -137,9 +136,10 @@ static bool fail(wf_source_error *out, wf_reason reason) {
 static bool is_in_block(const assembler *state) { return state->skip_until || state->kernel.is_in_block; }
 
 static bool run_pass(assembler *state, const char *text, size_t length, wf_source_error *at) {
-  for (size_t i = 0; i < state->section_count; i++) state->sections[i].size = 0;
+  for (size_t i = 0; i < state->section_count; i++)
+    state->sections[i].data_size = state->sections[i].size = 0;
   state->total = state->current = state->previous = state->depth = 0;
-  state->unsettled = state->ended = false;
+  state->unsettled = state->ended = state->has_commons = false;
   state->pass++;
   *at = (wf_source_error){.text = text};
   if (!wf_source_enter_section(state, ".text", 5, 0, true) || !wf_source_begin_kernels(state))

@@ -23,7 +23,7 @@ typedef struct {
   void (*descriptor_listener)(void *context, const char *kernel, size_t length, const uint8_t *bytes);
   // Gets each relocation of the code, with its offset in its section.
   void (*relocation_listener)(void *context, const struct wf_relocation *relocation);
-  // Gets each label, with the number of its section and, in the code, its offset there.
+  // Gets each label, with the number of its section and its offset there, which may be WF_UNKNOWN_OFFSET.
   void (*label_listener)(void *context, const char *name, size_t length, size_t section, size_t offset);
   // Gets the sections, from number 0 on, before any other listener is called. One that is not code has no
   // size.

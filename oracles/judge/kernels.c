@@ -189,6 +189,8 @@ static bool lacks_listing(const wf_answer *answer) {
   return wf_span_starts(answer->text, WF_UNLISTED "\n") || wf_span_find(answer->text, "\n" WF_UNLISTED "\n");
 }
 
+static bool is_inexact(const wf_answer *answer) { return wf_span_find(answer->text, "\n" WF_INEXACT "\n"); }
+
 // Only LLVM is held to laws of its own.
 static wf_verdict verdict_without_breaches(const wf_evidence *evidence, wf_judgement *out,
                                            wf_verdict caveat) {
@@ -198,7 +200,8 @@ static wf_verdict verdict_without_breaches(const wf_evidence *evidence, wf_judge
   out->compared = one->verb == WF_KD && takes && is_checked
                       ? wf_gives_descriptor_field(out->expected.text, out->answer.text)
                       : (takes && evidence->subject.is_llvm) || is_checked;
-  out->by_mnemonic = takes && lacks_listing(&out->answer);
+  out->by_mnemonic =
+      takes && (lacks_listing(&out->answer) || is_inexact(&out->answer) || is_inexact(&out->expected));
   if (caveat != WF_VERDICT_AGREE) return caveat;
   if (!out->compared)
     return out->expected.status == WF_STATUS_UNRECORDED ? WF_VERDICT_UNRECORDED : WF_VERDICT_UNSUPPORTED;

@@ -226,11 +226,11 @@ static void compare_relocations(const comparison *comparison) {
 }
 
 static const char *text_of_symbol(const comparison *comparison, const wf_object_symbol *one) {
-  if (one && !strcmp(one->traits, WF_LABEL))
+  bool is_label = one && (!strcmp(one->traits, WF_LABEL) || !strcmp(one->traits, WF_DATA_LABEL));
+  if (is_label && one->value != WF_UNKNOWN_OFFSET)
     return wf_breach_text(comparison->out, "a label at %s+0x%" PRIx64, name_of_section(one->section),
                           one->value);
-  if (one && !strcmp(one->traits, WF_DATA_LABEL))
-    return wf_breach_text(comparison->out, "a label in %s", one->section);
+  if (is_label) return wf_breach_text(comparison->out, "a label in %s", one->section);
   return one ? wf_breach_text(comparison->out, "%s at %s+0x%" PRIx64 ", size %" PRIu64, one->traits,
                               *one->section ? one->section : "(undefined)", one->value, one->size)
              : WF_NOTHING;
@@ -274,9 +274,10 @@ static void compare_symbols(const comparison *comparison) {
 // subject may also leave out the labels of data.
 static bool has_label(const wf_object *whole, const wf_object_symbol *label) {
   const wf_object_symbol *symbol = wf_symbol_of(whole, label->name);
-  if (!strcmp(label->traits, WF_ALIAS) || !strcmp(label->traits, WF_DATA_ALIAS)) return true;
+  if (!strcmp(label->traits, WF_ALIAS)) return true;
   if (!strcmp(label->traits, WF_DATA_LABEL))
-    return !symbol || wf_is_same_section(symbol->section, label->section);
+    return !symbol || (wf_is_same_section(symbol->section, label->section) &&
+                       (label->value == WF_UNKNOWN_OFFSET || label->value == symbol->value));
   if (!symbol) return !wf_is_plain_name(wf_span_of(label->name));
   return symbol->value == label->value && !strcmp(symbol->section, label->section);
 }

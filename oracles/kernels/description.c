@@ -32,6 +32,7 @@ static void put_code(wf_buffer *out, wf_span code) {
 
 void wf_describe_object(wf_buffer *out, const wf_object *object) {
   if (object->is_outline) wf_buffer_text(out, OUTLINE "\n");
+  if (object->has_unknown_addend) wf_buffer_text(out, WF_INEXACT "\n");
   for (const wf_object_section *each = object->sections; each < object->sections + object->section_count;
        each++) {
     wf_span bytes = {(char *)each->bytes, each->size};

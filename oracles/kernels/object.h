@@ -3,15 +3,16 @@
 #define WF_OBJECT_H
 
 #include "isa/kernel/descriptor.h"
+#include "isa/kernel/relocation.h"
 #include "isa/source/source.h"
 #include "oracles/cases/state.h"
 
 #define WF_ALL_CODE "*"            // names the one section of an outline whose code is joined
 #define WF_ABSOLUTE "(absolute)"   // the section of a symbol that is a constant
 #define WF_LABEL "label"           // the traits of a symbol of an outline
-#define WF_DATA_LABEL "data label" // or those of one outside the code, whose offset is not known
-#define WF_ALIAS "alias"           // the same for a name that is set to a value, if a relocation names it
-#define WF_DATA_ALIAS "data alias"
+#define WF_DATA_LABEL "data label" // or those of one outside the code, whose value may be WF_UNKNOWN_OFFSET
+#define WF_ALIAS "alias"           // or of a name that is set to a value, if a relocation names it
+#define WF_INEXACT "inexact"       // a line of an outline that has has_unknown_addend
 #define WF_DESCRIPTOR_SUFFIX ".kd"
 
 typedef struct {
@@ -43,10 +44,11 @@ typedef struct {
 
 // A relocation that only gives the distance to a symbol of its own section is applied, and not listed.
 typedef struct {
-  bool is_outline;        // as in outline.h
-  bool has_namesakes;     // a reply has given two sections of code one name, so its symbols are ambiguous
-  bool has_misfit_addend; // of an outline: a relocation has an addend, and another size than its place
-  uint64_t flags;         // of the ELF header, with its ABI version in the high half
+  bool is_outline;         // as in outline.h
+  bool has_namesakes;      // a reply has given two sections of code one name, so its symbols are ambiguous
+  bool has_misfit_addend;  // of an outline: a relocation has an addend, and another size than its place
+  bool has_unknown_addend; // or a relocation names a symbol whose offset is not known
+  uint64_t flags;          // of the ELF header, with its ABI version in the high half
   wf_object_section *sections;
   wf_object_symbol *symbols;
   wf_object_relocation *relocations;

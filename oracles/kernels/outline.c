@@ -6,12 +6,10 @@
 #include "oracles/base/map.h"
 
 // Assemblers leave such a name out of the object.
-static bool is_temporary(const char *symbol) {
-  return wf_span_starts(wf_span_of(symbol), ".L") || !strcmp(symbol, ".");
-}
+static bool is_temporary(const char *symbol) { return wf_span_starts(wf_span_of(symbol), ".L"); }
 
 static bool has_offset(const wf_object_symbol *symbol) {
-  return symbol && strcmp(symbol->traits, WF_DATA_LABEL) != 0 && strcmp(symbol->traits, WF_DATA_ALIAS) != 0;
+  return symbol && (symbol->value != WF_UNKNOWN_OFFSET || !strcmp(symbol->section, WF_ABSOLUTE));
 }
 
 static const char *section_symbol_of(wf_object *object, const wf_object_symbol *symbol) {
@@ -54,15 +52,6 @@ static void add_descriptor(void *context, const char *kernel, size_t length, con
   wf_add_descriptor(((assembly *)context)->object, (wf_span){kernel, length}, bytes);
 }
 
-static wf_object_symbol symbol_of_relocation(const assembly *state, const wf_relocation *found,
-                                             const char *name) {
-  const char *section = state->sections[found->symbol_section].name;
-  if (found->definition == WF_DEFINED_IN_DATA)
-    return (wf_object_symbol){name, section, .traits = WF_DATA_ALIAS};
-  return (wf_object_symbol){name, found->definition == WF_DEFINED_IN_CODE ? section : WF_ABSOLUTE,
-                            found->symbol_value, .traits = WF_ALIAS};
-}
-
 // Lists a name that is set to a value. Returns false if it has had another value before.
 static bool add_alias(wf_object *object, const wf_object_symbol *alias) {
   const wf_object_symbol *earlier = wf_symbol_of(object, alias->name);
@@ -89,9 +78,12 @@ static void add_relocation(void *context, const wf_relocation *found) {
   if (found->definition == WF_NOT_DEFINED) {
     if (names_section(state, symbol)) next.symbol = wf_section_symbol(object, symbol);
   } else {
-    const wf_object_symbol target = symbol_of_relocation(state, found, symbol);
+    const char *home =
+        found->definition == WF_DEFINED_AS_NUMBER ? WF_ABSOLUTE : state->sections[found->symbol_section].name;
+    const wf_object_symbol target = {symbol, home, found->symbol_value, .traits = WF_ALIAS};
     bool is_listed = found->is_label || add_alias(object, &target);
-    if (has_offset(&target) && (!is_listed || is_temporary(symbol))) refer_to_section(object, &next, &target);
+    if (!is_listed && has_offset(&target)) refer_to_section(object, &next, &target);
+    object->has_unknown_addend |= !has_offset(&target);
   }
   WF_PUSH(object->relocations, object->relocation_count, next);
 }
@@ -251,10 +243,12 @@ static bool restate(wf_object *own, wf_object *other, wf_object_relocation *relo
     return false;
   if (!own->is_outline && !is_temporary(relocation->symbol)) return true;
   if (!its || *its->symbol != '(' || !symbol || !*symbol->section) return true;
-  if (has_offset(symbol))
-    refer_to_section(own, relocation, symbol);
-  else if (wf_is_same_section(section_symbol_of(own, symbol), its->symbol))
-    relocation->symbol = its->symbol, relocation->addend = its->addend;
+  if (has_offset(symbol)) refer_to_section(own, relocation, symbol);
+  bool is_in_data = !wf_section_of(own, symbol->section);
+  if (is_in_data && wf_is_same_section(section_symbol_of(own, symbol), its->symbol)) {
+    relocation->symbol = its->symbol;
+    if (!has_offset(symbol)) relocation->addend = its->addend;
+  }
   return true;
 }
 
@@ -283,7 +277,7 @@ void wf_locate_temporaries(const wf_machine *machine, wf_span source, wf_object 
     if (found)
       WF_PUSH(object->symbols, object->symbol_count,
               ((wf_object_symbol){each->symbol, wf_object_keep(object, wf_span_of(found->section)),
-                                  found->value, .traits = has_offset(found) ? WF_ALIAS : WF_DATA_ALIAS}));
+                                  found->value, .traits = WF_ALIAS}));
   }
   wf_object_free(&core);
 }

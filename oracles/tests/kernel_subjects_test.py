@@ -91,7 +91,8 @@ class Files(Test):
                         ("relocation", ".text", 4, "R_AMDGPU_REL32_LO", ".text", addend), status=status)
 
     def test_a_file_that_the_core_cannot_assemble_is_not_checked(self):
-        self.replay("s_nop 0\n.subsection 1\ns_endpgm\n", ("code", ".text", END), status=3)
+        for directive in ".subsection 1", ".pushsection .text, 1":
+            self.replay(f"s_nop 0\n{directive}\ns_endpgm\n", ("code", ".text", END), status=3)
 
     def test_a_wrong_answer_is_not_a_lost_one_too(self):
         self.wavefuzz(*BRIEF, "--subject", offering("file"), "--out", "sound")
@@ -126,11 +127,19 @@ class Files(Test):
     def test_a_section_stands_only_for_a_name_that_is_defined_in_it(self):
         start, code = "s_add_u32 s0, s0, x@abs32@lo\n", ("code", ".text", "00ff0080 00000000")
         for definition, right, *wrong in ((".globl x\n", ("x", 0), (".text", 0)), ("x = .\n", (".text", 8), (".text", 4)), ("x = 5\n", ("", 5), ("", 6)),
-                                          (".rodata\nx = .\n", (".rodata", 0), (".data", 0), (".text", 0))):
+                                          (".rodata\n.byte 1\nx = . + 1\n", (".rodata", 2), (".rodata", 0), (".data", 2), (".text", 2))):
             for target in right, *wrong:
                 with self.subTest(definition=definition, target=target):
                     self.replay(start + definition, code, ("data", ".rodata", "-"), ("data", ".data", "-"),
                                 ("relocation", ".text", 4, "R_AMDGPU_ABS32_LO", *target), status=int(target != right))
+
+    def test_a_label_of_data_has_its_offset_or_the_file_is_only_partly_compared(self):
+        start, code = ".long x\n.rodata\n", (("code", ".text", "00000000"), ("data", ".rodata", "-"))
+        for addend, status in (32, 0), (28, 1):
+            source = start + '.asciz "a\\n"\n.quad far, 2\n.p2align 3\n.zero 8\nx:\n'
+            self.replay(source, *code, ("relocation", ".text", 0, "R_AMDGPU_ABS32", ".rodata", addend), status=status)
+        for data in ".uleb128 300", ". = 2", "1: .short 0", ".pushsection .rodata, 1":
+            self.assertIn("partial 1", self.replay(f"{start}{data}\nx:\n", *code, ("relocation", ".text", 0, "R_AMDGPU_ABS32", ".rodata", 2)))
 
     def test_the_core_places_each_kind_of_name_as_llvm_does(self):
         for source in ("x = .\n.long x\nx = .\n.long x\n", ".weak y\n.long y\n.rodata\n.long 0\ny = . + 4\n", "s_nop 0\n.quad .+4, .\n",
