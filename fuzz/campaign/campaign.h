@@ -26,6 +26,11 @@ wf_exit wf_run_sweep(wf_session *session, const wf_campaign *plan);
 
 // ---- exhaustive.c ----
 
+// One of these two must come before a run changes the results in its folder: the first for an exhaustive
+// sweep, and the second for any other.
+void wf_prepare_exhaustive(const wf_session *session, const wf_campaign *plan);
+void wf_forget_exhaustive(const char *folder);
+
 // Checks the laws of bytes on all 2^32 first words; with a subject other than the core, each word is judged
 // too. Blocks that the folder marks as done are skipped.
 wf_exit wf_run_exhaustive(wf_session *session, const wf_campaign *plan);

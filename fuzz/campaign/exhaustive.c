@@ -1,5 +1,6 @@
-// All 2^32 first words, in blocks. DIR/exhaustive/ has an empty file for each block that is done, so a run
-// can stop anywhere and go on with any number of jobs.
+// All 2^32 first words, in blocks. DIR/exhaustive/SETTING/ has an empty file for each block that is done, so
+// a run can stop anywhere and go on with any number of jobs. Any other run in the folder may change the
+// findings of those blocks, and so makes their marks void.
 #include "fuzz/campaign/exhaustive.h"
 
 #include <endian.h>
@@ -10,6 +11,8 @@
 #include "oracles/judge/laws.h"
 #include "oracles/subjects/build_digest.h"
 
+#define MARKS "exhaustive"
+#define LATEST MARKS "/.latest" // names the setting of the folder's latest run, if that was exhaustive
 #define BLOCK_BITS 20
 #define BLOCKS (1U << (32 - BLOCK_BITS)) // of one target
 #define STEP_BITS 16                     // between looks at the clock
@@ -94,24 +97,54 @@ static uint32_t setting_of(const wf_session *session, const char *set) {
   return hash;
 }
 
+// Returns NULL if the builds cannot be identified. The caller frees the path.
+static char *folder_of_marks(const wf_session *session, const wf_campaign *plan) {
+  const wf_judge *judge = &session->judge;
+  bool is_identified =
+      plan->split.set || (wf_digest_covers_build(judge->subject) && wf_digest_covers_build(judge->reference));
+  return is_identified ? wf_text("%s/" MARKS "/%08x", session->folder, setting_of(session, plan->split.set))
+                       : NULL;
+}
+
+void wf_forget_exhaustive(const char *folder) {
+  char *path = wf_text("%s/" LATEST, folder);
+  if (wf_exists(path)) wf_remove_tree(path);
+  free(path);
+}
+
+void wf_prepare_exhaustive(const wf_session *session, const wf_campaign *plan) {
+  char *marks = folder_of_marks(session, plan);
+  wf_buffer latest = {0};
+  const wf_span name = marks ? wf_span_of(strrchr(marks, '/') + 1) : (wf_span){0};
+  if (!marks) {
+    wf_forget_exhaustive(session->folder);
+  } else if (!wf_try_read_in(session->folder, LATEST, &latest) ||
+             !wf_span_equal(wf_buffer_span(&latest), name)) {
+    if (wf_exists(marks)) wf_remove_tree(marks);
+    wf_make_folder(marks);
+    wf_write_in(session->folder, LATEST, name);
+  }
+  wf_buffer_free(&latest);
+  free(marks);
+}
+
 // The blocks of this shard that are still to do.
 typedef struct {
   const wf_campaign *plan;
-  uint32_t setting;
-  bool can_resume; // a later run can tell whether it has the same builds
+  char *marks; // their folder; NULL if a later run could not tell whether it has the same builds
   size_t *blocks, count;
 } agenda;
 
 // Blocks are numbered through all the targets. The caller frees the path.
-static char *mark_of(const wf_session *session, const agenda *due, size_t block) {
+static char *mark_of(const agenda *due, size_t block) {
   const wf_target *target = &due->plan->engines.targets[block / BLOCKS];
-  return wf_text("%s/exhaustive/%s-%x-%08x-%08x", session->folder, wf_gpu_name(wf_machine_of(target)),
-                 wf_target_number(target), due->setting, (uint32_t)block << BLOCK_BITS);
+  return wf_text("%s/%s-%x-%08x", due->marks, wf_gpu_name(wf_machine_of(target)), wf_target_number(target),
+                 (uint32_t)block << BLOCK_BITS);
 }
 
-static bool is_done(const wf_session *session, const agenda *due, size_t block) {
-  char *mark = mark_of(session, due, block);
-  bool exists = wf_exists(mark);
+static bool is_done(const agenda *due, size_t block) {
+  char *mark = due->marks ? mark_of(due, block) : NULL;
+  bool exists = mark && wf_exists(mark);
   free(mark);
   return exists;
 }
@@ -131,8 +164,9 @@ static void try_all(wf_job *job, void *context) {
       (void)wf_job_checkpoint(job, ((double)i + (double)done / (1U << BLOCK_BITS)) / (double)due->count);
     }
     wf_session_describe(session, true);
-    char *mark = mark_of(session, due, block);
-    if (due->can_resume && done >> BLOCK_BITS && !wf_interrupted) wf_write_file(mark, (wf_span){0});
+    if (!due->marks || wf_interrupted) continue;
+    char *mark = mark_of(due, block);
+    wf_write_file(mark, (wf_span){0});
     free(mark);
   }
 }
@@ -140,31 +174,28 @@ static void try_all(wf_job *job, void *context) {
 wf_exit wf_run_exhaustive(wf_session *session, const wf_campaign *plan) {
   size_t shards = plan->split.shards ? plan->split.shards : 1, own = 0;
   if (shards > BLOCKS) wf_die(WF_EXIT_BAD_INPUT, "--exhaustive takes up to %u shards", BLOCKS);
-  agenda due = {plan, setting_of(session, plan->split.set),
-                .can_resume = plan->split.set || (wf_digest_covers_build(session->judge.subject) &&
-                                                  wf_digest_covers_build(session->judge.reference))};
+  agenda due = {.plan = plan, .marks = folder_of_marks(session, plan)};
+  if (due.marks) wf_make_folder(due.marks);
   for (size_t block = 0; block < plan->engines.target_count * BLOCKS; block++) {
     if (block % BLOCKS % shards != plan->split.shard) continue;
     own++;
-    if (is_done(session, &due, block))
+    if (is_done(&due, block))
       (void)wf_names_add(&wf_session_tally(session)->names[WF_GPUS],
                          wf_gpu_name(wf_machine_of(&plan->engines.targets[block / BLOCKS])));
     else
       WF_PUSH(due.blocks, due.count, block);
   }
-  char *marks = wf_text("%s/exhaustive", session->folder),
-       *line =
-           wf_text("First words in blocks of 2^%d: %zu to do, %zu done before. Each later word is 0x%08x.\n",
-                   BLOCK_BITS, due.count, own - due.count, filler);
-  wf_make_folder(marks);
+  char *line =
+      wf_text("First words in blocks of 2^%d: %zu to do, %zu done before. Each later word is 0x%08x.\n",
+              BLOCK_BITS, due.count, own - due.count, filler);
   wf_output(wf_span_of(line));
-  if (!due.can_resume)
+  if (!due.marks)
     wf_output(wf_span_of("After an interrupt this run would start again. To let it resume, name the tool's "
                          "build with --shard-set NAME.\n"));
   wf_flush();
   wf_exit status = wf_run_jobs(session, &plan->split, try_all, &due);
   free(line);
-  free(marks);
+  free(due.marks);
   free(due.blocks);
   return status;
 }

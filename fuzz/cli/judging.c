@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/jobs.h"
 #include "fuzz/cli/cli.h"
 #include "oracles/base/files.h"
@@ -51,6 +52,7 @@ void start_session(wf_session *session, const arguments *given, const char *fold
   wf_patch patch = patch_option(given, subject);
   if (VALUE(given, OUT)) folder = VALUE(given, OUT);
   if (folder) wf_claim_folder(folder);
+  if (folder && !VALUE(given, EXHAUSTIVE)) wf_forget_exhaustive(folder);
   *session = (wf_session){{subject, reference, .strict = VALUE(given, STRICT), .aliases = aliases,
                            .requires_fields = VALUE(given, REQUIRE_FIELDS), .omit = VALUE(given, OMIT)},
                           previous,

@@ -166,6 +166,7 @@ wf_exit search(const arguments *given, wf_campaign *plan, wf_exit (*run)(wf_sess
   describe_route(session.judge.subject), describe_route(session.judge.reference);
   if (session.previous) describe_route(session.previous);
   if (!chosen) wf_die(WF_EXIT_CANNOT_RUN, "there is no target that both the subject and the reference know");
+  if (run == wf_run_exhaustive) wf_prepare_exhaustive(&session, plan);
   bool resumes = resume(&session);
   if (!session.results.coverage && run != wf_run_exhaustive) session.results.coverage = wf_coverage_open();
   for (size_t i = 0; session.results.coverage && i < plan->engines.target_count; i++)

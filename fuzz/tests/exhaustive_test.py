@@ -13,7 +13,7 @@ SWEEP = "sweep", "--exhaustive", "--cpu", "gfx900", "--out", "out"
 
 class Exhaustive(Test):
     def marks(self):
-        return sorted(int(path.name.rsplit("-", 1)[1], 16) for path in self.dir.glob("out/exhaustive/gfx*"))
+        return sorted(int(path.name.rsplit("-", 1)[1], 16) for path in self.dir.glob("out/exhaustive/*/gfx*"))
 
     def test_a_shard_tries_its_words_once_and_states_the_filler(self):
         printed = self.wavefuzz(*SWEEP, "--shard", "5/2048", "--jobs", 2).stdout
@@ -49,8 +49,14 @@ class Exhaustive(Test):
         self.run_program(faulty, *SWEEP, "--shard", "16/4096", status=1)
 
     def test_another_build_starts_again(self):
-        for program, status in (WAVEFUZZ, 0), (BUILD / "faulty/encoder/wavefuzz", 1):
+        for program, status in 2 * ((BUILD / "faulty/encoder/wavefuzz", 1), (WAVEFUZZ, 0)):
             self.run_program(program, *SWEEP, "--shard", "16/4096", status=status)
+
+    def test_so_does_the_same_build_after_another_command_has_found_its_faults_fixed(self):
+        faulty = BUILD / "faulty/encoder/wavefuzz"
+        self.run_program(faulty, *SWEEP, "--shard", "16/4096", status=1)
+        self.wavefuzz("sweep", "--cpu", "gfx900", "--only", "vop2", "--depth", "opcodes", "--out", "out")
+        self.run_program(faulty, *SWEEP, "--shard", "16/4096", status=1)
 
     def test_a_tool_that_may_load_other_files_resumes_only_under_a_name(self):
         sweep = *SWEEP, "--shard", "3048/4096", "--only", "s_mov_b32", "--subject", "pipe:sh tool.sh"

@@ -26,7 +26,7 @@ foreach(source ${python_tests})
 endforeach()
 
 # `./run test` runs these. They need only what every Debian and Ubuntu has, and take about a minute together.
-set(quick baseline cli complete engines exhaustive findings generator installed_llvm interfaces long_runs ranking readers release
+set(quick baseline cli complete engines findings generator installed_llvm interfaces long_runs ranking readers release
           source_coverage stopping subjects sweep)
 list(TRANSFORM quick APPEND _test)
 set_tests_properties(${quick} PROPERTIES LABELS quick)
