@@ -94,6 +94,27 @@ static const char *why_unchecked(const wf_session *session, const wf_target *mod
   return "the subject answered none of its cases";
 }
 
+// Whether the subject answers any opcode that the filters pass.
+static bool answers_any_opcode(const wf_session *session, const wf_machine *machine) {
+  bool answers = false;
+  for (wf_verb verb = WF_DIS; verb <= WF_ENC && !answers && machine->known; verb++) {
+    if (!wf_subject_has_verb(session->judge.subject, machine, verb)) continue;
+    wf_cases all = wf_each_opcode(machine, verb);
+    size_t kept = 0;
+    for (size_t i = 0; i < all.count; i++)
+      if (wf_filter_passes(&session->filter, &all.cases[i])) all.cases[kept++] = all.cases[i];
+    all.count = kept;
+    answers = wf_any_answer(session->judge.subject, all, wf_has_opinion, 0);
+  }
+  return answers;
+}
+
+// A narrow sweep can have fewer sites than shards, and a tool may have only the opcodes of other shards.
+static bool is_left_to_shards(const wf_session *session, const wf_tally *tally, const wf_machine *machine) {
+  return tally->counters[WF_LEFT_TO_SHARDS] &&
+         (!tally->counters[WF_CASES] || (machine && answers_any_opcode(session, machine)));
+}
+
 // A run that has checked nothing must not look like a clean one. With the core for a subject, its laws are a
 // check.
 static void note_unchecked(wf_session *session, const arguments *given, const wf_target *requested,
@@ -101,8 +122,7 @@ static void note_unchecked(wf_session *session, const arguments *given, const wf
   const wf_tally *tally = wf_session_tally(session);
   const wf_names *gpus = &tally->names[WF_GPUS];
   size_t deaths = tally->verdicts[WF_VERDICT_CRASH] + tally->verdicts[WF_VERDICT_HANG];
-  // A narrow sweep can have fewer sites than shards.
-  if (!tally->counters[WF_CASES] && tally->counters[WF_LEFT_TO_SHARDS]) return;
+  const wf_parts *parts = &session->results.answers.parts;
   if (session->is_fuzz && tally->seconds_hung > tally->seconds * (double)jobs_option(given) / 2)
     wf_session_note_gap(session,
                         "the subject's hangs took most of the time; try a shorter --timeout, or --skip");
@@ -110,12 +130,13 @@ static void note_unchecked(wf_session *session, const arguments *given, const wf
   for (size_t first = 0, end = 0; first < count; first = end) {
     const char *gpu = wf_gpu_name(wf_machine_of(&requested[first]));
     while (end < count && requested[end].gpu == requested[first].gpu) end++;
-    if (!wf_names_has(gpus, gpu))
+    if (!wf_names_has(gpus, gpu) && !is_left_to_shards(session, tally, wf_machine_of(&requested[first])))
       wf_session_note_gap(session, "nothing was checked for %s: %s", gpu,
                           why_unchecked(session, &requested[first], end - first));
   }
   bool needs_reference = VALUE(given, AGAINST) || session->judge.subject->kind != WF_SUBJECT_CORE;
   if (tally->names[WF_GAPS].count) return;
+  if (!gpus->count && is_left_to_shards(session, tally, parts->count ? parts->items->machine : NULL)) return;
   if (!gpus->count)
     wf_session_note_gap(session, tally->counters[WF_CASES]
                                      ? "nothing was checked: the subject answered none of the cases"

@@ -68,6 +68,13 @@ class Completeness(Test):
         self.wavefuzz("merge", "--out", "named", "--shard-set", "abc", "named0", "named1")
         self.assertIn("not of the set def", self.wavefuzz("merge", "--out", "stale", "--shard-set", "def", "named0", "named1", status=3).stderr)
 
+    def test_a_shard_need_not_have_an_opcode_of_a_partial_tool(self):
+        sweep = "sweep", "--subject", edited("1!{/\\ts_nop /!s/.*/unsupported\\t-\\t/}"), "--cpu", "gfx900", "--depth", "brief", "--jobs", 1, "--only"
+        for only, status in ("sopp", 0), ("sop2", 3):
+            for shard in range(3):
+                self.wavefuzz(*sweep, only, "--shard", f"{shard}/3", "--out", f"{only}{shard}", status=status)
+            self.wavefuzz("merge", "--out", only, *(f"{only}{shard}" for shard in range(3)), status=status)
+
     def test_a_second_run_in_a_folder_counts_no_case_again(self):
         counts = set()
         for _ in range(2):
