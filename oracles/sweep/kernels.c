@@ -267,6 +267,18 @@ static void emit_branch(wf_generator *to, const wf_unit *unit, bool is_at_limits
   send_file(to, "  %s n\n  s_nop 0\n  s_endpgm\nn = 1\n", room);
 }
 
+// ---- Sections ----
+
+// A loop that no assembler may refuse, code in two sections, and a relocation to each kind of section.
+static void emit_sections(wf_generator *to) {
+  wf_enter_kernels(to, "sections");
+  send_file(to, "top:\n  s_nop 0\n  s_branch top\n");
+  send_file(to, "  s_nop 0\n.section .text.k,\"ax\",@progbits\n  s_nop 1\nk:\n  s_nop 2\n.text\n  s_mov_b32 "
+                "s0, k@abs32@lo\n");
+  send_file(to,
+            "  s_mov_b32 s0, table@rel32@lo+4\n.rodata\n  .byte 1, 2, 3\n  .p2align 4\ntable:\n  .long 4\n");
+}
+
 // ---- State ----
 
 // Two settings in which each kind of operand has other bits than each other kind in at least one.
@@ -352,6 +364,7 @@ void wf_emit_kernels(wf_generator *to, const wf_target *targets, size_t count) {
   if (to->depth == WF_BRIEF) emit_directives(to, emit_boundaries), emit_fields(to, emit_field_edges);
   if (to->depth != WF_BROAD) return;
   char *programs = wf_data_path("seeds/programs/gcn");
+  emit_sections(to);
   emit_directives(to, emit_named_values);
   emit_fields(to, emit_field_values);
   emit_other_settings(to, targets, count);

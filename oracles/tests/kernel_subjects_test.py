@@ -28,6 +28,10 @@ class Files(Test):
                 self.wavefuzz(*BRIEF, "--subject", offering("file", f"s/.*/reject\\t-\\t{reason}/"), "--out", at, status=1)
                 self.assertEqual({each["kind"] for each in self.findings(str(at))}, {"rejects"})
 
+    def test_the_sweep_has_a_loop_and_several_sections(self):
+        for at, subject in enumerate((offering("file", requests="s/s_branch/s_unknown/"), offering("file", "s/code.t\\.text\\.k.t[^\\]*.n//"))):
+            self.wavefuzz("sweep", *KERNELS, "--depth", "broad", "--subject", subject, "--out", at, status=1)
+
     def test_a_refusal_that_is_allowed_is_a_loss_if_the_accepted_build_took_the_file(self):
         sound, lesser = offering("file"), offering("file", "s/^ok.*R_AMDGPU_GOTPCREL.*/reject\\t-\\tline 2: no/")
         self.wavefuzz(*BRIEF, "--subject", lesser, "--out", "lesser")
