@@ -144,7 +144,8 @@ static void note_gaps(replay *replay) {
     wf_session_note_gap(session, "some cases were not checked: %s", replay->unknown_gpus.items[i]);
   if (replay->unanswered)
     wf_session_note_gap(session,
-                        "the subject answers `unsupported`, or says too little, to %zu of the rows that "
+                        "the subject answers `unsupported`, says too little, or differs from a doubtful "
+                        "recorded reply in %zu of the rows that "
                         "expect an answer, such as: %s",
                         replay->unanswered, replay->first_unanswered.data);
   if (wf_interrupted)

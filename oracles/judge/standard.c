@@ -29,6 +29,19 @@ static bool refuses_ignored_bits(const wf_decision *decision) {
          wf_ignored_bits(decision->unit, NULL) && decision->standard.canonical.status != WF_STATUS_REJECT;
 }
 
+// A reference that prints what the subject prints, as its own recording does, cannot tell which step of the
+// subject's round trip is wrong.
+static bool shares_failed_round_trip(const wf_decision *decision) {
+  const wf_side *subject = &decision->evidence->subject;
+  const wf_machine *machine = decision->question->machine;
+  if (decision->question->verb != WF_DIS || decision->standard.kind == WF_SUBJECT_CORE || !machine->known ||
+      machine->ahead)
+    return false;
+  return subject->back.status == WF_STATUS_REJECT ||
+         (wf_has_instruction(&subject->back) &&
+          !wf_same_instruction(machine, subject->first.bytes, subject->back.bytes));
+}
+
 static void replace(wf_decision *decision, wf_verdict caveat, wf_answer answer) {
   const wf_answer unasked = {.status = WF_STATUS_UNRECORDED};
   decision->standard = (wf_side){WF_SUBJECT_CORE, .first = answer, unasked, unasked, unasked};
@@ -73,7 +86,11 @@ void wf_choose_standard(wf_decision *decision) {
     replace_by_core(decision, WF_VERDICT_REFERENCE_FAULT);
     return;
   }
-  if (decision->is_binding || wf_answer_alike(evidence)) return;
+  if (decision->is_binding) return;
+  if (wf_answer_alike(evidence)) {
+    if (shares_failed_round_trip(decision)) replace_by_core(decision, WF_VERDICT_REFERENCE_FAULT);
+    return;
+  }
   if (reference->kind != WF_SUBJECT_CORE) {
     if (is_illegal)
       replace_by_core(decision,

@@ -349,6 +349,14 @@ static bool choose_suspects(wf_describer *describer, suspects *out) {
 
 // ---- Trials ----
 
+// The core may excuse an answer that a stored reply does not, as where the instruction is contested.
+static bool repeats_against_reply(wf_describer *describer, const suspect *one) {
+  const wf_case *asked = &one->trial.properties.one;
+  if (!strcmp(one->against, describer->trial_judge.reference->spec)) return false;
+  wf_answer again = wf_ask_in_trial(&describer->trials, asked, &describer->trials.scratch);
+  return wf_same_answer(&again, &one->trial.judgement->answer, asked->verb);
+}
+
 // Returns NULL if its trials were cut short.
 static wf_finding *keep_shrunk(wf_describer *describer, const suspect *one, const wf_example_case *shrunk) {
   wf_trials *trials = &describer->trials;
@@ -356,6 +364,8 @@ static wf_finding *keep_shrunk(wf_describer *describer, const suspect *one, cons
   bool repeats = shrunk->trial.judgement &&
                  wf_repeats_alone(trials, &shrunk->trial.properties.one, shrunk->symptom.kind);
   if (wf_trials_were_cut_short(trials)) return NULL;
+  if (!repeats && repeats_against_reply(describer, one))
+    return keep_as_it_is(describer, one->against, &one->trial, wf_symptom_of(one->difference));
   if (!repeats) return keep_unsteady(describer, one);
   if (!shrunk->has_recipe) return keep_as_it_is(describer, against, &shrunk->trial, shrunk->symptom);
   wf_arena others = trials->scratch; // of the cases that were shrunk with this one

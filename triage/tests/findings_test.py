@@ -36,6 +36,17 @@ for line in sys.stdin:
 
 
 class Findings(Test):
+    def test_a_fault_that_only_a_case_file_shows_is_not_flaky(self):
+        contested = self.write("case.tsv", "dis gfx1030 - 040082d508010000 ok 040082d508010000 v_readfirstlane_b32_e64 s4, v8\n")
+        self.wavefuzz("replay", "--subject", edited("s/^ok\t040082d5.*/reject\t-\t/"), contested, "--out", "out", status=1)
+        self.assertEqual([each["repeats"] for each in self.findings()], ["always"])
+
+    def test_a_tools_own_recording_does_not_move_the_blame_to_its_assembler(self):
+        subject = edited("/^ok\t0c100888/s/s_xor/s_xnor/")
+        self.wavefuzz("record", "--subject", subject, "--cpu", "gfx900", "--only", "s_xor_b32", "--depth", "opcodes", "-o", "own.tsv")
+        self.wavefuzz("replay", "--subject", subject, "own.tsv", "--out", "out", status=1)
+        self.assertEqual([each["title"] for each in self.findings()], ["disassembler reads s_xor_b32 as s_xnor_b32"])
+
     def test_five_faults_at_a_time_give_five_findings(self):
         for names in (["crash-format", "lossy-everywhere", "rejects-opcodes", "length-literal", "meaning-swap"],
                       ["accepts-opcodes", "garbled-format", "meaning-opcode", "rejects-assembler", "lossy-format"]):
