@@ -65,6 +65,16 @@ static uint64_t key_of_kind(const wf_answer_row *row, const wf_difference *diffe
   return wf_hash_text(wf_verdict_name(difference->kind), wf_site_hash(&row->one));
 }
 
+// Returns the number of the entry.
+static uint64_t index_bucket(wf_baseline *baseline, const wf_answer_row *row, size_t difference,
+                             const char *entry) {
+  uint64_t number = (uint64_t)(wf_entry_named(baseline, entry) - baseline->entries.items) + 1;
+  uint64_t *kept = wf_map_at(&baseline->buckets, row->labels[difference].bucket +
+                                                     row->judgement.differences.items[difference].impact);
+  if (!*kept || number < *kept) *kept = number;
+  return number;
+}
+
 // baseline->buckets has the number of an entry, from 1, for each bucket with each impact, for each site that
 // hangs, and for the site and kind of each row that is too vague to have a bucket.
 static void index_buckets(wf_baseline *baseline) {
@@ -73,10 +83,7 @@ static void index_buckets(wf_baseline *baseline) {
     wf_set_buckets(row);
     for (size_t i = 0; i < row->judgement.differences.count; i++) {
       const wf_difference *each = &row->judgement.differences.items[i];
-      uint64_t number =
-          (uint64_t)(wf_entry_named(baseline, row->labels[i].finding) - baseline->entries.items) + 1;
-      uint64_t *kept = wf_map_at(&baseline->buckets, row->labels[i].bucket + each->impact);
-      if (!*kept || number < *kept) *kept = number;
+      uint64_t number = index_bucket(baseline, row, i, row->labels[i].finding);
       if (row->is_vague && each->wrong == WF_AS_VERDICT_SAYS && !row->ends_core)
         *wf_map_at(&baseline->buckets, key_of_kind(row, each)) = number;
       if (each->kind == WF_VERDICT_HANG && !row->ends_core)
@@ -247,10 +254,24 @@ static void list_stale_entries(const wf_baseline *baseline, wf_results *results)
   wf_map_free(&alive);
 }
 
+// An old entry has no buckets, but its own case shows which ones its answer has today.
+static void index_old_examples(wf_baseline *baseline, wf_rows *met) {
+  for (wf_answer_row *row = met->items; row < met->items + met->count; row++) {
+    const wf_answer_row *accepted = wf_rows_find(&baseline->answers.wrong, wf_case_key(&row->one));
+    if (!accepted || !accepted->is_vague) continue;
+    if (!baseline->buckets.count) index_buckets(baseline);
+    wf_gate_row(baseline, row);
+    wf_set_buckets(row);
+    for (size_t i = 0; i < row->judgement.differences.count; i++)
+      if (row->labels[i].standing == WF_KNOWN) index_bucket(baseline, row, i, row->labels[i].entry);
+  }
+}
+
 void wf_gate(wf_baseline *baseline, wf_results *results) {
   wf_answers *run = &results->answers;
   size_t met = run->wrong.count;
   wf_names_free(&results->stale);
+  if (baseline) index_old_examples(baseline, &run->wrong);
   for (size_t i = 0; i < met; i++) wf_gate_row(baseline, &run->wrong.items[i]);
   if (!baseline) return;
   consult_sweep(baseline, run);

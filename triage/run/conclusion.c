@@ -25,6 +25,13 @@ static wf_finding blank_for(const wf_entry *entry) {
   return blank;
 }
 
+// A signature starts with a verb and a verdict.
+static bool names_kind(const wf_entry *entry, const wf_difference *difference) {
+  wf_span start = wf_span_of(entry->signature);
+  start = wf_span_cut(&start, ';');
+  return wf_span_find(start, wf_verdict_name(difference->kind));
+}
+
 // The finding of an entry has the entry's own case if the run has met that, and otherwise this one.
 static wf_finding *add_entry(wf_results *results, const wf_entry *entry, const wf_answer_row *row,
                              size_t difference) {
@@ -32,7 +39,9 @@ static wf_finding *add_entry(wf_results *results, const wf_entry *entry, const w
   wf_finding next = blank_for(entry);
   wf_arena arena = {0};
   for (size_t i = 0; own && i < own->judgement.differences.count; i++)
-    if (own->labels[i].standing == WF_KNOWN && own->labels[i].entry == entry->name) row = own, difference = i;
+    if (own->labels[i].standing == WF_KNOWN && own->labels[i].entry == entry->name &&
+        (row != own || names_kind(entry, &own->judgement.differences.items[i])))
+      row = own, difference = i;
   wf_judgement judgement = wf_judgement_of_row(row, &arena);
   wf_finding_set_example(&next, &row->one, &judgement);
   next.kind = judgement.differences.items[difference].kind;

@@ -40,8 +40,7 @@ wf_setting wf_get_setting(const json_t *object) {
 }
 
 static bool has_old_id(const wf_finding *finding) {
-  return *finding->signature &&
-         strcmp(finding->id, wf_finding_blank(wf_hash_text(finding->signature, 0)).id) != 0;
+  return strcmp(finding->id, wf_finding_blank(wf_hash_text(finding->signature, 0)).id) != 0;
 }
 
 json_t *wf_finding_json(const char *folder, const wf_finding *finding) {

@@ -94,6 +94,12 @@ class First(Release, Test):
 class Second(Release, Test):
     release = "0.2"
 
+    def test_a_fault_that_is_now_told_in_other_terms_is_not_new(self):
+        self.write("lit.txt", "finding: a\nsignature: dis meaning; src0 becomes an inline constant; valid; in any\nkind: meaning\n"
+                              "case: dis gfx900 - ff06087e01000000\nanswer: ok ff06087e01000000 v_cvt_i32_f64_e32 v4, 0x1\n")
+        subject = edited("/^ok.*f64_e32/s/lit[(]0x1[)]$/0x1/")
+        self.wavefuzz("sweep", "--cpu", "gfx900", "--only", "v_cvt_i32_f64,v_ceil_f64", "--depth", "broad", "--subject", subject, "--baseline", "lit.txt", status=3)
+
     def test_a_fault_outside_a_signature_does_not_pass(self):
         self.wavefuzz(*SWEEP, "--subject", edited(FAULTS + ";/\\ts_cmp_eq_i32/s/ -16$/ 16/"), "--baseline", "known.txt", "--out", "out", status=3)
         self.assertEqual([each["signature"] for each in self.findings() if each["status"] == "similar"], ["dis meaning; ssrc1 is read as 16; valid; when ssrc1=-16; in s_cmp_eq_i32"])
