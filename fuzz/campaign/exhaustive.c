@@ -87,8 +87,9 @@ static uint32_t setting_of(const wf_session *session, const char *set) {
   const wf_judge *judge = &session->judge;
   const wf_filter *filter = &session->filter;
   char *text =
-      wf_text("%s %s %s %s %x %d %d %s %s", set ? set : "", judge->subject->spec,
-              judge->subject->kind == WF_SUBJECT_STORED ? "" : judge->subject->version,
+      wf_text("%s %s %s %s %s %s %s %x %d %d %s %s", set ? set : "", session->results.setting.options,
+              session->results.setting.like, session->previous ? session->previous->spec : "",
+              judge->subject->spec, judge->subject->kind == WF_SUBJECT_STORED ? "" : judge->subject->version,
               judge->reference->spec, filler, judge->strict, filter->valid_only + 2 * filter->canonical,
               filter->only ? filter->only : "-", filter->skip ? filter->skip : "-");
   uint32_t hash =

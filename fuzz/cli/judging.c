@@ -112,7 +112,8 @@ static bool answers_any_opcode(const wf_session *session, const wf_machine *mach
 // A narrow sweep can have fewer sites than shards, and a tool may have only the opcodes of other shards.
 static bool is_left_to_shards(const wf_session *session, const wf_tally *tally, const wf_machine *machine) {
   return tally->counters[WF_LEFT_TO_SHARDS] &&
-         (!tally->counters[WF_CASES] || (machine && answers_any_opcode(session, machine)));
+         (!tally->counters[WF_CASES] ||
+          (machine && !session->is_fuzz && answers_any_opcode(session, machine)));
 }
 
 // A run that has checked nothing must not look like a clean one. With the core for a subject, its laws are a

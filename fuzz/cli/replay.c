@@ -145,8 +145,7 @@ static void note_gaps(replay *replay) {
   if (replay->unanswered)
     wf_session_note_gap(session,
                         "the subject answers `unsupported`, says too little, or differs from a doubtful "
-                        "recorded reply in %zu of the rows that "
-                        "expect an answer, such as: %s",
+                        "recorded reply in %zu of the rows that expect an answer, such as: %s",
                         replay->unanswered, replay->first_unanswered.data);
   if (wf_interrupted)
     wf_session_note_gap(session, "the replay was interrupted");

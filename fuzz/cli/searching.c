@@ -51,9 +51,10 @@ static bool both_know(const wf_session *session, const arguments *given, const w
 
 // Shards make one whole only if they have all of this in common.
 static const char *plan_of(const arguments *given, const wf_subject *subject) {
-  static const option choosing[] = {OPTION_CPU,       OPTION_MATTR,      OPTION_DEPTH,
-                                    OPTION_ONLY,      OPTION_SKIP,       OPTION_VALID_ONLY,
-                                    OPTION_CANONICAL, OPTION_EXHAUSTIVE, OPTION_SHARD_SET};
+  static const option choosing[] = {
+      OPTION_CPU,        OPTION_MATTR,          OPTION_DEPTH,      OPTION_ONLY,      OPTION_SKIP,
+      OPTION_VALID_ONLY, OPTION_CANONICAL,      OPTION_EXHAUSTIVE, OPTION_SHARD_SET, OPTION_STRICT,
+      OPTION_OMIT,       OPTION_REQUIRE_FIELDS, OPTION_DIALECT};
   wf_buffer text = {0};
   wf_buffer_printf(&text, "%s of %s %s", given->command, subject->name, subject->version);
   if (!VALUE(given, SHARD_SET))

@@ -22,7 +22,8 @@ class Exhaustive(Test):
         self.assertEqual(self.marks(), [5 * BLOCK, (2048 + 5) * BLOCK])
         self.assertIn("0 to do, 2 done before", self.wavefuzz(*SWEEP, "--shard", "5/2048").stdout)
         self.assertIn("2 to do, 2 done before", self.wavefuzz(*SWEEP, "--shard", "5/1024").stdout)
-        self.assertIn("1 to do, 0 done before", self.wavefuzz(*SWEEP, "--shard", "5/4096", "--strict").stdout)
+        for options in ("--omit", "glc"), ("--strict",):
+            self.assertIn("1 to do, 0 done before", self.wavefuzz(*SWEEP, "--shard", "5/4096", *options).stdout)
 
     def test_it_shows_progress_and_goes_on_after_an_interrupt(self):
         screen, terminal = pty.openpty()

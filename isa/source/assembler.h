@@ -51,7 +51,7 @@ typedef struct {
   bool counts_registers;    // the file uses .amdgcn.next_free_vgpr or its like
   size_t label_section;     // outside the code, that of the first label in the statement; or SIZE_MAX
   size_t external_uses;     // in the statement
-  bool has_commons;         // so the assembler may have put them between other data
+  bool has_commons;         // a .comm or .lcomm has come, which may take room in .bss
   bool lenient;             // an unknown symbol is external, not a mistake
   const char *skip_until;   // the directive that ends a block of metadata
   const char *awaited;      // the same for the expression in hand

@@ -36,7 +36,8 @@ static void locate(assembler *state, const source_name *symbol, wf_relocation *o
 
 bool wf_source_names_here(const assembler *state, const wf_relocation *relocation) {
   const char *name = relocation->symbol;
-  return relocation->symbol_length == 1 && *name == '.' && (name + 1 == state->lexer.end || name[1] != '@');
+  return name && relocation->symbol_length == 1 && *name == '.' &&
+         (name + 1 == state->lexer.end || name[1] != '@');
 }
 
 static void locate_here(const assembler *state, wf_relocation *out) {

@@ -12,7 +12,7 @@
 #define WF_LABEL "label"           // the traits of a symbol of an outline
 #define WF_DATA_LABEL "data label" // or those of one outside the code, whose value may be WF_UNKNOWN_OFFSET
 #define WF_ALIAS "alias"           // or of a name that is set to a value, if a relocation names it
-#define WF_INEXACT "inexact"       // a line of an outline that has has_unknown_addend
+#define WF_INEXACT "inexact"       // the line of a description that stands for has_unknown_addend
 #define WF_DESCRIPTOR_SUFFIX ".kd"
 
 typedef struct {

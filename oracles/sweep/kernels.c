@@ -273,8 +273,8 @@ static void emit_branch(wf_generator *to, const wf_unit *unit, bool is_at_limits
 static void emit_sections(wf_generator *to) {
   wf_enter_kernels(to, "sections");
   send_file(to, "top:\n  s_nop 0\n  s_branch top\n");
-  send_file(to, "  s_nop 0\n.section .text.k,\"ax\",@progbits\n  s_nop 1\nk:\n  s_nop 2\n.text\n  s_mov_b32 "
-                "s0, k@abs32@lo\n");
+  send_file(to, "  s_nop 0\n.section .text.k,\"ax\",@progbits\n  s_nop 1\nk:\n  s_nop 2\n"
+                ".text\n  s_mov_b32 s0, k@abs32@lo\n");
   send_file(to,
             "  s_mov_b32 s0, table@rel32@lo+4\n.rodata\n  .byte 1, 2, 3\n  .p2align 4\ntable:\n  .long 4\n");
 }

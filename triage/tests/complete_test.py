@@ -68,6 +68,11 @@ class Completeness(Test):
         self.wavefuzz("merge", "--out", "named", "--shard-set", "abc", "named0", "named1")
         self.assertIn("not of the set def", self.wavefuzz("merge", "--out", "stale", "--shard-set", "def", "named0", "named1", status=3).stderr)
 
+    def test_a_shard_that_compares_less_is_not_of_the_set(self):
+        for shard, options in enumerate(((), ("--omit", "*"))):
+            self.wavefuzz("sweep", "--subject", SOUND, *SMALL, *options, "--shard", f"{shard}/2", "--out", shard)
+        self.assertIn("is missing", self.wavefuzz("merge", "--out", "out", 0, 1, status=3).stderr)
+
     def test_a_shard_need_not_have_an_opcode_of_a_partial_tool(self):
         sweep = "sweep", "--subject", edited("1!{/\\ts_nop /!s/.*/unsupported\\t-\\t/}"), "--cpu", "gfx900", "--depth", "brief", "--jobs", 1, "--only"
         for only, status in ("sopp", 0), ("sop2", 3):
