@@ -66,12 +66,18 @@ static bool names_section(const assembly *state, const char *symbol) {
   return false;
 }
 
+// Whether the bytes to fill in can stand for the addend. A .reloc leaves them as they are, which LLVM's tests
+// require.
+static bool can_hold_addend(const wf_relocation *relocation) {
+  return relocation->place_size && (!relocation->addend || relocation->place_size == relocation->type->size);
+}
+
 static void add_relocation(void *context, const wf_relocation *found) {
   assembly *state = context;
   wf_object *object = state->object;
   const struct section_note *section = &state->sections[found->section];
   if (found->offset >= section->size) return; // .reloc may name a place outside the code
-  object->has_misfit_addend |= found->addend && found->place_size && found->place_size != found->type->size;
+  object->has_misfit_addend |= !can_hold_addend(found);
   const char *symbol =
       found->symbol ? wf_object_keep(object, (wf_span){found->symbol, found->symbol_length}) : WF_ABSOLUTE;
   wf_object_relocation next = {section->name, found->offset, found->type->name, symbol, found->addend};

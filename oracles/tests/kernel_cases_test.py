@@ -46,6 +46,8 @@ class Kernels(Test):
                                     ("gfx900", "s_mov_b32 s2, .option.machine_version_major\n", 0),
                                     ("gfx900", "n = (next-k)&0xffffffff\n", 3),  # an error at its line, and then a fatal one
                                     ("gfx803", '.amdgcn_target "amdgcn-amd-amdpal--gfx803"\n.quad far@abs32@hi-4\n', 0),
+                                    *(("gfx900", f".reloc ., {relocation}\ns_nop 5\n.amd_amdgpu_pal_metadata 0x2e12, 256\n", 0)
+                                      for relocation in ("R_AMDGPU_REL32_HI, far+1", "R_AMDGPU_ABS32, far", "R_AMDGPU_NONE, far+1")),
                                     ("gfx900", ".rodata\ns_nop 1\n", 0)):
             self.assertEqual(self.replay("llvm:22", cpu, source, status), [], source)
 
