@@ -152,9 +152,7 @@ static void read_symbols(wf_object *out, const wf_elf_file *file, const char *co
   }
 }
 
-// For PAL and Mesa, an addend is kept in the bytes that the linker fills in. Clears those, and returns it. A
-// branch has none.
-static int64_t take_addend(wf_object_section *section, uint64_t offset, const wf_relocation_type *type) {
+int64_t wf_take_addend(wf_object_section *section, uint64_t offset, const wf_relocation_type *type) {
   if (!type || type->size < sizeof(int32_t) || section->size < type->size ||
       offset > section->size - type->size)
     return 0;
@@ -175,7 +173,8 @@ static void read_relocation(wf_object *out, const wf_elf_file *file, const char 
                 names);
   wf_object_relocation next = {names[table->info], entry->r_offset, type ? type->name : "R_AMDGPU_UNKNOWN",
                                .addend = entry->r_addend};
-  if (table->type == SHT_REL) next.addend = take_addend(wf_section_of(out, next.section), next.offset, type);
+  if (table->type == SHT_REL)
+    next.addend = wf_take_addend(wf_section_of(out, next.section), next.offset, type);
   wf_add_relocation(out, next, &symbol);
 }
 

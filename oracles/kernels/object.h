@@ -46,7 +46,7 @@ typedef struct {
 typedef struct {
   bool is_outline;         // as in outline.h
   bool has_namesakes;      // a reply has given two sections of code one name, so its symbols are ambiguous
-  bool has_misfit_addend;  // of an outline: the place of a relocation cannot hold its addend
+  bool has_misfit_addend;  // of an outline: a relocation has an addend, and another size than its place
   bool has_unknown_addend; // or a relocation names a symbol whose offset is not known
   uint64_t flags;          // of the ELF header, with its ABI version in the high half
   wf_object_section *sections;
@@ -85,6 +85,10 @@ bool wf_is_plain_name(wf_span name); // as in C
 
 // Fills in a relocation as a linker would, if it counts from its place to `target`, an offset in its section.
 bool wf_apply_relocation(wf_object_section *section, const wf_object_relocation *relocation, uint64_t target);
+
+// For PAL and Mesa, an addend is kept in the bytes that the linker fills in. Clears those, and returns it. A
+// branch has none.
+int64_t wf_take_addend(wf_object_section *section, uint64_t offset, const wf_relocation_type *type);
 
 void wf_object_free(wf_object *object);
 

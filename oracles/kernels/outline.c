@@ -4,6 +4,7 @@
 
 #include "isa/kernel/relocation.h"
 #include "oracles/base/map.h"
+#include "oracles/kernels/options.h"
 
 // Assemblers leave such a name out of the object.
 static bool is_temporary(const char *symbol) { return wf_span_starts(wf_span_of(symbol), ".L"); }
@@ -37,7 +38,8 @@ typedef struct {
     size_t size;
   } * sections; // by their numbers in the source
   branch *branches;
-  size_t section_count, branch_count;
+  size_t *directives; // the indices of the relocations that .reloc has made
+  size_t section_count, branch_count, directive_count;
   wf_map padded; // by key_of
 } assembly;
 
@@ -66,18 +68,12 @@ static bool names_section(const assembly *state, const char *symbol) {
   return false;
 }
 
-// Whether the bytes to fill in can stand for the addend. A .reloc leaves them as they are, which LLVM's tests
-// require.
-static bool can_hold_addend(const wf_relocation *relocation) {
-  return relocation->place_size && (!relocation->addend || relocation->place_size == relocation->type->size);
-}
-
 static void add_relocation(void *context, const wf_relocation *found) {
   assembly *state = context;
   wf_object *object = state->object;
   const struct section_note *section = &state->sections[found->section];
   if (found->offset >= section->size) return; // .reloc may name a place outside the code
-  object->has_misfit_addend |= !can_hold_addend(found);
+  object->has_misfit_addend |= found->addend && found->place_size && found->place_size != found->type->size;
   const char *symbol =
       found->symbol ? wf_object_keep(object, (wf_span){found->symbol, found->symbol_length}) : WF_ABSOLUTE;
   wf_object_relocation next = {section->name, found->offset, found->type->name, symbol, found->addend};
@@ -91,7 +87,17 @@ static void add_relocation(void *context, const wf_relocation *found) {
     if (!is_listed && has_offset(&target)) refer_to_section(object, &next, &target);
     object->has_unknown_addend |= !has_offset(&target);
   }
+  if (!found->place_size) WF_PUSH(state->directives, state->directive_count, object->relocation_count);
   WF_PUSH(object->relocations, object->relocation_count, next);
+}
+
+// With SHT_REL, LLVM by design stores no addend for a .reloc. Its addend is then whatever its bytes hold.
+static void take_addends_of_directives(const assembly *state) {
+  for (size_t i = 0; i < state->directive_count; i++) {
+    wf_object_relocation *each = &state->object->relocations[state->directives[i]];
+    each->addend = wf_take_addend(wf_section_of(state->object, each->section), each->offset,
+                                  wf_relocation_named(each->type, strlen(each->type)));
+  }
 }
 
 static void add_label(void *context, const char *name, size_t length, size_t section, size_t offset) {
@@ -128,13 +134,14 @@ static bool assemble(const wf_machine *machine, wf_span source, assembly *state,
   uint8_t *code = NULL;
   size_t size = 0;
   *out = (wf_object){.is_outline = true};
-  state->section_count = state->branch_count = 0;
+  state->section_count = state->branch_count = state->directive_count = 0;
   if (!wf_assemble_source(&target.isa, source.data, source.size, &options, &code, &size, error)) return false;
   uint8_t *next = (uint8_t *)wf_object_keep(out, (wf_span){(char *)code, size});
   for (size_t i = 0, filled = 0; i < state->section_count; next += state->sections[i++].size)
     if (state->sections[i].size)
       out->sections[filled].bytes = next, out->sections[filled++].size = state->sections[i].size;
   free(code);
+  if (wf_keeps_addends_in_place(source)) take_addends_of_directives(state);
   return true;
 }
 
@@ -173,7 +180,7 @@ bool wf_outline_of_source(const wf_machine *machine, wf_span source, const wf_ob
     wf_object_free(out);
     is_taken = assemble(machine, source, &state, error);
   }
-  free(state.sections), free(state.branches), wf_map_free(&state.padded);
+  free(state.sections), free(state.branches), free(state.directives), wf_map_free(&state.padded);
   return is_taken;
 }
 

@@ -46,8 +46,6 @@ class Kernels(Test):
                                     ("gfx900", "s_mov_b32 s2, .option.machine_version_major\n", 0),
                                     ("gfx900", "n = (next-k)&0xffffffff\n", 3),  # an error at its line, and then a fatal one
                                     ("gfx803", '.amdgcn_target "amdgcn-amd-amdpal--gfx803"\n.quad far@abs32@hi-4\n', 0),
-                                    *(("gfx900", f".reloc ., {relocation}\ns_nop 5\n.amd_amdgpu_pal_metadata 0x2e12, 256\n", 0)
-                                      for relocation in ("R_AMDGPU_REL32_HI, far+1", "R_AMDGPU_ABS32, far", "R_AMDGPU_NONE, far+1")),
                                     ("gfx900", ".rodata\ns_nop 1\n", 0)):
             self.assertEqual(self.replay("llvm:22", cpu, source, status), [], source)
 
@@ -113,6 +111,13 @@ class Kernels(Test):
                 source = "\n".join([".rodata", ".amdhsa_kernel k", text, *(each for each in needed if each.split()[0] not in text), ".end_amdhsa_kernel", "n = 2\n"])
             with self.subTest(text):
                 self.wavefuzz("replay", "--subject", os.environ.get("WF_FAULTY_LLVM", "llvm:22"), "--cpu", cpu, "--timeout", 1, self.write("fault.s", source), status=1)
+
+    def test_a_reloc_directive_for_pal_stores_no_addend_and_is_still_compared(self):
+        for relocation in "R_AMDGPU_REL32_HI, far+1", "R_AMDGPU_ABS32, far", "R_AMDGPU_NONE, far+1":
+            source = f".reloc ., {relocation}\ns_nop 5\n.amd_amdgpu_pal_metadata 0x2e12, 256\n"
+            self.assertEqual(self.replay("llvm:22", "gfx900", source, 0), [])
+            self.assertEqual(self.summary()["verdicts"]["agree"], 1)
+            self.assertEqual([each["kind"] for each in self.replay(with_files("s/far/near/"), "gfx900", source, 1)], ["meaning"])
 
     def test_an_addend_may_be_kept_in_the_code(self):
         source = ".amdgpu_pal_metadata\n.end_amdgpu_pal_metadata\n.globl far\n.long far+8\n.quad far-8\n" + "".join(
