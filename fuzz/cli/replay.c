@@ -99,18 +99,24 @@ static bool is_unanswered(const replay *replay, const wf_case *one, const wf_jud
   return wf_has_opinion(&expected) && !wf_has_opinion(&judgement->answer);
 }
 
-// A refusal of a valid file has been judged, and found to be allowed.
-static bool is_unchecked(const wf_judgement *judgement) {
+// An object that obeys the laws without a reference may still be wrong. A refusal of a valid file has been
+// judged, and found to be allowed.
+static bool is_unchecked(const wf_case *one, const wf_judgement *judgement) {
+  if (one->verb == WF_FILE && wf_has_instruction(&judgement->answer))
+    return !wf_has_instruction(&judgement->expected);
   return judgement->verdict == WF_VERDICT_UNSUPPORTED &&
          !(judgement->answer.status == WF_STATUS_REJECT && wf_has_instruction(&judgement->expected));
 }
 
+// In a folder, a file that the subject does not take may be meant for something else.
 static void note_unchecked_file(replay *replay, const wf_judgement *judgement) {
-  bool is_taken = wf_has_instruction(&judgement->answer);
+  bool is_taken = wf_has_instruction(&judgement->answer),
+       has_remedy = is_taken && replay->session.judge.reference->kind != WF_SUBJECT_LIVE;
   wf_span why = (is_taken ? &judgement->expected : &judgement->answer)->text;
-  if (replay->is_single)
-    wf_session_note_gap(&replay->session, "%s was not checked, since the %s does not take it%s%.*s",
-                        replay->kernel_file, is_taken ? "reference" : "subject", why.size ? ": " : "",
+  if (replay->is_single || is_taken)
+    wf_session_note_gap(&replay->session, "%s was not checked, since the %s does not take it%s%s%.*s",
+                        replay->kernel_file, is_taken ? "reference" : "subject",
+                        has_remedy ? " (try --against llvm:VERSION)" : "", why.size ? ": " : "",
                         WF_SPAN_ARGS(wf_span_first(why, LONGEST_SHOWN)));
   else
     pass_over(replay, replay->kernel_file);
@@ -119,7 +125,7 @@ static void note_unchecked_file(replay *replay, const wf_judgement *judgement) {
 static void note_uncompared(replay *replay, const wf_case *one, const wf_judgement *judgement) {
   if (!one->machine->known && !judgement->compared) {
     (void)wf_names_add(&replay->unknown_gpus, one->machine->error.message);
-  } else if (replay->kernel_file && wf_is_kernel_case(one) && is_unchecked(judgement)) {
+  } else if (replay->kernel_file && wf_is_kernel_case(one) && is_unchecked(one, judgement)) {
     note_unchecked_file(replay, judgement);
   } else if (is_unanswered(replay, one, judgement) && !replay->unanswered++) {
     wf_write_case(&replay->first_unanswered,

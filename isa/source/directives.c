@@ -169,12 +169,12 @@ static bool numbers(assembler *state, unsigned size) {
     const char *at = lexer->start;
     wf_value value;
     bool in_code = state->sections[state->current].is_code;
-    state->lenient = !in_code;
+    state->lenient = !in_code || state->options->takes_unknown_data;
     bool is_read = wf_read_expression(lexer, &value);
+    if (is_read && (value.external || value.labels) && in_code)
+      is_read = wf_source_relocate_data(state, at, size);
     state->lenient = false;
     if (!is_read) return false;
-    if ((value.external || value.labels) && in_code && !wf_source_relocate_data(state, at, size))
-      return false;
     if (value.external || value.labels) value.number = 0; // a linker's to fill
     bool is_provisional = value.deferred && state->unsettled;
     if (size < 8 && !is_provisional &&

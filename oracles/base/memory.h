@@ -2,6 +2,7 @@
 #ifndef WF_MEMORY_H
 #define WF_MEMORY_H
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -66,6 +67,8 @@ wf_span wf_span_trim(wf_span span);
 // mnemonic.
 wf_span wf_span_word(wf_span *rest);
 static inline wf_span wf_first_word(wf_span text) { return wf_span_word(&text); }
+
+static inline bool wf_is_in_word(char c) { return isalnum((unsigned char)c) || c == '_'; }
 
 // Where `text` first is in the span, or NULL.
 const char *wf_span_find(wf_span span, const char *text);

@@ -1,6 +1,8 @@
 #include "oracles/kernels/comparison.h"
 
+#include <endian.h>
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "isa/kernel/relocation.h"
 #include "oracles/kernels/outline.h"
@@ -195,34 +197,82 @@ static bool is_bare(const char *type) {
   return !strcmp(type, "R_AMDGPU_REL32") || !strcmp(type, "R_AMDGPU_ABS32");
 }
 
+// Whether `code` holds the distance from the relocation's place to what it names in the same section.
+static bool holds_distance(wf_span code, wf_object *owner, const wf_object_relocation *relocation) {
+  const wf_object_symbol *symbol = wf_symbol_of(owner, relocation->symbol);
+  bool is_in_section = symbol ? !strcmp(symbol->section, relocation->section)
+                              : !strcmp(relocation->symbol, wf_section_symbol(owner, relocation->section));
+  uint32_t distance =
+      htole32((uint32_t)((symbol ? symbol->value : 0) + (uint64_t)relocation->addend - relocation->offset));
+  return is_in_section && code.size >= WORD && relocation->offset <= code.size - WORD &&
+         !memcmp(code.data + relocation->offset, &distance, WORD);
+}
+
+static size_t count_at_place(const wf_object *object, const wf_object_relocation *like) {
+  size_t count = 0;
+  for (size_t i = 0; i < object->relocation_count; i++)
+    count += wf_has_same_place(&object->relocations[i], like);
+  return count;
+}
+
+// Where the reference has filled in the distance to a bare label, the subject may ask for its address. This
+// gives the reference that relocation too.
+static void allow_addresses(wf_object *right, wf_object *given) {
+  for (const wf_object_relocation *each = given->relocations;
+       each < given->relocations + given->relocation_count; each++)
+    if (!strcmp(each->type, "R_AMDGPU_ABS32") &&
+        holds_distance(bytes_in(wf_section_of(right, each->section)), given, each) &&
+        count_at_place(right, each) < count_at_place(given, each))
+      WF_PUSH(right->relocations, right->relocation_count, *each);
+}
+
+// How far two relocations agree. Each step includes those before it.
+typedef enum { IN_NOTHING, IN_PLACE, IN_TYPE, IN_SYMBOL, IN_ADDEND } likeness;
+
+static likeness likeness_of(const comparison *comparison, const wf_object_relocation *a,
+                            const wf_object_relocation *b) {
+  if (!a || !b || !wf_has_same_place(a, b)) return IN_NOTHING;
+  if (strcmp(a->type, b->type) != 0 &&
+      !(comparison->step == WF_OF_OBJECT && is_bare(a->type) && is_bare(b->type)))
+    return IN_PLACE;
+  if (strcmp(a->symbol, b->symbol) != 0) return IN_TYPE;
+  return has_same_addend(a, b) ? IN_ADDEND : IN_SYMBOL;
+}
+
 static void compare_relocation(const comparison *comparison, const wf_object_relocation *wanted,
                                const wf_object_relocation *got) {
   const wf_object_relocation *either = wanted ? wanted : got;
-  if (!wanted && comparison->step == WF_OF_OBJECT && is_bare(got->type) && *got->symbol == '(' &&
-      strcmp(got->symbol, WF_ABSOLUTE) != 0)
-    return;
-  bool has_type = wanted && got &&
-                  (!strcmp(wanted->type, got->type) ||
-                   (comparison->step == WF_OF_OBJECT && is_bare(wanted->type) && is_bare(got->type)));
+  likeness alike = likeness_of(comparison, wanted, got);
   const char *cause = !wanted && !strcmp(got->symbol, WF_ABSOLUTE) ? "for a constant"
-                      : !has_type ? wf_breach_text(comparison->out, "%s for %s", got ? got->type : WF_NOTHING,
-                                                   wanted ? wanted->type : WF_NOTHING)
-                      : strcmp(wanted->symbol, got->symbol) ? "symbol"
-                      : !has_same_addend(wanted, got)       ? "addend"
-                                                            : NULL;
+                      : alike < IN_TYPE
+                          ? wf_breach_text(comparison->out, "%s for %s", got ? got->type : WF_NOTHING,
+                                           wanted ? wanted->type : WF_NOTHING)
+                      : alike == IN_TYPE   ? "symbol"
+                      : alike == IN_SYMBOL ? "addend"
+                                           : NULL;
   if (cause)
     add(comparison, WF_ABOUT_RELOCATION, cause,
         wf_breach_text(comparison->out, "%s+0x%" PRIx64, name_of_section(either->section), either->offset),
         text_of_relocation(comparison, wanted), text_of_relocation(comparison, got));
 }
 
+// Several relocations may have one place, in any order. Each has at most one partner, and the most alike are
+// paired first.
 static void compare_relocations(const comparison *comparison) {
-  for (size_t i = 0; i < comparison->right->relocation_count; i++)
-    compare_relocation(comparison, &comparison->right->relocations[i],
-                       wf_relocation_like(comparison->given, &comparison->right->relocations[i]));
-  for (size_t i = 0; i < comparison->given->relocation_count; i++)
-    if (!wf_relocation_like(comparison->right, &comparison->given->relocations[i]))
-      compare_relocation(comparison, NULL, &comparison->given->relocations[i]);
+  const wf_object *right = comparison->right, *given = comparison->given;
+  size_t *partners = wf_allocate(right->relocation_count, sizeof *partners); // from 1
+  bool *is_paired = wf_allocate(given->relocation_count, sizeof *is_paired);
+  for (likeness least = IN_ADDEND; least >= IN_PLACE; least--)
+    for (size_t i = 0; i < right->relocation_count; i++)
+      for (size_t k = 0; k < given->relocation_count && !partners[i]; k++)
+        if (!is_paired[k] && likeness_of(comparison, &right->relocations[i], &given->relocations[k]) >= least)
+          partners[i] = k + 1, is_paired[k] = true;
+  for (size_t i = 0; i < right->relocation_count; i++)
+    compare_relocation(comparison, &right->relocations[i],
+                       partners[i] ? &given->relocations[partners[i] - 1] : NULL);
+  for (size_t k = 0; k < given->relocation_count; k++)
+    if (!is_paired[k]) compare_relocation(comparison, NULL, &given->relocations[k]);
+  free(partners), free(is_paired);
 }
 
 static const char *text_of_symbol(const comparison *comparison, const wf_object_symbol *one) {
@@ -300,6 +350,7 @@ void wf_compare_objects(const wf_machine *machine, wf_object *right, wf_object *
   wf_compare_kernels(machine, right, given, step, out);
   if (right->is_outline || given->is_outline) wf_make_outlines(right, given);
   find_added_sections(&state);
+  if (step == WF_OF_OBJECT) allow_addresses(right, given);
   blank_places(right, given), blank_places(given, right);
   if (!compare_code(&state)) return;
   compare_relocations(&state);

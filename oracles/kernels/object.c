@@ -18,14 +18,8 @@ const wf_object_symbol *wf_symbol_of(const wf_object *object, const char *name) 
   return NULL;
 }
 
-const wf_object_relocation *wf_relocation_like(const wf_object *object, const wf_object_relocation *like) {
-  const wf_object_relocation *found = NULL;
-  for (const wf_object_relocation *each = object->relocations;
-       each < object->relocations + object->relocation_count; each++)
-    if (each->offset == like->offset && !strcmp(each->section, like->section) &&
-        (!found || !strcmp(each->type, like->type)))
-      found = each;
-  return found;
+bool wf_has_same_place(const wf_object_relocation *a, const wf_object_relocation *b) {
+  return a->offset == b->offset && !strcmp(a->section, b->section);
 }
 
 void wf_blank(wf_object_section *section, uint64_t offset, size_t size) {

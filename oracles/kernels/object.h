@@ -46,7 +46,7 @@ typedef struct {
 typedef struct {
   bool is_outline;         // as in outline.h
   bool has_namesakes;      // a reply has given two sections of code one name, so its symbols are ambiguous
-  bool has_misfit_addend;  // of an outline: a relocation has an addend, and another size than its place
+  bool has_misfit_addend;  // of an outline: an addend has no bytes of its own size to be kept in
   bool has_unknown_addend; // or a relocation names a symbol whose offset is not known
   uint64_t flags;          // of the ELF header, with its ABI version in the high half
   wf_object_section *sections;
@@ -60,8 +60,8 @@ typedef struct {
 // Each returns NULL if there is none.
 wf_object_section *wf_section_of(const wf_object *object, const char *name);
 const wf_object_symbol *wf_symbol_of(const wf_object *object, const char *name);
-const wf_object_relocation *wf_relocation_like(const wf_object *object,
-                                               const wf_object_relocation *like); // at its place
+
+bool wf_has_same_place(const wf_object_relocation *a, const wf_object_relocation *b);
 
 // What a relocation names for a local symbol of this section.
 const char *wf_section_symbol(wf_object *object, const char *section);

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #define HSA "-amd-amdhsa"
+#define PAL "-amd-amdpal"
 #define MESA "-mesa-mesa3d"
 
 static bool has_any(wf_span text, const char *const *parts, size_t count) {
@@ -60,17 +61,27 @@ static const struct {
 } marks[] = {{".amdhsa_", HSA},
              {".amdgcn.", HSA},
              {".amdgpu_metadata", HSA},
-             {"pal_metadata", "-amd-amdpal"},
+             {".amdgpu_pal_metadata", PAL},
+             {".amd_amdgpu_pal_metadata", PAL},
              {".amd_kernel_code_t", MESA},
              {".amd_amdgpu_isa", MESA},
              {".option.machine_version", MESA},
              {".kernel.", MESA}};
 
+// A name such as llvm.amdgcn.lds does not start with `.amdgcn.`.
+static bool has_name_starting(wf_span source, const char *start) {
+  const char *found = NULL;
+  for (wf_span rest = source; (found = wf_span_find(rest, start));
+       rest = wf_span_after(rest, (size_t)(found - rest.data) + 1))
+    if (found == source.data || !wf_is_in_word(found[-1])) return true;
+  return false;
+}
+
 static wf_span system_of_source(wf_span source) {
   wf_span system;
   if (find_system(source, ".amdgcn_target \"", &system)) return system;
   for (size_t i = 0; i < WF_COUNT(marks); i++)
-    if (wf_span_find(source, marks[i].mark)) return wf_span_of(marks[i].system);
+    if (has_name_starting(source, marks[i].mark)) return wf_span_of(marks[i].system);
   return wf_span_of(HSA);
 }
 
@@ -79,7 +90,7 @@ bool wf_keeps_addends_in_place(wf_span source) { return !wf_span_is(system_of_so
 bool wf_mixes_systems(wf_span source) {
   bool is_for_hsa = wf_span_is(system_of_source(source), HSA);
   for (size_t i = 0; i < WF_COUNT(marks); i++)
-    if (!strcmp(marks[i].system, HSA) != is_for_hsa && wf_span_find(source, marks[i].mark)) return true;
+    if (!strcmp(marks[i].system, HSA) != is_for_hsa && has_name_starting(source, marks[i].mark)) return true;
   return false;
 }
 

@@ -38,7 +38,7 @@ typedef struct {
     size_t size;
   } * sections; // by their numbers in the source
   branch *branches;
-  size_t *directives; // the indices of the relocations that .reloc has made
+  wf_object_relocation *directives; // what .reloc has asked for
   size_t section_count, branch_count, directive_count;
   wf_map padded; // by key_of
 } assembly;
@@ -87,16 +87,31 @@ static void add_relocation(void *context, const wf_relocation *found) {
     if (!is_listed && has_offset(&target)) refer_to_section(object, &next, &target);
     object->has_unknown_addend |= !has_offset(&target);
   }
-  if (!found->place_size) WF_PUSH(state->directives, state->directive_count, object->relocation_count);
-  WF_PUSH(object->relocations, object->relocation_count, next);
+  if (found->place_size)
+    WF_PUSH(object->relocations, object->relocation_count, next);
+  else
+    WF_PUSH(state->directives, state->directive_count, next);
+}
+
+static const wf_relocation_type *type_of(const wf_object_relocation *relocation) {
+  return wf_relocation_named(relocation->type, strlen(relocation->type));
 }
 
 // With SHT_REL, LLVM by design stores no addend for a .reloc. Its addend is then whatever its bytes hold.
-static void take_addends_of_directives(const assembly *state) {
+// That is not known if an assembler may fill in a distance there.
+static void take_addend_of_directive(wf_object *object, wf_object_relocation *directive) {
+  for (const wf_object_relocation *each = object->relocations;
+       each < object->relocations + object->relocation_count; each++)
+    object->has_misfit_addend |= wf_has_same_place(each, directive) && type_of(each)->is_relative;
+  directive->addend =
+      wf_take_addend(wf_section_of(object, directive->section), directive->offset, type_of(directive));
+}
+
+// These come last, since a linker applies them over what the assembler has filled in.
+static void add_directives(const assembly *state, bool keeps_addends_in_place) {
   for (size_t i = 0; i < state->directive_count; i++) {
-    wf_object_relocation *each = &state->object->relocations[state->directives[i]];
-    each->addend = wf_take_addend(wf_section_of(state->object, each->section), each->offset,
-                                  wf_relocation_named(each->type, strlen(each->type)));
+    if (keeps_addends_in_place) take_addend_of_directive(state->object, &state->directives[i]);
+    WF_PUSH(state->object->relocations, state->object->relocation_count, state->directives[i]);
   }
 }
 
@@ -129,7 +144,8 @@ static bool assemble(const wf_machine *machine, wf_span source, assembly *state,
                                      .label_listener = add_label,
                                      .section_listener = add_section,
                                      .pads_branch =
-                                         wf_target_has_branch_bug(&target.isa) ? pads_branch : NULL};
+                                         wf_target_has_branch_bug(&target.isa) ? pads_branch : NULL,
+                                     .takes_unknown_data = true};
   wf_object *out = state->object;
   uint8_t *code = NULL;
   size_t size = 0;
@@ -141,7 +157,7 @@ static bool assemble(const wf_machine *machine, wf_span source, assembly *state,
     if (state->sections[i].size)
       out->sections[filled].bytes = next, out->sections[filled++].size = state->sections[i].size;
   free(code);
-  if (wf_keeps_addends_in_place(source)) take_addends_of_directives(state);
+  add_directives(state, wf_keeps_addends_in_place(source));
   return true;
 }
 
@@ -243,11 +259,24 @@ static const wf_object_symbol *find_symbol(const wf_object *right, const wf_obje
   return wanted && (has_offset(wanted) || !got) ? wanted : got;
 }
 
+// The relocation of `other` that names a section in place of this one's symbol, or NULL.
+static const wf_object_relocation *find_counterpart(const wf_object *other, const wf_object_relocation *own) {
+  const wf_object_relocation *found = NULL;
+  for (const wf_object_relocation *each = other->relocations;
+       each < other->relocations + other->relocation_count; each++) {
+    if (!wf_has_same_place(each, own)) continue;
+    bool has_type = !strcmp(each->type, own->type);
+    if (has_type && !strcmp(each->symbol, own->symbol)) return NULL;
+    if (*each->symbol == '(' && (!found || has_type)) found = each;
+  }
+  return found;
+}
+
 // An outline's relocation names a label as the source does. An assembler fills in the distance to it, or
 // names its section. Returns false if nothing is left to relocate.
 static bool restate(wf_object *own, wf_object *other, wf_object_relocation *relocation,
                     const wf_object_symbol *symbol) {
-  const wf_object_relocation *its = wf_relocation_like(other, relocation);
+  const wf_object_relocation *its = find_counterpart(other, relocation);
   wf_object_section *code = wf_section_of(own, relocation->section);
   if (!strcmp(relocation->symbol, wf_section_symbol(own, code->name)))
     return !wf_apply_relocation(code, relocation, 0);
@@ -255,7 +284,7 @@ static bool restate(wf_object *own, wf_object *other, wf_object_relocation *relo
       wf_apply_relocation(code, relocation, symbol->value))
     return false;
   if (!own->is_outline && !is_temporary(relocation->symbol)) return true;
-  if (!its || *its->symbol != '(' || !symbol || !*symbol->section) return true;
+  if (!its || !symbol || !*symbol->section) return true;
   if (has_offset(symbol)) refer_to_section(own, relocation, symbol);
   bool is_in_data = !wf_section_of(own, symbol->section);
   if (is_in_data && wf_is_same_section(section_symbol_of(own, symbol), its->symbol)) {

@@ -159,13 +159,11 @@ static void propose_word(void *context, const char *word) {
   if (!wf_meaning(&respelling->unit->target, word, strlen(word))) propose(respelling, "%s", word);
 }
 
-static bool is_in_name(char c) { return isalnum((unsigned char)c) || c == '_'; }
-
 // Each name within the word gives its place to each word of the vocabulary, once for each format.
 static void propose_vocabulary(const respelling *this_respelling, bool is_operand) {
   const char *start = this_respelling->part.data, *end = start + this_respelling->part.size;
   for (const char *at = start, *next = NULL; at < end; at = next + (next == at)) {
-    for (next = at; next < end && is_in_name(*next);) next++;
+    for (next = at; next < end && wf_is_in_word(*next);) next++;
     uint64_t place =
         wf_hash((wf_span){start, (size_t)(at - start)}, this_respelling->to->machine->hash + is_operand);
     if (next > at && !isdigit((unsigned char)*at) &&

@@ -8,6 +8,7 @@ from support import ROOT, WAVEFUZZ, Test, main
 BLOCK = ".rodata\n.p2align 6\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr 8\n{}.end_amdhsa_kernel\n"
 SOUND = ".globl far\nk: s_mov_b32 s0, far@abs32@lo\ns_cbranch_scc0 .L1\nv_mov_b32 v1, 2\n.L1: s_endpgm\n"
 LATE = "s_nop 1\nv_mov_b32 v1, v2\ns_mov_b32 s0, n\ns_endpgm\nn = 0x1234\n"
+PAL = '.amdgcn_target "amdgcn-amd-amdpal--gfx803"\n'
 WIDE_LITERAL = """
 define amdgpu_ps i64 @f(i64 inreg %x) {
   %y = add i64 %x, 3000000000
@@ -37,7 +38,8 @@ class Kernels(Test):
         return [each for each in self.findings() if each["id"] in self.summary()["finding_ids"]]
 
     def test_a_sound_file_passes(self):
-        for source in SOUND, SOUND + "n = other+6\n.long n\n", ".rodata\n.reloc k, R_AMDGPU_NONE, far\n.text\nk: s_nop 0\n":
+        for source in (SOUND, SOUND + "n = other+6\n.long n\n", ".rodata\n.reloc k, R_AMDGPU_NONE, far\n.text\nk: s_nop 0\n", ".quad undeclared+4\n",
+                       PAL.replace("gfx803", "gfx1030") + "s_mov_b32 s0, llvm.amdgcn.lds@abs32@lo\n"):
             self.assertEqual(self.replay("llvm:22", "gfx1030", source, 0), [])
             self.assertEqual(self.summary()["verdicts"]["agree"], 1)
 
@@ -45,12 +47,32 @@ class Kernels(Test):
         for cpu, source, status in (("gfx1010", ".globl next\ns_branch next\nnext: s_endpgm\n", 0),  # padded against a bug of the GPU
                                     ("gfx900", "s_mov_b32 s2, .option.machine_version_major\n", 0),
                                     ("gfx900", "n = (next-k)&0xffffffff\n", 3),  # an error at its line, and then a fatal one
-                                    ("gfx803", '.amdgcn_target "amdgcn-amd-amdpal--gfx803"\n.quad far@abs32@hi-4\n', 0),
-                                    ("gfx900", ".rodata\ns_nop 1\n", 0)):
+                                    ("gfx803", PAL + ".quad far@abs32@hi-4\n", 3),
+                                    ("gfx803", PAL + ".reloc ., R_AMDGPU_ABS32, far\n.long k@rel32@lo\nk:\n", 3),
+                                    ("gfx900", ".rodata\ns_nop 1\n", 3)):
             self.assertEqual(self.replay("llvm:22", cpu, source, status), [], source)
 
+    def test_an_object_that_no_reference_has_seen_does_not_pass(self):
+        (self.dir / "wrong/bin").mkdir(parents=True)
+        self.write("wrong/bin/llvm-mc", '#!/bin/bash\nsed s/other/wrong/ | llvm-mc-22 "$@"\n').chmod(0o755)
+        for at, start in enumerate((".rept 2\ns_nop 0\n.endr\n", ".org 16\n", PAL + ".quad far@abs32@hi-4\n")):
+            (self.dir / str(at)).mkdir()
+            source = self.write(f"{at}/k.s", start + ".long other\n")
+            for path in source, at:
+                replay = "replay", "--cpu", "gfx803", path, "--subject"
+                self.assertIn("try --against", self.wavefuzz(*replay, "llvm:wrong", status=3).stderr)
+                self.wavefuzz(*replay, "llvm:wrong", "--against", "llvm:22", status=1)
+                self.wavefuzz(*replay, "llvm:22", "--against", "llvm:22")
+        self.assertIn("try --against", self.wavefuzz("replay", "--cpu", "gfx803", self.write("plain.s", "s_nop 1\n"), status=3).stderr)
+
+    def test_relocations_may_share_a_place(self):
+        for source in (".reloc ., R_AMDGPU_ABS32, g\n.long far+8\n", PAL + ".reloc ., R_AMDGPU_ABS32, g\n.long far+8\n",
+                       ".globl g\n.reloc ., R_AMDGPU_ABS32, g\n.long .La\ng:\n.La:\n", ".reloc ., R_AMDGPU_REL32, k+8\n.long k@rel32@lo\nk:\n"):
+            self.assertEqual(self.replay("llvm:22", "gfx803", source, 0), [], source)
+            self.assertEqual(self.summary()["verdicts"]["agree"], 1)
+
     def test_a_name_that_counts_from_a_label_is_no_finding(self):
-        self.assertEqual(self.replay("llvm:22", "gfx900", "n = far-.\ns_mov_b32 s8, n\nn = 0x1234\n", 0), [])
+        self.assertEqual(self.replay("llvm:22", "gfx900", "n = far-.\ns_mov_b32 s8, n\nn = 0x1234\n", 3), [])
 
     def test_a_crash_on_an_invalid_file_is_only_fragile(self):
         for source in ".size k, .-k\n.quad k\n", ".amdhsa_code_object_version 2\n":

@@ -56,7 +56,7 @@ class Files(Test):
     def test_a_refusal_that_the_core_only_shares_is_a_loss_too(self):
         source, refusing = self.write("org.s", "s_nop 0\n.org 16\ns_endpgm\n"), offering("file")
         case = "replay", "--cpu", "gfx900", source, "--subject"
-        self.wavefuzz(*case, "llvm:22", "--out", "took")
+        self.wavefuzz(*case, "llvm:22", "--out", "took", status=3)
         self.wavefuzz("baseline", "took.txt", "took")
         self.wavefuzz(*case, refusing, "--previous", refusing)
         for gate in ("--baseline", "took.txt"), ("--previous", "llvm:22"):
@@ -93,6 +93,17 @@ class Files(Test):
         for addend, status in (4, 0), (8, 1):
             self.replay("l:\ns_add_u32 s0, s0, l@rel32@lo+4\n", ("outline",), ("code", ".text", "00ff0080 00000000"),
                         ("relocation", ".text", 4, "R_AMDGPU_REL32_LO", ".text", addend), status=status)
+
+    def test_each_relocation_at_a_place_needs_a_partner(self):
+        source, code = ".reloc ., R_AMDGPU_ABS32, a\n.long b\n", ("code", ".text", "00000000")
+        for names, status in ("ab", 0), ("ba", 0), ("a", 1), ("aa", 1), ("abb", 1), ("cab", 1):
+            self.replay(source, code, *(("relocation", ".text", 0, "R_AMDGPU_ABS32", name, 0) for name in names), status=status)
+
+    def test_a_bare_label_may_stand_for_its_own_address_only(self):
+        source, code = ".weak k\ns_mov_b32 s0, k+8\nk: s_nop 0\n", (("code", ".text", f"ff0080be 00000000 {NOP}"), ("symbol", "k", ".text", 8, 0, "weak"))
+        for target, status in (("k", 8), 0), ((".text", 16), 0), (("k", 4), 1), ((".text", 12), 1), ((".data", 16), 1):
+            self.replay(source, *code, ("data", ".data", "-"), ("relocation", ".text", 4, "R_AMDGPU_ABS32", *target), status=status)
+        self.replay("s_nop 0\n", ("code", ".text", END), ("relocation", ".text", 0, "R_AMDGPU_ABS32", ".text", 0), status=1)
 
     def test_a_file_that_the_core_cannot_assemble_is_not_checked(self):
         for directive in ".subsection 1", ".pushsection .text, 1":

@@ -6,16 +6,14 @@
 #include "oracles/cases/statement.h"
 #include "oracles/judge/compare.h"
 
-static bool is_in_name(char c) { return isalnum((unsigned char)c) || c == '_'; }
-
 // The next word after the mnemonic, as the class that it is of: numbers, registers and halves are each one.
 static wf_span cut_token(wf_span *rest) {
-  while (rest->size && !is_in_name(*rest->data) && !strchr(".|", *rest->data))
+  while (rest->size && !wf_is_in_word(*rest->data) && !strchr(".|", *rest->data))
     *rest = wf_span_after(*rest, 1);
   wf_span token = wf_span_first(*rest, 1);
   bool is_number = token.size && isdigit(*wf_bytes_of(token));
   while (token.size < rest->size && *token.data != '|' &&
-         (is_in_name(rest->data[token.size]) || (is_number && rest->data[token.size] == '.')))
+         (wf_is_in_word(rest->data[token.size]) || (is_number && rest->data[token.size] == '.')))
     token.size++;
   *rest = wf_span_after(*rest, token.size);
   if (is_number)
@@ -120,7 +118,7 @@ static void put_reason(wf_buffer *out, const wf_answer *answer) {
   if (!text.size) wf_buffer_text(out, wf_status_name(answer->status));
   while (text.size) { // each number becomes N, but a name such as e32 stays
     size_t length = 0;
-    while (length < text.size && is_in_name(text.data[length])) length++;
+    while (length < text.size && wf_is_in_word(text.data[length])) length++;
     wf_span word = wf_span_first(text, length + !length);
     wf_buffer_add(out, isdigit(*wf_bytes_of(word)) ? wf_span_of("N") : word);
     text = wf_span_after(text, word.size);

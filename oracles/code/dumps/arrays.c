@@ -24,8 +24,6 @@ typedef struct {
   size_t doubtful_line; // of the last directive that may add or hide elements, or 0
 } scanner;
 
-static bool is_in_word(char c) { return isalnum((unsigned char)c) || c == '_'; }
-
 static wf_span take(scanner *from, size_t size) {
   wf_span taken = wf_span_first(from->rest, size);
   for (size_t i = 0; i < taken.size; i++) from->line += taken.data[i] == '\n';
@@ -55,7 +53,7 @@ static bool is_hidden(const scanner *from) {
 
 static void follow_directive(scanner *from, wf_span line) {
   wf_span name = wf_span_first(line = wf_span_trim(wf_span_after(line, 1)), 0);
-  while (name.size < line.size && is_in_word(line.data[name.size])) name.size++;
+  while (name.size < line.size && wf_is_in_word(line.data[name.size])) name.size++;
   line = wf_span_after(line, name.size);
   bool opens = wf_span_starts(name, "if"), alternates = wf_span_starts(name, "el");
   from->depth += opens;
@@ -89,8 +87,8 @@ static wf_span next_token(scanner *from) {
       return take(from, length_until(text, 1, *text.data) + 1);
     } else {
       bool is_number = isdigit(*wf_bytes_of(text));
-      while (is_in_word(*text.data) && length < text.size &&
-             (is_in_word(text.data[length]) ||
+      while (wf_is_in_word(*text.data) && length < text.size &&
+             (wf_is_in_word(text.data[length]) ||
               (is_number && (text.data[length] == '\'' || text.data[length] == '.'))))
         length++;
       return take(from, length);
@@ -120,7 +118,7 @@ static size_t size_of_type(wf_span word) {
 }
 
 static void add_to_declaration(declaration *to, wf_span token) {
-  bool is_word = is_in_word(*token.data),
+  bool is_word = wf_is_in_word(*token.data),
        is_attribute = wf_span_starts(token, "__attribute") || wf_span_is(token, "alignas");
   if (is_word && !to->nesting && !is_attribute && !wf_span_is(to->last, "=")) to->name = token;
   if (!to->element_size && !wf_span_is(to->last, "long")) to->element_size = size_of_type(token);
