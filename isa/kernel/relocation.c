@@ -30,6 +30,7 @@ bool wf_read_relocatable(wf_lexer *lexer, wf_place place, wf_relocation *out) {
   out->addend = (int64_t)((uint64_t)value.number + (uint64_t)(subtracts_label ? place.address : 0));
   out->place_size = place.size;
   if (is_scratch_word(out)) out->type = wf_relocation_specified("abs32@lo", strlen("abs32@lo"));
+  out->is_bare = !out->type && place.is_relative && !subtracts_label;
   if (!out->type) out->type = plain_type(place.size, place.is_relative || subtracts_label);
   return out->type;
 }

@@ -23,6 +23,7 @@ const wf_relocation_type *wf_relocation_numbered(unsigned number);
 const wf_relocation_type *wf_relocation_named(const char *name, size_t length);
 const wf_relocation_type *wf_relocation_specified(const char *specifier, size_t length);
 
+#define WF_ADDRESS_RELOCATION "R_AMDGPU_ABS32"
 #define WF_UNKNOWN_OFFSET UINT64_MAX // outside the code, after data whose size the core cannot tell
 
 // Where a source has defined a symbol.
@@ -35,6 +36,7 @@ typedef struct wf_relocation {
   size_t symbol_length;
   int64_t addend;
   unsigned place_size; // of the operand or the data, which may not be that of the type; 0 for a .reloc
+  bool is_bare;        // it is for an operand that has neither a specifier nor a label to subtract
   // The rest is set only in a whole source, whose sections have numbers.
   size_t section;
   wf_definition definition;

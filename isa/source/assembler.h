@@ -51,10 +51,12 @@ typedef struct {
   bool counts_registers;    // the file uses .amdgcn.next_free_vgpr or its like
   size_t label_section;     // outside the code, that of the first label in the statement; or SIZE_MAX
   size_t external_uses;     // in the statement
-  bool has_commons;         // a .comm or .lcomm has come, which may take room in .bss
-  bool lenient;             // an unknown symbol is external, not a mistake
-  const char *skip_until;   // the directive that ends a block of metadata
-  const char *awaited;      // the same for the expression in hand
+  const char *first_label;  // in the statement, or NULL
+  bool is_first_label_external;
+  bool has_commons;       // a .comm or .lcomm has come, which may take room in .bss
+  bool lenient;           // an unknown symbol is external, not a mistake
+  const char *skip_until; // the directive that ends a block of metadata
+  const char *awaited;    // the same for the expression in hand
   size_t awaited_length;
   char cycle[120]; // names the symbols of a cyclic definition
   bool ended, out_of_memory;
@@ -139,7 +141,10 @@ void wf_source_add_descriptor_data(assembler *state, const uint8_t *bytes, size_
 // Whether its symbol is `.`, the place of this statement. In `.@abs32@lo`, that is an undefined symbol.
 bool wf_source_names_here(const assembler *state, const wf_relocation *relocation);
 
-bool wf_source_relocate_instruction(assembler *state); // the lexer is at its mnemonic
+// For these two, the lexer is at the mnemonic.
+bool wf_source_relocate_instruction(assembler *state);
+// If the literal is to be the address of its label, makes that label external and returns true.
+bool wf_source_leave_label_to_linker(assembler *state);
 bool wf_source_relocate_data(assembler *state, const char *expression, unsigned size);
 bool wf_source_read_reloc(assembler *state);
 

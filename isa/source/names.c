@@ -59,9 +59,14 @@ static bool is_loaders(const char *name, size_t length) {
   return length == sizeof stem && !memcmp(name, stem, sizeof stem - 1);
 }
 
+// Notes the use of a label at this place in the text.
+static bool is_external_label(assembler *state, const char *at) {
+  if (!state->first_label) state->first_label = at;
+  return state->are_labels_external || (state->is_first_label_external && at == state->first_label);
+}
+
 // Outside the code, the labels of any one section of code can be compared, as in the size of a kernel.
 static bool is_in_reach(assembler *state, const source_name *label) {
-  if (state->are_labels_external) return false;
   if (state->sections[state->current].is_code) return label->section == state->current;
   if (state->label_section == SIZE_MAX) state->label_section = label->section;
   return label->section == state->label_section;
@@ -72,7 +77,7 @@ bool wf_source_find(void *context, const char *name, size_t length, wf_value *ou
   assembler *state = context;
   *out = here(state);
   if (length == 1 && *name == '.') {
-    out->external |= state->are_labels_external, state->external_uses += out->external;
+    out->external |= is_external_label(state, name), state->external_uses += out->external;
     return true;
   }
   source_name *symbol = wf_source_name(state, name, length, 0);
@@ -83,7 +88,9 @@ bool wf_source_find(void *context, const char *name, size_t length, wf_value *ou
     state->unsettled = state->kernel.block.is_provisional = true;
   }
   if (!symbol->defined_in && state->pass == 1) return true;
-  bool is_elsewhere = !symbol->defined_in || (symbol->value.labels && !is_in_reach(state, symbol));
+  bool is_elsewhere =
+      !symbol->defined_in ||
+      (symbol->value.labels && (is_external_label(state, name) || !is_in_reach(state, symbol)));
   *out = is_elsewhere ? (wf_value){.deferred = true, .external = true} : symbol->value;
   out->deferred |= symbol->defined_in != state->pass;
   state->external_uses += (size_t)out->external + symbol->is_uncomputable;

@@ -68,13 +68,39 @@ static bool report(assembler *state, const char *at, bool is_relocatable, const 
   return true;
 }
 
-bool wf_source_relocate_instruction(assembler *state) {
+static bool find_relocation(assembler *state, wf_relocation *out) {
   const wf_lexer *lexer = &state->lexer;
-  wf_relocation relocation = {0};
+  *out = (wf_relocation){0};
   bool is_relocatable = wf_needed_relocation(state->target, lexer->start, (size_t)(lexer->end - lexer->start),
-                                             &state->scope, &relocation);
-  relocation.offset += (uint64_t)state->scope.address;
-  return report(state, lexer->start, is_relocatable, &relocation);
+                                             &state->scope, out);
+  out->offset += (uint64_t)state->scope.address;
+  return is_relocatable;
+}
+
+static bool may_take_addresses(const assembler *state) {
+  return state->listening && state->listening->takes_address;
+}
+
+static bool takes_address(const assembler *state, const wf_relocation *relocation) {
+  return relocation->is_bare && relocation->place_size == sizeof(uint32_t) && may_take_addresses(state) &&
+         state->listening->takes_address(state->listening->context, state->current,
+                                         (size_t)relocation->offset);
+}
+
+bool wf_source_leave_label_to_linker(assembler *state) {
+  if (!state->first_label || !may_take_addresses(state)) return false;
+  wf_relocation relocation;
+  state->is_first_label_external = true;
+  state->is_first_label_external = find_relocation(state, &relocation) && takes_address(state, &relocation);
+  return state->is_first_label_external;
+}
+
+bool wf_source_relocate_instruction(assembler *state) {
+  wf_relocation relocation;
+  bool is_relocatable = find_relocation(state, &relocation);
+  if (is_relocatable && takes_address(state, &relocation))
+    relocation.type = wf_relocation_named(WF_ADDRESS_RELOCATION, strlen(WF_ADDRESS_RELOCATION));
+  return report(state, state->lexer.start, is_relocatable, &relocation);
 }
 
 // Data holds the address of a label, which only a linker knows. But `far - .` counts from a label, so that is

@@ -76,6 +76,8 @@ static bool instruction(assembler *state, bool is_fields, const char *line, wf_e
   wf_assembly result = !is_fields ? wf_gcn_parse_from(state->target, lexer, line, &unit, error)
                        : parse_fields(state, line, &unit, error) ? WF_ASSEMBLED
                                                                  : WF_REFUSED;
+  if (result == WF_ASSEMBLED && wf_source_leave_label_to_linker(state))
+    result = wf_gcn_parse_from(state->target, lexer, line, &unit, error);
   if (result == WF_REFUSED) return false;
   if (state->listening && state->listening->listener)
     state->listening->listener(state->listening->context, &unit);
@@ -101,6 +103,7 @@ static bool statement(assembler *state, wf_source_error *at) {
   wf_error *error = &at->error;
   wf_lexer *lexer = &state->lexer;
   state->label_section = SIZE_MAX, state->external_uses = 0;
+  state->first_label = NULL, state->is_first_label_external = false;
   if (state->kernel.is_in_block)
     return wf_source_descriptor_line(state) || (wf_fault_to_error(&lexer->fault, line, error), false);
   bool good = true;

@@ -30,6 +30,9 @@ typedef struct {
   void (*section_listener)(void *context, const char *name, size_t length, bool is_code, size_t size);
   // Says, in each pass, whether to put an s_nop after the branch that ends at this offset.
   bool (*pads_branch)(void *context, size_t section, size_t end);
+  // Says whether a bare symbol in the 32-bit literal at this offset stands for its address, and not for the
+  // distance to it.
+  bool (*takes_address)(void *context, size_t section, size_t offset);
   bool takes_unknown_data; // a name in data that is not declared is left to the linker, and is no mistake
 } wf_source_options;
 

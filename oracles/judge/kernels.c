@@ -138,12 +138,11 @@ static bool is_departure(const wf_breach *breach) {
   return false;
 }
 
-// The core's answer, with its branches padded like those of `other`.
+// The core's answer, with the choices that `other` has made.
 static wf_answer core_answer_like(const wf_case *one, const wf_answer *other, wf_arena *arena) {
   wf_object like = {0};
-  bool may_pad = wf_target_has_branch_bug(&one->machine->target) && other->status == WF_STATUS_OK &&
-                 wf_object_of_description(other->text, &like);
-  wf_answer own = wf_core_kernel_answer(one, may_pad ? &like : NULL, arena);
+  bool has_object = other->status == WF_STATUS_OK && wf_object_of_description(other->text, &like);
+  wf_answer own = wf_core_kernel_answer(one, has_object ? &like : NULL, arena);
   wf_object_free(&like);
   return own;
 }
@@ -227,8 +226,8 @@ wf_verdict wf_judge_kernel(const wf_evidence *evidence, wf_judgement *out, wf_di
   if (evidence->reference.kind != WF_SUBJECT_CORE && !is_binding && is_at_fault(evidence, arena))
     caveat = WF_VERDICT_REFERENCE_FAULT;
   if (one->machine->known &&
-      (caveat != WF_VERDICT_AGREE ||
-       (evidence->reference.kind == WF_SUBJECT_CORE && wf_target_has_branch_bug(&one->machine->target))))
+      (caveat != WF_VERDICT_AGREE || (evidence->reference.kind == WF_SUBJECT_CORE && one->verb == WF_FILE &&
+                                      out->answer.status == WF_STATUS_OK)))
     out->expected = core_answer_like(one, &out->answer, arena);
   wf_breaches all = {0};
   compare_answers(one, &out->answer, &out->expected, &all);

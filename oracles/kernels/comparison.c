@@ -1,6 +1,5 @@
 #include "oracles/kernels/comparison.h"
 
-#include <endian.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -191,50 +190,12 @@ static const char *text_of_relocation(const comparison *comparison, const wf_obj
              : WF_NOTHING;
 }
 
-// No document says whether a symbol with no specifier counts from its place, and LLVM's source doubts its own
-// choice.
-static bool is_bare(const char *type) {
-  return !strcmp(type, "R_AMDGPU_REL32") || !strcmp(type, "R_AMDGPU_ABS32");
-}
-
-// Whether `code` holds the distance from the relocation's place to what it names in the same section.
-static bool holds_distance(wf_span code, wf_object *owner, const wf_object_relocation *relocation) {
-  const wf_object_symbol *symbol = wf_symbol_of(owner, relocation->symbol);
-  bool is_in_section = symbol ? !strcmp(symbol->section, relocation->section)
-                              : !strcmp(relocation->symbol, wf_section_symbol(owner, relocation->section));
-  uint32_t distance =
-      htole32((uint32_t)((symbol ? symbol->value : 0) + (uint64_t)relocation->addend - relocation->offset));
-  return is_in_section && code.size >= WORD && relocation->offset <= code.size - WORD &&
-         !memcmp(code.data + relocation->offset, &distance, WORD);
-}
-
-static size_t count_at_place(const wf_object *object, const wf_object_relocation *like) {
-  size_t count = 0;
-  for (size_t i = 0; i < object->relocation_count; i++)
-    count += wf_has_same_place(&object->relocations[i], like);
-  return count;
-}
-
-// Where the reference has filled in the distance to a bare label, the subject may ask for its address. This
-// gives the reference that relocation too.
-static void allow_addresses(wf_object *right, wf_object *given) {
-  for (const wf_object_relocation *each = given->relocations;
-       each < given->relocations + given->relocation_count; each++)
-    if (!strcmp(each->type, "R_AMDGPU_ABS32") &&
-        holds_distance(bytes_in(wf_section_of(right, each->section)), given, each) &&
-        count_at_place(right, each) < count_at_place(given, each))
-      WF_PUSH(right->relocations, right->relocation_count, *each);
-}
-
 // How far two relocations agree. Each step includes those before it.
 typedef enum { IN_NOTHING, IN_PLACE, IN_TYPE, IN_SYMBOL, IN_ADDEND } likeness;
 
-static likeness likeness_of(const comparison *comparison, const wf_object_relocation *a,
-                            const wf_object_relocation *b) {
+static likeness likeness_of(const wf_object_relocation *a, const wf_object_relocation *b) {
   if (!a || !b || !wf_has_same_place(a, b)) return IN_NOTHING;
-  if (strcmp(a->type, b->type) != 0 &&
-      !(comparison->step == WF_OF_OBJECT && is_bare(a->type) && is_bare(b->type)))
-    return IN_PLACE;
+  if (strcmp(a->type, b->type) != 0) return IN_PLACE;
   if (strcmp(a->symbol, b->symbol) != 0) return IN_TYPE;
   return has_same_addend(a, b) ? IN_ADDEND : IN_SYMBOL;
 }
@@ -242,7 +203,7 @@ static likeness likeness_of(const comparison *comparison, const wf_object_reloca
 static void compare_relocation(const comparison *comparison, const wf_object_relocation *wanted,
                                const wf_object_relocation *got) {
   const wf_object_relocation *either = wanted ? wanted : got;
-  likeness alike = likeness_of(comparison, wanted, got);
+  likeness alike = likeness_of(wanted, got);
   const char *cause = !wanted && !strcmp(got->symbol, WF_ABSOLUTE) ? "for a constant"
                       : alike < IN_TYPE
                           ? wf_breach_text(comparison->out, "%s for %s", got ? got->type : WF_NOTHING,
@@ -265,7 +226,7 @@ static void compare_relocations(const comparison *comparison) {
   for (likeness least = IN_ADDEND; least >= IN_PLACE; least--)
     for (size_t i = 0; i < right->relocation_count; i++)
       for (size_t k = 0; k < given->relocation_count && !partners[i]; k++)
-        if (!is_paired[k] && likeness_of(comparison, &right->relocations[i], &given->relocations[k]) >= least)
+        if (!is_paired[k] && likeness_of(&right->relocations[i], &given->relocations[k]) >= least)
           partners[i] = k + 1, is_paired[k] = true;
   for (size_t i = 0; i < right->relocation_count; i++)
     compare_relocation(comparison, &right->relocations[i],
@@ -350,7 +311,6 @@ void wf_compare_objects(const wf_machine *machine, wf_object *right, wf_object *
   wf_compare_kernels(machine, right, given, step, out);
   if (right->is_outline || given->is_outline) wf_make_outlines(right, given);
   find_added_sections(&state);
-  if (step == WF_OF_OBJECT) allow_addresses(right, given);
   blank_places(right, given), blank_places(given, right);
   if (!compare_code(&state)) return;
   compare_relocations(&state);

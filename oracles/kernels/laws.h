@@ -33,7 +33,7 @@ wf_answer wf_answer_program(const wf_toolchain *tools, wf_span program);
 // The step in which a subject has crashed or hung.
 wf_step wf_step_of_death(const wf_answer *answer);
 
-// What the core answers. It has no compiler. It pads the branches that `like` pads, as in outline.h.
+// What the core answers. It has no compiler. It makes the choices that `like` makes, as in outline.h.
 wf_answer wf_core_kernel_answer(const wf_case *one, const wf_object *like, wf_arena *arena);
 
 // The line of this number, from 1, without its comment; or an empty span.

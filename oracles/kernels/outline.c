@@ -40,7 +40,7 @@ typedef struct {
   branch *branches;
   wf_object_relocation *directives; // what .reloc has asked for
   size_t section_count, branch_count, directive_count;
-  wf_map padded; // by key_of
+  wf_map padded, addresses; // the ends of branches, and the places of literals, by key_of
 } assembly;
 
 static void add_section(void *context, const char *name, size_t length, bool is_code, size_t size) {
@@ -124,8 +124,14 @@ static void add_label(void *context, const char *name, size_t length, size_t sec
                               .traits = own->is_code ? WF_LABEL : WF_DATA_LABEL}));
 }
 
-static uint64_t key_of(branch one) { return (uint64_t)one.section << 32 | one.end; }
-static bool is_padded(const assembly *state, branch one) { return wf_map_get(&state->padded, key_of(one)); }
+static uint64_t key_of(size_t section, uint64_t offset) { return (uint64_t)section << 32 | offset; }
+static bool is_padded(const assembly *state, branch one) {
+  return wf_map_get(&state->padded, key_of(one.section, one.end));
+}
+
+static bool takes_address(void *context, size_t section, size_t offset) {
+  return wf_map_get(&((assembly *)context)->addresses, key_of(section, offset));
+}
 
 static bool pads_branch(void *context, size_t section, size_t end) {
   assembly *state = context;
@@ -145,6 +151,7 @@ static bool assemble(const wf_machine *machine, wf_span source, assembly *state,
                                      .section_listener = add_section,
                                      .pads_branch =
                                          wf_target_has_branch_bug(&target.isa) ? pads_branch : NULL,
+                                     .takes_address = state->addresses.count ? takes_address : NULL,
                                      .takes_unknown_data = true};
   wf_object *out = state->object;
   uint8_t *code = NULL;
@@ -161,13 +168,21 @@ static bool assemble(const wf_machine *machine, wf_span source, assembly *state,
   return true;
 }
 
+// The section in which an object has that of the source, and the offset at which it starts there. Or NULL.
+static const wf_object_section *find_section(const assembly *state, const wf_object *object, size_t number,
+                                             size_t *start) {
+  const wf_object_section *all = wf_section_of(object, WF_ALL_CODE);
+  *start = 0;
+  for (size_t i = 0; all && i < number; i++) *start += state->sections[i].size;
+  return all ? all : wf_section_of(object, state->sections[number].name);
+}
+
 // How many times s_nop 0 follows the branch in this object.
 static size_t count_idle(const wf_machine *machine, const assembly *state, const wf_object *object,
                          branch one) {
-  const wf_object_section *section = wf_section_of(object, WF_ALL_CODE);
-  size_t at = one.end, count = 0;
-  for (size_t i = 0; section && i < one.section; i++) at += state->sections[i].size;
-  if (!section) section = wf_section_of(object, state->sections[one.section].name);
+  size_t at = 0, count = 0;
+  const wf_object_section *section = find_section(state, object, one.section, &at);
+  at += one.end;
   wf_unit idle;
   uint8_t bytes[WF_MAX_BYTES];
   if (!section || !wf_idle_instruction(&machine->target, &idle)) return 0;
@@ -187,16 +202,47 @@ static const branch *first_to_pad(const wf_machine *machine, const assembly *sta
   return first;
 }
 
+static size_t count_addresses(const wf_object *object, const char *section, uint64_t offset) {
+  const wf_object_relocation place = {.section = section, .offset = offset};
+  size_t count = 0;
+  for (const wf_object_relocation *each = object->relocations;
+       each < object->relocations + object->relocation_count; each++)
+    count += wf_has_same_place(each, &place) && !strcmp(each->type, WF_ADDRESS_RELOCATION);
+  return count;
+}
+
+// Notes each place where `like` asks for an address and the outline does not. Returns whether there is any.
+static bool note_addresses(assembly *state, const wf_object *like) {
+  for (size_t i = 0, start = 0; i < state->section_count; i++) {
+    const wf_object_section *section = find_section(state, like, i, &start);
+    for (const wf_object_relocation *each = like->relocations;
+         section && each < like->relocations + like->relocation_count; each++) {
+      uint64_t offset = each->offset - start;
+      if (!strcmp(each->type, WF_ADDRESS_RELOCATION) && !strcmp(each->section, section->name) &&
+          offset < state->sections[i].size &&
+          count_addresses(like, section->name, each->offset) >
+              count_addresses(state->object, state->sections[i].name, offset))
+        (void)wf_map_add(&state->addresses, key_of(i, offset));
+    }
+  }
+  return state->addresses.count;
+}
+
 bool wf_outline_of_source(const wf_machine *machine, wf_span source, const wf_object *like, wf_object *out,
                           wf_source_error *error) {
   assembly state = {.object = out};
   bool is_taken = assemble(machine, source, &state, error);
   for (const branch *next; is_taken && like && (next = first_to_pad(machine, &state, like));) {
-    (void)wf_map_add(&state.padded, key_of(*next));
+    (void)wf_map_add(&state.padded, key_of(next->section, next->end));
     wf_object_free(out);
     is_taken = assemble(machine, source, &state, error);
   }
-  free(state.sections), free(state.branches), free(state.directives), wf_map_free(&state.padded);
+  if (is_taken && like && note_addresses(&state, like)) {
+    wf_object_free(out);
+    is_taken = assemble(machine, source, &state, error);
+  }
+  free(state.sections), free(state.branches), free(state.directives);
+  wf_map_free(&state.padded), wf_map_free(&state.addresses);
   return is_taken;
 }
 

@@ -6,8 +6,10 @@
 #include "oracles/kernels/object.h"
 
 // The outline that the core assembles. It must be freed even if the source is refused.
-// Some GPUs mishandle one distance of a branch, so an assembler may put an s_nop after any branch there. The
-// outline has one wherever `like` has, unless that is NULL.
+// Where an assembler has a choice, the outline makes that of `like`, unless that is NULL:
+// - Some GPUs mishandle one distance of a branch, so an s_nop may follow any branch there.
+// - A symbol with no specifier in a literal may stand for the distance to it, or for its address. No document
+//   says which, and LLVM's source doubts its own choice.
 bool wf_outline_of_source(const wf_machine *machine, wf_span source, const wf_object *like, wf_object *out,
                           wf_source_error *error);
 

@@ -105,6 +105,17 @@ class Files(Test):
             self.replay(source, *code, ("data", ".data", "-"), ("relocation", ".text", 4, "R_AMDGPU_ABS32", *target), status=status)
         self.replay("s_nop 0\n", ("code", ".text", END), ("relocation", ".text", 0, "R_AMDGPU_ABS32", ".text", 0), status=1)
 
+    def test_only_a_bare_operand_has_a_choice_of_relocation(self):
+        for operand, kinds in ("far", "REL32 ABS32"), ("far-.-4", "REL32"), ("far@rel32@lo", "REL32_LO"):
+            for kind in "REL32", "ABS32", "REL32_LO":
+                self.replay(f".globl far\ns_mov_b32 s0, {operand}\n", ("code", "*", "ff0080be 00000000"),
+                            ("relocation", "*", 4, f"R_AMDGPU_{kind}", "far", 0), status=int(kind not in kinds.split()))
+        for data, right in ("far", "ABS32"), ("far-.", "REL32"):
+            for kind in "REL32", "ABS32":
+                self.replay(f".long {data}\n", ("code", ".text", "00000000"), ("relocation", ".text", 0, f"R_AMDGPU_{kind}", "far", 0), status=int(kind != right))
+        for line, status in ("s_mov_b32 s0, .La", 0), ("s_mov_b32 s0, .La@rel32@lo", 1), (".long 0xbe8000ff, .La-.", 1):
+            self.replay(f"{line}\n.La:\n", ("code", ".text", "ff0080be 00000000"), ("relocation", ".text", 4, "R_AMDGPU_ABS32", ".text", 8), status=status)
+
     def test_a_file_that_the_core_cannot_assemble_is_not_checked(self):
         for directive in ".subsection 1", ".pushsection .text, 1":
             self.replay(f"s_nop 0\n{directive}\ns_endpgm\n", ("code", ".text", END), status=3)
