@@ -85,6 +85,20 @@ const char *wf_section_symbol(wf_object *object, const char *section) {
   return kept;
 }
 
+bool wf_has_offset(const wf_object_symbol *symbol) {
+  return symbol && (symbol->value != WF_UNKNOWN_OFFSET || !strcmp(symbol->section, WF_ABSOLUTE));
+}
+
+const char *wf_section_symbol_of(wf_object *object, const wf_object_symbol *symbol) {
+  return strcmp(symbol->section, WF_ABSOLUTE) ? wf_section_symbol(object, symbol->section) : WF_ABSOLUTE;
+}
+
+void wf_refer_to_section(wf_object *object, wf_object_relocation *relocation,
+                         const wf_object_symbol *symbol) {
+  relocation->symbol = wf_section_symbol_of(object, symbol);
+  relocation->addend = (int64_t)((uint64_t)relocation->addend + symbol->value);
+}
+
 void wf_add_relocation(wf_object *object, wf_object_relocation relocation, const wf_object_symbol *symbol) {
   wf_object_section *section = wf_section_of(object, relocation.section);
   bool is_absolute = !strcmp(symbol->section, WF_ABSOLUTE),

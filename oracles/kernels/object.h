@@ -65,6 +65,12 @@ bool wf_has_same_place(const wf_object_relocation *a, const wf_object_relocation
 
 // What a relocation names for a local symbol of this section.
 const char *wf_section_symbol(wf_object *object, const char *section);
+const char *wf_section_symbol_of(wf_object *object, const wf_object_symbol *symbol); // or WF_ABSOLUTE
+
+bool wf_has_offset(const wf_object_symbol *symbol); // false for NULL
+
+// Makes the relocation count from the start of its symbol's section.
+void wf_refer_to_section(wf_object *object, wf_object_relocation *relocation, const wf_object_symbol *symbol);
 
 // A copy that lives as long as the object.
 const char *wf_object_keep(wf_object *object, wf_span text);

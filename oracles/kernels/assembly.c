@@ -1,0 +1,227 @@
+// The outline that the core assembles from a source.
+#include <stdlib.h>
+
+#include "isa/kernel/relocation.h"
+#include "oracles/base/map.h"
+#include "oracles/kernels/options.h"
+#include "oracles/kernels/outline.h"
+
+typedef struct {
+  size_t section, end;
+} branch;
+
+typedef struct {
+  wf_object *object;
+  struct section_note {
+    const char *name;
+    bool is_code;
+    size_t size;
+  } * sections; // by their numbers in the source
+  branch *branches;
+  wf_object_relocation *directives; // what .reloc has asked for
+  size_t section_count, branch_count, directive_count;
+  wf_map padded, addresses; // the ends of branches, and the places of literals, by key_of
+} assembly;
+
+static void add_section(void *context, const char *name, size_t length, bool is_code, size_t size) {
+  assembly *state = context;
+  const char *own = wf_object_keep(state->object, (wf_span){name, length});
+  if (size) own = wf_add_section(state->object, own, is_code, (wf_span){0});
+  WF_PUSH(state->sections, state->section_count, ((struct section_note){own, is_code, size}));
+}
+
+static void add_descriptor(void *context, const char *kernel, size_t length, const uint8_t *bytes) {
+  wf_add_descriptor(((assembly *)context)->object, (wf_span){kernel, length}, bytes);
+}
+
+// Lists a name that is set to a value. Returns false if it has had another value before.
+static bool add_alias(wf_object *object, const wf_object_symbol *alias) {
+  const wf_object_symbol *earlier = wf_symbol_of(object, alias->name);
+  if (earlier) return earlier->value == alias->value && !strcmp(earlier->section, alias->section);
+  WF_PUSH(object->symbols, object->symbol_count, *alias);
+  return true;
+}
+
+static bool names_section(const assembly *state, const char *symbol) {
+  for (size_t i = 0; i < state->section_count; i++)
+    if (!strcmp(state->sections[i].name, symbol)) return true;
+  return false;
+}
+
+static void add_relocation(void *context, const wf_relocation *found) {
+  assembly *state = context;
+  wf_object *object = state->object;
+  const struct section_note *section = &state->sections[found->section];
+  if (found->offset >= section->size) return; // .reloc may name a place outside the code
+  object->has_misfit_addend |= found->addend && found->place_size && found->place_size != found->type->size;
+  const char *symbol =
+      found->symbol ? wf_object_keep(object, (wf_span){found->symbol, found->symbol_length}) : WF_ABSOLUTE;
+  wf_object_relocation next = {section->name, found->offset, found->type->name, symbol, found->addend};
+  if (found->definition == WF_NOT_DEFINED) {
+    if (names_section(state, symbol)) next.symbol = wf_section_symbol(object, symbol);
+  } else {
+    const char *home =
+        found->definition == WF_DEFINED_AS_NUMBER ? WF_ABSOLUTE : state->sections[found->symbol_section].name;
+    const wf_object_symbol target = {symbol, home, found->symbol_value, .traits = WF_ALIAS};
+    bool is_listed = found->is_label || add_alias(object, &target);
+    if (!is_listed && wf_has_offset(&target)) wf_refer_to_section(object, &next, &target);
+    object->has_unknown_addend |= !wf_has_offset(&target);
+  }
+  if (found->place_size)
+    WF_PUSH(object->relocations, object->relocation_count, next);
+  else
+    WF_PUSH(state->directives, state->directive_count, next);
+}
+
+static const wf_relocation_type *type_of(const wf_object_relocation *relocation) {
+  return wf_relocation_named(relocation->type, strlen(relocation->type));
+}
+
+// With SHT_REL, LLVM by design stores no addend for a .reloc. Its addend is then whatever its bytes hold.
+// That is not known if an assembler may fill in a distance there.
+static void take_addend_of_directive(wf_object *object, wf_object_relocation *directive) {
+  for (const wf_object_relocation *each = object->relocations;
+       each < object->relocations + object->relocation_count; each++)
+    object->has_misfit_addend |= wf_has_same_place(each, directive) && type_of(each)->is_relative;
+  directive->addend =
+      wf_take_addend(wf_section_of(object, directive->section), directive->offset, type_of(directive));
+}
+
+// These come last, since a linker applies them over what the assembler has filled in.
+static void add_directives(const assembly *state, bool keeps_addends_in_place) {
+  for (size_t i = 0; i < state->directive_count; i++) {
+    if (keeps_addends_in_place) take_addend_of_directive(state->object, &state->directives[i]);
+    WF_PUSH(state->object->relocations, state->object->relocation_count, state->directives[i]);
+  }
+}
+
+static void add_label(void *context, const char *name, size_t length, size_t section, size_t offset) {
+  assembly *state = context;
+  wf_object *object = state->object;
+  const struct section_note *own = &state->sections[section];
+  WF_PUSH(object->symbols, object->symbol_count,
+          ((wf_object_symbol){wf_object_keep(object, (wf_span){name, length}), own->name, offset,
+                              .traits = own->is_code ? WF_LABEL : WF_DATA_LABEL}));
+}
+
+static uint64_t key_of(size_t section, uint64_t offset) { return (uint64_t)section << 32 | offset; }
+static bool is_padded(const assembly *state, branch one) {
+  return wf_map_get(&state->padded, key_of(one.section, one.end));
+}
+
+static bool takes_address(void *context, size_t section, size_t offset) {
+  return wf_map_get(&((assembly *)context)->addresses, key_of(section, offset));
+}
+
+static bool pads_branch(void *context, size_t section, size_t end) {
+  assembly *state = context;
+  const branch one = {section, end};
+  if (state->section_count) WF_PUSH(state->branches, state->branch_count, one); // this is the last pass
+  return is_padded(state, one);
+}
+
+static bool assemble(const wf_machine *machine, wf_span source, assembly *state, wf_source_error *error) {
+  const wf_kernel_target target = wf_kernel_target_of(machine);
+  const wf_source_options options = {WF_MOST_KERNEL_CODE,
+                                     .context = state,
+                                     .features = &target.features,
+                                     .descriptor_listener = add_descriptor,
+                                     .relocation_listener = add_relocation,
+                                     .label_listener = add_label,
+                                     .section_listener = add_section,
+                                     .pads_branch =
+                                         wf_target_has_branch_bug(&target.isa) ? pads_branch : NULL,
+                                     .takes_address = state->addresses.count ? takes_address : NULL,
+                                     .takes_unknown_data = true};
+  wf_object *out = state->object;
+  uint8_t *code = NULL;
+  size_t size = 0;
+  *out = (wf_object){.is_outline = true};
+  state->section_count = state->branch_count = state->directive_count = 0;
+  if (!wf_assemble_source(&target.isa, source.data, source.size, &options, &code, &size, error)) return false;
+  uint8_t *next = (uint8_t *)wf_object_keep(out, (wf_span){(char *)code, size});
+  for (size_t i = 0, filled = 0; i < state->section_count; next += state->sections[i++].size)
+    if (state->sections[i].size)
+      out->sections[filled].bytes = next, out->sections[filled++].size = state->sections[i].size;
+  free(code);
+  add_directives(state, wf_keeps_addends_in_place(source));
+  return true;
+}
+
+// The section in which an object has that of the source, and the offset at which it starts there. Or NULL.
+static const wf_object_section *find_section(const assembly *state, const wf_object *object, size_t number,
+                                             size_t *start) {
+  const wf_object_section *all = wf_section_of(object, WF_ALL_CODE);
+  *start = 0;
+  for (size_t i = 0; all && i < number; i++) *start += state->sections[i].size;
+  return all ? all : wf_section_of(object, state->sections[number].name);
+}
+
+// How many times s_nop 0 follows the branch in this object.
+static size_t count_idle(const wf_machine *machine, const assembly *state, const wf_object *object,
+                         branch one) {
+  size_t at = 0, count = 0;
+  const wf_object_section *section = find_section(state, object, one.section, &at);
+  at += one.end;
+  wf_unit idle;
+  uint8_t bytes[WF_MAX_BYTES];
+  if (!section || !wf_idle_instruction(&machine->target, &idle)) return 0;
+  for (size_t size = wf_encode(&idle, bytes);
+       at + size <= section->size && !memcmp(section->bytes + at, bytes, size); at += size)
+    count++;
+  return count;
+}
+
+// The first branch that `like` pads and the outline does not, or NULL. Beyond it the two are out of step.
+static const branch *first_to_pad(const wf_machine *machine, const assembly *state, const wf_object *like) {
+  const branch *first = NULL;
+  for (const branch *each = state->branches; each < state->branches + state->branch_count; each++)
+    if ((!first || each->section < first->section) && !is_padded(state, *each) &&
+        count_idle(machine, state, like, *each) > count_idle(machine, state, state->object, *each))
+      first = each;
+  return first;
+}
+
+static size_t count_addresses(const wf_object *object, const char *section, uint64_t offset) {
+  const wf_object_relocation place = {.section = section, .offset = offset};
+  size_t count = 0;
+  for (const wf_object_relocation *each = object->relocations;
+       each < object->relocations + object->relocation_count; each++)
+    count += wf_has_same_place(each, &place) && !strcmp(each->type, WF_ADDRESS_RELOCATION);
+  return count;
+}
+
+// Notes each place where `like` asks for an address and the outline does not. Returns whether there is any.
+static bool note_addresses(assembly *state, const wf_object *like) {
+  for (size_t i = 0, start = 0; i < state->section_count; i++) {
+    const wf_object_section *section = find_section(state, like, i, &start);
+    for (const wf_object_relocation *each = like->relocations;
+         section && each < like->relocations + like->relocation_count; each++) {
+      uint64_t offset = each->offset - start;
+      if (!strcmp(each->type, WF_ADDRESS_RELOCATION) && !strcmp(each->section, section->name) &&
+          offset < state->sections[i].size &&
+          count_addresses(like, section->name, each->offset) >
+              count_addresses(state->object, state->sections[i].name, offset))
+        (void)wf_map_add(&state->addresses, key_of(i, offset));
+    }
+  }
+  return state->addresses.count;
+}
+
+bool wf_outline_of_source(const wf_machine *machine, wf_span source, const wf_object *like, wf_object *out,
+                          wf_source_error *error) {
+  assembly state = {.object = out};
+  bool is_taken = assemble(machine, source, &state, error);
+  for (const branch *next; is_taken && like && (next = first_to_pad(machine, &state, like));) {
+    (void)wf_map_add(&state.padded, key_of(next->section, next->end));
+    wf_object_free(out);
+    is_taken = assemble(machine, source, &state, error);
+  }
+  if (is_taken && like && note_addresses(&state, like)) {
+    wf_object_free(out);
+    is_taken = assemble(machine, source, &state, error);
+  }
+  free(state.sections), free(state.branches), free(state.directives);
+  wf_map_free(&state.padded), wf_map_free(&state.addresses);
+  return is_taken;
+}
