@@ -108,12 +108,13 @@ static bool is_unchecked(const wf_case *one, const wf_judgement *judgement) {
          !(judgement->answer.status == WF_STATUS_REJECT && wf_has_instruction(&judgement->expected));
 }
 
-// In a folder, a file that the subject does not take may be meant for something else.
-static void note_unchecked_file(replay *replay, const wf_judgement *judgement) {
+// A folder may also hold source for another kind of subject, and programs for another release of llc.
+static void note_unchecked_file(replay *replay, const wf_case *one, const wf_judgement *judgement) {
   bool is_taken = wf_has_instruction(&judgement->answer),
        has_remedy = is_taken && replay->session.judge.reference->kind != WF_SUBJECT_LIVE;
   wf_span why = (is_taken ? &judgement->expected : &judgement->answer)->text;
-  if (replay->is_single || is_taken)
+  if (replay->is_single || is_taken ||
+      (one->verb == WF_FILE && wf_subject_has_verb(replay->session.judge.subject, one->machine, WF_FILE)))
     wf_session_note_gap(&replay->session, "%s was not checked, since the %s does not take it%s%s%.*s",
                         replay->kernel_file, is_taken ? "reference" : "subject",
                         has_remedy ? " (try --against llvm:VERSION)" : "", why.size ? ": " : "",
@@ -126,7 +127,7 @@ static void note_uncompared(replay *replay, const wf_case *one, const wf_judgeme
   if (!one->machine->known && !judgement->compared) {
     (void)wf_names_add(&replay->unknown_gpus, one->machine->error.message);
   } else if (replay->kernel_file && wf_is_kernel_case(one) && is_unchecked(one, judgement)) {
-    note_unchecked_file(replay, judgement);
+    note_unchecked_file(replay, one, judgement);
   } else if (is_unanswered(replay, one, judgement) && !replay->unanswered++) {
     wf_write_case(&replay->first_unanswered,
                   &(wf_case){one->verb, one->machine, wf_span_first(one->input, LONGEST_SHOWN)});

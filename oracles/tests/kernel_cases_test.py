@@ -65,6 +65,13 @@ class Kernels(Test):
                 self.wavefuzz(*replay, "llvm:22", "--against", "llvm:22")
         self.assertIn("try --against", self.wavefuzz("replay", "--cpu", "gfx803", self.write("plain.s", "s_nop 1\n"), status=3).stderr)
 
+    def test_a_source_in_a_folder_that_is_not_run_does_not_pass(self):
+        (self.dir / "all").mkdir()
+        self.write("all/sound.s", SOUND), self.write("all/late.s", '.include "other.s"\n' + LATE), self.write("all/nop.tsv", "asm gfx900 - s_nop 0\n")
+        replay = "replay", "--cpu", "gfx900", "all", "--subject"
+        self.assertIn("late.s was not checked", self.wavefuzz(*replay, "llvm:22", status=3).stderr)
+        self.assertIn("Passed over 2 files", self.wavefuzz(*replay, f"pipe:{WAVEFUZZ} serve").stdout)
+
     def test_relocations_may_share_a_place(self):
         for source in (".reloc ., R_AMDGPU_ABS32, g\n.long far+8\n", PAL + ".reloc ., R_AMDGPU_ABS32, g\n.long far+8\n",
                        ".globl g\n.reloc ., R_AMDGPU_ABS32, g\n.long .La\ng:\n.La:\n", ".reloc ., R_AMDGPU_REL32, k+8\n.long k@rel32@lo\nk:\n"):
