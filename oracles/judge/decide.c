@@ -143,6 +143,7 @@ void wf_decide(const wf_evidence *evidence, wf_judgement *out, wf_arena *arena) 
   *out = (wf_judgement){.answer = evidence->subject.first, .expected = evidence->reference.first};
   if (wf_is_dialect_statement(evidence)) out->expected = (wf_answer){.status = WF_STATUS_UNRECORDED};
   out->in_dialect = wf_is_dialect_statement(evidence);
+  out->text_hangs = question->verb == WF_DIS && evidence->subject.back.status == WF_STATUS_HANG;
   out->compared = wf_has_opinion(&out->answer) && wf_has_opinion(&out->expected);
   out->verdict = decide(&decision);
   out->is_finding = is_finding(out, evidence->judge->strict && !wf_is_kernel_case(question));

@@ -61,10 +61,11 @@ wf_impact wf_impact_of_verdict(wf_verdict verdict, const wf_case *one, const wf_
   }
 }
 
-// Text that the subject's assembler refuses is worse if it is also wrong, or crashes that. So wrong text has
-// one impact, whether or not the subject has an assembler.
-static wf_verdict worst_kind(const wf_difference *difference) {
-  bool is_only_refused = difference->wrong == WF_AS_VERDICT_SAYS || difference->does_the_same;
+// Text that the subject's assembler refuses is worse if it is also wrong, or crashes or hangs that. So wrong
+// text has one impact, whether or not the subject has an assembler.
+static wf_verdict worst_kind(const wf_difference *difference, const wf_judgement *judgement) {
+  bool is_only_refused =
+      (difference->wrong == WF_AS_VERDICT_SAYS || difference->does_the_same) && !judgement->text_hangs;
   if (difference->wrong == WF_BREAKS_LAW) return WF_VERDICT_MEANING;
   return difference->kind == WF_VERDICT_UNASSEMBLABLE && !is_only_refused ? WF_VERDICT_MEANING
                                                                           : difference->kind;
@@ -74,10 +75,10 @@ void wf_rate_differences(const wf_case *one, wf_judgement *judgement) {
   const wf_differences *all = &judgement->differences;
   for (wf_difference *each = all->items; each < all->items + all->count; each++)
     if (each->wrong != WF_IN_KERNEL)
-      each->impact =
-          each->does_the_same && each->kind != WF_VERDICT_UNASSEMBLABLE
-              ? WF_LENIENT
-              : wf_impact_of_verdict(worst_kind(each), one, &judgement->answer, &judgement->expected);
+      each->impact = each->does_the_same && each->kind != WF_VERDICT_UNASSEMBLABLE
+                         ? WF_LENIENT
+                         : wf_impact_of_verdict(worst_kind(each, judgement), one, &judgement->answer,
+                                                &judgement->expected);
 }
 
 wf_impact wf_worst_impact(const wf_judgement *judgement) {

@@ -18,6 +18,7 @@ typedef struct {
   bool lacks_effects;  // it lacks a key of effects that a stored reply has
   bool in_dialect;     // its text, or the statement that it was asked, is in a syntax of its own
   bool text_is_right;  // a decoding's round trip fails, so the fault is the assembler's
+  bool text_hangs;     // the subject's assembler hangs on the text of this decoding
   bool doubts_decoder; // a statement in a dialect is assembled right, and its bytes seem to be misprinted
   bool is_settled;     // a kernel case with no finding, that is taken or compared
   bool is_doubtful_refusal; // both sides refuse a file, which may still be valid

@@ -271,7 +271,11 @@ static void put_fault(sentence *to, culprit blamed) {
   } else if (blamed == DECODER) {
     put_misprint(to);
   } else if (own->kind == WF_VERDICT_UNASSEMBLABLE) {
-    put_instruction(to, blamed == ENCODER ? "refuses the disassembler's " : "fails on ", statement.input);
+    put_instruction(to,
+                    blamed != ENCODER           ? "fails on "
+                    : to->judgement->text_hangs ? "hangs on the disassembler's "
+                                                : "refuses the disassembler's ",
+                    statement.input);
   } else if (blamed == ROUND_TRIP) {
     put_changed_by_round_trip(to);
   } else {

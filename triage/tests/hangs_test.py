@@ -1,5 +1,5 @@
 """A known hang hides no other fault. Most of this suite's time is spent waiting for timeouts."""
-from support import Test, edited, main
+from support import WAVEFUZZ, Test, edited, main
 
 
 class Hangs(Test):
@@ -14,6 +14,11 @@ class Hangs(Test):
         words = "sweep", "--cpu", "gfx900", "--only", "s_xor_b32", "--canonical", "--depth", "broad", "--jobs", 1, "--timeout", 0.2
         self.wavefuzz(*words, "--subject", edited(hang + "s/s8, src_scc,/s8, s1,/"), "--previous", edited(hang), "--out", "out", status=1)
         self.assertEqual({each["kind"] for each in self.findings() if each["status"] == "new"}, {"meaning"})
+
+    def test_a_hang_on_the_decoders_own_text_is_no_refusal(self):
+        subject = f"pipe:sed -u '/^asm.*s_setprio/e sleep 5' | {WAVEFUZZ} serve"
+        self.wavefuzz("replay", "--subject", subject, "--cpu", "gfx900", "--hex", "00008fbf", "--timeout", 0.2, "--fail-on", "misreads", "--out", "out", status=1)
+        self.assertEqual([(each["impact"], each["title"]) for each in self.findings()], [("misreads", "assembler hangs on the disassembler's 's_setprio 0'")])
 
     def test_a_known_hang_hides_no_fault_among_the_cases_like_it(self):
         only = "--cpu", "gfx900", "--only", "s_getpc_b64", "--canonical", "--depth", "brief", "--jobs", 1, "--timeout", 0.2
