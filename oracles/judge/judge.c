@@ -1,6 +1,7 @@
 // Gathers the evidence for a batch of cases, in two rounds of questions to each side.
 #include <stdlib.h>
 
+#include "oracles/base/process.h"
 #include "oracles/judge/dialect.h"
 #include "oracles/judge/laws.h"
 #include "oracles/judge/releases.h"
@@ -105,6 +106,39 @@ static void check_laws(const wf_case *one, wf_judgement *out, wf_arena *arena) {
   wf_keep_differences(&(wf_differences){&broken, 1}, out, arena);
 }
 
+static void conclude(const wf_evidence *evidence, wf_judgement *out, wf_arena *arena) {
+  const wf_case *one = evidence->question;
+  wf_decide(evidence, out, arena);
+  if (evidence->judge->checks_laws && !out->is_finding && one->machine->known && one->verb <= WF_ASM)
+    check_laws(one, out, arena);
+  wf_rate_differences(one, out);
+}
+
+// A second answer may clear a finding, or change its differences. So neither the breaker nor the end of the
+// run may withhold it, or one answer would be judged in two ways.
+static void complete_findings(wf_evidence *all, size_t count, wf_limits limits, wf_judgement *out,
+                              wf_arena *arena) {
+  questions withheld = {0};
+  size_t *indices = NULL, open = 0;
+  for (size_t i = 0; i < count; i++) {
+    wf_side *side = &all[i].subject;
+    if (!out[i].is_finding) continue;
+    size_t before = withheld.count;
+    if (wf_was_withheld(&side->back)) pose_reverse(&withheld, all[i].question, &side->first, &side->back);
+    if (wf_was_withheld(&side->canonical)) pose_canonical(&withheld, all[i].question, side, arena);
+    if (withheld.count > before) WF_PUSH(indices, open, i);
+  }
+  if (!open) return;
+  const wf_breaker usual = *limits.breaker;
+  limits.breaker->allowance = 0, limits.breaker->most_short_hangs = SIZE_MAX;
+  double stop = wf_put_off_stop(limits.timeout);
+  put_to(all->judge->subject, limits, &withheld, arena);
+  if (stop > 0) wf_stop_asking_at(stop);
+  limits.breaker->allowance = usual.allowance, limits.breaker->most_short_hangs = usual.most_short_hangs;
+  for (size_t i = 0; i < open; i++) conclude(&all[indices[i]], &out[indices[i]], arena);
+  free(indices);
+}
+
 // `answers` is NULL if the subject has yet to be asked.
 static void judge_all(wf_judge *judge, const wf_case *cases, const wf_answer *answers, size_t count,
                       wf_reassembly policy, const bool *always, wf_judgement *out, wf_arena *arena) {
@@ -142,11 +176,9 @@ static void judge_all(wf_judge *judge, const wf_case *cases, const wf_answer *an
   for (size_t i = 0; i < count; i++) {
     evidence[i].reference.is_llvm = is_llvm[0];
     evidence[i].subject.is_llvm = is_llvm[1];
-    wf_decide(&evidence[i], &out[i], arena);
-    if (judge->checks_laws && !out[i].is_finding && cases[i].machine->known && cases[i].verb <= WF_ASM)
-      check_laws(&cases[i], &out[i], arena);
-    wf_rate_differences(&cases[i], &out[i]);
+    conclude(&evidence[i], &out[i], arena);
   }
+  complete_findings(evidence, count, limits, out, arena);
   free(evidence);
 }
 

@@ -353,6 +353,28 @@ static void a_departure_excuses_the_answer_that_llvm_gives_and_no_other(void **s
   assert_false(departs("gfx900", statement, (wf_answer){WF_STATUS_OK, {"\x45\x23\x81\xbf", 4}}));
 }
 
+static void a_finding_does_not_depend_on_what_the_breaker_spares(void **state) {
+  wf_judge judge = {wf_subject_open("pipe:printf 'wavefuzz-pipe 1\\town\\t1\\n'; "
+                                    "sed -u 's/^dis.*/ok\\t010080bf\\ts_nop oops/; t; s/.*/reject\\t-\\tno/'",
+                                    5),
+                    wf_subject_open("builtin", 5)};
+  const wf_machine *machine = wf_machine_named(wf_span_of("gfx900"), wf_span_of("-"));
+  const wf_case bytes = {WF_DIS, machine, {"\x01\x00\x80\xbf", 4}},
+                text = {WF_ASM, machine, wf_span_of("s_nop ?")};
+  wf_breaker breakers[] = {{0}, {.allowance = 1}, {.most_hangs = 1}};
+  wf_arena arena = {0};
+  for (wf_breaker *each = breakers; each < breakers + WF_COUNT(breakers); each++) {
+    wf_judgement judgement;
+    wf_breaker_note(each, &text, &(wf_answer){WF_STATUS_HANG}, 2);
+    judge.limits.breaker = each;
+    wf_judge_cases(&judge, &bytes, 1, WF_REASSEMBLE_ALL, NULL, &judgement, &arena);
+    assert_int_equal(judgement.verdict, WF_VERDICT_UNASSEMBLABLE);
+    wf_breaker_free(each);
+  }
+  wf_arena_free(&arena);
+  wf_subject_close(judge.subject), wf_subject_close(judge.reference);
+}
+
 // Cases are looked up by a hash whose seed is their target and verb.
 static void near_cases_of_near_targets_have_different_hashes(void **state) {
   wf_map seen = {0};
@@ -379,6 +401,7 @@ int main(void) {
       cmocka_unit_test(a_renaming_is_mild_if_it_is_consistent_and_hides_nothing),
       cmocka_unit_test(a_wrong_mnemonic_hides_no_lost_operand),
       cmocka_unit_test(the_fill_of_another_release_is_no_second_fault),
+      cmocka_unit_test(a_finding_does_not_depend_on_what_the_breaker_spares),
       cmocka_unit_test(strict_makes_a_finding_of_spelling),
       cmocka_unit_test(a_reference_that_contradicts_itself_is_no_witness)};
   return cmocka_run_group_tests(tests, NULL, NULL);
