@@ -23,8 +23,8 @@ const wf_relocation_type *wf_relocation_numbered(unsigned number);
 const wf_relocation_type *wf_relocation_named(const char *name, size_t length);
 const wf_relocation_type *wf_relocation_specified(const char *specifier, size_t length);
 
-#define WF_ADDRESS_RELOCATION "R_AMDGPU_ABS32"
-#define WF_UNKNOWN_OFFSET UINT64_MAX // outside the code, after data whose size the core cannot tell
+#define WF_ADDRESS_RELOCATION "R_AMDGPU_ABS32" // for a bare symbol that stands for its address
+#define WF_UNKNOWN_OFFSET UINT64_MAX           // outside the code, after data whose size the core cannot tell
 
 // Where a source has defined a symbol.
 typedef enum { WF_NOT_DEFINED, WF_DEFINED_IN_CODE, WF_DEFINED_IN_DATA, WF_DEFINED_AS_NUMBER } wf_definition;

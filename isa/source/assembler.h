@@ -46,17 +46,17 @@ typedef struct {
   size_t section_count, current, previous;
   size_t stack[SECTION_STACK][2], depth;
   unsigned pass;
-  bool unsettled;           // this pass used a value that turned out otherwise
-  bool are_labels_external; // as they are to an absolute relocation
-  bool counts_registers;    // the file uses .amdgcn.next_free_vgpr or its like
-  size_t label_section;     // outside the code, that of the first label in the statement; or SIZE_MAX
-  size_t external_uses;     // in the statement
-  const char *first_label;  // in the statement, or NULL
-  bool is_first_label_external;
-  bool has_commons;       // a .comm or .lcomm has come, which may take room in .bss
-  bool lenient;           // an unknown symbol is external, not a mistake
-  const char *skip_until; // the directive that ends a block of metadata
-  const char *awaited;    // the same for the expression in hand
+  bool unsettled;               // this pass used a value that turned out otherwise
+  bool are_labels_external;     // as they are to an absolute relocation
+  bool counts_registers;        // the file uses .amdgcn.next_free_vgpr or its like
+  size_t label_section;         // outside the code, that of the first label in the statement; or SIZE_MAX
+  size_t external_uses;         // in the statement
+  const char *first_label;      // in the statement, or NULL
+  bool is_first_label_external; // so that the literal is relocated to its address
+  bool has_commons;             // a .comm or .lcomm has come, which may take room in .bss
+  bool lenient;                 // an unknown symbol is external, not a mistake
+  const char *skip_until;       // the directive that ends a block of metadata
+  const char *awaited;          // the same for the expression in hand
   size_t awaited_length;
   char cycle[120]; // names the symbols of a cyclic definition
   bool ended, out_of_memory;

@@ -148,7 +148,7 @@ static bool assemble(const wf_machine *machine, wf_span source, assembly *state,
   return true;
 }
 
-// The section in which an object has that of the source, and the offset at which it starts there. Or NULL.
+// Where `object` keeps the source's section of this number, or NULL. `start` gets its offset in joined code.
 static const wf_object_section *find_section(const assembly *state, const wf_object *object, size_t number,
                                              size_t *start) {
   const wf_object_section *all = wf_section_of(object, WF_ALL_CODE);

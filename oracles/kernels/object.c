@@ -106,10 +106,8 @@ void wf_add_relocation(wf_object *object, wf_object_relocation relocation, const
   if (section && !strcmp(symbol->section, section->name) &&
       wf_apply_relocation(section, &relocation, symbol->value))
     return;
-  relocation.symbol = is_local      ? wf_section_symbol(object, symbol->section)
-                      : is_absolute ? WF_ABSOLUTE
-                                    : symbol->name;
-  if (is_local || is_absolute) relocation.addend = (int64_t)((uint64_t)relocation.addend + symbol->value);
+  relocation.symbol = symbol->name;
+  if (is_local || is_absolute) wf_refer_to_section(object, &relocation, symbol);
   WF_PUSH(object->relocations, object->relocation_count, relocation);
 }
 

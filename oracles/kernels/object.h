@@ -46,7 +46,7 @@ typedef struct {
 typedef struct {
   bool is_outline;         // as in outline.h
   bool has_namesakes;      // a reply has given two sections of code one name, so its symbols are ambiguous
-  bool has_misfit_addend;  // of an outline: an addend has no bytes of its own size to be kept in
+  bool has_misfit_addend;  // of an outline: with SHT_REL, it is not clear which bytes hold an addend
   bool has_unknown_addend; // or a relocation names a symbol whose offset is not known
   uint64_t flags;          // of the ELF header, with its ABI version in the high half
   wf_object_section *sections;
