@@ -151,7 +151,7 @@ static void note_unchecked(wf_session *session, const arguments *given, const wf
 // By now the time of a `fuzz` is over, so it gets a little more. Other commands have no limit.
 static void locate_other_findings(wf_session *session) {
   double seconds = session->judge.subject->timeout + LOCATING_SHARE * wf_session_tally(session)->seconds;
-  if (!wf_interrupted) (void)wf_put_off_stop(seconds);
+  if (!wf_interrupted) wf_put_off_stop(seconds);
   wf_locate_other_findings(&session->describer);
 }
 

@@ -39,6 +39,11 @@ class Stopping(Test):
                 self.wavefuzz("fuzz", "--subject", subject, "--cpu", "gfx900", "--time", 2, "--timeout", 0.5, "--jobs", 1, "--out", at, status=1)
                 self.assertLess(self.summary(str(at))["seconds"], LIMIT)
 
+    def test_a_hang_that_outlasts_the_time_does_not_pass(self):
+        subject = f"pipe:sed -u '2000{{e sleep 1000\n}}' | {WAVEFUZZ} serve"
+        run = self.wavefuzz("fuzz", "--subject", subject, "--cpu", "gfx900", "--time", 3, "--timeout", 6, "--jobs", 1, "--out", "out", status=3)
+        self.assertIn("hangs took most of the time", run.stderr)
+
     def test_a_search_by_count_ends_if_the_filters_leave_no_opcode(self):
         for at, filters in enumerate((["--only", "MUL_IEEE"], ["--only", "SOPC", "--skip", "s_*", "--valid-only"])):
             with self.subTest(filters):

@@ -37,18 +37,25 @@ static void settle_in(pid_t parent) {
 }
 
 static _Atomic double stop_time; // 0 for none
+static double overtime;
+static unsigned owed_depth;
 
 void wf_stop_asking_at(double seconds) {
   if (stop_time <= 0 || seconds < stop_time) stop_time = seconds;
 }
 
-bool wf_is_stopping(void) { return stop_time > 0 && wf_seconds() >= stop_time; }
-
-double wf_put_off_stop(double seconds) {
-  double before = stop_time;
-  if (before > 0 && before < wf_seconds() + seconds) stop_time = wf_seconds() + seconds;
-  return before;
+bool wf_is_stopping(void) {
+  return owed_depth ? wf_is_overtime_up() : stop_time > 0 && wf_seconds() >= stop_time;
 }
+
+void wf_put_off_stop(double seconds) {
+  if (stop_time > 0 && stop_time < wf_seconds() + seconds) stop_time = wf_seconds() + seconds;
+}
+
+void wf_allow_overtime(double seconds) { overtime = seconds; }
+void wf_begin_owed_questions(void) { owed_depth++; }
+void wf_end_owed_questions(void) { owed_depth--; }
+bool wf_is_overtime_up(void) { return owed_depth && stop_time > 0 && wf_seconds() >= stop_time + overtime; }
 
 pid_t wf_fork(void) {
   (void)fflush(NULL);
@@ -224,7 +231,7 @@ wf_run wf_watch_run(const int streams[3], double seconds,
     size_t now = wf_scratch_size(streams[1]) + wf_scratch_size(streams[2]);
     if (!wf_is_stopping() && now != written) since = wf_seconds();
     written = now;
-    run.timed_out = wf_seconds() - since > seconds || written > (size_t)1 << 30;
+    run.timed_out = wf_seconds() - since > seconds || wf_is_overtime_up() || written > (size_t)1 << 30;
   }
   run.output = wf_scratch_content(streams[1]);
   run.errors = wf_scratch_content(streams[2]);

@@ -16,8 +16,16 @@ double wf_processor_seconds_of(pid_t process);
 void wf_stop_asking_at(double seconds);
 bool wf_is_stopping(void);
 
-// Moves that time, if there is one, to at least `seconds` from now. Returns what it was, or 0.
-double wf_put_off_stop(double seconds);
+// Moves that time, if there is one, to at least `seconds` from now.
+void wf_put_off_stop(double seconds);
+
+// A further question about a wrong answer is owed: without it, the clock would decide what that answer is.
+// Such questions share one overtime after the stop. When that is up, nobody waits for their answers any
+// longer.
+void wf_allow_overtime(double seconds);
+void wf_begin_owed_questions(void);
+void wf_end_owed_questions(void);
+bool wf_is_overtime_up(void);
 
 // Like fork. The child starts with the default handling of signals.
 pid_t wf_fork(void);

@@ -1,7 +1,6 @@
 // Gathers the evidence for a batch of cases, in two rounds of questions to each side.
 #include <stdlib.h>
 
-#include "oracles/base/process.h"
 #include "oracles/judge/dialect.h"
 #include "oracles/judge/laws.h"
 #include "oracles/judge/releases.h"
@@ -18,9 +17,9 @@ static void pose(questions *to, wf_case question, wf_answer *reply) {
   WF_PUSH(to->cases, to->count, question);
 }
 
-static void put_to(wf_subject *subject, wf_limits limits, questions *list, wf_arena *arena) {
+static void put_to(wf_asker *ask, wf_subject *subject, wf_limits limits, questions *list, wf_arena *arena) {
   wf_answer *answers = wf_allocate(list->count, sizeof *answers);
-  if (list->count) wf_ask_within(subject, limits, list->cases, list->count, answers, arena);
+  if (list->count) ask(subject, limits, list->cases, list->count, answers, arena);
   for (size_t i = 0; i < list->count; i++) *list->replies[i] = answers[i];
   free(answers);
   free(list->cases);
@@ -128,13 +127,7 @@ static void complete_findings(wf_evidence *all, size_t count, wf_limits limits, 
     if (wf_was_withheld(&side->canonical)) pose_canonical(&withheld, all[i].question, side, arena);
     if (withheld.count > before) WF_PUSH(indices, open, i);
   }
-  if (!open) return;
-  const wf_breaker usual = *limits.breaker;
-  limits.breaker->allowance = 0, limits.breaker->most_short_hangs = SIZE_MAX;
-  double stop = wf_put_off_stop(limits.timeout);
-  put_to(all->judge->subject, limits, &withheld, arena);
-  if (stop > 0) wf_stop_asking_at(stop);
-  limits.breaker->allowance = usual.allowance, limits.breaker->most_short_hangs = usual.most_short_hangs;
+  if (open) put_to(wf_ask_owed, all->judge->subject, limits, &withheld, arena);
   for (size_t i = 0; i < open; i++) conclude(&all[indices[i]], &out[indices[i]], arena);
   free(indices);
 }
@@ -156,13 +149,13 @@ static void judge_all(wf_judge *judge, const wf_case *cases, const wf_answer *an
       pose(&subject, cases[i], &evidence[i].subject.first);
     pose(&reference, cases[i], &evidence[i].reference.first);
   }
-  put_to(judge->subject, limits, &subject, arena);
-  put_to(judge->reference, wf_usual_limits(judge->reference), &reference, arena);
+  put_to(wf_ask_within, judge->subject, limits, &subject, arena);
+  put_to(wf_ask_within, judge->reference, wf_usual_limits(judge->reference), &reference, arena);
   if (judge->subject->kind != WF_SUBJECT_LIVE || judge->strict) policy = WF_REASSEMBLE_ALL;
   for (size_t i = 0; i < count; i++)
     follow_up(&evidence[i], always && always[i] ? WF_REASSEMBLE_ALL : policy, &subject, &reference, arena);
-  put_to(judge->subject, limits, &subject, arena);
-  put_to(judge->reference, wf_usual_limits(judge->reference), &reference, arena);
+  put_to(wf_ask_within, judge->subject, limits, &subject, arena);
+  put_to(wf_ask_within, judge->reference, wf_usual_limits(judge->reference), &reference, arena);
   for (size_t i = 0; i < count; i++) {
     wf_side *side = &evidence[i].subject;
     if (!wf_lacks_reference(&evidence[i]) || wf_is_kernel_case(&cases[i]) ||
@@ -171,7 +164,7 @@ static void judge_all(wf_judge *judge, const wf_case *cases, const wf_answer *an
     wf_case back = wf_reverse_case(&cases[i], &side->first);
     pose_reverse(&subject, &back, &side->back, &side->again);
   }
-  put_to(judge->subject, limits, &subject, arena);
+  put_to(wf_ask_within, judge->subject, limits, &subject, arena);
   const bool is_llvm[] = {wf_is_llvm(judge->reference), wf_is_llvm(judge->subject)};
   for (size_t i = 0; i < count; i++) {
     evidence[i].reference.is_llvm = is_llvm[0];

@@ -107,7 +107,7 @@ size_t wf_breaker_sift(const wf_breaker *breaker, const wf_case *cases, size_t *
   bool is_stopping = wf_is_stopping();
   for (size_t i = 0; i < count; i++) {
     if (is_stopping)
-      answers[chosen[i]] = (wf_answer){WF_STATUS_STOPPED, {0}, wf_span_of("the run has ended")};
+      answers[chosen[i]] = wf_stopped_answer();
     else if (is_spared(breaker, &cases[chosen[i]]))
       answers[chosen[i]] = (wf_answer){WF_STATUS_SPARED, {0}, wf_span_of("cases like it crash or hang")};
     else

@@ -35,6 +35,15 @@ uint64_t wf_site_hash(const wf_case *one);
 // Records that the case has crashed or hung the subject, and how many seconds that cost.
 void wf_breaker_note(wf_breaker *breaker, const wf_case *one, const wf_answer *answer, double seconds);
 
+// Records a hang of several cases at once, where the stop leaves no time to find the one that is to blame.
+static inline void wf_breaker_note_unblamed(wf_breaker *breaker, double seconds) {
+  breaker->lost_to_hangs += seconds;
+}
+
+static inline wf_answer wf_stopped_answer(void) {
+  return (wf_answer){WF_STATUS_STOPPED, {0}, wf_span_of("the run has ended")};
+}
+
 // Takes the cases to be spared out of `chosen`, gives them WF_STATUS_SPARED, and returns how many are left.
 // Once the run is stopping, it takes them all, with WF_STATUS_STOPPED.
 size_t wf_breaker_sift(const wf_breaker *breaker, const wf_case *cases, size_t *chosen, size_t count,

@@ -39,7 +39,7 @@ typedef struct {
   bool pauses;          // a round ends once deaths have cost PAUSE_SECONDS
   bool has_lost_worker; // in this round
   bool wants_new;       // the round must go to a new worker
-  double timeout;
+  _Atomic double timeout;
   death deaths[SLOTS];
   wf_slot slots[SLOTS];
   char heap[HEAP + WF_SLOT_ROOM];
@@ -249,8 +249,10 @@ static size_t fill_round(shared *memory, const wf_case *cases, size_t *chosen, s
 
 static bool run_round(wf_isolate *isolate) {
   if (!signal_peer(isolate->socket)) return false;
-  while (poll(&(struct pollfd){isolate->socket, POLLIN, 0}, 1, (int)(1000 * PAUSE_SECONDS)) <= 0)
+  while (poll(&(struct pollfd){isolate->socket, POLLIN, 0}, 1, (int)(1000 * PAUSE_SECONDS)) <= 0) {
     isolate->memory->stops = wf_is_stopping();
+    if (wf_is_overtime_up()) isolate->memory->timeout = 0;
+  }
   return await_peer(isolate->socket);
 }
 

@@ -107,7 +107,8 @@ static wf_status await_line(piped *self, double seconds, wf_span *line) {
     drop_front(&self->received, self->taken);
     self->taken = 0;
     double now = wf_seconds();
-    if (now - start > (wf_is_stopping() && self->base.timeout < seconds ? self->base.timeout : seconds))
+    if (now - start > (wf_is_stopping() && self->base.timeout < seconds ? self->base.timeout : seconds) ||
+        wf_is_overtime_up())
       return fail(self, WF_STATUS_HANG, "no answer in time", (wf_span){0});
     if (now - checked > WF_MEMORY_CHECK_SECONDS && (checked = now, wf_is_too_large(self->child)))
       return fail(self, WF_STATUS_CRASH, WF_TOO_LARGE, (wf_span){0});
@@ -219,6 +220,8 @@ static void ask(wf_subject *base, wf_limits limits, const wf_case *cases, size_t
   double start = 0; // of that round
   for (size_t next = 0; next < wanted;) {
     if (!suspects || wf_is_stopping()) {
+      if (suspects && failure.status == WF_STATUS_HANG)
+        wf_breaker_note_unblamed(limits.breaker, wf_seconds() - start);
       wanted = next + wf_breaker_sift(limits.breaker, cases, chosen + next, wanted - next, answers);
       start = wf_seconds();
     }

@@ -72,6 +72,21 @@ void wf_ask_within(wf_subject *subject, wf_limits limits, const wf_case *cases, 
     breaker->short_hangs += answers[i].status == WF_STATUS_HANG;
     answered = wf_has_died(&answers[i]) ? NULL : &cases[i];
   }
+  bool is_cut_short = wf_is_overtime_up(); // and then silence says nothing of the subject
+  for (size_t i = 0; is_cut_short && i < count; i++)
+    if (answers[i].status == WF_STATUS_HANG || answers[i].status == WF_STATUS_UNSUPPORTED)
+      answers[i] = wf_stopped_answer();
+}
+
+void wf_ask_owed(wf_subject *subject, wf_limits limits, const wf_case *cases, size_t count,
+                 wf_answer *answers, wf_arena *arena) {
+  wf_breaker *breaker = limits.breaker;
+  const wf_breaker usual = *breaker;
+  breaker->allowance = 0, breaker->most_short_hangs = SIZE_MAX;
+  wf_begin_owed_questions();
+  wf_ask_within(subject, limits, cases, count, answers, arena);
+  wf_end_owed_questions();
+  breaker->allowance = usual.allowance, breaker->most_short_hangs = usual.most_short_hangs;
 }
 
 void wf_ask_all(wf_subject *subject, const wf_cases *list, wf_case_sink sink) {

@@ -67,6 +67,9 @@ static inline wf_limits wf_usual_limits(wf_subject *subject) {
 // Calls `ask`, and gives the cases that it spares the short timeout that the breaker may allow.
 wf_asker wf_ask_within;
 
+// The same for questions that neither the breaker nor the stop may withhold.
+wf_asker wf_ask_owed;
+
 // Asks within the usual limits.
 static inline void wf_ask(wf_subject *subject, const wf_case *cases, size_t count, wf_answer *answers,
                           wf_arena *arena) {

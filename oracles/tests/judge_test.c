@@ -6,6 +6,7 @@
 
 #include <cmocka.h>
 
+#include "oracles/base/process.h"
 #include "oracles/cases/inputs.h"
 #include "oracles/judge/departures.h"
 #include "oracles/judge/judge.h"
@@ -375,6 +376,29 @@ static void a_finding_does_not_depend_on_what_the_breaker_spares(void **state) {
   wf_subject_close(judge.subject), wf_subject_close(judge.reference);
 }
 
+// A stop cannot be taken back, so this test comes last.
+static void an_owed_question_outlasts_the_stop_but_not_the_overtime(void **state) {
+  wf_subject *subject = wf_subject_open("pipe:printf 'wavefuzz-pipe 1\\town\\t1\\n'; "
+                                        "sed -u '/s_sleep/d; s/.*/reject\\t-\\tno/'",
+                                        1e6);
+  const wf_machine *machine = wf_machine_named(wf_span_of("gfx900"), wf_span_of("-"));
+  const wf_case answered = {WF_ASM, machine, wf_span_of("s_nop 1")},
+                ignored = {WF_ASM, machine, wf_span_of("s_sleep 1")};
+  wf_answer answer;
+  wf_arena arena = {0};
+  wf_stop_asking_at(wf_seconds());
+  wf_allow_overtime(1e6);
+  wf_ask(subject, &answered, 1, &answer, &arena);
+  assert_int_equal(answer.status, WF_STATUS_STOPPED);
+  wf_ask_owed(subject, wf_usual_limits(subject), &answered, 1, &answer, &arena);
+  assert_int_equal(answer.status, WF_STATUS_REJECT);
+  wf_allow_overtime(0.3);
+  wf_ask_owed(subject, wf_usual_limits(subject), &ignored, 1, &answer, &arena);
+  assert_int_equal(answer.status, WF_STATUS_STOPPED);
+  wf_arena_free(&arena);
+  wf_subject_close(subject);
+}
+
 // Cases are looked up by a hash whose seed is their target and verb.
 static void near_cases_of_near_targets_have_different_hashes(void **state) {
   wf_map seen = {0};
@@ -403,6 +427,7 @@ int main(void) {
       cmocka_unit_test(the_fill_of_another_release_is_no_second_fault),
       cmocka_unit_test(a_finding_does_not_depend_on_what_the_breaker_spares),
       cmocka_unit_test(strict_makes_a_finding_of_spelling),
-      cmocka_unit_test(a_reference_that_contradicts_itself_is_no_witness)};
+      cmocka_unit_test(a_reference_that_contradicts_itself_is_no_witness),
+      cmocka_unit_test(an_owed_question_outlasts_the_stop_but_not_the_overtime)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

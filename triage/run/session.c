@@ -18,6 +18,7 @@
 #define MOST_SHORT_HANGS 1000 // of one job; then any command does
 #define FREE_SECONDS 1        // that crashes and hangs may cost the engines,
 #define DEATH_SHARE 0.25      // and this share of the run
+#define SPARE_OVERTIME 0.5    // seconds, for the owed questions that do not hang
 
 // The trials of describing, for each case that is judged.
 #define TRIALS_OF_FUZZ 0.3
@@ -72,6 +73,8 @@ void wf_session_start(wf_session *session) {
   const wf_judge *judge = &session->judge;
   const wf_subject *subject = judge->subject;
   session->started = wf_seconds();
+  // The question in hand at the stop may hang, and must then be given as long by the previous build.
+  wf_allow_overtime((session->previous ? 2 : 1) * subject->timeout + SPARE_OVERTIME);
   session->results.setting = (wf_setting){kept_text(subject->spec),
                                           kept_text(subject->name),
                                           kept_text(subject->version),

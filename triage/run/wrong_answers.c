@@ -44,14 +44,12 @@ static wf_answer_row row_of(const wf_batch *batch, size_t index, const wf_case *
   return row;
 }
 
-// A wrong answer must not be lost because the time ends before a second question about it, so that gets the
-// time of one more case.
 static wf_judgement *judge_in_any_case(wf_judge *judge, const wf_cases *list, wf_arena *arena) {
   wf_judgement *judgements = wf_arena_aligned(arena, list->count * sizeof *judgements);
-  double stop = wf_put_off_stop(judge->subject->timeout);
+  wf_begin_owed_questions();
   if (list->count)
     wf_judge_cases(judge, list->cases, list->count, WF_REASSEMBLE_ALL, NULL, judgements, arena);
-  if (stop > 0) wf_stop_asking_at(stop);
+  wf_end_owed_questions();
   for (size_t i = 0; i < list->count; i++) judgements[i] = wf_copy_judgement(&judgements[i], arena);
   return judgements;
 }

@@ -253,6 +253,8 @@ static size_t answer_some(const wf_mc *with, const wf_mc_job *job, size_t *chose
   if (is_blamed)
     blame(with, &run, chosen[done],
           with->coverage->monitor->run.has_hung ? start - with->limits.timeout : start);
+  else if (run.timed_out && wf_is_stopping())
+    wf_breaker_note_unblamed(with->limits.breaker, with->limits.timeout);
   wf_run_free(&run);
   if (is_whole) return count;
   if (is_blamed || (done < count && ask_alone(with, job, chosen[done]))) return done + 1;
