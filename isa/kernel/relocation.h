@@ -38,6 +38,7 @@ typedef struct wf_relocation {
   unsigned place_size; // of the operand or the data, which may not be that of the type; 0 for a .reloc
   bool is_bare;        // it is for an operand that has neither a specifier nor a label to subtract
   // The rest is set only in a whole source, whose sections have numbers.
+  bool is_entry; // of a kernel descriptor
   size_t section;
   wf_definition definition;
   bool is_label;         // the symbol is defined by `NAME:`

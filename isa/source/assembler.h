@@ -20,7 +20,7 @@ typedef struct {
   size_t section;       // a symbol's, if its value counts labels; or the section's own number
   unsigned defined_in;  // the last pass that defined it, or 0
   unsigned used_early;  // the last pass that used it before that
-  bool is_label, is_declared;
+  bool is_label, is_declared, is_common, is_set_twice;
   bool is_uncomputable; // it is set to something that neither the assembler nor a linker can know
   const char *awaited;  // a symbol that its value depends on and that has no final value yet, or NULL
   size_t awaited_length;
@@ -35,6 +35,7 @@ typedef struct {
   size_t size, capacity; // of code
   uint64_t data_size;    // of any other section, whose bytes are not kept; or WF_UNKNOWN_OFFSET
   bool is_code;
+  bool is_loaded; // its data is in the object, for a loader or linker to read
 } source_section;
 
 typedef struct {
@@ -59,7 +60,7 @@ typedef struct {
   const char *awaited;          // the same for the expression in hand
   size_t awaited_length;
   char cycle[120]; // names the symbols of a cyclic definition
-  bool ended, out_of_memory;
+  bool ended, out_of_memory, lacks_temporary;
   struct { // the R600 statements since the last directive
     wf_r600_note *notes;
     struct source_place {
@@ -83,6 +84,10 @@ typedef struct {
   wf_lexer lexer;
 } assembler;
 
+static inline bool wf_source_reports_data(const assembler *state) {
+  return state->listening && state->listening->data_listener;
+}
+
 // Each of these returns false, or NULL, after recording a fault in the lexer.
 
 // ---- names.c ----
@@ -100,10 +105,11 @@ bool wf_source_assign(assembler *state, char separator);
 
 // ---- sections.c ----
 
-bool wf_source_enter_section(assembler *state, const char *name, size_t length, uint64_t unique,
-                             bool is_code);
+// Only the first entry decides what kind of section it is.
+bool wf_source_enter_section(assembler *state, source_section section, uint64_t unique);
 
-// The size of the current section so far, or WF_UNKNOWN_OFFSET.
+// The size of a section so far, or WF_UNKNOWN_OFFSET. The second is for the current one.
+uint64_t wf_source_size(const assembler *state, const source_section *section);
 uint64_t wf_source_offset(const assembler *state);
 
 // Passes over the rest of a line outside the code, after which no offset in its section is known.
@@ -148,8 +154,24 @@ bool wf_source_leave_label_to_linker(assembler *state);
 bool wf_source_relocate_data(assembler *state, const char *expression, unsigned size);
 bool wf_source_read_reloc(assembler *state);
 
+// Completes a relocation that has its section and offset, and gives it to the listener.
+bool wf_source_report_relocation(assembler *state, const char *at, const wf_relocation *relocation);
+
+// ---- data.c ----
+
+// Sets `out` if the expression is a number. Otherwise it reports a relocation, or bytes that are not known.
+bool wf_source_read_datum(assembler *state, const char *expression, unsigned size, wf_value *out);
+
+// For a .reloc outside the code. `target_text` is NULL if it names no symbol or constant.
+bool wf_source_read_reloc_in_data(assembler *state, const char *place_text, const char *target_text,
+                                  const wf_relocation_type *type);
+
+// For the descriptor that the listener has just got, and that is about to be emitted.
+bool wf_source_relocate_entry(assembler *state, const char *kernel, size_t length);
+
 // ---- directives.c ----
 
+bool wf_source_fits(int64_t value, unsigned size); // in so many bytes, with or without a sign
 bool wf_source_directive(assembler *state);
 
 #endif

@@ -18,8 +18,9 @@ static bool declare(assembler *state, unsigned argument) {
 }
 
 static bool common(assembler *state, unsigned argument) {
-  state->has_commons = true;
-  return declare(state, argument);
+  source_name *symbol = wf_source_read_symbol(state);
+  if (symbol) state->has_commons = symbol->is_declared = symbol->is_common = true;
+  return symbol && skip_line(state, argument);
 }
 
 // The size itself is not needed. If the object has the symbol, each name in its size must be defined.
@@ -92,15 +93,33 @@ static bool reloc(assembler *state, unsigned argument) {
 
 // ---- Sections ----
 
-static bool standard_section(assembler *state, unsigned argument) {
-  static const char *const names[] = {".text", ".data", ".bss", ".rodata"};
-  return wf_source_enter_section(state, names[argument], strlen(names[argument]), 0, !argument);
+// As `.text` is the stem of `.text` and of `.text.k`.
+static bool has_stem(const source_section *section, const char *stem) {
+  size_t length = strlen(stem);
+  return section->name_length >= length && !memcmp(section->name, stem, length) &&
+         (section->name_length == length || section->name[length] == '.');
 }
 
-// As in every ELF assembler, these are executable even with no flags.
-static bool is_code_by_name(const char *name, size_t length) {
-  if (length == 5 && (!memcmp(name, ".init", 5) || !memcmp(name, ".fini", 5))) return true;
-  return length >= 5 && !memcmp(name, ".text", 5) && (length == 5 || name[5] == '.');
+// As in every ELF assembler, some names give a section its flags.
+static source_section section_named(const char *name, size_t length) {
+  static const char *const loaded[] = {".data",   ".rodata",     ".tdata",      ".note",
+                                       ".AMDGPU", ".init_array", ".fini_array", ".preinit_array"};
+  source_section section = {.name = name, .name_length = length};
+  section.is_code = has_stem(&section, ".text") ||
+                    (length == 5 && (has_stem(&section, ".init") || has_stem(&section, ".fini")));
+  for (size_t i = 0; i < sizeof loaded / sizeof *loaded; i++)
+    section.is_loaded |= has_stem(&section, loaded[i]);
+  return section;
+}
+
+static bool standard_section(assembler *state, unsigned argument) {
+  static const char *const names[] = {".text", ".data", ".bss", ".rodata"};
+  return wf_source_enter_section(state, section_named(names[argument], strlen(names[argument])), 0);
+}
+
+static bool has_flag(const wf_lexer *lexer, size_t commas, char letter, const char *word) {
+  return wf_lex_is(lexer, word, strlen(word)) ||
+         (commas == 1 && lexer->kind == TOKEN_STRING && memchr(lexer->start, letter, lexer->length));
 }
 
 static bool named_section(assembler *state, unsigned pushes) {
@@ -117,7 +136,8 @@ static bool named_section(assembler *state, unsigned pushes) {
   }
   size_t length = (size_t)(end - name) - quote;
   if (!length) return wf_lex_fail(lexer, WF_REASON(expected_section, "expected the name of a section"));
-  bool is_code = is_code_by_name(name, length), is_subsection = false;
+  source_section section = section_named(name, length);
+  bool is_subsection = false, has_no_bytes = has_stem(&section, ".bss") || has_stem(&section, ".tbss");
   int64_t unique = -1;
   uint64_t group = 0; // a hash of its name; sections of one name differ in that or in `unique`
   for (size_t commas = 0, group_at = SIZE_MAX; lexer->kind != TOKEN_END;) {
@@ -129,15 +149,16 @@ static bool named_section(assembler *state, unsigned pushes) {
     size_t quoted = lexer->kind == TOKEN_STRING;
     if (commas == group_at && lexer->kind != ',')
       group = wf_source_hash(lexer->start + quoted, lexer->length - 2 * quoted, group);
-    is_code |= WF_LEX_IS(lexer, "execinstr") ||
-               (commas == 1 && lexer->kind == TOKEN_STRING && memchr(lexer->start, 'x', lexer->length));
+    section.is_code |= has_flag(lexer, commas, 'x', "execinstr");
+    section.is_loaded |= has_flag(lexer, commas, 'a', "alloc");
+    has_no_bytes |= WF_LEX_IS(lexer, "nobits") || WF_LEX_IS(lexer, "\"nobits\"");
     bool numbered = WF_LEX_IS(lexer, "unique") && wf_lex_peek(lexer) == ',';
     wf_lex_next(lexer);
     if (numbered && !(wf_lex_skip(lexer, ',') && wf_read_bounded(lexer, 0, UINT32_MAX, "unique", &unique)))
       return false;
   }
-  if (!wf_source_enter_section(state, name, length, (group << 33) + (uint64_t)(unique + 1), is_code))
-    return false;
+  section.is_loaded &= !has_no_bytes;
+  if (!wf_source_enter_section(state, section, (group << 33) + (uint64_t)(unique + 1))) return false;
   if (is_subsection && state->sections[state->current].is_code)
     return wf_lex_fail_at(lexer, name, WF_REASON(unknown_directive, "subsections are not supported in code"));
   return !is_subsection || wf_source_skip_data(state);
@@ -163,22 +184,27 @@ static bool emit_number(assembler *state, uint64_t value, size_t size, uint64_t 
   return wf_source_emit(state, bytes, size, count);
 }
 
+bool wf_source_fits(int64_t value, unsigned size) {
+  return size >= 8 || (value < INT64_C(1) << 8 * size && value >= -(INT64_C(1) << (8 * size - 1)));
+}
+
 static bool numbers(assembler *state, unsigned size) {
   wf_lexer *lexer = &state->lexer;
   for (bool more = lexer->kind != TOKEN_END; more; more = wf_lex_skip(lexer, ',')) {
     const char *at = lexer->start;
     wf_value value;
     bool in_code = state->sections[state->current].is_code;
-    state->lenient = !in_code || state->options->takes_unknown_data;
+    state->lenient = !in_code || state->options->data_listener;
     bool is_read = wf_read_expression(lexer, &value);
     if (is_read && (value.external || value.labels) && in_code)
       is_read = wf_source_relocate_data(state, at, size);
     state->lenient = false;
-    if (!is_read) return false;
+    if (!is_read ||
+        (!in_code && wf_source_reports_data(state) && !wf_source_read_datum(state, at, size, &value)))
+      return false;
     if (value.external || value.labels) value.number = 0; // a linker's to fill
     bool is_provisional = value.deferred && state->unsettled;
-    if (size < 8 && !is_provisional &&
-        (value.number >= INT64_C(1) << 8 * size || value.number < -(INT64_C(1) << (8 * size - 1))))
+    if (!is_provisional && !wf_source_fits(value.number, size))
       return wf_lex_fail_at(lexer, at, WF_REASON(out_of_range, "this value does not fit"));
     if (!emit_number(state, (uint64_t)value.number, size, 1)) return false;
   }
@@ -378,14 +404,14 @@ static bool is_named(const wf_lexer *lexer, const char *name) {
   return true;
 }
 
-// Data outside the code matters only for the offsets of its labels, so no name is looked up and nothing is
-// refused.
+// No size outside the code depends on a name, and data that cannot be read there is no mistake. It only
+// leaves the later offsets unknown.
 static bool measure_data(assembler *state, const struct directive *directive) {
   wf_lexer *lexer = &state->lexer;
   lexer->scope = NULL;
   bool is_measured = directive->run(state, directive->argument) && lexer->kind == TOKEN_END;
   lexer->scope = &state->scope;
-  return is_measured || wf_source_skip_data(state);
+  return is_measured || (!state->lacks_temporary && wf_source_skip_data(state));
 }
 
 bool wf_source_directive(assembler *state) {

@@ -96,11 +96,13 @@ bool wf_source_descriptor_line(assembler *state) {
   kd_block *block = &state->kernel.block;
   if (!WF_LEX_IS(lexer, ".end_amdhsa_kernel")) return wf_kd_read_line(block, lexer);
   if (!wf_kd_end(block, lexer)) return false;
+  const char *kernel = state->kernel.name;
   state->kernel.is_in_block = false;
   finish_descriptor(state);
   wf_lex_next(lexer);
   return (lexer->kind == TOKEN_END ||
           wf_lex_fail(lexer, WF_REASON(expected_line_end, "expected the end of the line"))) &&
+         wf_source_relocate_entry(state, kernel, state->kernel.name_length) &&
          wf_source_emit(state, block->bytes, sizeof block->bytes, 1);
 }
 

@@ -164,7 +164,7 @@ static bool define(assembler *state, wf_value value, const wf_relocation *alias)
     state->listening->label_listener(state->listening->context, symbol->name, symbol->length, state->current,
                                      (size_t)wf_source_offset(state));
   symbol->defined_in = state->pass;
-  symbol->is_label = is_label;
+  symbol->is_label = is_label, symbol->is_set_twice |= again;
   symbol->awaited = is_label ? NULL : state->awaited, symbol->awaited_length = state->awaited_length;
   state->unsettled |= symbol->awaited != NULL;
   return !symbol->awaited || is_acyclic(state, symbol, at);

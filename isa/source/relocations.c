@@ -46,7 +46,27 @@ static void locate_here(const assembler *state, wf_relocation *out) {
   out->symbol_section = state->current, out->symbol_value = wf_source_offset(state);
 }
 
-static bool report(assembler *state, const char *at, bool is_relocatable, const wf_relocation *relocation) {
+static bool is_undefined_temporary(const source_name *symbol) {
+  return symbol->length >= 2 && !memcmp(symbol->name, ".L", 2) && !symbol->defined_in && !symbol->is_common;
+}
+
+bool wf_source_report_relocation(assembler *state, const char *at, const wf_relocation *relocation) {
+  if (!state->listening || !state->listening->relocation_listener) return true;
+  wf_relocation direct = without_aliases(state, relocation);
+  const source_name *symbol =
+      direct.symbol ? wf_source_name(state, direct.symbol, direct.symbol_length, 0) : NULL;
+  state->lacks_temporary = symbol && wf_source_reports_data(state) && is_undefined_temporary(symbol);
+  if (state->lacks_temporary)
+    return wf_lex_fail_at(
+        &state->lexer, at,
+        WF_REASON(undefined_temporary, "a name that starts with .L must be defined in the file"));
+  if (symbol && symbol->defined_in) locate(state, symbol, &direct);
+  if (wf_source_names_here(state, &direct)) locate_here(state, &direct);
+  state->listening->relocation_listener(state->listening->context, &direct);
+  return true;
+}
+
+static bool relocate_code(assembler *state, const char *at, bool is_relocatable, wf_relocation *relocation) {
   const source_name *symbol = is_relocatable && relocation->symbol
                                   ? wf_source_name(state, relocation->symbol, relocation->symbol_length, 0)
                                   : NULL;
@@ -56,16 +76,10 @@ static bool report(assembler *state, const char *at, bool is_relocatable, const 
                           WF_REASON(not_relocatable,
                                     "this is neither a number that is known here, nor one symbol "
                                     "and a constant; the sizes of data outside the code are not known"));
-  if (!state->listening || !state->listening->relocation_listener) return true;
-  wf_relocation direct = without_aliases(state, relocation);
-  direct.section = state->sections[state->current].is_code || state->label_section == SIZE_MAX
-                       ? state->current
-                       : state->label_section;
-  symbol = direct.symbol ? wf_source_name(state, direct.symbol, direct.symbol_length, 0) : NULL;
-  if (symbol && symbol->defined_in) locate(state, symbol, &direct);
-  if (wf_source_names_here(state, &direct)) locate_here(state, &direct);
-  state->listening->relocation_listener(state->listening->context, &direct);
-  return true;
+  relocation->section = state->sections[state->current].is_code || state->label_section == SIZE_MAX
+                            ? state->current
+                            : state->label_section;
+  return wf_source_report_relocation(state, at, relocation);
 }
 
 static bool find_relocation(assembler *state, wf_relocation *out) {
@@ -100,7 +114,7 @@ bool wf_source_relocate_instruction(assembler *state) {
   bool is_relocatable = find_relocation(state, &relocation);
   if (is_relocatable && takes_address(state, &relocation))
     relocation.type = wf_relocation_named(WF_ADDRESS_RELOCATION, strlen(WF_ADDRESS_RELOCATION));
-  return report(state, state->lexer.start, is_relocatable, &relocation);
+  return relocate_code(state, state->lexer.start, is_relocatable, &relocation);
 }
 
 // Data holds the address of a label, which only a linker knows. But `far - .` counts from a label, so that is
@@ -117,11 +131,11 @@ bool wf_source_relocate_data(assembler *state, const char *expression, unsigned 
   is_relocatable =
       is_relocatable || wf_read_relocatable(&again, (wf_place){(int64_t)offset, size, false}, &relocation);
   relocation.offset = offset;
-  return report(state, expression, is_relocatable, &relocation);
+  return relocate_code(state, expression, is_relocatable, &relocation);
 }
 
-// `.reloc OFFSET, TYPE` may go on with a symbol, a constant or their sum. Outside the code it counts only if
-// its offset is a label of the code.
+// `.reloc OFFSET, TYPE` may go on with a symbol, a constant or their sum. Outside the code, an offset that is
+// a label of the code counts in that label's section.
 bool wf_source_read_reloc(assembler *state) {
   wf_lexer *lexer = &state->lexer;
   const char *at = lexer->start;
@@ -139,7 +153,8 @@ bool wf_source_read_reloc(assembler *state) {
   wf_relocation relocation = {0};
   bool is_read = true, is_relocatable = !offset.external && offset.number >= 0;
   state->lenient = state->are_labels_external = true;
-  if (wf_lex_skip(lexer, ',')) {
+  const char *target = wf_lex_skip(lexer, ',') ? lexer->start : NULL;
+  if (target) {
     wf_lexer again = *lexer;
     is_read = wf_read_expression(lexer, &value);
     relocation.addend = value.number;
@@ -147,5 +162,7 @@ bool wf_source_read_reloc(assembler *state) {
   }
   state->lenient = state->are_labels_external = false;
   relocation.type = type, relocation.offset = (uint64_t)offset.number, relocation.place_size = 0;
-  return is_read && (!(is_in_code || offset.labels) || report(state, at, is_relocatable, &relocation));
+  if (!is_read) return false;
+  if (is_in_code || offset.labels) return relocate_code(state, at, is_relocatable, &relocation);
+  return !wf_source_reports_data(state) || wf_source_read_reloc_in_data(state, at, target, type);
 }

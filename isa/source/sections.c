@@ -2,9 +2,8 @@
 
 #include "isa/source/assembler.h"
 
-bool wf_source_enter_section(assembler *state, const char *name, size_t length, uint64_t unique,
-                             bool is_code) {
-  source_name *entry = wf_source_name(state, name, length, unique + 1);
+bool wf_source_enter_section(assembler *state, source_section section, uint64_t unique) {
+  source_name *entry = wf_source_name(state, section.name, section.name_length, unique + 1);
   if (!entry) return false;
   if (!entry->defined_in) {
     size_t count = state->section_count;
@@ -13,7 +12,7 @@ bool wf_source_enter_section(assembler *state, const char *name, size_t length, 
                                    : realloc(state->sections, (count ? 2 * count : 1) * sizeof *sections);
     if (!sections) return wf_lex_fail(&state->lexer, WF_REASON(out_of_memory, "out of memory"));
     state->sections = sections;
-    sections[entry->section = state->section_count++] = (source_section){name, length, .is_code = is_code};
+    sections[entry->section = state->section_count++] = section;
     entry->defined_in = state->pass;
   }
   state->kernel.name = NULL;
@@ -27,11 +26,14 @@ static bool is_named(const source_section *section, const char *start) {
 }
 
 // An assembler puts metadata in .note, and local commons in .bss.
-uint64_t wf_source_offset(const assembler *state) {
-  const source_section *section = &state->sections[state->current];
+uint64_t wf_source_size(const assembler *state, const source_section *section) {
   if (section->is_code) return section->size;
   bool is_shared = is_named(section, ".note") || (state->has_commons && is_named(section, ".bss"));
   return is_shared ? WF_UNKNOWN_OFFSET : section->data_size;
+}
+
+uint64_t wf_source_offset(const assembler *state) {
+  return wf_source_size(state, &state->sections[state->current]);
 }
 
 bool wf_source_skip_data(assembler *state) {
@@ -46,6 +48,9 @@ bool wf_source_emit(assembler *state, const uint8_t *bytes, size_t size, uint64_
   uint64_t wanted = 0;
   bool overflows = __builtin_mul_overflow(count, size, &wanted);
   if (!section->is_code) {
+    if (wf_source_reports_data(state) && wf_source_offset(state) != WF_UNKNOWN_OFFSET)
+      state->listening->data_listener(state->listening->context, state->current, section->data_size, bytes,
+                                      size, count);
     if (overflows || __builtin_add_overflow(section->data_size, wanted, &section->data_size))
       section->data_size = WF_UNKNOWN_OFFSET;
     wf_source_add_descriptor_data(state, bytes, size, count);

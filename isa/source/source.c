@@ -145,7 +145,8 @@ static bool run_pass(assembler *state, const char *text, size_t length, wf_sourc
   state->unsettled = state->ended = state->has_commons = false;
   state->pass++;
   *at = (wf_source_error){.text = text};
-  if (!wf_source_enter_section(state, ".text", 5, 0, true) || !wf_source_begin_kernels(state))
+  if (!wf_source_enter_section(state, (source_section){".text", 5, .is_code = true}, 0) ||
+      !wf_source_begin_kernels(state))
     return fail(at, WF_REASON(out_of_memory, "out of memory"));
   bool in_comment = false, has_long_comments = find_pair(text, text + length, '/', '*');
   wf_source_error opened = *at; // where the open comment or block began
@@ -186,6 +187,11 @@ static bool join_sections(assembler *state, uint8_t **code, size_t *size) {
   return true;
 }
 
+static size_t reported_size(const assembler *state, const source_section *section) {
+  bool has_data = state->options->data_listener && section->is_loaded && section->data_size;
+  return has_data ? (size_t)wf_source_size(state, section) : section->size;
+}
+
 bool wf_assemble_source(const wf_target *target, const char *text, size_t length,
                         const wf_source_options *options, uint8_t **code, size_t *size,
                         wf_source_error *error) {
@@ -209,9 +215,10 @@ bool wf_assemble_source(const wf_target *target, const char *text, size_t length
   state.listening = options;
   for (const source_section *each = state.sections;
        good && options->section_listener && each < state.sections + state.section_count; each++)
-    options->section_listener(options->context, each->name, each->name_length, each->is_code, each->size);
+    options->section_listener(options->context, each->name, each->name_length, each->is_code,
+                              reported_size(&state, each));
   if (good && (options->listener || options->descriptor_listener || options->relocation_listener ||
-               options->label_listener))
+               options->label_listener || options->data_listener))
     good = run_pass(&state, text, length, error);
   good =
       good && (join_sections(&state, code, size) || fail(error, WF_REASON(out_of_memory, "out of memory")));

@@ -25,15 +25,19 @@ typedef struct {
   void (*relocation_listener)(void *context, const struct wf_relocation *relocation);
   // Gets each label, with the number of its section and its offset there, which may be WF_UNKNOWN_OFFSET.
   void (*label_listener)(void *context, const char *name, size_t length, size_t section, size_t offset);
-  // Gets the sections, from number 0 on, before any other listener is called. One that is not code has no
-  // size.
+  // Gets the sections, from number 0 on, before any other listener is called. One that is not code has a
+  // size, perhaps WF_UNKNOWN_OFFSET, only if there is a data_listener and a loader or linker reads its bytes.
   void (*section_listener)(void *context, const char *name, size_t length, bool is_code, size_t size);
   // Says, in each pass, whether to put an s_nop after the branch that ends at this offset.
   bool (*pads_branch)(void *context, size_t section, size_t end);
   // Says whether a bare symbol in the 32-bit literal at this offset stands for its address, and not for the
   // distance to it.
   bool (*takes_address)(void *context, size_t section, size_t offset);
-  bool takes_unknown_data; // a name in data that is not declared is left to the linker, and is no mistake
+  // Gets the data outside the code, as `count` copies of the bytes, which are NULL if the core cannot tell
+  // them. With this listener the source is read as for an object: relocations are also reported for that data
+  // and for descriptors, a name in data need not be declared, and a temporary such as .L1 must be defined.
+  void (*data_listener)(void *context, size_t section, uint64_t offset, const uint8_t *bytes, size_t size,
+                        uint64_t count);
 } wf_source_options;
 
 typedef struct {

@@ -9,7 +9,7 @@
 #include "oracles/judge/departures.h"
 #include "oracles/judge/releases.h"
 #include "oracles/kernels/laws.h"
-#include "oracles/kernels/outline.h"
+#include "oracles/kernels/object.h"
 
 // Whether all releases of LLVM and all witnesses are with the core on taking or refusing this instruction.
 static bool is_undisputed(const wf_case *statement, bool is_taken) {
@@ -77,15 +77,22 @@ void wf_note_file_taken(const wf_case *one, const wf_answer *expected, wf_breach
                                    wf_breach_span(out, line), wf_breach_span(out, message), ""});
 }
 
-// Whether the file before `end` assembles by itself, and needs no linker.
+static void note_relocation(void *has_any, const wf_relocation *relocation) {
+  (void)relocation;
+  *(bool *)has_any = true;
+}
+
+// Whether the file before `end` assembles by itself, and its code needs no linker.
 static bool stands_alone(const wf_case *one, const char *end) {
-  wf_object object;
-  bool is_whole =
-      wf_outline_of_source(one->machine, wf_span_first(one->input, (size_t)(end - one->input.data)), NULL,
-                           &object, &(wf_source_error){0}) &&
-      !object.relocation_count;
-  wf_object_free(&object);
-  return is_whole;
+  const wf_kernel_target target = wf_kernel_target_of(one->machine);
+  bool needs_linker = false;
+  const wf_source_options options = {WF_MOST_KERNEL_CODE, .context = &needs_linker,
+                                     .features = &target.features, .relocation_listener = note_relocation};
+  uint8_t *code = NULL;
+  bool is_taken = wf_assemble_source(&target.isa, one->input.data, (size_t)(end - one->input.data), &options,
+                                     &code, &(size_t){0}, &(wf_source_error){0});
+  free(code);
+  return is_taken && !needs_linker;
 }
 
 // Whether the lines before this one set each of its names to a number.

@@ -225,12 +225,15 @@ wf_verdict wf_judge_kernel(const wf_evidence *evidence, wf_judgement *out, wf_di
     return out->expected.status == WF_STATUS_UNRECORDED ? WF_VERDICT_UNRECORDED : WF_VERDICT_UNSUPPORTED;
   if (evidence->reference.kind != WF_SUBJECT_CORE && !is_binding && is_at_fault(evidence, arena))
     caveat = WF_VERDICT_REFERENCE_FAULT;
-  if (one->machine->known &&
-      (caveat != WF_VERDICT_AGREE || (evidence->reference.kind == WF_SUBJECT_CORE && one->verb == WF_FILE &&
-                                      out->answer.status == WF_STATUS_OK)))
-    out->expected = core_answer_like(one, &out->answer, arena);
   wf_breaches all = {0};
   compare_answers(one, &out->answer, &out->expected, &all);
+  bool may_have_chosen = all.count && evidence->reference.kind == WF_SUBJECT_CORE && one->verb == WF_FILE &&
+                         out->answer.status == WF_STATUS_OK;
+  if (one->machine->known && (caveat != WF_VERDICT_AGREE || may_have_chosen)) {
+    out->expected = core_answer_like(one, &out->answer, arena);
+    wf_breaches_free(&all);
+    compare_answers(one, &out->answer, &out->expected, &all);
+  }
   wf_answer other;
   // The core does not know all that there is to a symbol, so it cannot excuse a difference in one.
   if (all.count && !is_binding && one->verb == WF_FILE &&
@@ -244,10 +247,12 @@ wf_verdict wf_judge_kernel(const wf_evidence *evidence, wf_judgement *out, wf_di
     else if (each->step != WF_OF_READING || each->topic != WF_ABOUT_OMISSION ||
              !wf_may_omit(evidence->judge, NULL, each->cause))
       WF_PUSH(differences->items, differences->count, wf_difference_of_breach(each));
+  bool is_partial = all.is_partial;
   wf_breaches_free(&all);
   out->compared |= differences->count > 0;
   if (differences->count) return differences->items->kind;
   wf_verdict verdict = verdict_without_breaches(evidence, out, caveat);
+  if (verdict == WF_VERDICT_AGREE && is_partial) verdict = WF_VERDICT_PARTIAL;
   out->is_settled =
       verdict != WF_VERDICT_UNSUPPORTED || (one->verb == WF_FILE && out->answer.status == WF_STATUS_OK);
   out->is_doubtful_refusal = one->verb == WF_FILE && out->is_settled &&

@@ -6,6 +6,8 @@
 #include "oracles/kernels/options.h"
 #include "oracles/kernels/outline.h"
 
+#define MOST_DATA ((size_t)1 << 22) // in all sections together; the rest is a gap
+
 typedef struct {
   size_t section, end;
 } branch;
@@ -15,11 +17,13 @@ typedef struct {
   struct section_note {
     const char *name;
     bool is_code;
-    size_t size;
-  } * sections; // by their numbers in the source
+    size_t size;    // 0 if the object does not have it
+    wf_buffer data; // as far as it is known
+  } * sections;     // by their numbers in the source
   branch *branches;
   wf_object_relocation *directives; // what .reloc has asked for
-  size_t section_count, branch_count, directive_count;
+  size_t section_count, branch_count, directive_count, data_size;
+  bool keeps_addends_in_place;
   wf_map padded, addresses; // the ends of branches, and the places of literals, by key_of
 } assembly;
 
@@ -27,7 +31,30 @@ static void add_section(void *context, const char *name, size_t length, bool is_
   assembly *state = context;
   const char *own = wf_object_keep(state->object, (wf_span){name, length});
   if (size) own = wf_add_section(state->object, own, is_code, (wf_span){0});
-  WF_PUSH(state->sections, state->section_count, ((struct section_note){own, is_code, size}));
+  WF_PUSH(state->sections, state->section_count, ((struct section_note){own, is_code, size, {0}}));
+}
+
+static void add_gap(wf_object *object, const char *section, uint64_t offset, uint64_t size) {
+  WF_PUSH(object->gaps, object->gap_count, ((wf_object_gap){section, offset, size}));
+}
+
+static void add_data(void *context, size_t number, uint64_t offset, const uint8_t *bytes, size_t size,
+                     uint64_t count) {
+  assembly *state = context;
+  struct section_note *section = &state->sections[number];
+  if (!section->size) return;
+  if (!bytes) add_gap(state->object, section->name, offset, count);
+  if (!bytes || offset != section->data.size || count > (MOST_DATA - state->data_size) / size) return;
+  for (state->data_size += count * size; count--;)
+    wf_buffer_add(&section->data, (wf_span){(const char *)bytes, size});
+}
+
+// With SHT_REL, this is for a relocation whose addend has no bytes of its own.
+static void note_misfit_addend(const assembly *state, const char *section, uint64_t offset, uint64_t size) {
+  if (wf_section_of(state->object, section)->is_code)
+    state->object->has_misfit_addend = true;
+  else if (state->keeps_addends_in_place)
+    add_gap(state->object, section, offset, size);
 }
 
 static void add_descriptor(void *context, const char *kernel, size_t length, const uint8_t *bytes) {
@@ -48,12 +75,24 @@ static bool names_section(const assembly *state, const char *symbol) {
   return false;
 }
 
+static void add_descriptor_label(wf_object *object, const char *section, uint64_t entry) {
+  char *name = wf_text("%s" WF_DESCRIPTOR_SUFFIX, object->descriptors[object->descriptor_count - 1].kernel);
+  WF_PUSH(object->symbols, object->symbol_count,
+          ((wf_object_symbol){wf_object_keep(object, wf_span_of(name)), section, entry - WF_DESCRIPTOR_ENTRY,
+                              .traits = WF_DATA_LABEL}));
+  free(name);
+}
+
 static void add_relocation(void *context, const wf_relocation *found) {
   assembly *state = context;
   wf_object *object = state->object;
   const struct section_note *section = &state->sections[found->section];
-  if (found->offset >= section->size) return; // .reloc may name a place outside the code
-  object->has_misfit_addend |= found->addend && found->place_size && found->place_size != found->type->size;
+  if (found->offset >= section->size) return; // .reloc may name a place past the end
+  if (found->addend && found->place_size > found->type->size)
+    note_misfit_addend(state, section->name, found->offset, found->place_size);
+  if (found->place_size && found->place_size < found->type->size && (found->addend || !section->is_code))
+    note_misfit_addend(state, section->name, found->offset, found->type->size);
+  if (found->is_entry) add_descriptor_label(object, section->name, found->offset);
   const char *symbol =
       found->symbol ? wf_object_keep(object, (wf_span){found->symbol, found->symbol_length}) : WF_ABSOLUTE;
   wf_object_relocation next = {section->name, found->offset, found->type->name, symbol, found->addend};
@@ -77,20 +116,31 @@ static const wf_relocation_type *type_of(const wf_object_relocation *relocation)
   return wf_relocation_named(relocation->type, strlen(relocation->type));
 }
 
+static bool covers(const wf_object_relocation *one, const wf_object_relocation *other) {
+  return !strcmp(one->section, other->section) && other->offset - one->offset < type_of(one)->size;
+}
+
 // With SHT_REL, LLVM by design stores no addend for a .reloc. Its addend is then whatever its bytes hold.
-// That is not known if an assembler may fill in a distance there.
-static void take_addend_of_directive(wf_object *object, wf_object_relocation *directive) {
+// That is not known if an assembler may fill in a distance there, or if they hold part of another addend.
+static void take_addend_of_directive(const assembly *state, wf_object_relocation *directive) {
+  const wf_object *object = state->object;
   for (const wf_object_relocation *each = object->relocations;
-       each < object->relocations + object->relocation_count; each++)
-    object->has_misfit_addend |= wf_has_same_place(each, directive) && type_of(each)->is_relative;
+       each < object->relocations + object->relocation_count; each++) {
+    bool is_unclear = wf_has_same_place(each, directive)
+                          ? type_of(each)->is_relative
+                          : each->addend && (covers(each, directive) || covers(directive, each));
+    if (!is_unclear) continue;
+    note_misfit_addend(state, each->section, each->offset, type_of(each)->size);
+    note_misfit_addend(state, each->section, directive->offset, type_of(directive)->size);
+  }
   directive->addend =
       wf_take_addend(wf_section_of(object, directive->section), directive->offset, type_of(directive));
 }
 
 // These come last, since a linker applies them over what the assembler has filled in.
-static void add_directives(const assembly *state, bool keeps_addends_in_place) {
+static void add_directives(const assembly *state) {
   for (size_t i = 0; i < state->directive_count; i++) {
-    if (keeps_addends_in_place) take_addend_of_directive(state->object, &state->directives[i]);
+    if (state->keeps_addends_in_place) take_addend_of_directive(state, &state->directives[i]);
     WF_PUSH(state->object->relocations, state->object->relocation_count, state->directives[i]);
   }
 }
@@ -120,6 +170,19 @@ static bool pads_branch(void *context, size_t section, size_t end) {
   return is_padded(state, one);
 }
 
+static void fill_sections(const assembly *state, wf_span code) {
+  wf_object *out = state->object;
+  wf_object_section *next = out->sections;
+  for (const struct section_note *each = state->sections; each < state->sections + state->section_count;
+       each++) {
+    if (!each->size) continue;
+    wf_span bytes = each->is_code ? wf_span_first(code, each->size) : wf_buffer_span(&each->data);
+    if (each->is_code) code = wf_span_after(code, each->size);
+    if (bytes.size < each->size) add_gap(out, each->name, bytes.size, WF_UNKNOWN_OFFSET);
+    next->bytes = (uint8_t *)wf_object_keep(out, bytes), next++->size = bytes.size;
+  }
+}
+
 static bool assemble(const wf_machine *machine, wf_span source, assembly *state, wf_source_error *error) {
   const wf_kernel_target target = wf_kernel_target_of(machine);
   const wf_source_options options = {WF_MOST_KERNEL_CODE,
@@ -132,20 +195,17 @@ static bool assemble(const wf_machine *machine, wf_span source, assembly *state,
                                      .pads_branch =
                                          wf_target_has_branch_bug(&target.isa) ? pads_branch : NULL,
                                      .takes_address = state->addresses.count ? takes_address : NULL,
-                                     .takes_unknown_data = true};
+                                     .data_listener = add_data};
   wf_object *out = state->object;
   uint8_t *code = NULL;
   size_t size = 0;
   *out = (wf_object){.is_outline = true};
-  state->section_count = state->branch_count = state->directive_count = 0;
-  if (!wf_assemble_source(&target.isa, source.data, source.size, &options, &code, &size, error)) return false;
-  uint8_t *next = (uint8_t *)wf_object_keep(out, (wf_span){(char *)code, size});
-  for (size_t i = 0, filled = 0; i < state->section_count; next += state->sections[i++].size)
-    if (state->sections[i].size)
-      out->sections[filled].bytes = next, out->sections[filled++].size = state->sections[i].size;
+  state->section_count = state->branch_count = state->directive_count = state->data_size = 0;
+  bool is_taken = wf_assemble_source(&target.isa, source.data, source.size, &options, &code, &size, error);
+  if (is_taken) fill_sections(state, (wf_span){(char *)code, size}), add_directives(state);
+  for (size_t i = 0; i < state->section_count; i++) wf_buffer_free(&state->sections[i].data);
   free(code);
-  add_directives(state, wf_keeps_addends_in_place(source));
-  return true;
+  return is_taken;
 }
 
 // Where `object` keeps the source's section of this number, or NULL. `start` gets its offset in joined code.
@@ -153,7 +213,8 @@ static const wf_object_section *find_section(const assembly *state, const wf_obj
                                              size_t *start) {
   const wf_object_section *all = wf_section_of(object, WF_ALL_CODE);
   *start = 0;
-  for (size_t i = 0; all && i < number; i++) *start += state->sections[i].size;
+  for (size_t i = 0; all && i < number; i++)
+    *start += state->sections[i].is_code ? state->sections[i].size : 0;
   return all ? all : wf_section_of(object, state->sections[number].name);
 }
 
@@ -194,7 +255,8 @@ static size_t count_addresses(const wf_object *object, const char *section, uint
 // Notes each place where `like` asks for an address and the outline does not. Returns whether there is any.
 static bool note_addresses(assembly *state, const wf_object *like) {
   for (size_t i = 0, start = 0; i < state->section_count; i++) {
-    const wf_object_section *section = find_section(state, like, i, &start);
+    const wf_object_section *section =
+        state->sections[i].is_code ? find_section(state, like, i, &start) : NULL;
     for (const wf_object_relocation *each = like->relocations;
          section && each < like->relocations + like->relocation_count; each++) {
       uint64_t offset = each->offset - start;
@@ -210,7 +272,7 @@ static bool note_addresses(assembly *state, const wf_object *like) {
 
 bool wf_outline_of_source(const wf_machine *machine, wf_span source, const wf_object *like, wf_object *out,
                           wf_source_error *error) {
-  assembly state = {.object = out};
+  assembly state = {.object = out, .keeps_addends_in_place = wf_keeps_addends_in_place(source)};
   bool is_taken = assemble(machine, source, &state, error);
   for (const branch *next; is_taken && like && (next = first_to_pad(machine, &state, like));) {
     (void)wf_map_add(&state.padded, key_of(next->section, next->end));

@@ -49,6 +49,7 @@ typedef struct {
 typedef struct {
   wf_breach *items;
   size_t count;
+  bool is_partial; // some data could not be compared
   wf_map seen;
   wf_arena arena;
 } wf_breaches;

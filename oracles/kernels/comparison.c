@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "isa/kernel/relocation.h"
+#include "oracles/kernels/data.h"
 #include "oracles/kernels/outline.h"
 
 #define WORD 4
@@ -103,14 +104,20 @@ bool wf_compare_instructions(const wf_machine *machine, wf_span right, wf_span g
 
 // ---- What is compared apart from the bytes of a section ----
 
+// All but its entry.
+static void blank_descriptor(wf_object_section *section, uint64_t start) {
+  const size_t rest = WF_DESCRIPTOR_ENTRY + sizeof(int64_t);
+  if (start == WF_UNKNOWN_OFFSET) return;
+  wf_blank(section, start, WF_DESCRIPTOR_ENTRY), wf_blank(section, start + rest, WF_DESCRIPTOR_SIZE - rest);
+}
+
 // Blanks the descriptors and the places to relocate that `owner` has, in both objects.
 static void blank_places(const wf_object *owner, wf_object *other) {
   const wf_object *const both[] = {owner, other};
   for (size_t side = 0; side < WF_COUNT(both); side++) {
     for (const wf_object_symbol *each = owner->symbols; each < owner->symbols + owner->symbol_count; each++)
-      if (wf_names_descriptor(each->name) && strcmp(each->traits, WF_LABEL) != 0 &&
-          strcmp(each->traits, WF_ALIAS) != 0)
-        wf_blank(wf_section_of(both[side], each->section), each->value, WF_DESCRIPTOR_SIZE);
+      if (wf_is_descriptor(owner, each))
+        blank_descriptor(wf_section_of(both[side], each->section), each->value);
     for (const wf_object_relocation *each = owner->relocations;
          each < owner->relocations + owner->relocation_count; each++) {
       const wf_relocation_type *type = wf_relocation_named(each->type, strlen(each->type));
@@ -137,39 +144,16 @@ static const char *name_of_section(const char *section) {
   return strcmp(section, WF_ALL_CODE) ? section : "code";
 }
 
-static wf_span bytes_in(const wf_object_section *section) {
-  return section ? (wf_span){(char *)section->bytes, section->size} : (wf_span){0};
-}
-
 // Returns false if some code lies at other places.
 static bool compare_code(const comparison *comparison) {
   bool is_in_step = true;
   for (const wf_object_section *each = comparison->right->sections;
        each < comparison->right->sections + comparison->right->section_count; each++)
     if (each->is_code)
-      is_in_step &= wf_compare_instructions(comparison->machine, bytes_in(each),
-                                            bytes_in(wf_section_of(comparison->given, each->name)),
+      is_in_step &= wf_compare_instructions(comparison->machine, wf_bytes_in(each),
+                                            wf_bytes_in(wf_section_of(comparison->given, each->name)),
                                             comparison->step, comparison->out);
   return is_in_step;
-}
-
-static void compare_data(const comparison *comparison) {
-  for (const wf_object_section *each = comparison->right->sections;
-       each < comparison->right->sections + comparison->right->section_count; each++) {
-    wf_span wanted = bytes_in(each), got = bytes_in(wf_section_of(comparison->given, each->name));
-    size_t at = 0;
-    while (at < wanted.size && at < got.size && wanted.data[at] == got.data[at]) at++;
-    if (each->is_code || wf_span_equal(wanted, got)) continue;
-    wf_buffer hex[2] = {{0}};
-    wf_buffer_hex(&hex[0], wf_span_first(wf_span_after(wanted, at), WORD));
-    wf_buffer_hex(&hex[1], wf_span_first(wf_span_after(got, at), WORD));
-    add(comparison, WF_ABOUT_DATA,
-        wf_breach_text(comparison->out, "%.*s", (int)(1 + strcspn(each->name + !!*each->name, ".#")),
-                       each->name),
-        wf_breach_text(comparison->out, "%s+0x%zx", each->name, at), hex[0].size ? hex[0].data : WF_NOTHING,
-        hex[1].size ? hex[1].data : WF_NOTHING);
-    wf_buffer_free(&hex[0]), wf_buffer_free(&hex[1]);
-  }
 }
 
 static void find_added_sections(const comparison *comparison) {
@@ -177,7 +161,7 @@ static void find_added_sections(const comparison *comparison) {
        each < comparison->given->sections + comparison->given->section_count; each++)
     if (each->size && !wf_section_of(comparison->right, each->name))
       add(comparison, WF_ABOUT_DATA, "another section", each->name, WF_NOTHING,
-          wf_breach_text(comparison->out, "%zu bytes", each->size));
+          each->digest ? each->digest : wf_breach_text(comparison->out, "%zu bytes", each->size));
 }
 
 // The low half of a sum does not depend on the high half of its addend.
@@ -309,15 +293,16 @@ void wf_compare_objects(const wf_machine *machine, wf_object *right, wf_object *
                         wf_breaches *out) {
   const comparison state = {machine, right, given, step, out};
   wf_compare_kernels(machine, right, given, step, out);
-  if (right->is_outline || given->is_outline) wf_make_outlines(right, given);
+  if (right->is_outline || given->is_outline) out->is_partial |= !wf_make_outlines(right, given);
   find_added_sections(&state);
+  wf_match_digests(right, given);
   blank_places(right, given), blank_places(given, right);
   if (!compare_code(&state)) return;
   compare_relocations(&state);
+  wf_compare_data(right, given, step, out);
   if (right->is_outline != given->is_outline) compare_labels(&state);
   if (right->is_outline || given->is_outline) return;
   compare_symbols(&state);
-  compare_data(&state);
   if (right->flags != given->flags)
     add(&state, WF_ABOUT_HEADER, (right->flags ^ given->flags) >> 32 ? "ABI version" : "e_flags", "",
         wf_breach_text(out, "0x%" PRIx64, right->flags), wf_breach_text(out, "0x%" PRIx64, given->flags));

@@ -6,6 +6,7 @@
 #include "oracles/kernels/object.h"
 
 #define OUTLINE "outline"
+#define DIGEST_MARK " bytes, xxh3 "
 #define WORD 4
 #define SHORTEST_RUN 4 // of equal words, that is written with a count
 
@@ -17,7 +18,7 @@ static void put_column(wf_buffer *out, const char *text) {
 }
 
 // `000080bf*100 000081bf`
-static void put_code(wf_buffer *out, wf_span code) {
+static void put_words(wf_buffer *out, wf_span code) {
   for (const char *before = ""; code.size; before = " ") {
     wf_span word = wf_span_first(code, WORD);
     size_t count = 1;
@@ -30,17 +31,34 @@ static void put_code(wf_buffer *out, wf_span code) {
   }
 }
 
+static void put_digest(wf_buffer *out, wf_span bytes) {
+  wf_buffer_printf(out, "%zu" DIGEST_MARK "%016" PRIx64, bytes.size, wf_hash(bytes, 0));
+}
+
+const char *wf_digest_of(wf_object *owner, const wf_object_section *section) {
+  wf_buffer text = {0};
+  put_digest(&text, wf_bytes_in(section));
+  const char *kept = wf_object_keep(owner, wf_buffer_span(&text));
+  wf_buffer_free(&text);
+  return kept;
+}
+
+bool wf_is_own_digest(const char *digest) { return strstr(digest, DIGEST_MARK); }
+
 void wf_describe_object(wf_buffer *out, const wf_object *object) {
   if (object->is_outline) wf_buffer_text(out, OUTLINE "\n");
   if (object->has_unknown_addend) wf_buffer_text(out, WF_INEXACT "\n");
   for (const wf_object_section *each = object->sections; each < object->sections + object->section_count;
        each++) {
-    wf_span bytes = {(char *)each->bytes, each->size};
     wf_buffer_text(out, each->is_code ? "code" : "data");
     put_column(out, each->name), put_column(out, "");
-    if (each->is_code) put_code(out, bytes);
-    if (!each->is_code) wf_buffer_printf(out, "%zu bytes, xxh3 %016" PRIx64, bytes.size, wf_hash(bytes, 0));
+    (each->is_code || object->is_outline ? put_words : put_digest)(out, wf_bytes_in(each));
     wf_buffer_text(out, "\n");
+  }
+  for (const wf_object_gap *each = object->gaps; each < object->gaps + object->gap_count; each++) {
+    wf_buffer_text(out, "gap");
+    put_column(out, each->section);
+    wf_buffer_printf(out, "\t%" PRIu64 "\t%" PRId64 "\n", each->offset, (int64_t)each->size);
   }
   for (const wf_object_symbol *each = object->symbols; each < object->symbols + object->symbol_count;
        each++) {
@@ -108,17 +126,37 @@ static wf_span take_bytes(reader *from) {
   return kept;
 }
 
-// The hash of a section of data stands for its bytes.
+// What is not hex is a digest. So may be hex with no blank in it, if it is longer than a word.
+static wf_object_section take_data(reader *from, const char *name) {
+  const char *text = wf_object_keep(from->object, from->line);
+  reader hex = {from->object, from->line, wf_is_own_digest(text)};
+  wf_span bytes = take_bytes(&hex);
+  if (hex.is_malformed || (*text && !bytes.size))
+    return (wf_object_section){name, .size = wf_is_own_digest(text) ? strtoull(text, NULL, 10) : SIZE_MAX,
+                               .digest = text};
+  return (wf_object_section){name, false, (uint8_t *)bytes.data, bytes.size,
+                             bytes.size > WORD && !strpbrk(text, " *") ? text : NULL};
+}
+
+static wf_object_section take_code(reader *from, const char *name) {
+  wf_span bytes = take_bytes(from);
+  return (wf_object_section){name, true, (uint8_t *)bytes.data, bytes.size, NULL};
+}
+
 static void read_section(reader *from, bool is_code) {
   wf_object *to = from->object;
-  const char *name = take_text(from);
-  wf_span bytes = is_code ? take_bytes(from) : wf_arena_copy(&to->arena, from->line);
-  bool is_all_code = !strcmp(name, WF_ALL_CODE);
+  const wf_object_section next = (is_code ? take_code : take_data)(from, take_text(from));
+  bool is_all_code = !strcmp(next.name, WF_ALL_CODE);
   to->is_outline |= is_all_code;
-  if (!bytes.size && !is_all_code) return;
-  to->has_namesakes |= is_code && wf_section_of(to, name);
-  WF_PUSH(to->sections, to->section_count,
-          ((wf_object_section){name, is_code, (uint8_t *)bytes.data, bytes.size}));
+  if (!next.size && !is_all_code) return;
+  to->has_namesakes |= is_code && wf_section_of(to, next.name);
+  WF_PUSH(to->sections, to->section_count, next);
+}
+
+static void read_gap(reader *from) {
+  wf_object_gap next = {.section = take_text(from)};
+  next.offset = take_number(from), next.size = take_number(from);
+  WF_PUSH(from->object->gaps, from->object->gap_count, next);
 }
 
 static void read_symbol(reader *from) {
@@ -164,6 +202,7 @@ bool wf_object_of_description(wf_span text, wf_object *out) {
     wf_span kind = wf_span_cut(&state.line, '\t');
     if (wf_span_is(kind, "code") || wf_span_is(kind, "data")) read_section(&state, wf_span_is(kind, "code"));
     out->is_outline |= wf_span_is(kind, OUTLINE);
+    if (wf_span_is(kind, "gap")) read_gap(&state);
     if (wf_span_is(kind, "symbol")) read_symbol(&state);
     if (wf_span_is(kind, "relocation")) read_relocation(&state);
     if (wf_span_is(kind, "descriptor")) read_descriptor(&state);

@@ -22,14 +22,26 @@ bool wf_has_same_place(const wf_object_relocation *a, const wf_object_relocation
   return a->offset == b->offset && !strcmp(a->section, b->section);
 }
 
-void wf_blank(wf_object_section *section, uint64_t offset, size_t size) {
-  if (section && offset < section->size)
+wf_span wf_bytes_in(const wf_object_section *section) {
+  return section && section->bytes ? (wf_span){(char *)section->bytes, section->size} : (wf_span){0};
+}
+
+void wf_blank(wf_object_section *section, uint64_t offset, uint64_t size) {
+  if (section && section->bytes && offset < section->size)
     memset(section->bytes + offset, 0, size < section->size - offset ? size : section->size - offset);
 }
 
 bool wf_names_descriptor(const char *symbol) {
   const char *ending = strrchr(symbol, '.');
   return ending && ending > symbol && !strcmp(ending, WF_DESCRIPTOR_SUFFIX);
+}
+
+bool wf_is_descriptor(const wf_object *object, const wf_object_symbol *symbol) {
+  for (size_t i = 0; i < object->descriptor_count && wf_names_descriptor(symbol->name); i++)
+    if (wf_span_is((wf_span){symbol->name, strlen(symbol->name) - strlen(WF_DESCRIPTOR_SUFFIX)},
+                   object->descriptors[i].kernel))
+      return true;
+  return false;
 }
 
 bool wf_is_plain_name(wf_span name) {
@@ -48,13 +60,14 @@ bool wf_apply_relocation(wf_object_section *section, const wf_object_relocation 
   int64_t distance = (int64_t)(target + (uint64_t)relocation->addend - relocation->offset);
   if (strstr(type->name, "_HI")) distance >>= 32;
   if (type->size == 2) distance = distance / 4 - 1;
-  for (size_t i = 0; i < type->size; i++)
+  for (size_t i = 0; section->bytes && i < type->size; i++)
     section->bytes[relocation->offset + i] = (uint8_t)((uint64_t)distance >> 8 * i);
   return true;
 }
 
 void wf_object_free(wf_object *object) {
   free(object->sections), free(object->symbols), free(object->relocations), free(object->descriptors);
+  free(object->gaps);
   wf_arena_free(&object->arena);
   *object = (wf_object){0};
 }
@@ -74,7 +87,7 @@ const char *wf_add_section(wf_object *object, const char *name, bool is_code, wf
   const char *own = wf_object_keep(object, wf_span_of(text));
   free(text);
   WF_PUSH(object->sections, object->section_count,
-          ((wf_object_section){own, is_code, (uint8_t *)wf_object_keep(object, bytes), bytes.size}));
+          ((wf_object_section){own, is_code, (uint8_t *)wf_object_keep(object, bytes), bytes.size, NULL}));
   return own;
 }
 
@@ -123,7 +136,7 @@ void wf_add_descriptor(wf_object *object, wf_span kernel, const uint8_t *bytes) 
 // Debug information may be laid out in many ways, and the tables of symbols and relocations are read apart.
 static bool has_meaning(const wf_elf_section *section) {
   return section->bytes.size && (section->flags & (SHF_ALLOC | SHF_EXECINSTR) || section->type == SHT_NOTE ||
-                                 wf_span_starts(wf_span_of(section->name), ".AMDGPU."));
+                                 wf_span_starts(wf_span_of(section->name), ".AMDGPU"));
 }
 
 static const char *traits_of(wf_object *object, const wf_elf_symbol *symbol) {

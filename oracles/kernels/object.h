@@ -10,7 +10,7 @@
 #define WF_ALL_CODE "*"            // names the one section of an outline whose code is joined
 #define WF_ABSOLUTE "(absolute)"   // the section of a symbol that is a constant
 #define WF_LABEL "label"           // the traits of a symbol of an outline
-#define WF_DATA_LABEL "data label" // or those of one outside the code, whose value may be WF_UNKNOWN_OFFSET
+#define WF_DATA_LABEL "data label" // or of a descriptor or other data, whose value may be WF_UNKNOWN_OFFSET
 #define WF_ALIAS "alias"           // or of a name that is set to a value, if a relocation names it
 #define WF_INEXACT "inexact"       // the line of a description that stands for has_unknown_addend
 #define WF_DESCRIPTOR_SUFFIX ".kd"
@@ -18,9 +18,16 @@
 typedef struct {
   const char *name;
   bool is_code;
-  uint8_t *bytes;
-  size_t size;
+  uint8_t *bytes;     // NULL if only a digest is known
+  size_t size;        // SIZE_MAX if that does not tell it
+  const char *digest; // of data, as a reply gives it in place of the bytes; or NULL
 } wf_object_section;
+
+// Bytes of an outline that are not known. Neither they nor their relocations are compared.
+typedef struct {
+  const char *section;
+  uint64_t offset, size; // which is WF_UNKNOWN_OFFSET for all the rest, whose length is not known either
+} wf_object_gap;
 
 typedef struct {
   const char *name;
@@ -53,7 +60,8 @@ typedef struct {
   wf_object_symbol *symbols;
   wf_object_relocation *relocations;
   wf_object_descriptor *descriptors;
-  size_t section_count, symbol_count, relocation_count, descriptor_count;
+  wf_object_gap *gaps;
+  size_t section_count, symbol_count, relocation_count, descriptor_count, gap_count;
   wf_arena arena;
 } wf_object;
 
@@ -83,11 +91,13 @@ void wf_add_relocation(wf_object *object, wf_object_relocation relocation, const
 
 void wf_add_descriptor(wf_object *object, wf_span kernel, const uint8_t *bytes);
 
-// Clears what the section has of these bytes. It may be NULL.
-void wf_blank(wf_object_section *section, uint64_t offset, size_t size);
+// For these two, the section may be NULL. The second clears what it has of these bytes.
+wf_span wf_bytes_in(const wf_object_section *section);
+void wf_blank(wf_object_section *section, uint64_t offset, uint64_t size);
 
 bool wf_names_descriptor(const char *symbol);
-bool wf_is_plain_name(wf_span name); // as in C
+bool wf_is_descriptor(const wf_object *object, const wf_object_symbol *symbol); // with all its 64 bytes
+bool wf_is_plain_name(wf_span name);                                            // as in C
 
 // Fills in a relocation as a linker would, if it counts from its place to `target`, an offset in its section.
 bool wf_apply_relocation(wf_object_section *section, const wf_object_relocation *relocation, uint64_t target);
@@ -107,6 +117,10 @@ bool wf_object_of_elf(wf_span file, wf_object *out);
 // ---- description.c: an object as lines of text, which docs/formats.md describes ----
 
 void wf_describe_object(wf_buffer *out, const wf_object *object);
+
+// The digest that a description has of the data of a whole object, and whether a text is of that form.
+const char *wf_digest_of(wf_object *owner, const wf_object_section *section);
+bool wf_is_own_digest(const char *digest);
 
 // Passes over lines of other kinds. Returns false if one of its own is malformed.
 bool wf_object_of_description(wf_span text, wf_object *out);

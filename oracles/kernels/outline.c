@@ -3,36 +3,80 @@
 // Assemblers leave such a name out of the object.
 static bool is_temporary(const char *symbol) { return wf_span_starts(wf_span_of(symbol), ".L"); }
 
-// ---- From a whole object ----
+// ---- What both objects know ----
 
-static bool is_entry_of_descriptor(const wf_object *object, const wf_object_relocation *relocation) {
-  for (const wf_object_symbol *each = object->symbols; each < object->symbols + object->symbol_count; each++)
-    if (wf_names_descriptor(each->name) && !strcmp(each->section, relocation->section) &&
-        relocation->offset - each->value == WF_DESCRIPTOR_ENTRY)
+// An outline need not list its data. Returns whether all that an outline lists is left.
+static bool drop_unlisted_data(wf_object *object, const wf_object *other) {
+  size_t kept = 0, count = object->section_count;
+  for (const wf_object_section *each = object->sections; each < object->sections + count; each++)
+    if (each->is_code || !other->is_outline || wf_section_of(other, each->name))
+      object->sections[kept++] = *each;
+  object->section_count = kept;
+  return kept == count || !object->is_outline;
+}
+
+static bool is_in_gap(const wf_object *object, const wf_object_relocation *relocation) {
+  for (const wf_object_gap *each = object->gaps; each < object->gaps + object->gap_count; each++)
+    if (!strcmp(each->section, relocation->section) && relocation->offset >= each->offset &&
+        relocation->offset - each->offset < each->size)
       return true;
   return false;
 }
 
-static void drop_data(wf_object *object) {
+static bool has_place(const wf_object *object, const wf_object_relocation *relocation) {
+  const wf_object_section *section = wf_section_of(object, relocation->section);
+  return section && relocation->offset < section->size;
+}
+
+static void drop_unknown_relocations(wf_object *object, const wf_object *other) {
   size_t kept = 0;
-  for (size_t i = 0; i < object->section_count; i++)
-    if (object->sections[i].is_code) object->sections[kept++] = object->sections[i];
-  object->section_count = kept, kept = 0;
-  for (wf_object_relocation *each = object->relocations;
-       each < object->relocations + object->relocation_count; each++) {
-    const wf_object_section *section = wf_section_of(object, each->section);
-    if (section && each->offset < section->size &&
-        (object->is_outline || !is_entry_of_descriptor(object, each)))
+  for (const wf_object_relocation *each = object->relocations;
+       each < object->relocations + object->relocation_count; each++)
+    if (has_place(object, each) && !is_in_gap(object, each) && !is_in_gap(other, each))
       object->relocations[kept++] = *each;
-  }
   object->relocation_count = kept;
 }
 
-// Puts the sections one after another.
+static void blank_gaps(wf_object *object, const wf_object *owner) {
+  for (const wf_object_gap *each = owner->gaps; each < owner->gaps + owner->gap_count; each++) {
+    wf_object_section *section = wf_section_of(object, each->section);
+    wf_blank(section, each->offset, each->size);
+    if (section && !section->is_code && each->size == WF_UNKNOWN_OFFSET && each->offset < section->size &&
+        !section->digest)
+      section->size = (size_t)each->offset;
+  }
+}
+
+static bool has_entry(const wf_object *object, const wf_object_relocation *entry) {
+  static const char none[sizeof(int64_t)];
+  for (size_t i = 0; i < object->relocation_count; i++)
+    if (wf_has_same_place(&object->relocations[i], entry)) return true;
+  wf_span bytes = wf_span_after(wf_bytes_in(wf_section_of(object, entry->section)), (size_t)entry->offset);
+  return !wf_span_equal(wf_span_first(bytes, sizeof none), (wf_span){none, sizeof none});
+}
+
+// An outline need not have the entry of a descriptor that lies among the code.
+static void note_missing_entries(wf_object *outline, const wf_object *other) {
+  for (const wf_object_symbol *each = other->symbols; each < other->symbols + other->symbol_count; each++) {
+    const wf_object_relocation entry = {each->section, each->value + WF_DESCRIPTOR_ENTRY, .type = ""};
+    const wf_object_section *section =
+        wf_is_descriptor(other, each) ? wf_section_of(other, each->section) : NULL;
+    if (section && section->is_code && !has_entry(outline, &entry) && has_entry(other, &entry))
+      WF_PUSH(outline->gaps, outline->gap_count,
+              ((wf_object_gap){entry.section, entry.offset, sizeof(int64_t)}));
+  }
+}
+
+// Puts the sections of code one after another.
 static void join_code(wf_object *object) {
   wf_buffer all = {0};
+  size_t kept = 0;
   for (const wf_object_section *section = object->sections;
        section < object->sections + object->section_count; section++) {
+    if (!section->is_code) {
+      object->sections[kept++] = *section;
+      continue;
+    }
     const char *symbol = wf_section_symbol(object, section->name);
     for (wf_object_symbol *each = object->symbols; each < object->symbols + object->symbol_count; each++)
       if (!strcmp(each->section, section->name)) each->section = WF_ALL_CODE, each->value += all.size;
@@ -43,9 +87,9 @@ static void join_code(wf_object *object) {
       each->symbol = wf_section_symbol(object, WF_ALL_CODE);
       each->addend = (int64_t)((uint64_t)each->addend + all.size);
     }
-    wf_buffer_add(&all, (wf_span){(char *)section->bytes, section->size});
+    wf_buffer_add(&all, wf_bytes_in(section));
   }
-  object->section_count = 0;
+  object->section_count = kept;
   (void)wf_add_section(object, WF_ALL_CODE, true, wf_buffer_span(&all));
   wf_buffer_free(&all);
 }
@@ -80,17 +124,18 @@ static const wf_object_relocation *find_counterpart(const wf_object *other, cons
 static bool restate(wf_object *own, wf_object *other, wf_object_relocation *relocation,
                     const wf_object_symbol *symbol) {
   const wf_object_relocation *its = find_counterpart(other, relocation);
-  wf_object_section *code = wf_section_of(own, relocation->section);
-  if (!strcmp(relocation->symbol, wf_section_symbol(own, code->name)))
-    return !wf_apply_relocation(code, relocation, 0);
-  if (wf_has_offset(symbol) && !strcmp(symbol->section, code->name) &&
-      wf_apply_relocation(code, relocation, symbol->value))
+  wf_object_section *section = wf_section_of(own, relocation->section);
+  if (!strcmp(relocation->symbol, wf_section_symbol(own, section->name)))
+    return !wf_apply_relocation(section, relocation, 0);
+  if (wf_has_offset(symbol) && !strcmp(symbol->section, section->name) &&
+      wf_apply_relocation(section, relocation, symbol->value))
     return false;
   if (!own->is_outline && !is_temporary(relocation->symbol)) return true;
   if (!its || !symbol || !*symbol->section) return true;
   if (wf_has_offset(symbol)) wf_refer_to_section(own, relocation, symbol);
-  bool is_in_data = !wf_section_of(own, symbol->section);
-  if (is_in_data && wf_is_same_section(wf_section_symbol_of(own, symbol), its->symbol)) {
+  const char *home = wf_section_symbol_of(own, symbol);
+  if (wf_section_of(own, symbol->section) ? !strcmp(home, its->symbol)
+                                          : wf_is_same_section(home, its->symbol)) {
     relocation->symbol = its->symbol;
     if (!wf_has_offset(symbol)) relocation->addend = its->addend;
   }
@@ -127,11 +172,18 @@ void wf_locate_temporaries(const wf_machine *machine, wf_span source, wf_object 
   wf_object_free(&core);
 }
 
-void wf_make_outlines(wf_object *right, wf_object *given) {
-  drop_data(right), drop_data(given);
+bool wf_make_outlines(wf_object *right, wf_object *given) {
+  bool is_complete = drop_unlisted_data(right, given);
+  is_complete &= drop_unlisted_data(given, right);
+  drop_unknown_relocations(right, given), drop_unknown_relocations(given, right);
   if (wf_section_of(right, WF_ALL_CODE) || wf_section_of(given, WF_ALL_CODE))
     join_code(right), join_code(given);
+  if (given->is_outline) note_missing_entries(given, right);
+  if (right->is_outline && !given->is_outline) note_missing_entries(right, given);
+  drop_unknown_relocations(right, given), drop_unknown_relocations(given, right);
   wf_object *whole = right->is_outline ? given : right;
   restate_relocations(whole, right, given);
   restate_relocations(whole == right ? given : right, right, given);
+  blank_gaps(right, right), blank_gaps(right, given), blank_gaps(given, right), blank_gaps(given, given);
+  return is_complete && !right->gap_count && !given->gap_count;
 }

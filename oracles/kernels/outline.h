@@ -1,5 +1,5 @@
-// An outline is the part of an object that the core knows: the code, its relocations, the labels and the
-// descriptors.
+// An outline is the part of an object that the core knows: the code, the data, their relocations, the
+// labels and the descriptors. It has no metadata, and of a symbol only its place.
 #ifndef WF_OUTLINE_H
 #define WF_OUTLINE_H
 
@@ -17,10 +17,11 @@ bool wf_outline_of_source(const wf_machine *machine, wf_span source, const wf_ob
 void wf_locate_temporaries(const wf_machine *machine, wf_span source, wf_object *object);
 
 // For two objects of which one at least is an outline. Leaves of both what can be compared, in the same
-// terms.
-void wf_make_outlines(wf_object *right, wf_object *given);
+// terms. Returns false if that is less than the core can know.
+bool wf_make_outlines(wf_object *right, wf_object *given);
 
-// Whether two sections, or their symbols, have one name but for its number, which an outline lacks for data.
+// Whether two sections, or their symbols, have one name but for its number, which an outline lacks for data
+// that it does not list.
 bool wf_is_same_section(const char *a, const char *b);
 
 #endif

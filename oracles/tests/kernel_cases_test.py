@@ -65,6 +65,17 @@ class Kernels(Test):
                 self.wavefuzz(*replay, "llvm:22", "--against", "llvm:22")
         self.assertIn("try --against", self.wavefuzz("replay", "--cpu", "gfx803", self.write("plain.s", "s_nop 1\n"), status=3).stderr)
 
+    def test_the_data_of_an_llvm_is_held_to_each_reference(self):
+        (self.dir / "wrong/bin").mkdir(parents=True)
+        self.write("wrong/bin/llvm-mc", '#!/bin/bash\nsed "s/other/wrong/; s/long 5/long 6/" | llvm-mc-22 "$@"\n').chmod(0o755)
+        for source in (".data\n.quad other\n", ".data\n.quad far\n.long 5\n", BLOCK.format("") + ".long 5\n", ".data\n.reloc ., R_AMDGPU_ABS32, other\n.long 0\n",
+                       PAL + ".data\n.quad far@abs32@hi-4, other\n"):
+            replay = "replay", "--cpu", "gfx803", self.write("k.s", source), "--subject"
+            for reference in "builtin", "llvm:22":
+                with self.subTest(source=source, reference=reference):
+                    self.wavefuzz(*replay, "llvm:wrong", "--against", reference, status=1)
+                    self.wavefuzz(*replay, "llvm:22", "--against", reference)
+
     def test_a_source_in_a_folder_that_is_not_run_does_not_pass(self):
         (self.dir / "all").mkdir()
         self.write("all/sound.s", SOUND), self.write("all/late.s", '.include "other.s"\n' + LATE), self.write("all/nop.tsv", "asm gfx900 - s_nop 0\n")

@@ -162,10 +162,43 @@ class Files(Test):
     def test_a_label_of_data_has_its_offset_or_the_file_is_only_partly_compared(self):
         start, code = ".long x\n.rodata\n", (("code", ".text", "00000000"), ("data", ".rodata", "-"))
         for addend, status in (32, 0), (28, 1):
-            source = start + '.asciz "a\\n"\n.quad far, 2\n.p2align 3\n.zero 8\nx:\n'
+            source = start + '.asciz "a\\n"\n.quad 1, 2\n.p2align 3\n.zero 8\nx:\n'
             self.replay(source, *code, ("relocation", ".text", 0, "R_AMDGPU_ABS32", ".rodata", addend), status=status)
         for data in ".uleb128 300", ". = 2", "1: .short 0", ".pushsection .rodata, 1":
             self.assertIn("partial 1", self.replay(f"{start}{data}\nx:\n", *code, ("relocation", ".text", 0, "R_AMDGPU_ABS32", ".rodata", 2)))
+
+    def test_data_is_compared_with_its_relocations(self):
+        source, code = "k: s_endpgm\n.rodata\nd: .long n, k-d, e-d\ne: .long far\nn = 7\n", (("code", "*", END),)
+        right, distance, address = "07000000 00000000 0c000000 00000000", ("relocation", ".rodata", 4, "R_AMDGPU_REL32", "k", 4), ("relocation", ".rodata", 12, "R_AMDGPU_ABS32", "far", 0)
+        for data in right, right.replace(" ", ""):
+            self.assertIn("agree 1", self.replay(source, *code, ("data", ".rodata", data), distance, address))
+            self.replay(source, *code, ("data", ".rodata", data.replace("0c", "0d")), distance, address, status=1)
+        self.replay(source, *code, ("data", ".rodata", right + " 00"), distance, address, status=1)
+        for digest in "-", "5a" * 20:
+            self.assertIn("partial 1", self.replay(source, *code, ("data", ".rodata", digest), distance, address))
+            for wrong in (distance,), (distance[:-1] + (0,), address):
+                self.replay(source, *code, ("data", ".rodata", digest), *wrong, status=1)
+
+    def test_only_an_outline_may_leave_out_data(self):
+        source, code = "s_endpgm\n.data\n.long 1\n", ("code", ".text", END)
+        self.replay(source, code, status=1)
+        self.assertIn("partial 1", self.replay(source, ("outline",), code))
+
+    def test_data_that_the_core_cannot_tell_hides_nothing_else(self):
+        source, code = "s_endpgm\n.data\n.long a-b, far, 1\n.uleb128 300\n.long later\n", ("code", ".text", END)
+        for word, name, status in ("01", "far", 0), ("02", "far", 1), ("01", "near", 1):
+            said = self.replay(source, code, ("data", ".data", f"ffffffff 00000000 {word}000000 ac020000 0000"), ("relocation", ".data", 4, "R_AMDGPU_ABS32", name, 0),
+                               ("relocation", ".data", 14, "R_AMDGPU_ABS32", "later", 0), status=status)
+            self.assertIn("meaning 1" if status else "partial 1", said)
+
+    def test_the_entry_of_a_descriptor_is_compared(self):
+        self.wavefuzz(*BRIEF, "--subject", offering("file", "s/(REL64.tk[0-9]*.t)16/\\10/"), "--out", "out", status=1)
+        (finding,) = self.findings()
+        self.assertRegex(finding["title"], r"R_AMDGPU_REL64 k\d*\+0, not R_AMDGPU_REL64 k\d*\+16")
+
+    def test_the_core_does_not_confirm_a_relocation_to_an_undefined_temporary(self):
+        for line in ".long .Lnone", ".long .Lnone@abs32@lo", ".long 0\n.data\n.long .Lnone":
+            self.replay(line + "\n", ("code", "*", "00000000"), ("relocation", "*", 0, "R_AMDGPU_ABS32", ".Lnone", 0), status=3)
 
     def test_the_core_places_each_kind_of_name_as_llvm_does(self):
         for source in ("x = .\n.long x\nx = .\n.long x\n", ".weak y\n.long y\n.rodata\n.long 0\ny = . + 4\n", "s_nop 0\n.quad .+4, .\n",
