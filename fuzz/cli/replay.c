@@ -4,6 +4,7 @@
 #include "fuzz/cli/cli.h"
 #include "oracles/cases/inputs.h"
 #include "oracles/code/kernel_files.h"
+#include "oracles/kernels/object.h"
 #include "triage/report/report.h"
 #include "triage/run/sightings.h"
 #include "triage/run/stored_rows.h"
@@ -103,7 +104,7 @@ static bool is_unanswered(const replay *replay, const wf_case *one, const wf_jud
 // judged, and found to be allowed.
 static bool is_unchecked(const wf_case *one, const wf_judgement *judgement) {
   if (one->verb == WF_FILE && wf_has_instruction(&judgement->answer))
-    return !wf_has_instruction(&judgement->expected);
+    return !wf_has_instruction(&judgement->expected) || wf_describes_gap(judgement->expected.text);
   return judgement->verdict == WF_VERDICT_UNSUPPORTED &&
          !(judgement->answer.status == WF_STATUS_REJECT && wf_has_instruction(&judgement->expected));
 }
@@ -113,6 +114,7 @@ static void note_unchecked_file(replay *replay, const wf_case *one, const wf_jud
   bool is_taken = wf_has_instruction(&judgement->answer),
        has_remedy = is_taken && replay->session.judge.reference->kind != WF_SUBJECT_LIVE;
   wf_span why = (is_taken ? &judgement->expected : &judgement->answer)->text;
+  if (is_taken && wf_describes_gap(why)) why = wf_span_of("it cannot compute some of the data");
   if (replay->is_single || is_taken ||
       (one->verb == WF_FILE && wf_subject_has_verb(replay->session.judge.subject, one->machine, WF_FILE)))
     wf_session_note_gap(&replay->session, "%s was not checked, since the %s does not take it%s%s%.*s",

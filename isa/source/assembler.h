@@ -34,6 +34,7 @@ typedef struct {
   uint8_t *bytes;
   size_t size, capacity; // of code
   uint64_t data_size;    // of any other section, whose bytes are not kept; or WF_UNKNOWN_OFFSET
+  uint64_t group;        // a hash of its name, or 0
   bool is_code;
   bool is_loaded; // its data is in the object, for a loader or linker to read
 } source_section;
@@ -106,7 +107,7 @@ bool wf_source_assign(assembler *state, char separator);
 // ---- sections.c ----
 
 // Only the first entry decides what kind of section it is.
-bool wf_source_enter_section(assembler *state, source_section section, uint64_t unique);
+bool wf_source_enter_section(assembler *state, source_section section, uint64_t identity);
 
 // The size of a section so far, or WF_UNKNOWN_OFFSET. The second is for the current one.
 uint64_t wf_source_size(const assembler *state, const source_section *section);

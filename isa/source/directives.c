@@ -102,8 +102,8 @@ static bool has_stem(const source_section *section, const char *stem) {
 
 // As in every ELF assembler, some names give a section its flags.
 static source_section section_named(const char *name, size_t length) {
-  static const char *const loaded[] = {".data",   ".rodata",     ".tdata",      ".note",
-                                       ".AMDGPU", ".init_array", ".fini_array", ".preinit_array"};
+  static const char *const loaded[] = {".data", ".data1",  ".rodata",     ".rodata1",    ".tdata",
+                                       ".note", ".AMDGPU", ".init_array", ".fini_array", ".preinit_array"};
   source_section section = {.name = name, .name_length = length};
   section.is_code = has_stem(&section, ".text") ||
                     (length == 5 && (has_stem(&section, ".init") || has_stem(&section, ".fini")));
@@ -117,9 +117,48 @@ static bool standard_section(assembler *state, unsigned argument) {
   return wf_source_enter_section(state, section_named(names[argument], strlen(names[argument])), 0);
 }
 
-static bool has_flag(const wf_lexer *lexer, size_t commas, char letter, const char *word) {
-  return wf_lex_is(lexer, word, strlen(word)) ||
-         (commas == 1 && lexer->kind == TOKEN_STRING && memchr(lexer->start, letter, lexer->length));
+static bool has_letter(const wf_lexer *flags, char letter) {
+  return flags->kind == TOKEN_STRING && memchr(flags->start, letter, flags->length);
+}
+
+static uint64_t hash_token(const wf_lexer *lexer, uint64_t seed) {
+  size_t quote = lexer->kind == TOKEN_STRING;
+  return wf_source_hash(lexer->start + quote, lexer->length - 2 * quote, seed);
+}
+
+static bool is_nobits(const wf_lexer *type) {
+  static const uint64_t number = 8; // SHT_NOBITS
+  return type->kind == TOKEN_INTEGER ? type->value == number
+                                     : hash_token(type, 0) == wf_source_hash("nobits", 6, 0);
+}
+
+// Reads what follows a section's name: its flags, its type, and the arguments that the flags call for.
+// Sections of one name differ in their group, in the symbol that they are linked to, or in `unique`. All that
+// goes into `identity`.
+static bool read_attributes(assembler *state, source_section *section, uint64_t *identity) {
+  wf_lexer *lexer = &state->lexer, flags = {.kind = TOKEN_END};
+  bool has_bytes = !has_stem(section, ".bss") && !has_stem(section, ".tbss");
+  int64_t unique = -1;
+  uint64_t link = 0;
+  for (size_t commas = 0; lexer->kind != TOKEN_END;) {
+    commas += lexer->kind == ',';
+    if (commas == 1 && lexer->kind == TOKEN_STRING) flags = *lexer;
+    size_t link_at = (size_t)3 + has_letter(&flags, 'M'), group_at = link_at + has_letter(&flags, 'o');
+    if (commas == link_at && has_letter(&flags, 'o') && lexer->kind != ',') link = hash_token(lexer, link);
+    if (commas == group_at && has_letter(&flags, 'G') && lexer->kind != ',')
+      section->group = hash_token(lexer, section->group);
+    section->is_code |= has_letter(&flags, 'x') || WF_LEX_IS(lexer, "execinstr");
+    section->is_loaded |= has_letter(&flags, 'a') || WF_LEX_IS(lexer, "alloc");
+    has_bytes &= commas != 2 || !is_nobits(lexer);
+    bool numbered = WF_LEX_IS(lexer, "unique") && wf_lex_peek(lexer) == ',';
+    wf_lex_next(lexer);
+    if (numbered && !(wf_lex_skip(lexer, ',') && wf_read_bounded(lexer, 0, UINT32_MAX, "unique", &unique)))
+      return false;
+  }
+  if (has_letter(&flags, '?')) section->group = state->sections[state->current].group;
+  section->is_loaded &= has_bytes;
+  *identity = ((section->group + 3 * link) << 33) + (uint64_t)(unique + 1);
+  return true;
 }
 
 static bool named_section(assembler *state, unsigned pushes) {
@@ -136,29 +175,15 @@ static bool named_section(assembler *state, unsigned pushes) {
   }
   size_t length = (size_t)(end - name) - quote;
   if (!length) return wf_lex_fail(lexer, WF_REASON(expected_section, "expected the name of a section"));
+  bool is_subsection = false;
+  wf_lexer next = *lexer;
+  if (pushes && wf_lex_skip(&next, ','))
+    for (; next.kind != TOKEN_END && next.kind != ','; wf_lex_next(&next))
+      is_subsection |= next.kind == TOKEN_INTEGER && next.value;
   source_section section = section_named(name, length);
-  bool is_subsection = false, has_no_bytes = has_stem(&section, ".bss") || has_stem(&section, ".tbss");
-  int64_t unique = -1;
-  uint64_t group = 0; // a hash of its name; sections of one name differ in that or in `unique`
-  for (size_t commas = 0, group_at = SIZE_MAX; lexer->kind != TOKEN_END;) {
-    commas += lexer->kind == ',';
-    is_subsection |= pushes && commas == 1 && lexer->kind == TOKEN_INTEGER && lexer->value;
-    if (commas == 1 && lexer->kind == TOKEN_STRING && memchr(lexer->start, 'G', lexer->length))
-      group_at =
-          (size_t)3 + !!memchr(lexer->start, 'M', lexer->length) + !!memchr(lexer->start, 'o', lexer->length);
-    size_t quoted = lexer->kind == TOKEN_STRING;
-    if (commas == group_at && lexer->kind != ',')
-      group = wf_source_hash(lexer->start + quoted, lexer->length - 2 * quoted, group);
-    section.is_code |= has_flag(lexer, commas, 'x', "execinstr");
-    section.is_loaded |= has_flag(lexer, commas, 'a', "alloc");
-    has_no_bytes |= WF_LEX_IS(lexer, "nobits") || WF_LEX_IS(lexer, "\"nobits\"");
-    bool numbered = WF_LEX_IS(lexer, "unique") && wf_lex_peek(lexer) == ',';
-    wf_lex_next(lexer);
-    if (numbered && !(wf_lex_skip(lexer, ',') && wf_read_bounded(lexer, 0, UINT32_MAX, "unique", &unique)))
-      return false;
-  }
-  section.is_loaded &= !has_no_bytes;
-  if (!wf_source_enter_section(state, section, (group << 33) + (uint64_t)(unique + 1))) return false;
+  uint64_t identity = 0;
+  if (!read_attributes(state, &section, &identity) || !wf_source_enter_section(state, section, identity))
+    return false;
   if (is_subsection && state->sections[state->current].is_code)
     return wf_lex_fail_at(lexer, name, WF_REASON(unknown_directive, "subsections are not supported in code"));
   return !is_subsection || wf_source_skip_data(state);

@@ -2,8 +2,8 @@
 
 #include "isa/source/assembler.h"
 
-bool wf_source_enter_section(assembler *state, source_section section, uint64_t unique) {
-  source_name *entry = wf_source_name(state, section.name, section.name_length, unique + 1);
+bool wf_source_enter_section(assembler *state, source_section section, uint64_t identity) {
+  source_name *entry = wf_source_name(state, section.name, section.name_length, identity + 1);
   if (!entry) return false;
   if (!entry->defined_in) {
     size_t count = state->section_count;

@@ -234,11 +234,13 @@ wf_verdict wf_judge_kernel(const wf_evidence *evidence, wf_judgement *out, wf_di
     wf_breaches_free(&all);
     compare_answers(one, &out->answer, &out->expected, &all);
   }
-  wf_answer other;
-  // The core does not know all that there is to a symbol, so it cannot excuse a difference in one.
+  wf_answer other, like_expected;
+  // The core excuses a difference only by giving two answers itself, and never one in a symbol, of which it
+  // does not know all.
   if (all.count && !is_binding && one->verb == WF_FILE &&
       follows_some_release(one, &out->answer, &other, arena) &&
-      follows_some_release(one, &out->expected, &(wf_answer){0}, arena) && !keep_only_symbols(&all))
+      follows_some_release(one, &out->expected, &like_expected, arena) &&
+      !wf_span_equal(other.text, like_expected.text) && !keep_only_symbols(&all))
     caveat = WF_VERDICT_CONTESTED, out->expected = other, wf_breaches_free(&all);
   add_own_breaches(&out->answer, &all);
   for (const wf_breach *each = all.items; each < all.items + all.count; each++)

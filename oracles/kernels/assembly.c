@@ -96,6 +96,9 @@ static void add_relocation(void *context, const wf_relocation *found) {
   const char *symbol =
       found->symbol ? wf_object_keep(object, (wf_span){found->symbol, found->symbol_length}) : WF_ABSOLUTE;
   wf_object_relocation next = {section->name, found->offset, found->type->name, symbol, found->addend};
+  if (state->keeps_addends_in_place && found->type->size == sizeof(int32_t) && !strstr(next.type, "_HI") &&
+      next.addend == (uint32_t)next.addend)
+    next.addend = (int32_t)next.addend; // as its bytes will be read
   if (found->definition == WF_NOT_DEFINED) {
     if (names_section(state, symbol)) next.symbol = wf_section_symbol(object, symbol);
   } else {

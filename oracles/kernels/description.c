@@ -6,6 +6,7 @@
 #include "oracles/kernels/object.h"
 
 #define OUTLINE "outline"
+#define GAP "gap"
 #define DIGEST_MARK " bytes, xxh3 "
 #define WORD 4
 #define SHORTEST_RUN 4 // of equal words, that is written with a count
@@ -56,7 +57,7 @@ void wf_describe_object(wf_buffer *out, const wf_object *object) {
     wf_buffer_text(out, "\n");
   }
   for (const wf_object_gap *each = object->gaps; each < object->gaps + object->gap_count; each++) {
-    wf_buffer_text(out, "gap");
+    wf_buffer_text(out, GAP);
     put_column(out, each->section);
     wf_buffer_printf(out, "\t%" PRIu64 "\t%" PRId64 "\n", each->offset, (int64_t)each->size);
   }
@@ -194,6 +195,18 @@ static void resolve_relocations(wf_object *object) {
   free(given);
 }
 
+bool wf_describes_gap(wf_span description) { return wf_span_find(description, "\n" GAP "\t"); }
+
+// All of the code must be given.
+static void drop_gaps_in_code(wf_object *object) {
+  size_t kept = 0;
+  for (const wf_object_gap *each = object->gaps; each < object->gaps + object->gap_count; each++) {
+    const wf_object_section *section = wf_section_of(object, each->section);
+    if (section ? !section->is_code : strcmp(each->section, WF_ALL_CODE) != 0) object->gaps[kept++] = *each;
+  }
+  object->gap_count = kept;
+}
+
 bool wf_object_of_description(wf_span text, wf_object *out) {
   reader state = {.object = out};
   *out = (wf_object){0};
@@ -202,11 +215,12 @@ bool wf_object_of_description(wf_span text, wf_object *out) {
     wf_span kind = wf_span_cut(&state.line, '\t');
     if (wf_span_is(kind, "code") || wf_span_is(kind, "data")) read_section(&state, wf_span_is(kind, "code"));
     out->is_outline |= wf_span_is(kind, OUTLINE);
-    if (wf_span_is(kind, "gap")) read_gap(&state);
+    if (wf_span_is(kind, GAP)) read_gap(&state);
     if (wf_span_is(kind, "symbol")) read_symbol(&state);
     if (wf_span_is(kind, "relocation")) read_relocation(&state);
     if (wf_span_is(kind, "descriptor")) read_descriptor(&state);
   }
   resolve_relocations(out);
+  drop_gaps_in_code(out);
   return !state.is_malformed;
 }

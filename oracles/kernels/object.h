@@ -122,6 +122,8 @@ void wf_describe_object(wf_buffer *out, const wf_object *object);
 const char *wf_digest_of(wf_object *owner, const wf_object_section *section);
 bool wf_is_own_digest(const char *digest);
 
+bool wf_describes_gap(wf_span description);
+
 // Passes over lines of other kinds. Returns false if one of its own is malformed.
 bool wf_object_of_description(wf_span text, wf_object *out);
 

@@ -5,14 +5,18 @@ static bool is_temporary(const char *symbol) { return wf_span_starts(wf_span_of(
 
 // ---- What both objects know ----
 
-// An outline need not list its data. Returns whether all that an outline lists is left.
+// An outline need not list its data. Returns false if more than metadata is dropped for that.
 static bool drop_unlisted_data(wf_object *object, const wf_object *other) {
-  size_t kept = 0, count = object->section_count;
-  for (const wf_object_section *each = object->sections; each < object->sections + count; each++)
+  size_t kept = 0;
+  bool is_complete = true;
+  for (const wf_object_section *each = object->sections; each < object->sections + object->section_count;
+       each++)
     if (each->is_code || !other->is_outline || wf_section_of(other, each->name))
       object->sections[kept++] = *each;
+    else
+      is_complete &= wf_span_starts(wf_span_of(each->name), ".note");
   object->section_count = kept;
-  return kept == count || !object->is_outline;
+  return is_complete;
 }
 
 static bool is_in_gap(const wf_object *object, const wf_object_relocation *relocation) {
@@ -119,6 +123,14 @@ static const wf_object_relocation *find_counterpart(const wf_object *other, cons
   return found;
 }
 
+// Another object may define such a symbol instead, so its section cannot stand for it.
+static bool is_preemptible(const wf_object_symbol *symbol) {
+  wf_span traits = wf_span_of(symbol ? symbol->traits : "");
+  return wf_span_starts(traits, "weak") ||
+         (wf_span_starts(traits, "global") && !wf_span_find(traits, "hidden") &&
+          !wf_span_find(traits, "protected") && !wf_span_find(traits, "internal"));
+}
+
 // An outline's relocation names a label as the source does. An assembler fills in the distance to it, or
 // names its section. Returns false if nothing is left to relocate.
 static bool restate(wf_object *own, wf_object *other, wf_object_relocation *relocation,
@@ -131,7 +143,8 @@ static bool restate(wf_object *own, wf_object *other, wf_object_relocation *relo
       wf_apply_relocation(section, relocation, symbol->value))
     return false;
   if (!own->is_outline && !is_temporary(relocation->symbol)) return true;
-  if (!its || !symbol || !*symbol->section) return true;
+  if (!its || !symbol || !*symbol->section || is_preemptible(wf_symbol_of(other, relocation->symbol)))
+    return true;
   if (wf_has_offset(symbol)) wf_refer_to_section(own, relocation, symbol);
   const char *home = wf_section_symbol_of(own, symbol);
   if (wf_section_of(own, symbol->section) ? !strcmp(home, its->symbol)

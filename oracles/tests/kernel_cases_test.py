@@ -55,7 +55,7 @@ class Kernels(Test):
     def test_an_object_that_no_reference_has_seen_does_not_pass(self):
         (self.dir / "wrong/bin").mkdir(parents=True)
         self.write("wrong/bin/llvm-mc", '#!/bin/bash\nsed s/other/wrong/ | llvm-mc-22 "$@"\n').chmod(0o755)
-        for at, start in enumerate((".rept 2\ns_nop 0\n.endr\n", ".org 16\n", PAL + ".quad far@abs32@hi-4\n")):
+        for at, start in enumerate((".rept 2\ns_nop 0\n.endr\n", ".org 16\n", PAL + ".quad far@abs32@hi-4\n", ".data\n.uleb128 1\n")):
             (self.dir / str(at)).mkdir()
             source = self.write(f"{at}/k.s", start + ".long other\n")
             for path in source, at:
@@ -67,9 +67,9 @@ class Kernels(Test):
 
     def test_the_data_of_an_llvm_is_held_to_each_reference(self):
         (self.dir / "wrong/bin").mkdir(parents=True)
-        self.write("wrong/bin/llvm-mc", '#!/bin/bash\nsed "s/other/wrong/; s/long 5/long 6/" | llvm-mc-22 "$@"\n').chmod(0o755)
+        self.write("wrong/bin/llvm-mc", '#!/bin/bash\nsed "s/other/wrong/; s/long 5/long 6/; s/quad own/quad .data/" | llvm-mc-22 "$@"\n').chmod(0o755)
         for source in (".data\n.quad other\n", ".data\n.quad far\n.long 5\n", BLOCK.format("") + ".long 5\n", ".data\n.reloc ., R_AMDGPU_ABS32, other\n.long 0\n",
-                       PAL + ".data\n.quad far@abs32@hi-4, other\n"):
+                       ".data\n.weak own\nown: .quad own\n"):
             replay = "replay", "--cpu", "gfx803", self.write("k.s", source), "--subject"
             for reference in "builtin", "llvm:22":
                 with self.subTest(source=source, reference=reference):

@@ -100,7 +100,7 @@ class Files(Test):
             self.replay(source, code, *(("relocation", ".text", 0, "R_AMDGPU_ABS32", name, 0) for name in names), status=status)
 
     def test_a_bare_label_may_stand_for_its_own_address_only(self):
-        source, code = ".weak k\ns_mov_b32 s0, k+8\nk: s_nop 0\n", (("code", ".text", f"ff0080be 00000000 {NOP}"), ("symbol", "k", ".text", 8, 0, "weak"))
+        source, code = ".globl k\n.hidden k\ns_mov_b32 s0, k+8\nk: s_nop 0\n", (("code", ".text", f"ff0080be 00000000 {NOP}"), ("symbol", "k", ".text", 8, 0, "global hidden"))
         for target, status in (("k", 8), 0), ((".text", 16), 0), (("k", 4), 1), ((".text", 12), 1), ((".data", 16), 1):
             self.replay(source, *code, ("data", ".data", "-"), ("relocation", ".text", 4, "R_AMDGPU_ABS32", *target), status=status)
         self.replay("s_nop 0\n", ("code", ".text", END), ("relocation", ".text", 0, "R_AMDGPU_ABS32", ".text", 0), status=1)
@@ -165,7 +165,7 @@ class Files(Test):
             source = start + '.asciz "a\\n"\n.quad 1, 2\n.p2align 3\n.zero 8\nx:\n'
             self.replay(source, *code, ("relocation", ".text", 0, "R_AMDGPU_ABS32", ".rodata", addend), status=status)
         for data in ".uleb128 300", ". = 2", "1: .short 0", ".pushsection .rodata, 1":
-            self.assertIn("partial 1", self.replay(f"{start}{data}\nx:\n", *code, ("relocation", ".text", 0, "R_AMDGPU_ABS32", ".rodata", 2)))
+            self.assertIn("partial 1", self.replay(f"{start}{data}\nx:\n", *code, ("relocation", ".text", 0, "R_AMDGPU_ABS32", ".rodata", 2), status=3))
 
     def test_data_is_compared_with_its_relocations(self):
         source, code = "k: s_endpgm\n.rodata\nd: .long n, k-d, e-d\ne: .long far\nn = 7\n", (("code", "*", END),)
@@ -183,13 +183,15 @@ class Files(Test):
         source, code = "s_endpgm\n.data\n.long 1\n", ("code", ".text", END)
         self.replay(source, code, status=1)
         self.assertIn("partial 1", self.replay(source, ("outline",), code))
+        self.assertIn("partial 1", self.replay("s_endpgm\n", code, ("data", ".data", "01")))
+        self.replay("s_nop 0\n", ("outline",), code, ("gap", ".text", 0, 4), status=1)
 
     def test_data_that_the_core_cannot_tell_hides_nothing_else(self):
         source, code = "s_endpgm\n.data\n.long a-b, far, 1\n.uleb128 300\n.long later\n", ("code", ".text", END)
-        for word, name, status in ("01", "far", 0), ("02", "far", 1), ("01", "near", 1):
+        for word, name, status in ("01", "far", 3), ("02", "far", 1), ("01", "near", 1):
             said = self.replay(source, code, ("data", ".data", f"ffffffff 00000000 {word}000000 ac020000 0000"), ("relocation", ".data", 4, "R_AMDGPU_ABS32", name, 0),
                                ("relocation", ".data", 14, "R_AMDGPU_ABS32", "later", 0), status=status)
-            self.assertIn("meaning 1" if status else "partial 1", said)
+            self.assertIn("meaning 1" if status == 1 else "partial 1", said)
 
     def test_the_entry_of_a_descriptor_is_compared(self):
         self.wavefuzz(*BRIEF, "--subject", offering("file", "s/(REL64.tk[0-9]*.t)16/\\10/"), "--out", "out", status=1)
@@ -202,7 +204,10 @@ class Files(Test):
 
     def test_the_core_places_each_kind_of_name_as_llvm_does(self):
         for source in ("x = .\n.long x\nx = .\n.long x\n", ".weak y\n.long y\n.rodata\n.long 0\ny = . + 4\n", "s_nop 0\n.quad .+4, .\n",
-                       ".reloc 0, R_AMDGPU_ABS32, .rodata\n.long 0\n.rodata\n.long 0\n"):
+                       ".reloc 0, R_AMDGPU_ABS32, .rodata\n.long 0\n.rodata\n.long 0\n",
+                       'a: s_nop 0\nb: s_nop 0\n.section .m,"ao",@progbits,a\n.long 1\n.section .m,"ao",@progbits,b\n.long 2\n',
+                       '.section .d,"awG",@progbits,a,comdat\n.long 2\n.section .d,"aw?",@progbits\n.long 1\n', '.section .d,"aw","nobits"\n.zero 4\n',
+                       '.amdgcn_target "amdgcn-amd-amdpal--gfx900"\n.data\n.long x+0x80000000\n'):
             self.assertIn("agree 1", self.wavefuzz("replay", "--cpu", "gfx900", "--subject", "llvm:22", self.write("names.s", source)).stdout)
 
     def test_the_code_around_a_padded_branch_is_compared(self):
