@@ -58,12 +58,12 @@ static variations variations_of(const wf_case *one) {
 }
 
 void wf_breaker_note(wf_breaker *breaker, const wf_case *one, const wf_answer *answer, double seconds) {
+  if (answer->status == WF_STATUS_HANG) breaker->lost_to_hangs += seconds;
   if (!wf_breaker_is_on(breaker) || !wf_has_died(answer)) return;
   place where = place_of(one);
   breaker->lost += seconds;
   if (wf_map_add(&breaker->deaths, where.site)) ++*wf_map_at(&breaker->deaths, where.format);
   if (answer->status != WF_STATUS_HANG) return;
-  breaker->lost_to_hangs += seconds;
   ++*wf_map_at(&breaker->hangs, where.site);
   const variations own = variations_of(one);
   *wf_map_at(&breaker->varied_by_any, where.site) |= own.varied ? own.varied : UINT64_MAX;
