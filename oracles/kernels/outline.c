@@ -123,12 +123,15 @@ static const wf_object_relocation *find_counterpart(const wf_object *other, cons
   return found;
 }
 
-// Another object may define such a symbol instead, so its section cannot stand for it.
-static bool is_preemptible(const wf_object_symbol *symbol) {
-  wf_span traits = wf_span_of(symbol ? symbol->traits : "");
-  return wf_span_starts(traits, "weak") ||
-         (wf_span_starts(traits, "global") && !wf_span_find(traits, "hidden") &&
-          !wf_span_find(traits, "protected") && !wf_span_find(traits, "internal"));
+// Whether the object lets another define the symbol instead, so that its section cannot stand for it.
+static bool is_preemptible(const wf_object *object, const wf_object_symbol *symbol) {
+  const wf_object_symbol *own = wf_symbol_of(object, symbol->name);
+  if (!own || !*own->section || (wf_has_offset(symbol) && own->value != symbol->value)) return false;
+  wf_span traits = wf_span_of(own->traits), binding = wf_span_word(&traits),
+          visibility = wf_span_word(&traits);
+  return wf_span_is(binding, "weak") ||
+         (wf_span_is(binding, "global") && !wf_span_is(visibility, "hidden") &&
+          !wf_span_is(visibility, "protected") && !wf_span_is(visibility, "internal"));
 }
 
 // An outline's relocation names a label as the source does. An assembler fills in the distance to it, or
@@ -143,8 +146,7 @@ static bool restate(wf_object *own, wf_object *other, wf_object_relocation *relo
       wf_apply_relocation(section, relocation, symbol->value))
     return false;
   if (!own->is_outline && !is_temporary(relocation->symbol)) return true;
-  if (!its || !symbol || !*symbol->section || is_preemptible(wf_symbol_of(other, relocation->symbol)))
-    return true;
+  if (!its || !symbol || !*symbol->section || is_preemptible(other, symbol)) return true;
   if (wf_has_offset(symbol)) wf_refer_to_section(own, relocation, symbol);
   const char *home = wf_section_symbol_of(own, symbol);
   if (wf_section_of(own, symbol->section) ? !strcmp(home, its->symbol)

@@ -203,7 +203,7 @@ class Files(Test):
             self.replay(line + "\n", ("code", "*", "00000000"), ("relocation", "*", 0, "R_AMDGPU_ABS32", ".Lnone", 0), status=3)
 
     def test_the_core_places_each_kind_of_name_as_llvm_does(self):
-        for source in ("x = .\n.long x\nx = .\n.long x\n", ".weak y\n.long y\n.rodata\n.long 0\ny = . + 4\n", "s_nop 0\n.quad .+4, .\n",
+        for source in ("x = .\n.long x\nx = .\n.long x\n", ".weak y\n.long y\n.rodata\n.long 0\ny = . + 4\n", "s_nop 0\n.quad .+4, .\n", ".long 1, .-4, .@rel32@lo\n",
                        ".reloc 0, R_AMDGPU_ABS32, .rodata\n.long 0\n.rodata\n.long 0\n",
                        'a: s_nop 0\nb: s_nop 0\n.section .m,"ao",@progbits,a\n.long 1\n.section .m,"ao",@progbits,b\n.long 2\n',
                        '.section .d,"awG",@progbits,a,comdat\n.long 2\n.section .d,"aw?",@progbits\n.long 1\n', '.section .d,"aw","nobits"\n.zero 4\n',
