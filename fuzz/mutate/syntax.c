@@ -60,8 +60,8 @@ static const char *const modifiers[] = {
     "$matrix_$:{$MATRIX_$;#}",
     "{mul;div}:{1;2;4;#}",
     "{no;}{glc;slc;dlc;scc;sc0;sc1;nt;nv;gds;lds;tfe;lwe;d16;a16;r128;da;unorm;clamp;high;scale_offset}",
-    "{offset;offset0;offset1;inst_offset;dmask;cbsz;abid;blgp;bitop3;byte_sel;index_key;scale_sel;$wait_$}:{#"
-    ";%}",
+    ("{offset;offset0;offset1;inst_offset;dmask;cbsz;abid;blgp;bitop3;byte_sel;index_key;scale_sel;$wait_$}"
+     ":{#;%}"),
 };
 
 static bool is_set(const char *variable) {
