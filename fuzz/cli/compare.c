@@ -13,6 +13,19 @@ static bool has_answered(const wf_votes *votes, size_t subject) {
   return !votes->findings->count;
 }
 
+// The findings of a run with --like are judged as that run judged them.
+static void restore_borrowed_tables(wf_findings *store) {
+  for (wf_finding *each = store->findings; each < store->findings + store->count; each++) {
+    const wf_machine *own = each->example.machine,
+                     *like = *each->setting.like
+                                 ? wf_machine_named(wf_span_of(each->setting.like), (wf_span){0})
+                                 : NULL;
+    if (!like || !like->known) continue;
+    wf_machine_like(own->cpu, like->target.gpu);
+    each->example.machine = wf_machine_named(wf_span_of(own->cpu), wf_span_of(own->features));
+  }
+}
+
 wf_exit run_compare(const arguments *given) {
   static const char *const formats[] = {"text", "json", "markdown"};
   static wf_votes_reporter *const reporters[] = {wf_votes_text, wf_votes_json, wf_votes_markdown};
@@ -24,6 +37,7 @@ wf_exit run_compare(const arguments *given) {
   load_results(&results, *given->paths);
   conclude_results(&results, given, NULL);
   wf_sort_into_families(&results.findings);
+  restore_borrowed_tables(&results.findings);
   wf_votes votes = {&results.findings, .subject_count = given->path_count - 1};
   votes.subjects = wf_allocate(votes.subject_count, sizeof *votes.subjects);
   votes.votes = wf_allocate(votes.subject_count * results.findings.count, sizeof *votes.votes);

@@ -93,5 +93,11 @@ class Diffs(Test):
         self.wavefuzz("fuzz", "--subject", "llvm:22", "--cpu", "gfx950", "--like", "gfx942", "--cases", 150000, "--seed", 1, "--jobs", 1, "--out", "out", status=None, timeout=480)
         self.assertLessEqual({"v_prng_b32", "v_bitop3_b32", "ds_read_b64_tr_b4"}, set(self.summary()["unknown"]))
 
+    def test_a_finding_on_such_a_gpu_takes_nothing_from_the_borrowed_tables(self):
+        subject = "pipe:printf 'wavefuzz-pipe 1\\town\\t1\\n'; sed -u 's/^dis.*/ok\\t010080bf\\ts_new 1/; t; s/.*/reject\\t-\\tno/'"
+        said = self.wavefuzz("replay", "--subject", subject, "--cpu", "gfx999", "--like", "gfx900", "--hex", "010080bf", "--out", "out", status=1).stdout
+        self.assertNotIn("expected: ok", said)
+        self.assertIn("1 same fault", self.wavefuzz("compare", "out", subject).stdout)
+
 
 main(needs=["llvm-mc-19", "llvm-mc-22"])

@@ -147,6 +147,8 @@ void wf_decide(const wf_evidence *evidence, wf_judgement *out, wf_arena *arena) 
   out->compared = wf_has_opinion(&out->answer) && wf_has_opinion(&out->expected);
   out->verdict = decide(&decision);
   out->is_finding = is_finding(out, evidence->judge->strict && !wf_is_kernel_case(question));
+  if (out->is_finding && wf_lacks_reference(evidence))
+    out->expected = (wf_answer){.status = WF_STATUS_UNRECORDED}; // it is another GPU's
   if (out->is_finding && !wf_is_fault(out->verdict)) // a caveat takes the place of the verdict that was noted
     for (size_t i = 0; i < decision.differences.count; i++) decision.differences.items[i].kind = out->verdict;
   if (out->is_finding && !decision.differences.count)

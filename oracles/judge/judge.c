@@ -62,6 +62,16 @@ static void pose_canonical(questions *to, const wf_case *question, wf_side *side
   }
 }
 
+// With no reference, a round trip that changes the bytes is taken one step further.
+static void pose_again(questions *to, wf_evidence *evidence) {
+  wf_side *side = &evidence->subject;
+  if (!wf_lacks_reference(evidence) || wf_is_kernel_case(evidence->question) ||
+      wf_span_equal(side->first.bytes, side->back.bytes))
+    return;
+  wf_case back = wf_reverse_case(evidence->question, &side->first);
+  pose_reverse(to, &back, &side->back, &side->again);
+}
+
 static void follow_up(wf_evidence *evidence, wf_reassembly policy, questions *subject, questions *reference,
                       wf_arena *arena) {
   const wf_case *question = evidence->question;
@@ -125,6 +135,7 @@ static void complete_findings(wf_evidence *all, size_t count, wf_limits limits, 
     size_t before = withheld.count;
     if (wf_was_withheld(&side->back)) pose_reverse(&withheld, all[i].question, &side->first, &side->back);
     if (wf_was_withheld(&side->canonical)) pose_canonical(&withheld, all[i].question, side, arena);
+    if (wf_was_withheld(&side->again)) pose_again(&withheld, &all[i]);
     if (withheld.count > before) WF_PUSH(indices, open, i);
   }
   if (open) put_to(wf_ask_owed, all->judge->subject, limits, &withheld, arena);
@@ -156,14 +167,7 @@ static void judge_all(wf_judge *judge, const wf_case *cases, const wf_answer *an
     follow_up(&evidence[i], always && always[i] ? WF_REASSEMBLE_ALL : policy, &subject, &reference, arena);
   put_to(wf_ask_within, judge->subject, limits, &subject, arena);
   put_to(wf_ask_within, judge->reference, wf_usual_limits(judge->reference), &reference, arena);
-  for (size_t i = 0; i < count; i++) {
-    wf_side *side = &evidence[i].subject;
-    if (!wf_lacks_reference(&evidence[i]) || wf_is_kernel_case(&cases[i]) ||
-        wf_span_equal(side->first.bytes, side->back.bytes))
-      continue;
-    wf_case back = wf_reverse_case(&cases[i], &side->first);
-    pose_reverse(&subject, &back, &side->back, &side->again);
-  }
+  for (size_t i = 0; i < count; i++) pose_again(&subject, &evidence[i]);
   put_to(wf_ask_within, judge->subject, limits, &subject, arena);
   const bool is_llvm[] = {wf_is_llvm(judge->reference), wf_is_llvm(judge->subject)};
   for (size_t i = 0; i < count; i++) {
