@@ -245,11 +245,13 @@ wf_finding *wf_describe_harness_death(wf_describer *describer, wf_answer_row *ro
 // ---- Choosing ----
 
 // Trials need a subject and a reference that answer any case. The core stands in for stored replies that it
-// agrees with.
+// agrees with. The sweep of an opcode also has cases that the filter takes for another's, and lets no trial
+// ask.
 static bool can_be_tried(const wf_describer *describer, const suspect *one, wf_arena *arena) {
   const wf_judge *judge = &describer->trial_judge;
   const wf_case *asked = &one->trial.properties.one;
-  if (judge->subject->kind == WF_SUBJECT_STORED) return false;
+  if (judge->subject->kind == WF_SUBJECT_STORED || !wf_filter_passes(describer->trials.filter, asked))
+    return false;
   if (one->difference->wrong == WF_BREAKS_LAW) return judge->subject->kind == WF_SUBJECT_CORE;
   if (!strcmp(one->against, judge->reference->spec)) return true;
   if (judge->subject->kind == WF_SUBJECT_CORE) return false;

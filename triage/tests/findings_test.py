@@ -4,7 +4,7 @@ import shutil
 import sys
 
 import planted
-from support import BUILD, ENGINES, PLANTED, WAVEFUZZ, Test, edited, main, with_faults
+from support import BUILD, ENGINES, PLANTED, ROOT, WAVEFUZZ, Test, edited, main, with_faults
 
 # It crashes on a branch if it has seen a barrier, or in the one process that finds the file `once`.
 UNSTEADY = r"""
@@ -40,6 +40,11 @@ class Findings(Test):
         contested = self.write("case.tsv", "dis gfx1030 - 040082d508010000 ok 040082d508010000 v_readfirstlane_b32_e64 s4, v8\n")
         self.wavefuzz("replay", "--subject", edited("s/^ok\t040082d5.*/reject\t-\t/"), contested, "--out", "out", status=1)
         self.assertEqual([each["repeats"] for each in self.findings()], ["always"])
+
+    def test_a_swept_case_that_the_filter_takes_for_another_opcodes_is_not_flaky(self):
+        self.run_program("cc", "-shared", "-fPIC", f"-I{ROOT}/oracles", ROOT / "docs/examples/plugin.c", "-o", "example.so")
+        self.wavefuzz("sweep", "--subject", "plugin:./example.so", "--cpu", "gfx900", "--only", "s_cmp_eq_i32", "--depth", "broad", "--jobs", 1, "--out", "out", status=1)
+        self.assertEqual({each["repeats"] for each in self.findings()}, {"always"})
 
     def test_a_tools_own_recording_does_not_move_the_blame_to_its_assembler(self):
         subject = edited("/^ok\t0c100888/s/s_xor/s_xnor/")
