@@ -14,15 +14,15 @@
 
 #define R600_RULES(X) \
   X(none, "") \
-  X(clause_range, "a clause lies within the program") \
-  X(clause_in_flow, "a clause does not start among the control-flow words") \
-  X(clause_overlap, "two clauses are the same or do not overlap") \
-  X(clause_alignment, "a fetch clause starts at an even address") \
-  X(jump_range, "a jump goes to a control-flow word") \
-  X(open_group, "an ALU clause ends with a whole group and its literals") \
-  X(group_units, "the instructions of a group go to the units X, Y, Z, W and the transcendental one, in that order") \
-  X(trans_swizzle, "the transcendental unit has four bank swizzles") \
-  X(unlocked_cache, "a constant is read from a cache that its clause has locked")
+  X(clause_range, "a clause must lie within the program") \
+  X(clause_in_flow, "a clause must not start among the control-flow words") \
+  X(clause_overlap, "two clauses must be the same or not overlap") \
+  X(clause_alignment, "a fetch clause must start at an even address") \
+  X(jump_range, "a jump must go to a control-flow word") \
+  X(open_group, "an ALU clause must end with a whole group and its literals") \
+  X(group_units, "the instructions of a group must go to the units X, Y, Z, W and the transcendental one, in that order") \
+  X(trans_swizzle, "the transcendental unit has only four bank swizzles") \
+  X(unlocked_cache, "a constant must be read from a cache that its clause has locked")
 
 #define R600_ENUM_CLASS(name) R600_##name,
 #define R600_ENUM_ROLE(name) ROLE_##name,

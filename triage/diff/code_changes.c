@@ -27,8 +27,9 @@ static void add(const comparison *to, wf_change next, wf_span function) {
 }
 
 static wf_answer answer_of(const wf_compiled *one) {
-  return one && one->bytes.size ? (wf_answer){WF_STATUS_OK, one->bytes, one->text}
-                                : (wf_answer){WF_STATUS_UNSUPPORTED, {0}, wf_span_of("not there")};
+  return one && one->bytes.size
+             ? (wf_answer){WF_STATUS_OK, one->bytes, one->text}
+             : (wf_answer){WF_STATUS_UNSUPPORTED, {0}, one ? one->text : wf_span_of("not there")};
 }
 
 static bool is_wanted(const comparison *to, const wf_compiled *one) {
