@@ -293,6 +293,7 @@ void wf_compare_objects(const wf_machine *machine, wf_object *right, wf_object *
                         wf_breaches *out) {
   const comparison state = {machine, right, given, step, out};
   wf_compare_kernels(machine, right, given, step, out);
+  wf_tell_digests_from_bytes(right, given);
   if (right->is_outline || given->is_outline) out->is_partial |= !wf_make_outlines(right, given);
   find_added_sections(&state);
   wf_match_digests(right, given);

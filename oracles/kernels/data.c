@@ -3,23 +3,35 @@
 #define WORD 4
 #define LONGEST_SHOWN 12 // of the bytes that are shown in place of their digest
 
-// Hex with no blank in it may be a digest, and counts as bytes if it is as long as the section.
-static void settle(wf_object_section *own, const wf_object_section *other) {
-  if (own->bytes && own->size == other->size && !(other->digest && other->bytes)) own->digest = NULL;
+// Calls `visit` for both sides of each section of data that both objects have.
+static void visit_data(wf_object *right, wf_object *given,
+                       void (*visit)(wf_object *owner, wf_object_section *own,
+                                     const wf_object_section *other)) {
+  for (wf_object_section *each = right->sections; each < right->sections + right->section_count; each++) {
+    wf_object_section *got = wf_section_of(given, each->name);
+    if (!got || each->is_code || got->is_code) continue;
+    const wf_object_section wanted = *each;
+    visit(right, each, got), visit(given, got, &wanted);
+  }
+}
+
+static bool may_be_digest(const wf_object_section *section) { return section->digest && section->bytes; }
+
+static void settle(wf_object *owner, wf_object_section *own, const wf_object_section *other) {
+  (void)owner;
+  if (!may_be_digest(own)) return;
+  if (own->size == other->size && !may_be_digest(other))
+    own->digest = NULL;
+  else
+    own->bytes = NULL, own->size = SIZE_MAX;
 }
 
 static void match(wf_object *owner, wf_object_section *own, const wf_object_section *other) {
   if (other->digest && !own->digest) own->digest = wf_digest_of(owner, own);
 }
 
-void wf_match_digests(wf_object *right, wf_object *given) {
-  for (wf_object_section *each = right->sections; each < right->sections + right->section_count; each++) {
-    wf_object_section *got = wf_section_of(given, each->name);
-    if (!got || each->is_code || got->is_code) continue;
-    settle(each, got), settle(got, each);
-    match(right, each, got), match(given, got, each);
-  }
-}
+void wf_tell_digests_from_bytes(wf_object *right, wf_object *given) { visit_data(right, given, settle); }
+void wf_match_digests(wf_object *right, wf_object *given) { visit_data(right, given, match); }
 
 static void add(wf_breaches *out, wf_step step, const char *section, const char *place, const char *right,
                 const char *given) {

@@ -174,7 +174,7 @@ class Files(Test):
             self.assertIn("agree 1", self.replay(source, *code, ("data", ".rodata", data), distance, address))
             self.replay(source, *code, ("data", ".rodata", data.replace("0c", "0d")), distance, address, status=1)
         self.replay(source, *code, ("data", ".rodata", right + " 00"), distance, address, status=1)
-        for digest in "-", "5a" * 20:
+        for digest in "-", "5a" * 8, "5a" * 20:
             self.assertIn("partial 1", self.replay(source, *code, ("data", ".rodata", digest), distance, address))
             for wrong in (distance,), (distance[:-1] + (0,), address):
                 self.replay(source, *code, ("data", ".rodata", digest), *wrong, status=1)
