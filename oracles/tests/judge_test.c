@@ -348,6 +348,12 @@ static void a_departure_holds_however_it_is_spaced(void **state) {
   assert_false(departs("gfx1200", "s_load_b96\ts[0:2]\t,s[12:13] ,0", refusal));
 }
 
+static void a_departure_holds_with_a_comma_before_a_modifier(void **state) {
+  const wf_answer refusal = {WF_STATUS_REJECT};
+  assert_true(departs("gfx900", "v_cndmask_b32_dpp v4, v8, v12, quad_perm:[3,2,1,0], row_mask:0xf", refusal));
+  assert_false(departs("gfx900", "v_cndmask_b32_dpp v4, v8, v12, vcc, quad_perm:[3,2,1,0]", refusal));
+}
+
 static void a_departure_excuses_the_answer_that_llvm_gives_and_no_other(void **state) {
   const char *statement = "s_nop 0x12345"; // LLVM drops the high bits
   assert_true(departs("gfx900", statement, (wf_answer){WF_STATUS_OK, {"\x45\x23\x80\xbf", 4}}));
@@ -417,6 +423,7 @@ int main(void) {
       cmocka_unit_test(a_departure_excuses_the_answer_that_llvm_gives_and_no_other),
       cmocka_unit_test(near_cases_of_near_targets_have_different_hashes),
       cmocka_unit_test(a_departure_holds_however_it_is_spaced),
+      cmocka_unit_test(a_departure_holds_with_a_comma_before_a_modifier),
       cmocka_unit_test(a_wrong_length_or_a_stray_word_hides_no_other_fault),
       cmocka_unit_test(each_excuse_fails_a_neighbouring_wrong_answer),
       cmocka_unit_test(a_case_file_is_expected_as_it_is_written),
