@@ -134,7 +134,7 @@ void wf_session_count(wf_session *session, const wf_case *one, const wf_judgemen
   wf_tally *tally = wf_session_tally(session);
   tally->counters[WF_CASES]++;
   tally->verdicts[judgement->verdict]++;
-  tally->counters[WF_COMPARED] += judgement->compared;
+  tally->counters[WF_COMPARED] += judgement->compared && judgement->verdict != WF_VERDICT_UNSUPPORTED;
   tally->counters[WF_BY_MNEMONIC] += judgement->by_mnemonic && !wf_is_kernel_case(one);
   tally->counters[WF_BY_LENGTH] += judgement->by_length;
   tally->counters[WF_IN_DIALECT] += judgement->in_dialect;
