@@ -115,7 +115,8 @@ wf_exit run_record(const arguments *given) {
                                          .stand_ins = {select_swept, &chosen}, .has_kernels = true});
     else if (!wf_wants_only_kernels(&chosen.filter) &&
              !compile_programs(subject, &targets[i], &programs, compiled) && VALUE(given, CPU))
-      wf_die(WF_EXIT_CANNOT_RUN, "%s does not know %s", subject->spec, targets[i].gpu->name);
+      wf_die(WF_EXIT_CANNOT_RUN, "%s does not know %s", subject->spec,
+             wf_gpu_name(wf_machine_of(&targets[i])));
   }
   wf_buffer file = wf_record(subject, &chosen.cases, compiled, &rows);
   if (!rows) wf_die(WF_EXIT_CANNOT_RUN, "%s answered none of the cases", subject->spec);

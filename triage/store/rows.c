@@ -108,7 +108,8 @@ void wf_rows_free(wf_rows *rows) {
 
 wf_judgement wf_judgement_of_row(const wf_answer_row *row, wf_arena *arena) {
   wf_judgement judgement = row->judgement;
-  if (!strcmp(row->against, WF_CORE_NAME) && !wf_is_own_statement(row) && !row->ends_core)
+  if (!strcmp(row->against, WF_CORE_NAME) && !wf_is_own_statement(row) && !row->ends_core &&
+      !row->one.machine->ahead)
     judgement.expected = wf_core_answer(&row->one, arena);
   return judgement;
 }
