@@ -113,9 +113,14 @@ static bool asks_instructions(const wf_session *session, const wf_campaign *plan
 
 static void describe_sweep(wf_session *session, const wf_campaign *plan, wf_buffer *out) {
   const wf_tally *tally = wf_session_tally(session);
-  wf_buffer_printf(out, "Swept %zu cases%s", tally->counters[WF_CASES],
-                   tally->names[WF_GPUS].count ? " on " : "");
-  wf_buffer_names(out, &tally->names[WF_GPUS], SHOWN_GPUS);
+  wf_names swept = {0}; // a resumed folder also has its old findings asked, on any GPU
+  for (size_t i = 0; i < plan->engines.target_count; i++) {
+    const char *gpu = wf_gpu_name(wf_machine_of(&plan->engines.targets[i]));
+    if (wf_names_has(&tally->names[WF_GPUS], gpu)) (void)wf_names_add(&swept, gpu);
+  }
+  wf_buffer_printf(out, "Swept %zu cases%s", tally->counters[WF_CASES], swept.count ? " on " : "");
+  wf_buffer_names(out, &swept, SHOWN_GPUS);
+  wf_names_free(&swept);
   if (plan->split.shards) wf_buffer_printf(out, ", as shard %zu/%zu", plan->split.shard, plan->split.shards);
   wf_buffer_text(out, ". ");
   if (session->judge.subject->list || session->judge.reference->list)

@@ -84,6 +84,11 @@ class Sweep(Test):
                 self.assertRegex(printed.splitlines()[-1], f"on gfx600.* At depth {depth}, .*as far as the filters pass")
         self.assertIn("did you mean broad", self.wavefuzz("sweep", "--depth", "braod", status=2).stderr)
 
+    def test_a_gpu_that_only_an_old_finding_has_is_not_called_swept(self):
+        sweep = "sweep", "--subject", edited("s/s_xor_b32/s_and_b32/"), "--only", "s_xor_b32", "--depth", "opcodes", "--out", "out", "--cpu"
+        self.wavefuzz(*sweep, "gfx1200", status=1)
+        self.assertRegex(self.wavefuzz(*sweep, "gfx900", status=1).stdout, r"Swept \d+ cases on gfx900\. ")
+
     def test_sweep_and_diff_show_the_time_left(self):
         for words in ["sweep", "--subject", edited("")], ["diff", "builtin", edited("")]:
             screen, terminal = pty.openpty()
