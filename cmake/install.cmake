@@ -15,7 +15,7 @@ set_target_properties(wavefuzz-plugin PROPERTIES EXPORT_NAME plugin)
 install(TARGETS wavefuzz-isa wavefuzz-plugin EXPORT wavefuzz INCLUDES DESTINATION ${headers})
 install(FILES isa/isa.h DESTINATION ${headers}/isa)
 install(FILES isa/source/source.h DESTINATION ${headers}/isa/source)
-install(FILES isa/kernel/descriptor.h isa/kernel/relocation.h DESTINATION ${headers}/isa/kernel)
+install(FILES isa/kernel/descriptor.h isa/kernel/relocation.h isa/kernel/section.h DESTINATION ${headers}/isa/kernel)
 install(FILES isa/gcn/vgpr_msb.h DESTINATION ${headers}/isa/gcn)
 install(FILES oracles/wavefuzz_plugin.h DESTINATION ${headers})
 

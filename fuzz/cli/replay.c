@@ -12,21 +12,36 @@
 #define LONGEST_SHOWN 120
 
 typedef struct {
+  size_t count;
+  wf_buffer first;
+} row_count;
+
+typedef struct {
   wf_session session;
   const arguments *given;
   const wf_machine *only; // of --cpu
   // The replies in case files, and those in recordings, whose subject may be one with known departures.
   wf_subject *expectations, *recordings;
   bool is_in_recording, is_single;
-  const char *kernel_file; // that is being replayed, or NULL
+  const char *path;        // of the file in hand
+  const char *kernel_file; // the same if that is a .s or .ll file, or else NULL
+  bool is_in_test;         // the rows in hand are someone's own, and not those that a run has kept
   size_t taken;
   wf_names unknown_gpus; // of cases that were not compared
-  size_t unanswered;     // rows that get none of their expected answer, or only part
-  wf_buffer first_unanswered;
+  row_count unanswered;  // they get none of their expected answer, or only part
+  row_count unchecked;   // they have a whole file and no reply, and the reference cannot tell its object
 } replay;
+
+// Those that have replies wait for the end.
+static void judge_waiting_rows(replay *replay) {
+  if (!replay->session.replies) wf_session_flush(&replay->session);
+}
 
 static void start_file(void *context, const char *recorded_subject) {
   replay *replay = context;
+  bool is_test = !recorded_subject && !wf_is_kept_by_run(replay->path);
+  if (is_test != replay->is_in_test) judge_waiting_rows(replay);
+  replay->is_in_test = is_test;
   replay->is_in_recording = recorded_subject;
   if (!recorded_subject || !strcmp(recorded_subject, replay->recordings->name)) return;
   wf_session_flush(&replay->session);
@@ -73,14 +88,16 @@ static void pass_over(void *context, const char *path) {
 // Such a case takes long, so it does not wait for a batch.
 static bool take_kernel_file(void *context, const char *path, bool is_in_folder) {
   replay *replay = context;
+  replay->path = path;
   if (!wf_is_kernel_file(path)) return false;
+  judge_waiting_rows(replay);
   replay->is_in_recording = false, replay->is_single = !is_in_folder;
   replay->kernel_file = path;
   const char *why =
       wf_interrupted ? NULL : wf_read_kernel_file(path, replay->only, (wf_case_sink){take_case, replay});
   if (why && !is_in_folder) wf_die(WF_EXIT_BAD_INPUT, "%s: %s", path, why);
   if (why) pass_over(replay, path);
-  if (!replay->session.replies) wf_session_flush(&replay->session);
+  judge_waiting_rows(replay);
   replay->is_single = false, replay->kernel_file = NULL;
   return true;
 }
@@ -104,25 +121,34 @@ static bool is_unanswered(const replay *replay, const wf_case *one, const wf_jud
 // judged, and found to be allowed.
 static bool is_unchecked(const wf_case *one, const wf_judgement *judgement) {
   if (one->verb == WF_FILE && wf_has_instruction(&judgement->answer))
-    return !wf_has_instruction(&judgement->expected) || wf_describes_gap(judgement->expected.text);
+    return !wf_has_instruction(&judgement->expected) || wf_describes_unknown_data(judgement->expected.text);
   return judgement->verdict == WF_VERDICT_UNSUPPORTED &&
          !(judgement->answer.status == WF_STATUS_REJECT && wf_has_instruction(&judgement->expected));
 }
 
+static const char *remedy_of(const replay *replay) {
+  return replay->session.judge.reference->kind == WF_SUBJECT_LIVE ? "" : " (try --against llvm:VERSION)";
+}
+
 // A folder may also hold source for another kind of subject, and programs for another release of llc.
 static void note_unchecked_file(replay *replay, const wf_case *one, const wf_judgement *judgement) {
-  bool is_taken = wf_has_instruction(&judgement->answer),
-       has_remedy = is_taken && replay->session.judge.reference->kind != WF_SUBJECT_LIVE;
+  bool is_taken = wf_has_instruction(&judgement->answer);
   wf_span why = (is_taken ? &judgement->expected : &judgement->answer)->text;
-  if (is_taken && wf_describes_gap(why)) why = wf_span_of("it cannot compute some of the data");
+  if (is_taken && wf_describes_unknown_data(why)) why = wf_span_of("it cannot compute some of the data");
   if (replay->is_single || is_taken ||
       (one->verb == WF_FILE && wf_subject_has_verb(replay->session.judge.subject, one->machine, WF_FILE)))
     wf_session_note_gap(&replay->session, "%s was not checked, since the %s does not take it%s%s%.*s",
                         replay->kernel_file, is_taken ? "reference" : "subject",
-                        has_remedy ? " (try --against llvm:VERSION)" : "", why.size ? ": " : "",
+                        is_taken ? remedy_of(replay) : "", why.size ? ": " : "",
                         WF_SPAN_ARGS(wf_span_first(why, LONGEST_SHOWN)));
   else
     pass_over(replay, replay->kernel_file);
+}
+
+static void count_row(row_count *rows, const wf_case *one) {
+  if (rows->count++) return;
+  wf_write_case(&rows->first, &(wf_case){one->verb, one->machine, wf_span_first(one->input, LONGEST_SHOWN)});
+  for (char *at = rows->first.data; *at; at++) *at = (char)(*at == '\t' ? ' ' : *at);
 }
 
 static void note_uncompared(replay *replay, const wf_case *one, const wf_judgement *judgement) {
@@ -130,10 +156,11 @@ static void note_uncompared(replay *replay, const wf_case *one, const wf_judgeme
     (void)wf_names_add(&replay->unknown_gpus, one->machine->error.message);
   } else if (replay->kernel_file && wf_is_kernel_case(one) && is_unchecked(one, judgement)) {
     note_unchecked_file(replay, one, judgement);
-  } else if (is_unanswered(replay, one, judgement) && !replay->unanswered++) {
-    wf_write_case(&replay->first_unanswered,
-                  &(wf_case){one->verb, one->machine, wf_span_first(one->input, LONGEST_SHOWN)});
-    for (char *at = replay->first_unanswered.data; *at; at++) *at = (char)(*at == '\t' ? ' ' : *at);
+  } else if (is_unanswered(replay, one, judgement)) {
+    count_row(&replay->unanswered, one);
+  } else if (replay->is_in_test && !replay->session.replies && one->verb == WF_FILE &&
+             wf_has_instruction(&judgement->answer) && is_unchecked(one, judgement)) {
+    count_row(&replay->unchecked, one);
   }
 }
 
@@ -151,11 +178,15 @@ static void note_gaps(replay *replay) {
   wf_session *session = &replay->session;
   for (size_t i = 0; i < replay->unknown_gpus.count; i++)
     wf_session_note_gap(session, "some cases were not checked: %s", replay->unknown_gpus.items[i]);
-  if (replay->unanswered)
+  if (replay->unanswered.count)
     wf_session_note_gap(session,
                         "the subject answers `unsupported`, says too little, or differs from a doubtful "
                         "recorded reply in %zu of the rows that expect an answer, such as: %s",
-                        replay->unanswered, replay->first_unanswered.data);
+                        replay->unanswered.count, replay->unanswered.first.data);
+  if (replay->unchecked.count)
+    wf_session_note_gap(session,
+                        "the reference cannot tell the whole object%s in %zu of the rows, such as: %s",
+                        remedy_of(replay), replay->unchecked.count, replay->unchecked.first.data);
   if (wf_interrupted)
     wf_session_note_gap(session, "the replay was interrupted");
   else if (!replay->taken && replay->given->path_count)
@@ -212,7 +243,7 @@ wf_exit run_replay(const arguments *given) {
   state.expectations->close(state.expectations);
   state.recordings->close(state.recordings);
   wf_names_free(&state.unknown_gpus);
-  wf_buffer_free(&state.first_unanswered);
+  wf_buffer_free(&state.unanswered.first), wf_buffer_free(&state.unchecked.first);
   wf_buffer_free(&bytes);
   return status;
 }

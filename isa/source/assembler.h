@@ -3,12 +3,23 @@
 #define WF_ASSEMBLER_H
 
 #include "isa/kernel/descriptor_model.h"
-#include "isa/kernel/relocation.h"
+#include "isa/kernel/section.h"
 #include "isa/r600/program.h"
 #include "isa/source/source.h"
 #include "isa/text/lexer.h"
 
 #define SECTION_STACK 64
+
+#define KIND_OF_KERNEL UINT64_MAX // of a descriptor, which goes by the name of its kernel
+
+// What the directives of this pass have said of a symbol so far.
+typedef struct {
+  unsigned binding, visibility, type;
+  uint64_t size, alignment; // the second is that of a common symbol, or else 0
+  bool has_binding, has_size;
+  bool is_signature; // of a group of sections
+  bool is_unsure;    // a statement that the core does not know has named it
+} symbol_traits;
 
 // Symbols and sections are both found by name.
 typedef struct {
@@ -26,17 +37,19 @@ typedef struct {
   size_t awaited_length;
   wf_relocation
       alias; // what it is set to, if that is one external symbol and a constant; otherwise all zeros
+  symbol_traits traits;
 } source_name;
 
 typedef struct {
   const char *name;
   size_t name_length;
   uint8_t *bytes;
-  size_t size, capacity; // of code
-  uint64_t data_size;    // of any other section, whose bytes are not kept; or WF_UNKNOWN_OFFSET
-  uint64_t group;        // a hash of its name, or 0
+  size_t size, capacity;    // of code
+  uint64_t data_size;       // of any other section, whose bytes are not kept; or WF_UNKNOWN_OFFSET
+  uint64_t group;           // a hash of its name, or 0
+  wf_section_header header; // without its size
   bool is_code;
-  bool is_loaded; // its data is in the object, for a loader or linker to read
+  bool is_shared; // an assembler puts metadata there
 } source_section;
 
 typedef struct {
@@ -55,7 +68,6 @@ typedef struct {
   size_t external_uses;         // in the statement
   const char *first_label;      // in the statement, or NULL
   bool is_first_label_external; // so that the literal is relocated to its address
-  bool has_commons;             // a .comm or .lcomm has come, which may take room in .bss
   bool lenient;                 // an unknown symbol is external, not a mistake
   const char *skip_until;       // the directive that ends a block of metadata
   const char *awaited;          // the same for the expression in hand
@@ -95,6 +107,7 @@ static inline bool wf_source_reports_data(const assembler *state) {
 
 uint64_t wf_source_hash(const char *name, size_t length, uint64_t seed);
 source_name *wf_source_name(assembler *state, const char *name, size_t length, uint64_t kind);
+source_name *wf_source_lookup(const assembler *state, const char *name, size_t length); // or a free slot
 bool wf_source_find(void *context, const char *name, size_t length, wf_value *out);
 
 // Reads a word or a string, and finds the symbol. The pointer is good until the next name is looked up.
@@ -110,8 +123,13 @@ bool wf_source_assign(assembler *state, char separator);
 bool wf_source_enter_section(assembler *state, source_section section, uint64_t identity);
 
 // The size of a section so far, or WF_UNKNOWN_OFFSET. The second is for the current one.
-uint64_t wf_source_size(const assembler *state, const source_section *section);
+uint64_t wf_source_size(const source_section *section);
 uint64_t wf_source_offset(const assembler *state);
+
+// Aligns the current section to a power of two. Returns the number of bytes that it must be padded with.
+uint64_t wf_source_align(assembler *state, uint64_t boundary);
+
+void wf_source_report_sections(const assembler *state);
 
 // Passes over the rest of a line outside the code, after which no offset in its section is known.
 bool wf_source_skip_data(assembler *state);
@@ -119,6 +137,29 @@ bool wf_source_skip_data(assembler *state);
 // Adds `count` copies of the bytes to the current section.
 bool wf_source_emit(assembler *state, const uint8_t *bytes, size_t size, uint64_t count);
 bool wf_source_emit_unit(assembler *state, const wf_unit *unit);
+
+// ---- section_directives.c ----
+
+bool wf_source_enter_usual_section(assembler *state, const char *name);
+bool wf_source_read_section(assembler *state, unsigned pushes);
+bool wf_source_return_to_section(assembler *state, unsigned pops); // .popsection or .previous
+
+// ---- symbols.c ----
+
+enum { SETS_BINDING = 4, SETS_VISIBILITY = 8 }; // added to one of those, for wf_source_declare
+enum { COMMON_PLAIN, COMMON_LOCAL, COMMON_IN_LDS };
+
+// These read what follows a directive.
+bool wf_source_declare(assembler *state, unsigned what);
+bool wf_source_read_type(assembler *state, unsigned unused);
+bool wf_source_read_size(assembler *state, unsigned unused);
+bool wf_source_read_common(assembler *state, unsigned kind);
+
+// Passes over the rest of a statement that the core does not know, and that may change any symbol in it.
+bool wf_source_doubt_names(assembler *state);
+
+void wf_source_derive_descriptor_symbol(const assembler *state, source_name *descriptor);
+void wf_source_report_symbols(const assembler *state);
 
 // ---- programs.c: these two leave a fault in `at` instead ----
 
@@ -138,6 +179,9 @@ bool wf_source_count_registers(assembler *state, const wf_unit *unit);
 
 bool wf_source_begin_descriptor(assembler *state); // reads the name after .amdhsa_kernel
 bool wf_source_descriptor_line(assembler *state);
+
+// The length of `kernel` in `kernel.kd`, or 0 for any other symbol.
+size_t wf_source_kernel_length(const char *symbol, size_t length);
 
 // Outside the code, data is passed over unless it follows a label such as kernel.kd.
 void wf_source_note_data_label(assembler *state, const source_name *label);
@@ -159,6 +203,12 @@ bool wf_source_read_reloc(assembler *state);
 bool wf_source_report_relocation(assembler *state, const char *at, const wf_relocation *relocation);
 
 // ---- data.c ----
+
+// Whether the symbol has one value here, which is a number, a place, or another symbol and a constant.
+bool wf_source_has_clear_value(const assembler *state, const source_name *symbol);
+
+// Returns whether the expression is a number. It records no fault.
+bool wf_source_read_number(assembler *state, const char *expression, int64_t *out);
 
 // Sets `out` if the expression is a number. Otherwise it reports a relocation, or bytes that are not known.
 bool wf_source_read_datum(assembler *state, const char *expression, unsigned size, wf_value *out);

@@ -13,7 +13,7 @@ typedef struct {
   wf_scope scope;
 } reading;
 
-static bool has_clear_value(const assembler *state, const source_name *symbol) {
+bool wf_source_has_clear_value(const assembler *state, const source_name *symbol) {
   bool is_unplaced = symbol->value.external && !symbol->is_label && !symbol->alias.symbol &&
                      symbol->data_offset == WF_UNKNOWN_OFFSET;
   return !is_unplaced && !symbol->is_uncomputable &&
@@ -33,7 +33,7 @@ static bool find(void *context, const char *name, size_t length, wf_value *out) 
   *out = (wf_value){.external = true};
   if (length == 1 && *name == '.') return place(how, state->current, wf_source_offset(state), out), true;
   const source_name *symbol = wf_source_name(state, name, length, 0);
-  if (!symbol || !has_clear_value(state, symbol)) return false;
+  if (!symbol || !wf_source_has_clear_value(state, symbol)) return false;
   if (!symbol->defined_in || symbol->alias.symbol) return true;
   if (symbol->value.external || symbol->value.labels)
     place(how, symbol->section, symbol->value.external ? symbol->data_offset : (uint64_t)symbol->value.number,
@@ -69,6 +69,12 @@ static bool read_value(assembler *state, const char *expression, wf_value *out, 
   return is_read && !out->external && (out->labels == 0 || out->labels == 1);
 }
 
+bool wf_source_read_number(assembler *state, const char *expression, int64_t *out) {
+  wf_value value = {0};
+  bool is_number = read_value(state, expression, &value, &(size_t){0}) && !value.labels;
+  return *out = value.number, is_number;
+}
+
 static void note_unknown(const assembler *state, size_t section, uint64_t offset, uint64_t size) {
   if (offset != WF_UNKNOWN_OFFSET)
     state->listening->data_listener(state->listening->context, section, offset, NULL, 1, size);
@@ -78,11 +84,10 @@ static void note_unknown(const assembler *state, size_t section, uint64_t offset
 bool wf_source_read_datum(assembler *state, const char *expression, unsigned size, wf_value *out) {
   uint64_t offset = wf_source_offset(state);
   const wf_place where = {(int64_t)offset, size, false};
-  wf_value value = {0};
+  int64_t number = 0;
   wf_relocation relocation;
-  if (read_value(state, expression, &value, &(size_t){0}) && !value.labels &&
-      wf_source_fits(value.number, size))
-    return *out = value, true;
+  if (wf_source_read_number(state, expression, &number) && wf_source_fits(number, size))
+    return *out = (wf_value){.number = number}, true;
   if (!read_relocation(state, expression, NO_SECTION, where, &relocation) &&
       !read_relocation(state, expression, state->current, where, &relocation))
     return note_unknown(state, state->current, offset, size), true;
@@ -92,15 +97,15 @@ bool wf_source_read_datum(assembler *state, const char *expression, unsigned siz
 
 bool wf_source_read_reloc_in_data(assembler *state, const char *place_text, const char *target_text,
                                   const wf_relocation_type *type) {
-  wf_value offset = {0}, constant = {0};
+  wf_value offset = {0};
   wf_relocation relocation = {0};
   size_t section = 0;
   if (!read_value(state, place_text, &offset, &section))
     return note_unknown(state, state->current, 0, WF_UNKNOWN_OFFSET), true;
   if (target_text && !read_relocation(state, target_text, NO_SECTION, (wf_place){.size = 4}, &relocation)) {
-    if (!read_value(state, target_text, &constant, &(size_t){0}) || constant.labels)
+    relocation = (wf_relocation){0};
+    if (!wf_source_read_number(state, target_text, &relocation.addend))
       return note_unknown(state, section, (uint64_t)offset.number, type->size + !type->size), true;
-    relocation = (wf_relocation){.addend = constant.number};
   }
   relocation.type = type, relocation.place_size = 0;
   relocation.section = section, relocation.offset = (uint64_t)offset.number;

@@ -8,41 +8,8 @@ static bool skip_line(assembler *state, unsigned argument) {
   return true;
 }
 
-static bool declare(assembler *state, unsigned argument) {
-  do {
-    source_name *symbol = wf_source_read_symbol(state);
-    if (!symbol) return false;
-    symbol->is_declared = true;
-  } while (argument && wf_lex_skip(&state->lexer, ','));
-  return skip_line(state, 0);
-}
-
-static bool common(assembler *state, unsigned argument) {
-  source_name *symbol = wf_source_read_symbol(state);
-  if (symbol) state->has_commons = symbol->is_declared = symbol->is_common = true;
-  return symbol && skip_line(state, argument);
-}
-
-// The size itself is not needed. If the object has the symbol, each name in its size must be defined.
-static bool symbol_size(assembler *state, unsigned argument) {
-  (void)argument;
-  wf_lexer *lexer = &state->lexer;
-  const source_name *sized = wf_source_read_symbol(state);
-  if (!sized || !wf_lex_expect(lexer, ',')) return false;
-  bool is_in_object = sized->defined_in || sized->is_declared || sized->used_early;
-  while (lexer->kind != TOKEN_END) {
-    const char *at = lexer->start;
-    if (lexer->kind != TOKEN_WORD || WF_LEX_IS(lexer, ".") || wf_lex_peek(lexer) == '(') {
-      wf_lex_next(lexer);
-      continue;
-    }
-    const source_name *symbol = wf_source_read_symbol(state);
-    if (!symbol) return false;
-    if (!symbol->defined_in && state->pass > 1 && is_in_object)
-      return wf_lex_fail_at(lexer, at, WF_REASON(undefined_size, "a size needs a symbol that is defined"));
-    state->unsettled |= !symbol->defined_in && state->pass == 1;
-  }
-  return true;
+static bool doubt_names(assembler *state, unsigned argument) {
+  return (void)argument, wf_source_doubt_names(state);
 }
 
 // The directive came with version 4. Any later version is taken, since none has changed the code.
@@ -91,114 +58,9 @@ static bool reloc(assembler *state, unsigned argument) {
   return wf_source_read_reloc(state);
 }
 
-// ---- Sections ----
-
-// As `.text` is the stem of `.text` and of `.text.k`.
-static bool has_stem(const source_section *section, const char *stem) {
-  size_t length = strlen(stem);
-  return section->name_length >= length && !memcmp(section->name, stem, length) &&
-         (section->name_length == length || section->name[length] == '.');
-}
-
-// As in every ELF assembler, some names give a section its flags.
-static source_section section_named(const char *name, size_t length) {
-  static const char *const loaded[] = {".data", ".data1",  ".rodata",     ".rodata1",    ".tdata",
-                                       ".note", ".AMDGPU", ".init_array", ".fini_array", ".preinit_array"};
-  source_section section = {.name = name, .name_length = length};
-  section.is_code = has_stem(&section, ".text") ||
-                    (length == 5 && (has_stem(&section, ".init") || has_stem(&section, ".fini")));
-  for (size_t i = 0; i < sizeof loaded / sizeof *loaded; i++)
-    section.is_loaded |= has_stem(&section, loaded[i]);
-  return section;
-}
-
-static bool standard_section(assembler *state, unsigned argument) {
-  static const char *const names[] = {".text", ".data", ".bss", ".rodata"};
-  return wf_source_enter_section(state, section_named(names[argument], strlen(names[argument])), 0);
-}
-
-static bool has_letter(const wf_lexer *flags, char letter) {
-  return flags->kind == TOKEN_STRING && memchr(flags->start, letter, flags->length);
-}
-
-static uint64_t hash_token(const wf_lexer *lexer, uint64_t seed) {
-  size_t quote = lexer->kind == TOKEN_STRING;
-  return wf_source_hash(lexer->start + quote, lexer->length - 2 * quote, seed);
-}
-
-static bool is_nobits(const wf_lexer *type) {
-  static const uint64_t number = 8; // SHT_NOBITS
-  return type->kind == TOKEN_INTEGER ? type->value == number
-                                     : hash_token(type, 0) == wf_source_hash("nobits", 6, 0);
-}
-
-// Reads what follows a section's name: its flags, its type, and the arguments that the flags call for.
-// Sections of one name differ in their group, in the symbol that they are linked to, or in `unique`. All that
-// goes into `identity`.
-static bool read_attributes(assembler *state, source_section *section, uint64_t *identity) {
-  wf_lexer *lexer = &state->lexer, flags = {.kind = TOKEN_END};
-  bool has_bytes = !has_stem(section, ".bss") && !has_stem(section, ".tbss");
-  int64_t unique = -1;
-  uint64_t link = 0;
-  for (size_t commas = 0; lexer->kind != TOKEN_END;) {
-    commas += lexer->kind == ',';
-    if (commas == 1 && lexer->kind == TOKEN_STRING) flags = *lexer;
-    size_t link_at = (size_t)3 + has_letter(&flags, 'M'), group_at = link_at + has_letter(&flags, 'o');
-    if (commas == link_at && has_letter(&flags, 'o') && lexer->kind != ',') link = hash_token(lexer, link);
-    if (commas == group_at && has_letter(&flags, 'G') && lexer->kind != ',')
-      section->group = hash_token(lexer, section->group);
-    section->is_code |= has_letter(&flags, 'x') || WF_LEX_IS(lexer, "execinstr");
-    section->is_loaded |= has_letter(&flags, 'a') || WF_LEX_IS(lexer, "alloc");
-    has_bytes &= commas != 2 || !is_nobits(lexer);
-    bool numbered = WF_LEX_IS(lexer, "unique") && wf_lex_peek(lexer) == ',';
-    wf_lex_next(lexer);
-    if (numbered && !(wf_lex_skip(lexer, ',') && wf_read_bounded(lexer, 0, UINT32_MAX, "unique", &unique)))
-      return false;
-  }
-  if (has_letter(&flags, '?')) section->group = state->sections[state->current].group;
-  section->is_loaded &= has_bytes;
-  *identity = ((section->group + 3 * link) << 33) + (uint64_t)(unique + 1);
-  return true;
-}
-
-static bool named_section(assembler *state, unsigned pushes) {
-  wf_lexer *lexer = &state->lexer;
-  if (pushes && state->depth == SECTION_STACK)
-    return wf_lex_fail(lexer, WF_REASON(nested_too_deep, "sections are nested more than 64 deep"));
-  if (pushes)
-    memcpy(state->stack[state->depth++], (size_t[]){state->current, state->previous}, sizeof *state->stack);
-  size_t quote = lexer->kind == TOKEN_STRING;
-  const char *name = lexer->start + quote, *end = name;
-  while (lexer->kind != TOKEN_END && lexer->kind != ',' && lexer->start <= end) { // a name may hold a '-'
-    end = lexer->start + lexer->length;
-    wf_lex_next(lexer);
-  }
-  size_t length = (size_t)(end - name) - quote;
-  if (!length) return wf_lex_fail(lexer, WF_REASON(expected_section, "expected the name of a section"));
-  bool is_subsection = false;
-  wf_lexer next = *lexer;
-  if (pushes && wf_lex_skip(&next, ','))
-    for (; next.kind != TOKEN_END && next.kind != ','; wf_lex_next(&next))
-      is_subsection |= next.kind == TOKEN_INTEGER && next.value;
-  source_section section = section_named(name, length);
-  uint64_t identity = 0;
-  if (!read_attributes(state, &section, &identity) || !wf_source_enter_section(state, section, identity))
-    return false;
-  if (is_subsection && state->sections[state->current].is_code)
-    return wf_lex_fail_at(lexer, name, WF_REASON(unknown_directive, "subsections are not supported in code"));
-  return !is_subsection || wf_source_skip_data(state);
-}
-
-static bool earlier_section(assembler *state, unsigned pops) {
-  if (pops && !state->depth)
-    return wf_lex_fail(&state->lexer,
-                       WF_REASON(unmatched_popsection, "there is no .pushsection to go with this"));
-  size_t swapped[] = {state->previous, state->current},
-         *wanted = pops ? state->stack[--state->depth] : swapped;
-  state->kernel.name = NULL;
-  state->current = wanted[0];
-  state->previous = wanted[1];
-  return true;
+static bool usual_section(assembler *state, unsigned argument) {
+  static const char *const names[] = {".text", ".data", ".bss", ".rodata", ".tdata", ".tbss"};
+  return wf_source_enter_usual_section(state, names[argument]);
 }
 
 // ---- Data ----
@@ -318,8 +180,8 @@ static bool align(assembler *state, unsigned argument) {
            size = argument % BY_POWER;
   if (boundary & (boundary - 1))
     return wf_lex_fail_at(lexer, at, WF_REASON(alignment, "an alignment is a power of two"));
-  uint64_t offset = wf_source_offset(state), gap = (0 - offset) & (boundary - 1);
-  if (offset == WF_UNKNOWN_OFFSET || gap > (uint64_t)most) return true;
+  uint64_t gap = wf_source_align(state, boundary);
+  if (gap > (uint64_t)most) return true;
   if (filler != INT64_MAX)
     return gap % size
                ? wf_lex_fail_at(lexer, at, WF_REASON(filler_size, "the filler does not divide the gap"))
@@ -367,25 +229,30 @@ static const struct directive {
     {".set", assign, ',', false},
     {".equ", assign, ',', false},
     {".equiv", assign_once, ',', false},
-    {".text", standard_section, 0, false},
-    {".data", standard_section, 1, false},
-    {".bss", standard_section, 2, false},
-    {".rodata", standard_section, 3, false},
-    {".section", named_section, 0, false},
-    {".pushsection", named_section, 1, false},
-    {".popsection", earlier_section, 1, false},
-    {".previous", earlier_section, 0, false},
-    {".globl", declare, 1, false},
-    {".global", declare, 1, false},
-    {".extern", declare, 1, false},
-    {".weak", declare, 1, false},
-    {".hidden", declare, 1, false},
-    {".protected", declare, 1, false},
-    {".internal", declare, 1, false},
-    {".local", declare, 1, false},
-    {".type", declare, 0, false},
-    {".comm", common, 0, false},
-    {".amdgpu_lds", declare, 0, false},
+    {".text", usual_section, 0, false},
+    {".data", usual_section, 1, false},
+    {".bss", usual_section, 2, false},
+    {".rodata", usual_section, 3, false},
+    {".tdata", usual_section, 4, false},
+    {".tbss", usual_section, 5, false},
+    {".section", wf_source_read_section, 0, false},
+    {".pushsection", wf_source_read_section, 1, false},
+    {".popsection", wf_source_return_to_section, 1, false},
+    {".previous", wf_source_return_to_section, 0, false},
+    {".globl", wf_source_declare, SETS_BINDING + WF_GLOBAL, false},
+    {".global", wf_source_declare, SETS_BINDING + WF_GLOBAL, false},
+    {".weak", wf_source_declare, SETS_BINDING + WF_WEAK, false},
+    {".local", wf_source_declare, SETS_BINDING + WF_LOCAL, false},
+    {".hidden", wf_source_declare, SETS_VISIBILITY + WF_HIDDEN, false},
+    {".protected", wf_source_declare, SETS_VISIBILITY + WF_PROTECTED, false},
+    {".internal", wf_source_declare, SETS_VISIBILITY + WF_INTERNAL, false},
+    {".extern", wf_source_declare, 0, false},
+    {".type", wf_source_read_type, 0, false},
+    {".size", wf_source_read_size, 0, false},
+    {".comm", wf_source_read_common, COMMON_PLAIN, false},
+    {".common", wf_source_read_common, COMMON_PLAIN, false},
+    {".lcomm", wf_source_read_common, COMMON_LOCAL, false},
+    {".amdgpu_lds", wf_source_read_common, COMMON_IN_LDS, false},
     {".reloc", reloc, 0, false},
     {".amdgcn_target", target, 0, false},
     {".amdhsa_kernel", descriptor, 0, false},
@@ -394,14 +261,13 @@ static const struct directive {
     {".amdgpu_pal_metadata", skip_block, 1, false},
     {".amd_amdgpu_hsa_metadata", skip_block, 2, false},
     {".amdgpu_info", skip_block, 3, false},
-    {".size", symbol_size, 0, false},
     {".file", skip_line, 0, false},
     {".loc", skip_line, 0, false},
     {".ident", skip_line, 0, false},
     {".cfi_*", skip_line, 0, false},
     {".addrsig*", skip_line, 0, false},
     {".amd_amdgpu_*", skip_line, 0, false},
-    {".amdgpu_hsa_kernel", skip_line, 0, false},
+    {".amdgpu_hsa_kernel", doubt_names, 0, false},
     {".hsa_code_object_*", skip_line, 0, false},
     {".no_dead_strip", skip_line, 0, false},
     {".cg_profile", skip_line, 0, false},
@@ -458,6 +324,5 @@ bool wf_source_directive(assembler *state) {
         lexer, WF_REASON(unknown_directive, "this directive is unknown, or belongs after .amdhsa_kernel"));
   if (in_code)
     return wf_lex_fail(lexer, WF_REASON(unknown_directive, "this directive is not supported in code"));
-  state->has_commons |= is_named(lexer, ".lcomm") || is_named(lexer, ".common");
-  return wf_source_skip_data(state);
+  return wf_source_doubt_names(state) && wf_source_skip_data(state);
 }

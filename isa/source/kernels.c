@@ -4,14 +4,15 @@
 #include "isa/text/register_names.h"
 
 #define DESCRIPTOR_SUFFIX ".kd"
-#define KIND_OF_KERNEL UINT64_MAX // the name of a kernel's descriptor is not that of the kernel
 
 static const char next_free_vgpr[] = ".amdgcn.next_free_vgpr", next_free_sgpr[] = ".amdgcn.next_free_sgpr";
 
 static bool set_constant(assembler *state, const char *name, int64_t value) {
   source_name *symbol = wf_source_name(state, name, strlen(name), 0);
-  if (symbol) symbol->value = (wf_value){.number = value}, symbol->defined_in = state->pass;
-  return symbol;
+  if (!symbol) return false;
+  symbol->value = (wf_value){.number = value}, symbol->defined_in = state->pass;
+  symbol->traits.is_unsure = true; // an assembler has it only for some triples
+  return true;
 }
 
 bool wf_source_begin_kernels(assembler *state) {
@@ -85,6 +86,7 @@ bool wf_source_begin_descriptor(assembler *state) {
   if (descriptor->defined_in == state->pass)
     return wf_lex_fail_at(lexer, at, WF_REASON(redefined_symbol, "this kernel already has a descriptor"));
   descriptor->defined_in = state->pass;
+  wf_source_derive_descriptor_symbol(state, descriptor);
   state->kernel.name = descriptor->name, state->kernel.name_length = descriptor->length;
   state->kernel.is_in_block = true;
   wf_kd_begin(&state->kernel.block, &state->kernel.target);
@@ -106,12 +108,16 @@ bool wf_source_descriptor_line(assembler *state) {
          wf_source_emit(state, block->bytes, sizeof block->bytes, 1);
 }
 
+size_t wf_source_kernel_length(const char *symbol, size_t length) {
+  size_t suffix = strlen(DESCRIPTOR_SUFFIX);
+  return length > suffix && !memcmp(symbol + length - suffix, DESCRIPTOR_SUFFIX, suffix) ? length - suffix
+                                                                                         : 0;
+}
+
 void wf_source_note_data_label(assembler *state, const source_name *label) {
-  size_t length = label->length - strlen(DESCRIPTOR_SUFFIX);
-  if (label->length <= strlen(DESCRIPTOR_SUFFIX) ||
-      memcmp(label->name + length, DESCRIPTOR_SUFFIX, strlen(DESCRIPTOR_SUFFIX)) != 0)
-    return;
-  state->kernel.name = label->name, state->kernel.name_length = length, state->kernel.data_size = 0;
+  size_t length = wf_source_kernel_length(label->name, label->length);
+  if (length)
+    state->kernel.name = label->name, state->kernel.name_length = length, state->kernel.data_size = 0;
 }
 
 void wf_source_add_descriptor_data(assembler *state, const uint8_t *bytes, size_t size, uint64_t count) {

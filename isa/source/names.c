@@ -44,6 +44,12 @@ source_name *wf_source_name(assembler *state, const char *name, size_t length, u
   return slot;
 }
 
+source_name *wf_source_lookup(const assembler *state, const char *name, size_t length) {
+  return find_slot(state->names, state->name_capacity, name, length, 0);
+}
+
+bool wf_is_temporary(const char *name, size_t length) { return length >= 2 && !memcmp(name, ".L", 2); }
+
 static wf_value here(const assembler *state) {
   const source_section *section = &state->sections[state->current];
   return (wf_value){.number = (int64_t)section->size,
@@ -117,7 +123,7 @@ static bool is_acyclic(assembler *state, const source_name *symbol, const char *
     if (used < sizeof state->cycle)
       used += (size_t)snprintf(state->cycle + used, sizeof state->cycle - used, "%.*s -> ", (int)next->length,
                                next->name);
-    next = find_slot(state->names, state->name_capacity, next->awaited, next->awaited_length, 0);
+    next = wf_source_lookup(state, next->awaited, next->awaited_length);
     if (next != symbol) continue;
     if (used < sizeof state->cycle)
       (void)snprintf(state->cycle + used, sizeof state->cycle - used, "%.*s", (int)next->length, next->name);
@@ -170,9 +176,7 @@ static bool define(assembler *state, wf_value value, const wf_relocation *alias)
   return !symbol->awaited || is_acyclic(state, symbol, at);
 }
 
-bool wf_source_define_label(assembler *state) {
-  return define(state, here(state), NULL) && wf_lex_expect(&state->lexer, ':');
-}
+bool wf_source_define_label(assembler *state) { return define(state, here(state), NULL); }
 
 bool wf_source_assign(assembler *state, char separator) {
   wf_lexer *lexer = &state->lexer;

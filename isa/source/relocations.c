@@ -47,7 +47,7 @@ static void locate_here(const assembler *state, wf_relocation *out) {
 }
 
 static bool is_undefined_temporary(const source_name *symbol) {
-  return symbol->length >= 2 && !memcmp(symbol->name, ".L", 2) && !symbol->defined_in && !symbol->is_common;
+  return wf_is_temporary(symbol->name, symbol->length) && !symbol->defined_in && !symbol->is_common;
 }
 
 bool wf_source_report_relocation(assembler *state, const char *at, const wf_relocation *relocation) {

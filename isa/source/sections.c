@@ -12,6 +12,7 @@ bool wf_source_enter_section(assembler *state, source_section section, uint64_t 
                                    : realloc(state->sections, (count ? 2 * count : 1) * sizeof *sections);
     if (!sections) return wf_lex_fail(&state->lexer, WF_REASON(out_of_memory, "out of memory"));
     state->sections = sections;
+    section.is_shared = wf_role_of_section(section.name, section.name_length) == WF_SECTION_OF_METADATA;
     sections[entry->section = state->section_count++] = section;
     entry->defined_in = state->pass;
   }
@@ -21,19 +22,26 @@ bool wf_source_enter_section(assembler *state, source_section section, uint64_t 
   return true;
 }
 
-static bool is_named(const source_section *section, const char *start) {
-  return section->name_length >= strlen(start) && !memcmp(section->name, start, strlen(start));
+uint64_t wf_source_size(const source_section *section) {
+  return section->is_code ? section->size : section->is_shared ? WF_UNKNOWN_OFFSET : section->data_size;
 }
 
-// An assembler puts metadata in .note, and local commons in .bss.
-uint64_t wf_source_size(const assembler *state, const source_section *section) {
-  if (section->is_code) return section->size;
-  bool is_shared = is_named(section, ".note") || (state->has_commons && is_named(section, ".bss"));
-  return is_shared ? WF_UNKNOWN_OFFSET : section->data_size;
+uint64_t wf_source_offset(const assembler *state) { return wf_source_size(&state->sections[state->current]); }
+
+uint64_t wf_source_align(assembler *state, uint64_t boundary) {
+  uint64_t offset = wf_source_offset(state), *alignment = &state->sections[state->current].header.alignment;
+  if (boundary > *alignment) *alignment = boundary;
+  return offset == WF_UNKNOWN_OFFSET ? 0 : (0 - offset) & (boundary - 1);
 }
 
-uint64_t wf_source_offset(const assembler *state) {
-  return wf_source_size(state, &state->sections[state->current]);
+void wf_source_report_sections(const assembler *state) {
+  for (const source_section *each = state->sections; each < state->sections + state->section_count; each++) {
+    wf_section_header header = each->header;
+    header.size = each->size || each->data_size ? wf_source_size(each) : 0;
+    if (header.size == WF_UNKNOWN_OFFSET) header.alignment = WF_UNKNOWN_OFFSET;
+    state->listening->section_listener(state->listening->context, each->name, each->name_length,
+                                       each->is_code, &header);
+  }
 }
 
 bool wf_source_skip_data(assembler *state) {

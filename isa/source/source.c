@@ -95,7 +95,7 @@ static bool skip_outside_code(assembler *state) {
   if (lexer->kind == TOKEN_WORD && wf_meaning(state->target, lexer->start, lexer->length))
     return wf_lex_fail(lexer,
                        WF_REASON(outside_code, "this instruction is in a section that is not executable"));
-  return wf_source_skip_data(state);
+  return wf_source_doubt_names(state) && wf_source_skip_data(state);
 }
 
 static bool statement(assembler *state, wf_source_error *at) {
@@ -110,7 +110,7 @@ static bool statement(assembler *state, wf_source_error *at) {
   char next = 0;
   while (good && (lexer->kind == TOKEN_WORD || lexer->kind == TOKEN_STRING) &&
          (next = wf_lex_peek(lexer)) == ':' && !is_separator(lexer))
-    good = wf_source_define_label(state);
+    good = wf_source_define_label(state) && wf_lex_expect(lexer, ':');
   if (good && (lexer->kind == TOKEN_END || lexer->kind == '#')) return true;
   bool is_directive = good && lexer->kind == TOKEN_WORD && *lexer->start == '.';
   if (is_directive && !wf_source_end_programs(state, at)) return false;
@@ -142,11 +142,11 @@ static bool run_pass(assembler *state, const char *text, size_t length, wf_sourc
   for (size_t i = 0; i < state->section_count; i++)
     state->sections[i].data_size = state->sections[i].size = 0;
   state->total = state->current = state->previous = state->depth = 0;
-  state->unsettled = state->ended = state->has_commons = false;
+  for (size_t i = 0; i < state->name_capacity; i++) state->names[i].traits = (symbol_traits){0};
+  state->unsettled = state->ended = false;
   state->pass++;
   *at = (wf_source_error){.text = text};
-  if (!wf_source_enter_section(state, (source_section){".text", 5, .is_code = true}, 0) ||
-      !wf_source_begin_kernels(state))
+  if (!wf_source_enter_usual_section(state, ".text") || !wf_source_begin_kernels(state))
     return fail(at, WF_REASON(out_of_memory, "out of memory"));
   bool in_comment = false, has_long_comments = find_pair(text, text + length, '/', '*');
   wf_source_error opened = *at; // where the open comment or block began
@@ -187,11 +187,6 @@ static bool join_sections(assembler *state, uint8_t **code, size_t *size) {
   return true;
 }
 
-static size_t reported_size(const assembler *state, const source_section *section) {
-  bool has_data = state->options->data_listener && section->is_loaded && section->data_size;
-  return has_data ? (size_t)wf_source_size(state, section) : section->size;
-}
-
 bool wf_assemble_source(const wf_target *target, const char *text, size_t length,
                         const wf_source_options *options, uint8_t **code, size_t *size,
                         wf_source_error *error) {
@@ -213,13 +208,11 @@ bool wf_assemble_source(const wf_target *target, const char *text, size_t length
                           "symbols are defined in terms of each other, or through more than 15 later ones"));
   } while (good && state.unsettled);
   state.listening = options;
-  for (const source_section *each = state.sections;
-       good && options->section_listener && each < state.sections + state.section_count; each++)
-    options->section_listener(options->context, each->name, each->name_length, each->is_code,
-                              reported_size(&state, each));
+  if (good && options->section_listener) wf_source_report_sections(&state);
   if (good && (options->listener || options->descriptor_listener || options->relocation_listener ||
-               options->label_listener || options->data_listener))
+               options->label_listener || options->data_listener || options->symbol_listener))
     good = run_pass(&state, text, length, error);
+  if (good && options->symbol_listener) wf_source_report_symbols(&state);
   good =
       good && (join_sections(&state, code, size) || fail(error, WF_REASON(out_of_memory, "out of memory")));
   for (size_t i = 0; i < state.section_count; i++) free(state.sections[i].bytes);

@@ -12,12 +12,31 @@ extern "C" {
 #define WF_LONGEST_SOURCE_LINE ((size_t)1 << 20)
 
 struct wf_relocation;
+struct wf_section_header;
+
+// ELF's numbers for the binding, the visibility and the type of a symbol.
+enum { WF_LOCAL, WF_GLOBAL, WF_WEAK };
+enum { WF_INTERNAL = 1, WF_HIDDEN, WF_PROTECTED };
+enum { WF_OBJECT = 1, WF_FUNCTION, WF_ANY_TYPE }; // the last is for a type that the core cannot tell
+
+#define WF_NOWHERE SIZE_MAX // in place of a section's number: the symbol is undefined, or common
+#define WF_AS_NUMBER (SIZE_MAX - 1)
+
+typedef struct {
+  const char *name;
+  size_t length;
+  bool is_descriptor; // of the kernel that has this name
+  size_t section;
+  uint64_t value; // of a name that is set to one, or the alignment of a common; otherwise WF_UNKNOWN_OFFSET
+  uint64_t size;  // which may be that too
+  unsigned binding, visibility, type;
+} wf_source_symbol;
 
 typedef struct {
   size_t most_bytes;                                    // of code; 0 for 1 GiB
   void (*listener)(void *context, const wf_unit *unit); // gets each instruction in turn; may be NULL
   void *context;
-  // These may be NULL too. isa/kernel/descriptor.h and relocation.h have their types.
+  // These may be NULL too. isa/kernel/descriptor.h, relocation.h and section.h have their types.
   const struct wf_kernel_features *features;
   // Gets the 64 bytes of each .amdhsa_kernel block, and of each label NAME.kd that stands before data.
   void (*descriptor_listener)(void *context, const char *kernel, size_t length, const uint8_t *bytes);
@@ -25,9 +44,9 @@ typedef struct {
   void (*relocation_listener)(void *context, const struct wf_relocation *relocation);
   // Gets each label, with the number of its section and its offset there, which may be WF_UNKNOWN_OFFSET.
   void (*label_listener)(void *context, const char *name, size_t length, size_t section, size_t offset);
-  // Gets the sections, from number 0 on, before any other listener is called. One that is not code has a
-  // size, perhaps WF_UNKNOWN_OFFSET, only if there is a data_listener and a loader or linker reads its bytes.
-  void (*section_listener)(void *context, const char *name, size_t length, bool is_code, size_t size);
+  // Gets the sections, from number 0 on, before any other listener is called.
+  void (*section_listener)(void *context, const char *name, size_t length, bool is_code,
+                           const struct wf_section_header *header);
   // Says, in each pass, whether to put an s_nop after the branch that ends at this offset.
   bool (*pads_branch)(void *context, size_t section, size_t end);
   // Says whether a bare symbol in the 32-bit literal at this offset stands for its address, and not for the
@@ -38,6 +57,8 @@ typedef struct {
   // and for descriptors, a name in data need not be declared, and a temporary such as .L1 must be defined.
   void (*data_listener)(void *context, size_t section, uint64_t offset, const uint8_t *bytes, size_t size,
                         uint64_t count);
+  // Gets, last of all and in no order, each symbol of the object that the core is sure of.
+  void (*symbol_listener)(void *context, const wf_source_symbol *symbol);
 } wf_source_options;
 
 typedef struct {
@@ -46,6 +67,9 @@ typedef struct {
   size_t length;
   wf_error error; // its offset is within the line
 } wf_source_error;
+
+// Whether an assembler leaves this name out of the object, as it does .L1.
+bool wf_is_temporary(const char *name, size_t length);
 
 // The s_nop 0 with which code is padded. Returns false if the GPU has none.
 bool wf_idle_instruction(const wf_target *target, wf_unit *out);

@@ -27,7 +27,10 @@ static bool read_sections(wf_elf_file *file) {
                                 each.sh_type,
                                 each.sh_flags,
                                 .link = each.sh_link,
-                                .info = each.sh_info};
+                                .info = each.sh_info,
+                                .size = each.sh_size,
+                                .alignment = each.sh_addralign,
+                                .entry_size = each.sh_entsize};
     if (!section->name || !find_bytes(file, each.sh_offset, each.sh_type == SHT_NOBITS ? 0 : each.sh_size,
                                       &total, &section->bytes))
       return false;

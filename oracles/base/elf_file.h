@@ -11,6 +11,7 @@ typedef struct {
   const char *name;
   uint64_t address, type, flags;
   size_t link, info;
+  uint64_t size, alignment, entry_size; // as a section table has them
   wf_span bytes;
 } wf_elf_section;
 

@@ -1,10 +1,13 @@
 #include "oracles/cases/inputs.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
+#include <stdlib.h>
 
 #include "oracles/base/files.h"
 #include "oracles/base/names.h"
 #include "oracles/cases/packed.h"
+#include "oracles/cases/patterns.h"
 #include "oracles/cases/recording.h"
 
 #define LONGEST_LINE ((size_t)1 << 20)
@@ -112,6 +115,14 @@ static bool is_own_output(const char *path) {
   for (size_t i = 0; i < WF_COUNT(names); i++)
     if (has_ending(path, names[i])) return true;
   return false;
+}
+
+bool wf_is_kept_by_run(const char *path) {
+  char *whole = realpath(path, NULL);
+  bool is_kept =
+      whole && (!fnmatch("*/findings/*/case.tsv", whole, 0) || strstr(whole, "/corpus/" WF_KERNELS "/"));
+  free(whole);
+  return is_kept;
 }
 
 // A file with any row that is meant for a case is held to the format, so that a mistake in it is not passed

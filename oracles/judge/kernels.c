@@ -19,6 +19,7 @@ static void compare_objects(const wf_case *one, wf_span expected, wf_span answer
        is_read = wf_object_of_description(answer, &given);
   if (right.is_outline) wf_locate_temporaries(one->machine, one->input, &right);
   if (given.is_outline) wf_locate_temporaries(one->machine, one->input, &given);
+  wf_keep_gaps_of_core(one->machine, one->input, &given);
   if (given.has_namesakes)
     wf_add_breach(out, (wf_breach){WF_OF_OBJECT, WF_ABOUT_DATA, "ambiguous", "the reply", "NAME and NAME#2",
                                    "two sections of one name"});
@@ -60,6 +61,18 @@ wf_breaches wf_breaches_of(const wf_case *one, const wf_answer *answer, const wf
   return all;
 }
 
+bool wf_restates_object(const wf_case *one, const wf_answer *before, const wf_answer *after) {
+  if (one->verb != WF_FILE || !one->machine->known || before->status != WF_STATUS_OK ||
+      after->status != WF_STATUS_OK ||
+      wf_describes_headers(before->text) == wf_describes_headers(after->text))
+    return false;
+  wf_breaches found = {0};
+  compare_objects(one, before->text, after->text, &found);
+  bool is_same = !found.count;
+  wf_breaches_free(&found);
+  return is_same;
+}
+
 // ---- Differences ----
 
 static wf_verdict kind_of(const wf_breach *breach) {
@@ -97,6 +110,19 @@ wf_difference wf_difference_of_breach(const wf_breach *breach) {
   difference.impact = impact_of(breach);
   free(field);
   return difference;
+}
+
+bool wf_restates_difference(const wf_case *one, const wf_judgement *before, const wf_answer *after,
+                            const wf_difference *difference) {
+  bool is_of_object = difference->wrong == WF_IN_KERNEL &&
+                      wf_span_starts(wf_span_of(difference->field), wf_step_names[WF_OF_OBJECT]);
+  for (size_t i = 0; is_of_object && i < before->differences.count; i++) {
+    const wf_difference *each = &before->differences.items[i];
+    if (each->wrong == WF_IN_KERNEL && !strcmp(each->field, difference->field) &&
+        !strcmp(each->text, difference->text))
+      return wf_restates_object(one, &before->answer, after);
+  }
+  return false;
 }
 
 bool wf_is_breach_like(const wf_breach *breach, const wf_difference *difference) {

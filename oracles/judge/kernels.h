@@ -14,6 +14,14 @@ wf_verdict wf_judge_kernel(const wf_evidence *evidence, wf_judgement *out, wf_di
 // opinion.
 wf_breaches wf_breaches_of(const wf_case *one, const wf_answer *answer, const wf_answer *expected);
 
+// An answer with no `section` lines, as older recordings have them, may also have digests for its data.
+// Returns whether the two answers give one object, and only one of them in that form.
+bool wf_restates_object(const wf_case *one, const wf_answer *before, const wf_answer *after);
+
+// Whether they do, and `before` had this difference of that object, in its own terms.
+bool wf_restates_difference(const wf_case *one, const wf_judgement *before, const wf_answer *after,
+                            const wf_difference *difference);
+
 // The difference that stands for a breach. Its `field` is the step and the topic, as in `listing_descriptor`.
 wf_difference wf_difference_of_breach(const wf_breach *breach);
 

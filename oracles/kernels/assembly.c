@@ -5,8 +5,7 @@
 #include "oracles/base/map.h"
 #include "oracles/kernels/options.h"
 #include "oracles/kernels/outline.h"
-
-#define MOST_DATA ((size_t)1 << 22) // in all sections together; the rest is a gap
+#include "oracles/kernels/traits.h"
 
 typedef struct {
   size_t section, end;
@@ -17,7 +16,7 @@ typedef struct {
   struct section_note {
     const char *name;
     bool is_code;
-    size_t size;    // 0 if the object does not have it
+    size_t size;    // 0 if the object has no bytes for it
     wf_buffer data; // as far as it is known
   } * sections;     // by their numbers in the source
   branch *branches;
@@ -27,15 +26,22 @@ typedef struct {
   wf_map padded, addresses; // the ends of branches, and the places of literals, by key_of
 } assembly;
 
-static void add_section(void *context, const char *name, size_t length, bool is_code, size_t size) {
-  assembly *state = context;
-  const char *own = wf_object_keep(state->object, (wf_span){name, length});
-  if (size) own = wf_add_section(state->object, own, is_code, (wf_span){0});
-  WF_PUSH(state->sections, state->section_count, ((struct section_note){own, is_code, size, {0}}));
-}
-
 static void add_gap(wf_object *object, const char *section, uint64_t offset, uint64_t size) {
   WF_PUSH(object->gaps, object->gap_count, ((wf_object_gap){section, offset, size}));
+}
+
+static void add_section(void *context, const char *name, size_t length, bool is_code,
+                        const wf_section_header *header) {
+  assembly *state = context;
+  wf_object *object = state->object;
+  const size_t earlier = object->section_count;
+  const char *own =
+      wf_add_section(object, wf_object_keep(object, (wf_span){name, length}), is_code, header, (wf_span){0});
+  if (header->type == WF_NOBITS && header->size == WF_UNKNOWN_OFFSET)
+    add_gap(object, own, 0, WF_UNKNOWN_OFFSET);
+  WF_PUSH(
+      state->sections, state->section_count,
+      ((struct section_note){own, is_code, object->section_count > earlier ? (size_t)header->size : 0, {0}}));
 }
 
 static void add_data(void *context, size_t number, uint64_t offset, const uint8_t *bytes, size_t size,
@@ -44,7 +50,7 @@ static void add_data(void *context, size_t number, uint64_t offset, const uint8_
   struct section_note *section = &state->sections[number];
   if (!section->size) return;
   if (!bytes) add_gap(state->object, section->name, offset, count);
-  if (!bytes || offset != section->data.size || count > (MOST_DATA - state->data_size) / size) return;
+  if (!bytes || offset != section->data.size || count > (WF_MOST_DATA - state->data_size) / size) return;
   for (state->data_size += count * size; count--;)
     wf_buffer_add(&section->data, (wf_span){(const char *)bytes, size});
 }
@@ -108,6 +114,8 @@ static void add_relocation(void *context, const wf_relocation *found) {
     bool is_listed = found->is_label || add_alias(object, &target);
     if (!is_listed && wf_has_offset(&target)) wf_refer_to_section(object, &next, &target);
     object->has_unknown_addend |= !wf_has_offset(&target);
+    if (!wf_has_offset(&target) && found->type->is_relative && home == section->name)
+      add_gap(object, home, found->offset, found->type->size); // an assembler may fill in the distance
   }
   if (found->place_size)
     WF_PUSH(object->relocations, object->relocation_count, next);
@@ -157,6 +165,21 @@ static void add_label(void *context, const char *name, size_t length, size_t sec
                               .traits = own->is_code ? WF_LABEL : WF_DATA_LABEL}));
 }
 
+static void add_entry(void *context, const wf_source_symbol *symbol) {
+  assembly *state = context;
+  wf_object *object = state->object;
+  char traits[WF_MAX_TRAITS], *name = wf_text("%.*s%s", (int)symbol->length, symbol->name,
+                                              symbol->is_descriptor ? WF_DESCRIPTOR_SUFFIX : "");
+  wf_write_traits((wf_traits){symbol->binding, symbol->visibility, symbol->type}, traits);
+  const char *section = symbol->section == WF_NOWHERE     ? ""
+                        : symbol->section == WF_AS_NUMBER ? WF_ABSOLUTE
+                                                          : state->sections[symbol->section].name;
+  WF_PUSH(object->entries, object->entry_count,
+          ((wf_object_symbol){wf_object_keep(object, wf_span_of(name)), section, symbol->value, symbol->size,
+                              wf_object_keep(object, wf_span_of(traits))}));
+  free(name);
+}
+
 static uint64_t key_of(size_t section, uint64_t offset) { return (uint64_t)section << 32 | offset; }
 static bool is_padded(const assembly *state, branch one) {
   return wf_map_get(&state->padded, key_of(one.section, one.end));
@@ -198,11 +221,12 @@ static bool assemble(const wf_machine *machine, wf_span source, assembly *state,
                                      .pads_branch =
                                          wf_target_has_branch_bug(&target.isa) ? pads_branch : NULL,
                                      .takes_address = state->addresses.count ? takes_address : NULL,
-                                     .data_listener = add_data};
+                                     .data_listener = add_data,
+                                     .symbol_listener = add_entry};
   wf_object *out = state->object;
   uint8_t *code = NULL;
   size_t size = 0;
-  *out = (wf_object){.is_outline = true};
+  *out = (wf_object){.is_outline = true, .has_headers = true};
   state->section_count = state->branch_count = state->directive_count = state->data_size = 0;
   bool is_taken = wf_assemble_source(&target.isa, source.data, source.size, &options, &code, &size, error);
   if (is_taken) fill_sections(state, (wf_span){(char *)code, size}), add_directives(state);

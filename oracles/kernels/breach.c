@@ -10,8 +10,8 @@
 
 const char *const wf_step_names[WF_STEP_COUNT] = {"object", "reading", "printed", "listing", "compiled"};
 const char *const wf_topic_names[WF_TOPIC_COUNT] = {
-    "refusal", "acceptance", "descriptor", "code",   "relocation", "symbol", "data",
-    "header",  "omission",   "directive",  "target", "register",   "size"};
+    "refusal", "acceptance", "descriptor", "code",      "relocation", "symbol",   "data",
+    "section", "header",     "omission",   "directive", "target",     "register", "size"};
 
 const char *wf_breach_text(wf_breaches *list, const char *format, ...) {
   char text[LONGEST_TEXT];

@@ -23,7 +23,8 @@ typedef enum {
   WF_ABOUT_RELOCATION,
   WF_ABOUT_SYMBOL,
   WF_ABOUT_DATA,
-  WF_ABOUT_HEADER,
+  WF_ABOUT_SECTION,   // its header
+  WF_ABOUT_HEADER,    // of the ELF file
   WF_ABOUT_OMISSION,  // a descriptor is not listed; or with the cause WF_AN_INSTRUCTION, an instruction
   WF_ABOUT_DIRECTIVE, // one is listed that the GPU has no use for
   WF_ABOUT_TARGET,    // of a branch

@@ -6,6 +6,8 @@
 #include "isa/kernel/relocation.h"
 #include "oracles/kernels/data.h"
 #include "oracles/kernels/outline.h"
+#include "oracles/kernels/sections.h"
+#include "oracles/kernels/symbols.h"
 
 #define WORD 4
 
@@ -116,7 +118,7 @@ static void blank_places(const wf_object *owner, wf_object *other) {
   const wf_object *const both[] = {owner, other};
   for (size_t side = 0; side < WF_COUNT(both); side++) {
     for (const wf_object_symbol *each = owner->symbols; each < owner->symbols + owner->symbol_count; each++)
-      if (wf_is_descriptor(owner, each))
+      if (wf_descriptor_at(owner, each))
         blank_descriptor(wf_section_of(both[side], each->section), each->value);
     for (const wf_object_relocation *each = owner->relocations;
          each < owner->relocations + owner->relocation_count; each++) {
@@ -138,10 +140,6 @@ typedef struct {
 static void add(const comparison *comparison, wf_topic topic, const char *cause, const char *place,
                 const char *right, const char *given) {
   wf_add_breach(comparison->out, (wf_breach){comparison->step, topic, cause, place, right, given});
-}
-
-static const char *name_of_section(const char *section) {
-  return strcmp(section, WF_ALL_CODE) ? section : "code";
 }
 
 // Returns false if some code lies at other places.
@@ -197,7 +195,7 @@ static void compare_relocation(const comparison *comparison, const wf_object_rel
                                            : NULL;
   if (cause)
     add(comparison, WF_ABOUT_RELOCATION, cause,
-        wf_breach_text(comparison->out, "%s+0x%" PRIx64, name_of_section(either->section), either->offset),
+        wf_breach_text(comparison->out, "%s+0x%" PRIx64, wf_section_text(either->section), either->offset),
         text_of_relocation(comparison, wanted), text_of_relocation(comparison, got));
 }
 
@@ -220,80 +218,12 @@ static void compare_relocations(const comparison *comparison) {
   free(partners), free(is_paired);
 }
 
-static const char *text_of_symbol(const comparison *comparison, const wf_object_symbol *one) {
-  bool is_label = one && (!strcmp(one->traits, WF_LABEL) || !strcmp(one->traits, WF_DATA_LABEL));
-  if (is_label && one->value != WF_UNKNOWN_OFFSET)
-    return wf_breach_text(comparison->out, "a label at %s+0x%" PRIx64, name_of_section(one->section),
-                          one->value);
-  if (is_label) return wf_breach_text(comparison->out, "a label in %s", one->section);
-  return one ? wf_breach_text(comparison->out, "%s at %s+0x%" PRIx64 ", size %" PRIu64, one->traits,
-                              *one->section ? one->section : "(undefined)", one->value, one->size)
-             : WF_NOTHING;
-}
-
-// No linker or loader sees a local constant.
-static void compare_symbol(const comparison *comparison, const wf_object_symbol *wanted,
-                           const wf_object_symbol *got) {
-  const wf_object_symbol *either = wanted ? wanted : got;
-  if (!(wanted && got) && !strcmp(either->section, WF_ABSOLUTE) && !strcmp(either->traits, "local")) return;
-  const char *cause = !wanted                                                                     ? "added"
-                      : !got                                                                      ? "missing"
-                      : strcmp(wanted->section, got->section) != 0 || wanted->value != got->value ? "value"
-                      : wanted->size != got->size                                                 ? "size"
-                      : strcmp(wanted->traits, got->traits)
-                          ? wf_breach_text(comparison->out, "%s for %s", got->traits, wanted->traits)
-                          : NULL;
-  if (cause)
-    add(comparison, WF_ABOUT_SYMBOL, cause, either->name, text_of_symbol(comparison, wanted),
-        text_of_symbol(comparison, got));
-}
-
-static void compare_symbols(const comparison *comparison) {
-  const wf_object *const both[] = {comparison->right, comparison->given};
-  wf_map numbers[2] = {{0}}; // from 1
-  for (size_t side = 0; side < 2; side++)
-    for (size_t i = 0; i < both[side]->symbol_count; i++)
-      *wf_map_at(&numbers[side], wf_hash_text(both[side]->symbols[i].name, 0)) = i + 1;
-  for (const wf_object_symbol *each = comparison->right->symbols;
-       each < comparison->right->symbols + comparison->right->symbol_count; each++) {
-    uint64_t number = wf_map_get(&numbers[1], wf_hash_text(each->name, 0));
-    compare_symbol(comparison, each, number ? &comparison->given->symbols[number - 1] : NULL);
-  }
-  for (const wf_object_symbol *each = comparison->given->symbols;
-       each < comparison->given->symbols + comparison->given->symbol_count; each++)
-    if (!wf_map_get(&numbers[0], wf_hash_text(each->name, 0))) compare_symbol(comparison, NULL, each);
-  wf_map_free(&numbers[0]), wf_map_free(&numbers[1]);
-}
-
-// Assemblers leave labels such as .L1 out of the object, and differ in what they make of odd characters. A
-// subject may also leave out the labels of data.
-static bool has_label(const wf_object *whole, const wf_object_symbol *label) {
-  const wf_object_symbol *symbol = wf_symbol_of(whole, label->name);
-  if (!strcmp(label->traits, WF_ALIAS)) return true;
-  if (!strcmp(label->traits, WF_DATA_LABEL))
-    return !symbol || (wf_is_same_section(symbol->section, label->section) &&
-                       (label->value == WF_UNKNOWN_OFFSET || label->value == symbol->value));
-  if (!symbol) return !wf_is_plain_name(wf_span_of(label->name));
-  return symbol->value == label->value && !strcmp(symbol->section, label->section);
-}
-
-static void compare_labels(const comparison *comparison) {
-  bool is_right_whole = !comparison->right->is_outline;
-  const wf_object *outline = is_right_whole ? comparison->given : comparison->right,
-                  *whole = is_right_whole ? comparison->right : comparison->given;
-  for (const wf_object_symbol *label = outline->symbols; label < outline->symbols + outline->symbol_count;
-       label++) {
-    const wf_object_symbol *symbol = wf_symbol_of(whole, label->name);
-    if (!has_label(whole, label))
-      compare_symbol(comparison, is_right_whole ? symbol : label, is_right_whole ? label : symbol);
-  }
-}
-
 void wf_compare_objects(const wf_machine *machine, wf_object *right, wf_object *given, wf_step step,
                         wf_breaches *out) {
   const comparison state = {machine, right, given, step, out};
   wf_compare_kernels(machine, right, given, step, out);
-  wf_tell_digests_from_bytes(right, given);
+  wf_compare_headers(right, given, step, out);
+  out->is_partial |= !wf_keep_common_sections(right, given);
   if (right->is_outline || given->is_outline) out->is_partial |= !wf_make_outlines(right, given);
   find_added_sections(&state);
   wf_match_digests(right, given);
@@ -301,10 +231,8 @@ void wf_compare_objects(const wf_machine *machine, wf_object *right, wf_object *
   if (!compare_code(&state)) return;
   compare_relocations(&state);
   wf_compare_data(right, given, step, out);
-  if (right->is_outline != given->is_outline) compare_labels(&state);
-  if (right->is_outline || given->is_outline) return;
-  compare_symbols(&state);
-  if (right->flags != given->flags)
+  wf_compare_symbols(right, given, step, out);
+  if (!right->is_outline && !given->is_outline && right->flags != given->flags)
     add(&state, WF_ABOUT_HEADER, (right->flags ^ given->flags) >> 32 ? "ABI version" : "e_flags", "",
         wf_breach_text(out, "0x%" PRIx64, right->flags), wf_breach_text(out, "0x%" PRIx64, given->flags));
 }

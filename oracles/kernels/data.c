@@ -3,35 +3,36 @@
 #define WORD 4
 #define LONGEST_SHOWN 12 // of the bytes that are shown in place of their digest
 
-// Calls `visit` for both sides of each section of data that both objects have.
-static void visit_data(wf_object *right, wf_object *given,
-                       void (*visit)(wf_object *owner, wf_object_section *own,
-                                     const wf_object_section *other)) {
-  for (wf_object_section *each = right->sections; each < right->sections + right->section_count; each++) {
-    wf_object_section *got = wf_section_of(given, each->name);
-    if (!got || each->is_code || got->is_code) continue;
-    const wf_object_section wanted = *each;
-    visit(right, each, got), visit(given, got, &wanted);
+// Gives the section the descriptors that the other object has there, and clears its places to relocate.
+static void adopt_places(wf_object_section *section, const wf_object *other) {
+  for (const wf_object_symbol *each = other->symbols; each < other->symbols + other->symbol_count; each++) {
+    const wf_object_descriptor *descriptor = wf_descriptor_at(other, each);
+    if (descriptor && !strcmp(each->section, section->name) && each->value < section->size &&
+        section->size - each->value >= WF_DESCRIPTOR_SIZE)
+      memcpy(section->bytes + each->value, descriptor->bytes, WF_DESCRIPTOR_SIZE);
+  }
+  for (const wf_object_relocation *each = other->relocations;
+       each < other->relocations + other->relocation_count; each++) {
+    const wf_relocation_type *type = wf_relocation_named(each->type, strlen(each->type));
+    if (type && !strcmp(each->section, section->name)) wf_blank(section, each->offset, type->size);
   }
 }
 
-static bool may_be_digest(const wf_object_section *section) { return section->digest && section->bytes; }
-
-static void settle(wf_object *owner, wf_object_section *own, const wf_object_section *other) {
-  (void)owner;
-  if (!may_be_digest(own)) return;
-  if (own->size == other->size && !may_be_digest(other))
-    own->digest = NULL;
-  else
-    own->bytes = NULL, own->size = SIZE_MAX;
+// A wrong descriptor or relocation changes a digest too, but is a breach of its own.
+static void match_digests(wf_object *object, const wf_object *other) {
+  for (wf_object_section *each = object->sections; each < object->sections + object->section_count; each++) {
+    const wf_object_section *its = wf_section_of(other, each->name);
+    if (each->is_code || each->digest || !its || !its->digest) continue;
+    each->digest = wf_digest_of(object, each);
+    if (!strcmp(each->digest, its->digest)) continue;
+    adopt_places(each, other);
+    if (!strcmp(wf_digest_of(object, each), its->digest)) each->digest = its->digest;
+  }
 }
 
-static void match(wf_object *owner, wf_object_section *own, const wf_object_section *other) {
-  if (other->digest && !own->digest) own->digest = wf_digest_of(owner, own);
+void wf_match_digests(wf_object *right, wf_object *given) {
+  match_digests(right, given), match_digests(given, right);
 }
-
-void wf_tell_digests_from_bytes(wf_object *right, wf_object *given) { visit_data(right, given, settle); }
-void wf_match_digests(wf_object *right, wf_object *given) { visit_data(right, given, match); }
 
 static void add(wf_breaches *out, wf_step step, const char *section, const char *place, const char *right,
                 const char *given) {
@@ -62,16 +63,6 @@ static const char *text_of(const wf_object_section *section, wf_breaches *list) 
                                                           : section->digest;
 }
 
-// A wrong descriptor or relocation changes a digest too.
-static bool is_explained(const wf_breaches *found, const char *section) {
-  for (const wf_breach *each = found->items; each < found->items + found->count; each++)
-    if (each->topic == WF_ABOUT_DESCRIPTOR ||
-        (each->topic == WF_ABOUT_RELOCATION &&
-         wf_span_is((wf_span){each->place, strcspn(each->place, "+")}, section)))
-      return true;
-  return false;
-}
-
 static bool has_gap(const wf_object *object, const char *section) {
   for (size_t i = 0; i < object->gap_count; i++)
     if (!strcmp(object->gaps[i].section, section)) return true;
@@ -90,7 +81,7 @@ void wf_compare_data(const wf_object *right, const wf_object *given, wf_step ste
     } else if (strcmp(each->digest, got->digest) != 0) {
       bool is_comparable = wf_is_own_digest(each->digest) == wf_is_own_digest(got->digest) &&
                            !has_gap(right, each->name) && !has_gap(given, each->name);
-      if (is_comparable && !is_explained(out, each->name))
+      if (is_comparable)
         add(out, step, each->name, each->name, text_of(each, out), text_of(got, out));
       else
         out->is_partial = true;

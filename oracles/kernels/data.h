@@ -5,13 +5,9 @@
 #include "oracles/kernels/breach.h"
 #include "oracles/kernels/object.h"
 
-// Hex with no blank in it may be either, and counts as bytes if it is as long as the other object's section.
-void wf_tell_digests_from_bytes(wf_object *right, wf_object *given);
-
 // Where one object has a digest of a section, gives the other one too. This comes before any byte is blanked.
 void wf_match_digests(wf_object *right, wf_object *given);
 
-// This comes after the descriptors and the relocations are compared.
 void wf_compare_data(const wf_object *right, const wf_object *given, wf_step step, wf_breaches *out);
 
 #endif

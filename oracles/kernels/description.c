@@ -7,6 +7,7 @@
 
 #define OUTLINE "outline"
 #define GAP "gap"
+#define SECTION "section"
 #define DIGEST_MARK " bytes, xxh3 "
 #define WORD 4
 #define SHORTEST_RUN 4 // of equal words, that is written with a count
@@ -46,14 +47,39 @@ const char *wf_digest_of(wf_object *owner, const wf_object_section *section) {
 
 bool wf_is_own_digest(const char *digest) { return strstr(digest, DIGEST_MARK); }
 
+// An object with no section has ELF's null section, so that it is still seen to have headers.
+static void put_headers(wf_buffer *out, const wf_object *object) {
+  if (!object->header_count) wf_buffer_text(out, SECTION "\t\t0\t0\t0\t0\t0\n");
+  for (const wf_object_header *each = object->headers; each < object->headers + object->header_count;
+       each++) {
+    const uint64_t members[] = {each->header.type, each->header.flags, each->header.size,
+                                each->header.alignment, each->header.entry_size};
+    wf_buffer_text(out, SECTION);
+    put_column(out, each->name);
+    for (size_t i = 0; i < WF_COUNT(members); i++) wf_buffer_printf(out, "\t%" PRId64, (int64_t)members[i]);
+    wf_buffer_text(out, "\n");
+  }
+}
+
+static void put_symbols(wf_buffer *out, const char *kind, const wf_object_symbol *symbols, size_t count) {
+  for (const wf_object_symbol *each = symbols; each < symbols + count; each++) {
+    wf_buffer_text(out, kind);
+    put_column(out, each->name), put_column(out, each->section);
+    wf_buffer_printf(out, "\t%" PRIu64 "\t%" PRIu64 "\t%s\n", each->value, each->size, each->traits);
+  }
+}
+
 void wf_describe_object(wf_buffer *out, const wf_object *object) {
+  size_t data_size = 0;
   if (object->is_outline) wf_buffer_text(out, OUTLINE "\n");
   if (object->has_unknown_addend) wf_buffer_text(out, WF_INEXACT "\n");
   for (const wf_object_section *each = object->sections; each < object->sections + object->section_count;
        each++) {
+    bool is_too_long = !each->is_code && each->size > WF_MOST_DATA - data_size;
+    if (!each->is_code && !is_too_long) data_size += each->size;
     wf_buffer_text(out, each->is_code ? "code" : "data");
     put_column(out, each->name), put_column(out, "");
-    (each->is_code || object->is_outline ? put_words : put_digest)(out, wf_bytes_in(each));
+    (is_too_long ? put_digest : put_words)(out, wf_bytes_in(each));
     wf_buffer_text(out, "\n");
   }
   for (const wf_object_gap *each = object->gaps; each < object->gaps + object->gap_count; each++) {
@@ -61,12 +87,7 @@ void wf_describe_object(wf_buffer *out, const wf_object *object) {
     put_column(out, each->section);
     wf_buffer_printf(out, "\t%" PRIu64 "\t%" PRId64 "\n", each->offset, (int64_t)each->size);
   }
-  for (const wf_object_symbol *each = object->symbols; each < object->symbols + object->symbol_count;
-       each++) {
-    wf_buffer_text(out, "symbol");
-    put_column(out, each->name), put_column(out, each->section);
-    wf_buffer_printf(out, "\t%" PRIu64 "\t%" PRIu64 "\t%s\n", each->value, each->size, each->traits);
-  }
+  put_symbols(out, "symbol", object->symbols, object->symbol_count);
   for (const wf_object_relocation *each = object->relocations;
        each < object->relocations + object->relocation_count; each++) {
     wf_buffer_text(out, "relocation");
@@ -82,6 +103,8 @@ void wf_describe_object(wf_buffer *out, const wf_object *object) {
     wf_buffer_hex(out, (wf_span){(const char *)each->bytes, sizeof each->bytes});
     wf_buffer_text(out, "\n");
   }
+  put_headers(out, object);
+  put_symbols(out, "entry", object->entries, object->entry_count);
 }
 
 // ---- Reading ----
@@ -127,7 +150,7 @@ static wf_span take_bytes(reader *from) {
   return kept;
 }
 
-// What is not hex is a digest. So may be hex with no blank in it, if it is longer than a word.
+// What is not hex is a digest.
 static wf_object_section take_data(reader *from, const char *name) {
   const char *text = wf_object_keep(from->object, from->line);
   reader hex = {from->object, from->line, wf_is_own_digest(text)};
@@ -135,8 +158,7 @@ static wf_object_section take_data(reader *from, const char *name) {
   if (hex.is_malformed || (*text && !bytes.size))
     return (wf_object_section){name, .size = wf_is_own_digest(text) ? strtoull(text, NULL, 10) : SIZE_MAX,
                                .digest = text};
-  return (wf_object_section){name, false, (uint8_t *)bytes.data, bytes.size,
-                             bytes.size > WORD && !strpbrk(text, " *") ? text : NULL};
+  return (wf_object_section){name, false, (uint8_t *)bytes.data, bytes.size, NULL};
 }
 
 static wf_object_section take_code(reader *from, const char *name) {
@@ -160,11 +182,21 @@ static void read_gap(reader *from) {
   WF_PUSH(from->object->gaps, from->object->gap_count, next);
 }
 
-static void read_symbol(reader *from) {
+static void read_header(reader *from) {
+  wf_object_header next = {.name = take_text(from)};
+  next.header.type = take_number(from), next.header.flags = take_number(from);
+  next.header.size = take_number(from), next.header.alignment = take_number(from);
+  next.header.entry_size = take_number(from);
+  from->object->has_headers = true;
+  if (wf_has_meaning(next.name, &next.header))
+    WF_PUSH(from->object->headers, from->object->header_count, next);
+}
+
+static wf_object_symbol take_symbol(reader *from) {
   wf_object_symbol next = {.name = take_text(from)};
   next.section = take_text(from), next.value = take_number(from), next.size = take_number(from);
   next.traits = take_text(from);
-  WF_PUSH(from->object->symbols, from->object->symbol_count, next);
+  return next;
 }
 
 static void read_relocation(reader *from) {
@@ -181,6 +213,11 @@ static void read_descriptor(reader *from) {
   if (!from->is_malformed) wf_add_descriptor(from->object, kernel, wf_bytes_of(bytes));
 }
 
+static bool names_section(const wf_object *object, const char *name) {
+  return wf_section_of(object, name) || wf_header_of(object, name) ||
+         wf_usual_header(name, strlen(name)).type == WF_NOBITS;
+}
+
 // A reply may give the relocations as its ELF file has them, and so with a section for a symbol.
 static void resolve_relocations(wf_object *object) {
   wf_object_relocation *given = object->relocations;
@@ -188,14 +225,23 @@ static void resolve_relocations(wf_object *object) {
   object->relocations = NULL, object->relocation_count = 0;
   for (const wf_object_relocation *each = given; each < given + count; each++) {
     const wf_object_symbol *symbol = wf_symbol_of(object, each->symbol),
-                           other = {each->symbol, wf_section_of(object, each->symbol) ? each->symbol : "",
+                           other = {each->symbol, names_section(object, each->symbol) ? each->symbol : "",
                                     .traits = "local"};
     wf_add_relocation(object, *each, symbol && !*other.section ? symbol : &other);
   }
   free(given);
 }
 
-bool wf_describes_gap(wf_span description) { return wf_span_find(description, "\n" GAP "\t"); }
+static bool has_line(wf_span description, const char *kind) {
+  while (description.size) {
+    wf_span line = wf_span_cut(&description, '\n');
+    if (wf_span_is(wf_span_cut(&line, '\t'), kind)) return true;
+  }
+  return false;
+}
+
+bool wf_describes_unknown_data(wf_span description) { return has_line(description, GAP); }
+bool wf_describes_headers(wf_span description) { return has_line(description, SECTION); }
 
 // All of the code must be given.
 static void drop_gaps_in_code(wf_object *object) {
@@ -216,7 +262,9 @@ bool wf_object_of_description(wf_span text, wf_object *out) {
     if (wf_span_is(kind, "code") || wf_span_is(kind, "data")) read_section(&state, wf_span_is(kind, "code"));
     out->is_outline |= wf_span_is(kind, OUTLINE);
     if (wf_span_is(kind, GAP)) read_gap(&state);
-    if (wf_span_is(kind, "symbol")) read_symbol(&state);
+    if (wf_span_is(kind, SECTION)) read_header(&state);
+    if (wf_span_is(kind, "symbol")) WF_PUSH(out->symbols, out->symbol_count, take_symbol(&state));
+    if (wf_span_is(kind, "entry")) WF_PUSH(out->entries, out->entry_count, take_symbol(&state));
     if (wf_span_is(kind, "relocation")) read_relocation(&state);
     if (wf_span_is(kind, "descriptor")) read_descriptor(&state);
   }

@@ -3,12 +3,18 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "isa/kernel/relocation.h"
 #include "oracles/base/elf_file.h"
+#include "oracles/kernels/traits.h"
 
 wf_object_section *wf_section_of(const wf_object *object, const char *name) {
   for (size_t i = 0; i < object->section_count; i++)
     if (!strcmp(object->sections[i].name, name)) return &object->sections[i];
+  return NULL;
+}
+
+const wf_section_header *wf_header_of(const wf_object *object, const char *name) {
+  for (size_t i = 0; i < object->header_count; i++)
+    if (!strcmp(object->headers[i].name, name)) return &object->headers[i].header;
   return NULL;
 }
 
@@ -36,12 +42,12 @@ bool wf_names_descriptor(const char *symbol) {
   return ending && ending > symbol && !strcmp(ending, WF_DESCRIPTOR_SUFFIX);
 }
 
-bool wf_is_descriptor(const wf_object *object, const wf_object_symbol *symbol) {
+const wf_object_descriptor *wf_descriptor_at(const wf_object *object, const wf_object_symbol *symbol) {
   for (size_t i = 0; i < object->descriptor_count && wf_names_descriptor(symbol->name); i++)
     if (wf_span_is((wf_span){symbol->name, strlen(symbol->name) - strlen(WF_DESCRIPTOR_SUFFIX)},
                    object->descriptors[i].kernel))
-      return true;
-  return false;
+      return &object->descriptors[i];
+  return NULL;
 }
 
 bool wf_is_plain_name(wf_span name) {
@@ -67,7 +73,7 @@ bool wf_apply_relocation(wf_object_section *section, const wf_object_relocation 
 
 void wf_object_free(wf_object *object) {
   free(object->sections), free(object->symbols), free(object->relocations), free(object->descriptors);
-  free(object->gaps);
+  free(object->gaps), free(object->headers), free(object->entries);
   wf_arena_free(&object->arena);
   *object = (wf_object){0};
 }
@@ -80,16 +86,30 @@ const char *wf_object_keep(wf_object *object, wf_span text) {
   return wf_arena_copy(&object->arena, text).data;
 }
 
-const char *wf_add_section(wf_object *object, const char *name, bool is_code, wf_span bytes) {
+bool wf_has_meaning(const char *name, const wf_section_header *header) {
+  static const uint64_t tables[] = {SHT_NULL, SHT_SYMTAB, SHT_STRTAB,      SHT_RELA,
+                                    SHT_REL,  SHT_GROUP,  SHT_SYMTAB_SHNDX};
+  bool has_meaning = wf_role_of_section(name, strlen(name)) != WF_SECTION_OF_REMARKS;
+  for (size_t i = 0; i < WF_COUNT(tables); i++) has_meaning &= header->type != tables[i];
+  return header->size && (has_meaning || header->flags & (WF_ALLOC | WF_EXECINSTR));
+}
+
+const char *wf_add_section(wf_object *object, const char *name, bool is_code, const wf_section_header *header,
+                           wf_span bytes) {
+  if (!wf_has_meaning(name, header)) return wf_object_keep(object, wf_span_of(name));
   char *text = wf_text("%s", name);
-  for (size_t number = 2; wf_section_of(object, text); number++)
+  for (size_t number = 2; wf_header_of(object, text); number++)
     free(text), text = wf_text("%s#%zu", name, number);
   const char *own = wf_object_keep(object, wf_span_of(text));
   free(text);
-  WF_PUSH(object->sections, object->section_count,
-          ((wf_object_section){own, is_code, (uint8_t *)wf_object_keep(object, bytes), bytes.size, NULL}));
+  WF_PUSH(object->headers, object->header_count, ((wf_object_header){own, *header}));
+  if (header->type != WF_NOBITS)
+    WF_PUSH(object->sections, object->section_count,
+            ((wf_object_section){own, is_code, (uint8_t *)wf_object_keep(object, bytes), bytes.size, NULL}));
   return own;
 }
+
+const char *wf_section_text(const char *name) { return strcmp(name, WF_ALL_CODE) ? name : "code"; }
 
 const char *wf_section_symbol(wf_object *object, const char *section) {
   char *text = wf_text("(%s)", section);
@@ -133,29 +153,23 @@ void wf_add_descriptor(wf_object *object, wf_span kernel, const uint8_t *bytes) 
 
 // ---- From an ELF file ----
 
-// Debug information may be laid out in many ways, and the tables of symbols and relocations are read apart.
-static bool has_meaning(const wf_elf_section *section) {
-  return section->bytes.size && (section->flags & (SHF_ALLOC | SHF_EXECINSTR) || section->type == SHT_NOTE ||
-                                 wf_span_starts(wf_span_of(section->name), ".AMDGPU"));
+static wf_section_header header_of(const wf_elf_section *section) {
+  return (wf_section_header){section->type, section->flags, section->size, section->alignment,
+                             section->entry_size};
 }
 
-static const char *traits_of(wf_object *object, const wf_elf_symbol *symbol) {
-  static const char *const bindings[] = {"local", "global", "weak"},
-                           *const visibilities[] = {"", " internal", " hidden", " protected"},
-                           *const types[] = {"", " object", " function"};
-  char *text = wf_text("%s%s%s", symbol->binding < WF_COUNT(bindings) ? bindings[symbol->binding] : "unique",
-                       visibilities[symbol->visibility],
-                       symbol->type < WF_COUNT(types) ? types[symbol->type] : " special");
-  const char *kept = wf_object_keep(object, wf_span_of(text));
-  free(text);
-  return kept;
+static bool has_bytes_with_meaning(const wf_elf_section *section) {
+  const wf_section_header header = header_of(section);
+  return section->bytes.size && wf_has_meaning(section->name, &header);
 }
 
 // `names` has the object's name for each section of the file.
 static wf_object_symbol symbol_of(wf_object *object, const wf_elf_symbol *symbol, const char *const *names) {
+  char traits[WF_MAX_TRAITS];
+  wf_write_traits((wf_traits){symbol->binding, symbol->visibility, symbol->type}, traits);
   return (wf_object_symbol){wf_object_keep(object, wf_span_of(symbol->name)),
                             symbol->is_absolute ? WF_ABSOLUTE : names[symbol->section], symbol->offset,
-                            symbol->size, traits_of(object, symbol)};
+                            symbol->size, wf_object_keep(object, wf_span_of(traits))};
 }
 
 static void read_symbols(wf_object *out, const wf_elf_file *file, const char *const *names) {
@@ -201,16 +215,17 @@ static void read_elf(wf_object *out, wf_elf_file *file) {
   const char **names = wf_allocate(file->section_count, sizeof *names);
   wf_elf_read_tables(file);
   out->flags = (uint64_t)file->header.e_ident[EI_ABIVERSION] << 32 | file->header.e_flags;
+  out->has_headers = true;
   names[0] = "";
   for (size_t i = 1; i < file->section_count; i++) {
     const wf_elf_section *each = &file->sections[i];
-    names[i] = has_meaning(each) ? wf_add_section(out, each->name, each->flags & SHF_EXECINSTR, each->bytes)
-                                 : wf_object_keep(out, wf_span_of(each->name));
+    const wf_section_header header = header_of(each);
+    names[i] = wf_add_section(out, each->name, each->flags & SHF_EXECINSTR, &header, each->bytes);
   }
   read_symbols(out, file, names);
   for (const wf_elf_section *each = file->sections; each < file->sections + file->section_count; each++) {
     if ((each->type != SHT_RELA && each->type != SHT_REL) || each->info >= file->section_count ||
-        !has_meaning(&file->sections[each->info]))
+        !has_bytes_with_meaning(&file->sections[each->info]))
       continue;
     GElf_Rela *entries = NULL;
     for (size_t i = 0, count = wf_elf_read_relocations(file, each, &entries); i < count; i++)

@@ -3,7 +3,7 @@
 #define WF_OBJECT_H
 
 #include "isa/kernel/descriptor.h"
-#include "isa/kernel/relocation.h"
+#include "isa/kernel/section.h"
 #include "isa/source/source.h"
 #include "oracles/cases/state.h"
 
@@ -14,6 +14,7 @@
 #define WF_ALIAS "alias"           // or of a name that is set to a value, if a relocation names it
 #define WF_INEXACT "inexact"       // the line of a description that stands for has_unknown_addend
 #define WF_DESCRIPTOR_SUFFIX ".kd"
+#define WF_MOST_DATA ((size_t)1 << 22) // that a description has the bytes of, in all sections together
 
 typedef struct {
   const char *name;
@@ -22,6 +23,12 @@ typedef struct {
   size_t size;        // SIZE_MAX if that does not tell it
   const char *digest; // of data, as a reply gives it in place of the bytes; or NULL
 } wf_object_section;
+
+// Each section that is not empty has one, even if it has no bytes in the file, as .bss.
+typedef struct {
+  const char *name;
+  wf_section_header header;
+} wf_object_header;
 
 // Bytes of an outline that are not known. Neither they nor their relocations are compared.
 typedef struct {
@@ -33,7 +40,7 @@ typedef struct {
   const char *name;
   const char *section; // empty if it is undefined
   uint64_t value, size;
-  const char *traits; // its binding, visibility and type, as words
+  const char *traits; // as in traits.h, or one of those above
 } wf_object_symbol;
 
 typedef struct {
@@ -52,21 +59,26 @@ typedef struct {
 // A relocation that only gives the distance to a symbol of its own section is applied, and not listed.
 typedef struct {
   bool is_outline;         // as in outline.h
+  bool has_headers;        // a reply need not give any
   bool has_namesakes;      // a reply has given two sections of code one name, so its symbols are ambiguous
   bool has_misfit_addend;  // of an outline: with SHT_REL, it is not clear which bytes hold an addend
   bool has_unknown_addend; // or a relocation names a symbol whose offset is not known
   uint64_t flags;          // of the ELF header, with its ABI version in the high half
   wf_object_section *sections;
+  wf_object_header *headers;
   wf_object_symbol *symbols;
+  wf_object_symbol *entries; // what an outline knows of the symbol table, as wf_source_symbol has it
   wf_object_relocation *relocations;
   wf_object_descriptor *descriptors;
   wf_object_gap *gaps;
-  size_t section_count, symbol_count, relocation_count, descriptor_count, gap_count;
+  size_t section_count, header_count, symbol_count, entry_count, relocation_count, descriptor_count,
+      gap_count;
   wf_arena arena;
 } wf_object;
 
 // Each returns NULL if there is none.
 wf_object_section *wf_section_of(const wf_object *object, const char *name);
+const wf_section_header *wf_header_of(const wf_object *object, const char *name);
 const wf_object_symbol *wf_symbol_of(const wf_object *object, const char *name);
 
 bool wf_has_same_place(const wf_object_relocation *a, const wf_object_relocation *b);
@@ -83,8 +95,16 @@ void wf_refer_to_section(wf_object *object, wf_object_relocation *relocation, co
 // A copy that lives as long as the object.
 const char *wf_object_keep(wf_object *object, wf_span text);
 
-// Several sections can have one name, so each after the first gets a number, as `.text#2`. Returns that name.
-const char *wf_add_section(wf_object *object, const char *name, bool is_code, wf_span bytes);
+// False for a section that is empty, one of remarks, and the tables of symbols and relocations.
+bool wf_has_meaning(const char *name, const wf_section_header *header);
+
+// Adds the header and the bytes of a section that has meaning. Several can have one name, so each after the
+// first gets a number, as `.text#2`. Returns the name that it goes by.
+const char *wf_add_section(wf_object *object, const char *name, bool is_code, const wf_section_header *header,
+                           wf_span bytes);
+
+// How a report names a section.
+const char *wf_section_text(const char *name);
 
 // Applies the relocation to `symbol`, or else adds it.
 void wf_add_relocation(wf_object *object, wf_object_relocation relocation, const wf_object_symbol *symbol);
@@ -96,8 +116,10 @@ wf_span wf_bytes_in(const wf_object_section *section);
 void wf_blank(wf_object_section *section, uint64_t offset, uint64_t size);
 
 bool wf_names_descriptor(const char *symbol);
-bool wf_is_descriptor(const wf_object *object, const wf_object_symbol *symbol); // with all its 64 bytes
-bool wf_is_plain_name(wf_span name);                                            // as in C
+bool wf_is_plain_name(wf_span name); // as in C
+
+// NULL unless the symbol names a descriptor, with all its 64 bytes.
+const wf_object_descriptor *wf_descriptor_at(const wf_object *object, const wf_object_symbol *symbol);
 
 // Fills in a relocation as a linker would, if it counts from its place to `target`, an offset in its section.
 bool wf_apply_relocation(wf_object_section *section, const wf_object_relocation *relocation, uint64_t target);
@@ -118,11 +140,12 @@ bool wf_object_of_elf(wf_span file, wf_object *out);
 
 void wf_describe_object(wf_buffer *out, const wf_object *object);
 
-// The digest that a description has of the data of a whole object, and whether a text is of that form.
+// The digest that stands for data beyond WF_MOST_DATA, and whether a text is of that form.
 const char *wf_digest_of(wf_object *owner, const wf_object_section *section);
 bool wf_is_own_digest(const char *digest);
 
-bool wf_describes_gap(wf_span description);
+bool wf_describes_unknown_data(wf_span description);
+bool wf_describes_headers(wf_span description);
 
 // Passes over lines of other kinds. Returns false if one of its own is malformed.
 bool wf_object_of_description(wf_span text, wf_object *out);

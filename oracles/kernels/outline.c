@@ -1,30 +1,22 @@
 #include "oracles/kernels/outline.h"
 
-// Assemblers leave such a name out of the object.
-static bool is_temporary(const char *symbol) { return wf_span_starts(wf_span_of(symbol), ".L"); }
+#include "oracles/kernels/traits.h"
+
+static bool is_temporary(const char *symbol) { return wf_is_temporary(symbol, strlen(symbol)); }
 
 // ---- What both objects know ----
 
-// An outline need not list its data. Returns false if more than metadata is dropped for that.
-static bool drop_unlisted_data(wf_object *object, const wf_object *other) {
-  size_t kept = 0;
-  bool is_complete = true;
-  for (const wf_object_section *each = object->sections; each < object->sections + object->section_count;
-       each++)
-    if (each->is_code || !other->is_outline || wf_section_of(other, each->name))
-      object->sections[kept++] = *each;
-    else
-      is_complete &= wf_span_starts(wf_span_of(each->name), ".note");
-  object->section_count = kept;
-  return is_complete;
+static bool lies_in_gap(const wf_object *object, const wf_object_gap *part) {
+  for (const wf_object_gap *each = object->gaps; each < object->gaps + object->gap_count; each++)
+    if (!strcmp(each->section, part->section) && part->offset >= each->offset &&
+        (each->size == WF_UNKNOWN_OFFSET ||
+         (part->size <= each->size && part->offset - each->offset <= each->size - part->size)))
+      return true;
+  return false;
 }
 
 static bool is_in_gap(const wf_object *object, const wf_object_relocation *relocation) {
-  for (const wf_object_gap *each = object->gaps; each < object->gaps + object->gap_count; each++)
-    if (!strcmp(each->section, relocation->section) && relocation->offset >= each->offset &&
-        relocation->offset - each->offset < each->size)
-      return true;
-  return false;
+  return lies_in_gap(object, &(wf_object_gap){relocation->section, relocation->offset, 1});
 }
 
 static bool has_place(const wf_object *object, const wf_object_relocation *relocation) {
@@ -64,11 +56,17 @@ static void note_missing_entries(wf_object *outline, const wf_object *other) {
   for (const wf_object_symbol *each = other->symbols; each < other->symbols + other->symbol_count; each++) {
     const wf_object_relocation entry = {each->section, each->value + WF_DESCRIPTOR_ENTRY, .type = ""};
     const wf_object_section *section =
-        wf_is_descriptor(other, each) ? wf_section_of(other, each->section) : NULL;
+        wf_descriptor_at(other, each) ? wf_section_of(other, each->section) : NULL;
     if (section && section->is_code && !has_entry(outline, &entry) && has_entry(other, &entry))
       WF_PUSH(outline->gaps, outline->gap_count,
               ((wf_object_gap){entry.section, entry.offset, sizeof(int64_t)}));
   }
+}
+
+static void move_symbols(wf_object_symbol *symbols, size_t count, const char *section, size_t start) {
+  for (wf_object_symbol *each = symbols; each < symbols + count; each++)
+    if (!strcmp(each->section, section))
+      each->section = WF_ALL_CODE, each->value += wf_has_offset(each) ? start : 0;
 }
 
 // Puts the sections of code one after another.
@@ -82,8 +80,8 @@ static void join_code(wf_object *object) {
       continue;
     }
     const char *symbol = wf_section_symbol(object, section->name);
-    for (wf_object_symbol *each = object->symbols; each < object->symbols + object->symbol_count; each++)
-      if (!strcmp(each->section, section->name)) each->section = WF_ALL_CODE, each->value += all.size;
+    move_symbols(object->symbols, object->symbol_count, section->name, all.size);
+    move_symbols(object->entries, object->entry_count, section->name, all.size);
     for (wf_object_relocation *each = object->relocations;
          each < object->relocations + object->relocation_count; each++) {
       if (!strcmp(each->section, section->name)) each->section = WF_ALL_CODE, each->offset += all.size;
@@ -94,15 +92,13 @@ static void join_code(wf_object *object) {
     wf_buffer_add(&all, wf_bytes_in(section));
   }
   object->section_count = kept;
-  (void)wf_add_section(object, WF_ALL_CODE, true, wf_buffer_span(&all));
+  WF_PUSH(object->sections, object->section_count,
+          ((wf_object_section){WF_ALL_CODE, true, (uint8_t *)wf_object_keep(object, wf_buffer_span(&all)),
+                               all.size, NULL}));
   wf_buffer_free(&all);
 }
 
 // ---- Relocations ----
-
-bool wf_is_same_section(const char *a, const char *b) {
-  return wf_span_equal((wf_span){a, strcspn(a, "#)")}, (wf_span){b, strcspn(b, "#)")});
-}
 
 // What the reference knows of a name, unless only the other object knows its offset.
 static const wf_object_symbol *find_symbol(const wf_object *right, const wf_object *given, const char *name) {
@@ -126,12 +122,10 @@ static const wf_object_relocation *find_counterpart(const wf_object *other, cons
 // Whether the object lets another define the symbol instead, so that its section cannot stand for it.
 static bool is_preemptible(const wf_object *object, const wf_object_symbol *symbol) {
   const wf_object_symbol *own = wf_symbol_of(object, symbol->name);
-  if (!own || !*own->section || (wf_has_offset(symbol) && own->value != symbol->value)) return false;
-  wf_span traits = wf_span_of(own->traits), binding = wf_span_word(&traits),
-          visibility = wf_span_word(&traits);
-  return wf_span_is(binding, "weak") ||
-         (wf_span_is(binding, "global") && !wf_span_is(visibility, "hidden") &&
-          !wf_span_is(visibility, "protected") && !wf_span_is(visibility, "internal"));
+  wf_traits traits;
+  return own && *own->section && (!wf_has_offset(symbol) || own->value == symbol->value) &&
+         wf_read_traits(own->traits, &traits) &&
+         (traits.binding == WF_WEAK || (traits.binding == WF_GLOBAL && !traits.visibility));
 }
 
 // An outline's relocation names a label as the source does. An assembler fills in the distance to it, or
@@ -148,9 +142,7 @@ static bool restate(wf_object *own, wf_object *other, wf_object_relocation *relo
   if (!own->is_outline && !is_temporary(relocation->symbol)) return true;
   if (!its || !symbol || !*symbol->section || is_preemptible(other, symbol)) return true;
   if (wf_has_offset(symbol)) wf_refer_to_section(own, relocation, symbol);
-  const char *home = wf_section_symbol_of(own, symbol);
-  if (wf_section_of(own, symbol->section) ? !strcmp(home, its->symbol)
-                                          : wf_is_same_section(home, its->symbol)) {
+  if (!strcmp(wf_section_symbol_of(own, symbol), its->symbol)) {
     relocation->symbol = its->symbol;
     if (!wf_has_offset(symbol)) relocation->addend = its->addend;
   }
@@ -187,9 +179,18 @@ void wf_locate_temporaries(const wf_machine *machine, wf_span source, wf_object 
   wf_object_free(&core);
 }
 
+void wf_keep_gaps_of_core(const wf_machine *machine, wf_span source, wf_object *object) {
+  wf_object core = {0};
+  size_t kept = 0;
+  if (!object->gap_count) return;
+  bool is_taken = wf_outline_of_source(machine, source, object, &core, &(wf_source_error){0});
+  for (const wf_object_gap *each = object->gaps; is_taken && each < object->gaps + object->gap_count; each++)
+    if (lies_in_gap(&core, each)) object->gaps[kept++] = *each;
+  object->gap_count = kept;
+  wf_object_free(&core);
+}
+
 bool wf_make_outlines(wf_object *right, wf_object *given) {
-  bool is_complete = drop_unlisted_data(right, given);
-  is_complete &= drop_unlisted_data(given, right);
   drop_unknown_relocations(right, given), drop_unknown_relocations(given, right);
   if (wf_section_of(right, WF_ALL_CODE) || wf_section_of(given, WF_ALL_CODE))
     join_code(right), join_code(given);
@@ -200,5 +201,5 @@ bool wf_make_outlines(wf_object *right, wf_object *given) {
   restate_relocations(whole, right, given);
   restate_relocations(whole == right ? given : right, right, given);
   blank_gaps(right, right), blank_gaps(right, given), blank_gaps(given, right), blank_gaps(given, given);
-  return is_complete && !right->gap_count && !given->gap_count;
+  return !right->gap_count && !given->gap_count;
 }

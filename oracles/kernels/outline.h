@@ -1,5 +1,4 @@
-// An outline is the part of an object that the core knows: the code, the data, their relocations, the
-// labels and the descriptors. It has no metadata, and of a symbol only its place.
+// An outline is the part of an object that the core knows: all but its metadata.
 #ifndef WF_OUTLINE_H
 #define WF_OUTLINE_H
 
@@ -16,12 +15,11 @@ bool wf_outline_of_source(const wf_machine *machine, wf_span source, const wf_ob
 // A reply may name a label such as `.L1` in a relocation without listing it. Adds each as the core places it.
 void wf_locate_temporaries(const wf_machine *machine, wf_span source, wf_object *object);
 
-// For two objects of which one at least is an outline. Leaves of both what can be compared, in the same
-// terms. Returns false if that is less than the core can know.
-bool wf_make_outlines(wf_object *right, wf_object *given);
+// A subject cannot excuse its own data. Takes out each of its gaps that the core does not have too.
+void wf_keep_gaps_of_core(const wf_machine *machine, wf_span source, wf_object *object);
 
-// Whether two sections, or their symbols, have one name but for its number, which an outline lacks for data
-// that it does not list.
-bool wf_is_same_section(const char *a, const char *b);
+// For two objects of which one at least is an outline. Leaves of both what can be compared, in the same
+// terms. Returns false if either has a gap.
+bool wf_make_outlines(wf_object *right, wf_object *given);
 
 #endif

@@ -169,12 +169,14 @@ class Files(Test):
 
     def test_data_is_compared_with_its_relocations(self):
         source, code = "k: s_endpgm\n.rodata\nd: .long n, k-d, e-d\ne: .long far\nn = 7\n", (("code", "*", END),)
+        headers = ("section", ".text", 1, 6, 4, 4, 0), ("section", ".rodata", 1, 2, 16, 1, 0)
         right, distance, address = "07000000 00000000 0c000000 00000000", ("relocation", ".rodata", 4, "R_AMDGPU_REL32", "k", 4), ("relocation", ".rodata", 12, "R_AMDGPU_ABS32", "far", 0)
         for data in right, right.replace(" ", ""):
-            self.assertIn("agree 1", self.replay(source, *code, ("data", ".rodata", data), distance, address))
+            self.assertIn("agree 1", self.replay(source, *code, *headers, ("data", ".rodata", data), distance, address))
+            self.assertIn("partial 1", self.replay(source, *code, ("data", ".rodata", data), distance, address))
             self.replay(source, *code, ("data", ".rodata", data.replace("0c", "0d")), distance, address, status=1)
-        self.replay(source, *code, ("data", ".rodata", right + " 00"), distance, address, status=1)
-        for digest in "-", "5a" * 8, "5a" * 20:
+            self.replay(source, *code, ("data", ".rodata", data + "00"), distance, address, status=1)
+        for digest in "-", "sha1:" + "5a" * 20:
             self.assertIn("partial 1", self.replay(source, *code, ("data", ".rodata", digest), distance, address))
             for wrong in (distance,), (distance[:-1] + (0,), address):
                 self.replay(source, *code, ("data", ".rodata", digest), *wrong, status=1)
@@ -183,8 +185,20 @@ class Files(Test):
         source, code = "s_endpgm\n.data\n.long 1\n", ("code", ".text", END)
         self.replay(source, code, status=1)
         self.assertIn("partial 1", self.replay(source, ("outline",), code))
-        self.assertIn("partial 1", self.replay("s_endpgm\n", code, ("data", ".data", "01")))
-        self.replay("s_nop 0\n", ("outline",), code, ("gap", ".text", 0, 4), status=1)
+        self.replay("s_endpgm\n", code, ("data", ".data", "01"), status=1)
+
+    def test_a_subject_has_no_gaps_but_those_of_the_core(self):
+        code, data = (("outline",), ("code", ".text", END)), ("data", ".data", "05000000")
+        self.replay("s_nop 0\n", *code, ("gap", ".text", 0, 4), status=1)
+        for reference in "builtin", "llvm:22":
+            self.replay("s_endpgm\n.data\n.long 6\n", *code, data, ("gap", ".data", 0, 4), words=("--against", reference), status=1)
+        self.replay("s_endpgm\n.data\n.long 5\n.uleb128 1\n", *code, data, ("gap", ".data", 4, -1), words=("--against", "llvm:22"))
+
+    def test_a_reply_is_held_to_what_it_says_of_a_symbol(self):
+        source = ".globl k\n.type k,@function\ns_nop 0\nk: s_endpgm\n"
+        for section in ".text", "*":
+            for value, traits, status in (4, "global function", 0), (4, "GLOBAL DEFAULT FUNC", 0), (4, "-", 0), (4, "global", 1), (0, "global function", 1):
+                self.replay(source, ("code", section, f"{NOP} {END}"), ("symbol", "k", section, value, 0, traits), status=status)
 
     def test_data_that_the_core_cannot_tell_hides_nothing_else(self):
         source, code = "s_endpgm\n.data\n.long a-b, far, 1\n.uleb128 300\n.long later\n", ("code", ".text", END)

@@ -5,6 +5,7 @@
 
 #include "oracles/cases/state.h"
 #include "oracles/cases/statement.h"
+#include "oracles/judge/kernels.h"
 #include "triage/diff/pattern.h"
 #include "triage/store/rows.h"
 
@@ -102,10 +103,15 @@ static void note_kernel_change(wf_changes *list, wf_change next, const wf_judgem
   for (size_t side = 0; side < 2; side++) {
     const wf_judgement *own = side ? before : after, *other = side ? after : before;
     for (size_t i = 0; own->is_finding && !fault && i < own->differences.count; i++)
-      if (!other->is_finding || wf_find_difference(other, &own->differences.items[i]) == SIZE_MAX)
+      if (!other->is_finding ||
+          (wf_find_difference(other, &own->differences.items[i]) == SIZE_MAX &&
+           !wf_restates_difference(&next.example, other, &own->answer, &own->differences.items[i])))
         fault = &own->differences.items[i], next.direction = side ? WF_NOW_FIXED : WF_REGRESSED,
         next.impact = fault->impact;
   }
+  if ((next.direction == WF_NEUTRAL || next.direction == WF_STILL_WRONG) &&
+      wf_restates_object(&next.example, &next.old, &next.new))
+    return;
   narrow_to_own_line(&next.old, after->answer.text), narrow_to_own_line(&next.new, before->answer.text);
   char *pattern = kernel_pattern(&next, fault);
   next.pattern = wf_intern(wf_span_trim(wf_span_of(pattern))), next.mnemonic = WF_KERNELS;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "oracles/judge/kernels.h"
 #include "triage/gate/asked.h"
 #include "triage/gate/bucket.h"
 #include "triage/gate/old_titles.h"
@@ -21,6 +22,7 @@ static bool has_answer(const wf_answer_row *accepted, const wf_answer_row *now,
   const wf_judgement *before = &accepted->judgement, *after = &now->judgement;
   if (accepted->is_vague && !wf_has_opinion(&before->answer))
     return !wf_is_lost(now) && (before->verdict == WF_VERDICT_COUNT || before->verdict == after->verdict);
+  if (wf_restates_difference(&now->one, before, &after->answer, difference)) return true;
   return wf_is_lost(accepted) == wf_is_lost(now) &&
          (accepted->is_vague ? wf_is_stored_answer(accepted, &after->answer)
                              : !rests_on_round_trip(now, difference) &&

@@ -155,12 +155,15 @@ static void put_kernel(script *to) {
     put_assembling(to, "-filetype=obj -o again.o again.s");
   if (topic == WF_ABOUT_SIZE)
     wf_buffer_text(&to->out, "\ngrep codeLenInByte again.s"), put_listing(to, "-t", "case.o");
-  if (topic >= WF_ABOUT_ACCEPTANCE && topic <= WF_ABOUT_HEADER)
+  const char *objects = step == WF_OF_OBJECT ? "case.o" : "case.o again.o";
+  if (topic == WF_ABOUT_SECTION)
+    put_tool(to, "llvm-readelf"), wf_buffer_printf(&to->out, " -S %s", objects);
+  else if (topic >= WF_ABOUT_ACCEPTANCE && topic <= WF_ABOUT_HEADER)
     put_listing(to,
                 topic == WF_ABOUT_CODE || topic == WF_ABOUT_RELOCATION ? "-d -r"
                 : topic == WF_ABOUT_SYMBOL                             ? "-t"
                                                                        : "-s",
-                step == WF_OF_OBJECT ? "case.o" : "case.o again.o");
+                objects);
   wf_breaches_free(&all);
 }
 

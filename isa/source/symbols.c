@@ -1,0 +1,205 @@
+// The directives that say what kind of symbol a name is, and the symbol table that follows from them.
+#include "isa/source/assembler.h"
+
+#define LDS_ALIGNMENT 4
+
+// A directive about k.kd is about the descriptor of k, if there is one. Returns NULL if memory runs out.
+static symbol_traits *traits_of(assembler *state, const char *name, size_t length) {
+  size_t stem = wf_source_kernel_length(name, length);
+  source_name *owner = stem ? wf_source_name(state, name, stem, KIND_OF_KERNEL) : NULL;
+  if (!owner || !owner->defined_in) owner = wf_source_name(state, name, length, 0);
+  return owner ? &owner->traits : NULL;
+}
+
+// The pointer is good until the next name is looked up.
+static symbol_traits *read_declared(assembler *state, bool is_common) {
+  source_name *symbol = wf_source_read_symbol(state);
+  if (!symbol) return NULL;
+  symbol->is_declared = true, symbol->is_common |= is_common;
+  return traits_of(state, symbol->name, symbol->length);
+}
+
+static bool skip_rest(assembler *state) { return wf_lex_from(&state->lexer, state->lexer.end), true; }
+
+bool wf_source_declare(assembler *state, unsigned what) {
+  do {
+    symbol_traits *traits = read_declared(state, false);
+    if (!traits) return false;
+    if (what & SETS_BINDING) traits->binding = what % SETS_BINDING, traits->has_binding = true;
+    if (what & SETS_VISIBILITY) traits->visibility = what % SETS_VISIBILITY;
+  } while (wf_lex_skip(&state->lexer, ','));
+  return skip_rest(state);
+}
+
+// Of two types, a function wins.
+bool wf_source_read_type(assembler *state, unsigned unused) {
+  (void)unused;
+  wf_lexer *lexer = &state->lexer;
+  symbol_traits *traits = read_declared(state, false);
+  if (!traits) return false;
+  while (lexer->kind != TOKEN_WORD && lexer->kind != TOKEN_END) wf_lex_next(lexer);
+  if (WF_LEX_IS(lexer, "function") || WF_LEX_IS(lexer, "STT_FUNC"))
+    traits->type = WF_FUNCTION;
+  else if (WF_LEX_IS(lexer, "object") || WF_LEX_IS(lexer, "STT_OBJECT"))
+    traits->type = traits->type == WF_FUNCTION ? WF_FUNCTION : WF_OBJECT;
+  else
+    traits->is_unsure = true;
+  return skip_rest(state);
+}
+
+// If the object has the symbol, each name in its size must be defined.
+static bool check_size(assembler *state, bool is_in_object) {
+  wf_lexer *lexer = &state->lexer;
+  while (lexer->kind != TOKEN_END) {
+    const char *at = lexer->start;
+    if (lexer->kind != TOKEN_WORD || WF_LEX_IS(lexer, ".") || wf_lex_peek(lexer) == '(') {
+      wf_lex_next(lexer);
+      continue;
+    }
+    const source_name *symbol = wf_source_read_symbol(state);
+    if (!symbol) return false;
+    if (!symbol->defined_in && state->pass > 1 && is_in_object)
+      return wf_lex_fail_at(lexer, at, WF_REASON(undefined_size, "a size needs a symbol that is defined"));
+    state->unsettled |= !symbol->defined_in && state->pass == 1;
+  }
+  return true;
+}
+
+bool wf_source_read_size(assembler *state, unsigned unused) {
+  (void)unused;
+  const source_name *found = wf_source_read_symbol(state);
+  if (!found || !wf_lex_expect(&state->lexer, ',')) return false;
+  const source_name sized = *found;
+  int64_t size = 0;
+  bool is_known = state->listening && state->listening->symbol_listener &&
+                  wf_source_read_number(state, state->lexer.start, &size);
+  symbol_traits *traits = traits_of(state, sized.name, sized.length);
+  if (!traits) return false;
+  traits->size = is_known ? (uint64_t)size : WF_UNKNOWN_OFFSET, traits->has_size = true;
+  return check_size(state, sized.defined_in || sized.is_declared || sized.used_early);
+}
+
+// Reads `, NUMBER`, where the number has no name in it. Gives WF_UNKNOWN_OFFSET for any other.
+static uint64_t read_amount(wf_lexer *lexer, uint64_t if_left_out) {
+  int64_t amount = 0;
+  if (lexer->kind == TOKEN_END) return if_left_out;
+  return wf_lex_skip(lexer, ',') && wf_read_bounded(lexer, 0, UINT32_MAX, "", &amount) ? (uint64_t)amount
+                                                                                       : WF_UNKNOWN_OFFSET;
+}
+
+// Defines the symbol at `name` as a label in .bss.
+static bool reserve(assembler *state, const char *name, uint64_t size, uint64_t alignment) {
+  static const uint8_t zero;
+  const size_t current = state->current, previous = state->previous;
+  if (!wf_source_enter_usual_section(state, ".bss")) return false;
+  bool is_known = size != WF_UNKNOWN_OFFSET && alignment != WF_UNKNOWN_OFFSET;
+  bool is_done = is_known ? wf_source_emit(state, &zero, 1, wf_source_align(state, alignment))
+                          : wf_source_skip_data(state);
+  wf_lex_from(&state->lexer, name);
+  is_done = is_done && wf_source_define_label(state) && wf_source_emit(state, &zero, 1, is_known ? size : 0);
+  state->current = current, state->previous = previous;
+  return is_done;
+}
+
+// `NAME, SIZE` may go on with an alignment, as a power of two but for LDS. A linker finds room for the
+// symbol, unless it is local.
+bool wf_source_read_common(assembler *state, unsigned kind) {
+  const char *name = state->lexer.start;
+  symbol_traits *traits = read_declared(state, true);
+  if (!traits) return false;
+  wf_lexer rest = state->lexer;
+  rest.scope = NULL;
+  uint64_t size = read_amount(&rest, WF_UNKNOWN_OFFSET),
+           alignment = read_amount(&rest, kind == COMMON_IN_LDS ? LDS_ALIGNMENT : 0);
+  if (kind != COMMON_IN_LDS) alignment = alignment < 32 ? UINT64_C(1) << alignment : WF_UNKNOWN_OFFSET;
+  if (kind == COMMON_LOCAL || !traits->has_binding)
+    traits->binding = kind == COMMON_LOCAL ? WF_LOCAL : WF_GLOBAL;
+  traits->has_binding = traits->has_size = true;
+  traits->type = WF_OBJECT, traits->size = size, traits->alignment = alignment;
+  bool is_reserved = kind != COMMON_IN_LDS && traits->binding == WF_LOCAL;
+  return (!is_reserved || reserve(state, name, size, alignment)) && skip_rest(state);
+}
+
+bool wf_source_doubt_names(assembler *state) {
+  for (wf_lexer *lexer = &state->lexer; lexer->kind != TOKEN_END;) {
+    if (lexer->kind != TOKEN_WORD && lexer->kind != TOKEN_STRING) {
+      wf_lex_next(lexer);
+      continue;
+    }
+    const source_name *symbol = wf_source_read_symbol(state);
+    symbol_traits *traits = symbol ? traits_of(state, symbol->name, symbol->length) : NULL;
+    if (!traits) return false;
+    traits->is_unsure = true;
+  }
+  return true;
+}
+
+// ---- The table ----
+
+static unsigned binding_of(const assembler *state, const source_name *symbol) {
+  return symbol->traits.has_binding          ? symbol->traits.binding
+         : symbol->defined_in == state->pass ? WF_LOCAL
+                                             : WF_GLOBAL;
+}
+
+// An assembler may define the signature of a group, if the source does not.
+static bool is_unsure(const assembler *state, const source_name *symbol) {
+  return symbol->traits.is_unsure ||
+         (symbol->traits.is_signature && !symbol->traits.has_binding && symbol->defined_in != state->pass);
+}
+
+// The kernel becomes protected, so that the distance to it can be filled in before it is loaded.
+void wf_source_derive_descriptor_symbol(const assembler *state, source_name *descriptor) {
+  source_name *kernel = wf_source_lookup(state, descriptor->name, descriptor->length);
+  descriptor->section = state->current;
+  descriptor->traits = (symbol_traits){binding_of(state, kernel),
+                                       kernel->traits.visibility,
+                                       WF_OBJECT,
+                                       WF_DESCRIPTOR_SIZE,
+                                       .has_binding = true,
+                                       .has_size = true,
+                                       .is_unsure = is_unsure(state, kernel) || descriptor->traits.is_unsure};
+  if (!kernel->traits.visibility) kernel->traits.visibility = WF_PROTECTED;
+}
+
+// For a name that is set to a value. Returns false unless that is a number, or a label and a constant.
+static bool place_variable(const assembler *state, const source_name *symbol, wf_source_symbol *out) {
+  const wf_relocation *alias = &symbol->alias;
+  const source_name *base =
+      alias->symbol ? wf_source_lookup(state, alias->symbol, alias->symbol_length) : symbol;
+  if (symbol->is_set_twice || !wf_source_has_clear_value(state, symbol) ||
+      (alias->symbol && (!base->is_label || alias->type->specifier)))
+    return false;
+  out->value = base->value.external ? base->data_offset : (uint64_t)base->value.number;
+  if (!base->value.external && !base->value.labels) return out->section = WF_AS_NUMBER, true;
+  if (out->value != WF_UNKNOWN_OFFSET) out->value += (uint64_t)alias->addend;
+  out->section = base->section, out->type = WF_ANY_TYPE; // it may take these from its label
+  if (!symbol->traits.has_size) out->size = WF_UNKNOWN_OFFSET;
+  return true;
+}
+
+static void report_symbol(const assembler *state, const source_name *symbol) {
+  const symbol_traits *traits = &symbol->traits;
+  wf_source_symbol next = {symbol->name,
+                           symbol->length,
+                           symbol->kind == KIND_OF_KERNEL,
+                           symbol->defined_in ? symbol->section : WF_NOWHERE,
+                           traits->alignment && !symbol->defined_in ? traits->alignment : WF_UNKNOWN_OFFSET,
+                           traits->size,
+                           binding_of(state, symbol),
+                           traits->visibility,
+                           traits->type};
+  bool is_variable = symbol->defined_in && !symbol->is_label && !next.is_descriptor;
+  if (is_unsure(state, symbol) || wf_is_temporary(symbol->name, symbol->length) ||
+      !(symbol->defined_in || traits->has_binding || traits->visibility || traits->type) ||
+      (is_variable && !place_variable(state, symbol, &next)))
+    return;
+  if (next.section < state->section_count && state->sections[next.section].header.flags & WF_TLS)
+    next.type = WF_ANY_TYPE;
+  state->listening->symbol_listener(state->listening->context, &next);
+}
+
+void wf_source_report_symbols(const assembler *state) {
+  for (const source_name *each = state->names; each < state->names + state->name_capacity; each++)
+    if (each->name && (!each->kind || each->kind == KIND_OF_KERNEL)) report_symbol(state, each);
+}

@@ -1,0 +1,144 @@
+#include "oracles/kernels/symbols.h"
+
+#include <inttypes.h>
+
+#include "oracles/kernels/traits.h"
+
+typedef struct {
+  const wf_object_symbol *items;
+  wf_map numbers; // from 1
+} symbol_index;
+
+static symbol_index index_of(const wf_object_symbol *items, size_t count) {
+  symbol_index index = {items, {0}};
+  for (size_t i = count; i--;) *wf_map_at(&index.numbers, wf_hash_text(items[i].name, 0)) = i + 1;
+  return index;
+}
+
+static const wf_object_symbol *find(const symbol_index *index, const char *name) {
+  uint64_t number = wf_map_get(&index->numbers, wf_hash_text(name, 0));
+  return number ? &index->items[number - 1] : NULL;
+}
+
+typedef struct {
+  wf_step step;
+  wf_breaches *out;
+} comparison;
+
+static bool is_label(const wf_object_symbol *one) {
+  return !strcmp(one->traits, WF_LABEL) || !strcmp(one->traits, WF_DATA_LABEL);
+}
+
+static const char *text_of(const wf_object_symbol *one, wf_breaches *list) {
+  if (!one) return WF_NOTHING;
+  const char *what = is_label(one) ? "a label" : one->traits,
+             *section = *one->section ? one->section : "(undefined)";
+  if (!wf_has_offset(one)) return wf_breach_text(list, "%s in %s", what, section);
+  const char *place = wf_breach_text(list, "%s at %s+0x%" PRIx64, what, wf_section_text(section), one->value);
+  return is_label(one) || one->size == WF_UNKNOWN_OFFSET
+             ? place
+             : wf_breach_text(list, "%s, size %" PRIu64, place, one->size);
+}
+
+static void add(const comparison *to, const char *cause, const wf_object_symbol *wanted,
+                const wf_object_symbol *got) {
+  wf_add_breach(to->out, (wf_breach){to->step, WF_ABOUT_SYMBOL, cause, (wanted ? wanted : got)->name,
+                                     text_of(wanted, to->out), text_of(got, to->out)});
+}
+
+// ---- Two whole objects ----
+
+// No linker or loader sees a local constant.
+static void compare_symbol(const comparison *to, const wf_object_symbol *wanted,
+                           const wf_object_symbol *got) {
+  const wf_object_symbol *either = wanted ? wanted : got;
+  if (!(wanted && got) && !strcmp(either->section, WF_ABSOLUTE) && !strcmp(either->traits, "local")) return;
+  const char *cause = !wanted                                                                     ? "added"
+                      : !got                                                                      ? "missing"
+                      : strcmp(wanted->section, got->section) != 0 || wanted->value != got->value ? "value"
+                      : wanted->size != got->size                                                 ? "size"
+                      : strcmp(wanted->traits, got->traits)
+                          ? wf_breach_text(to->out, "%s for %s", got->traits, wanted->traits)
+                          : NULL;
+  if (cause) add(to, cause, wanted, got);
+}
+
+static void compare_tables(const comparison *to, const wf_object *right, const wf_object *given) {
+  symbol_index wanted = index_of(right->symbols, right->symbol_count),
+               got = index_of(given->symbols, given->symbol_count);
+  for (const wf_object_symbol *each = right->symbols; each < right->symbols + right->symbol_count; each++)
+    compare_symbol(to, each, find(&got, each->name));
+  for (const wf_object_symbol *each = given->symbols; each < given->symbols + given->symbol_count; each++)
+    if (!find(&wanted, each->name)) compare_symbol(to, NULL, each);
+  wf_map_free(&wanted.numbers), wf_map_free(&got.numbers);
+}
+
+// ---- An outline ----
+
+// An outline with its code in one section may still name the sections of its labels.
+static bool has_other_place(const wf_object_symbol *known, const wf_object_symbol *found, bool is_outline) {
+  if (!*known->section && !wf_has_offset(known)) return false; // it may yet name a section, or a group
+  if (strcmp(known->section, found->section) != 0)
+    return !is_outline || strcmp(known->section, WF_ALL_CODE) != 0;
+  return wf_has_offset(known) && wf_has_offset(found) && known->value != found->value;
+}
+
+// Assemblers leave labels such as .L1 out of the object, and differ in what they make of odd characters. A
+// reply with no headers may also leave out the labels of data.
+static bool must_list(const wf_object *object, const wf_object_symbol *known) {
+  wf_traits traits;
+  if (object->is_outline || !strcmp(known->traits, WF_DATA_LABEL)) return false;
+  if (!wf_read_traits(known->traits, &traits)) return wf_is_plain_name(wf_span_of(known->name));
+  return object->has_headers && *known->section && traits.binding != WF_LOCAL && !strpbrk(known->name, "\\@");
+}
+
+static void compare_traits(const comparison *to, const wf_object_symbol *wanted,
+                           const wf_object_symbol *got) {
+  wf_traits right, given;
+  if (!wf_read_traits(wanted->traits, &right) || !wf_read_traits(got->traits, &given)) return;
+  if (right.type == WF_ANY_TYPE || given.type == WF_ANY_TYPE) right.type = given.type = 0;
+  char right_text[WF_MAX_TRAITS], given_text[WF_MAX_TRAITS];
+  wf_write_traits(right, right_text), wf_write_traits(given, given_text);
+  if (strcmp(right_text, given_text) != 0)
+    wf_add_breach(to->out,
+                  (wf_breach){to->step, WF_ABOUT_SYMBOL,
+                              wf_breach_text(to->out, "%s for %s", given_text, right_text), wanted->name,
+                              right_text, wf_breach_text(to->out, "as %s", given_text)});
+  if (wanted->size != got->size && wanted->size != WF_UNKNOWN_OFFSET && got->size != WF_UNKNOWN_OFFSET)
+    wf_add_breach(to->out, (wf_breach){to->step, WF_ABOUT_SYMBOL, "size", wanted->name,
+                                       wf_breach_text(to->out, "%" PRIu64, wanted->size),
+                                       wf_breach_text(to->out, "size %" PRIu64, got->size)});
+}
+
+// Holds the other object to each symbol and each entry of the outline.
+static void compare_outline(const comparison *to, const wf_object *outline, const wf_object *other,
+                            bool is_right) {
+  symbol_index symbols = index_of(other->symbols, other->symbol_count),
+               entries = index_of(other->entries, other->entry_count);
+  for (size_t i = 0; i < outline->symbol_count + outline->entry_count; i++) {
+    bool is_entry = i >= outline->symbol_count;
+    const wf_object_symbol *known =
+                               is_entry ? &outline->entries[i - outline->symbol_count] : &outline->symbols[i],
+                           *found = is_entry ? find(&entries, known->name) : NULL;
+    if (!found) found = find(&symbols, known->name);
+    if (!strcmp(known->traits, WF_ALIAS) || (found && !strcmp(found->traits, WF_ALIAS))) continue;
+    const wf_object_symbol *wanted = is_right ? known : found, *got = is_right ? found : known;
+    if (!found && must_list(other, known))
+      add(to, is_right ? "missing" : "added", wanted, got);
+    else if (found && has_other_place(known, found, other->is_outline))
+      add(to, "value", wanted, got);
+    else if (found)
+      compare_traits(to, wanted, got);
+  }
+  wf_map_free(&symbols.numbers), wf_map_free(&entries.numbers);
+}
+
+void wf_compare_symbols(const wf_object *right, const wf_object *given, wf_step step, wf_breaches *out) {
+  const comparison to = {step, out};
+  if (right->is_outline)
+    compare_outline(&to, right, given, true);
+  else if (given->is_outline)
+    compare_outline(&to, given, right, false);
+  else
+    compare_tables(&to, right, given);
+}
