@@ -49,8 +49,10 @@ bool wf_is_stopping(void) {
 }
 
 void wf_put_off_stop(double seconds) {
-  if (stop_time > 0 && stop_time < wf_seconds() + seconds) stop_time = wf_seconds() + seconds;
+  if (stop_time > 0) stop_time = stop_time + seconds;
 }
+
+bool wf_has_time_for(double seconds) { return stop_time <= 0 || wf_seconds() + seconds < stop_time; }
 
 void wf_allow_overtime(double seconds) { overtime = seconds; }
 void wf_begin_owed_questions(void) { owed_depth++; }

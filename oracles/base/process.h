@@ -16,8 +16,9 @@ double wf_processor_seconds_of(pid_t process);
 void wf_stop_asking_at(double seconds);
 bool wf_is_stopping(void);
 
-// Moves that time, if there is one, to at least `seconds` from now.
+// Makes that time later, if there is one.
 void wf_put_off_stop(double seconds);
+bool wf_has_time_for(double seconds); // before it
 
 // A further question about a wrong answer is owed: without it, the clock would decide what that answer is.
 // Such questions share one overtime after the stop. When that is up, nobody waits for their answers any

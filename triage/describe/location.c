@@ -182,7 +182,9 @@ static wf_places locate_death(wf_subject *subject, const wf_case *one) {
 wf_places wf_locate(wf_locator *locator, const wf_judge *judge, const wf_case *one, wf_verdict kind) {
   wf_subject *subject = judge->subject;
   if (!subject->coverage || !wf_subject_lines(subject->coverage)->piece_count) return (wf_places){0};
-  if (kind == WF_VERDICT_HANG && !subject->coverage->has_stacks_of_hangs) return (wf_places){0};
+  if (kind == WF_VERDICT_HANG &&
+      !(subject->coverage->has_stacks_of_hangs && wf_has_time_for(subject->timeout)))
+    return (wf_places){0};
   if (kind == WF_VERDICT_CRASH || kind == WF_VERDICT_HANG) return locate_death(subject, one);
   wf_breaker breaker = {.allowance = SECONDS_FOR_DEATHS};
   wf_judge own_judge = *judge;

@@ -178,7 +178,9 @@ void wf_put_patch_coverage(wf_buffer *out, const wf_patch *patch, wf_subject_cov
                    found.reached + found.missed_count);
   if (found.uncounted)
     wf_buffer_printf(out, "; %zu more have no counter, so may not have run", found.uncounted);
-  wf_buffer_text(out, found.missed_count ? ". Not reached:\n" : ".\n");
+  wf_buffer_text(out, !found.missed_count                      ? ".\n"
+                      : wf_subject_lines(subject)->is_of_edges ? ". Not reached, or only up to a branch:\n"
+                                                               : ". Not reached:\n");
   for (size_t i = 0; i < found.missed_count; i++) {
     wf_buffer_text(out, "  ");
     wf_put_source_place(out, &found.missed[i]);

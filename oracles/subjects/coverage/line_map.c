@@ -64,7 +64,7 @@ static void add_edge(void *context, size_t index, wf_source_place place) {
 }
 
 wf_line_map wf_map_edges(const char *path, const uint64_t *addresses, size_t count) {
-  wf_line_map map = {0};
+  wf_line_map map = {.is_of_edges = true};
   wf_symbolize(path, addresses, count, add_edge, &map);
   wf_line_map_sort(&map);
   return map;

@@ -41,6 +41,7 @@ typedef struct {
     wf_count_term left, right;
   } * operands;
   size_t operand_count;
+  bool is_of_edges; // so a line may also have code that no piece counts, as the condition of `if (a) return`
 } wf_line_map;
 
 // How often the piece has run, given the values of the counters.
