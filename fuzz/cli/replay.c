@@ -4,6 +4,7 @@
 #include "fuzz/cli/cli.h"
 #include "oracles/cases/inputs.h"
 #include "oracles/code/kernel_files.h"
+#include "oracles/judge/file_acceptance.h"
 #include "oracles/kernels/object.h"
 #include "triage/report/report.h"
 #include "triage/run/sightings.h"
@@ -122,6 +123,8 @@ static bool is_unanswered(const replay *replay, const wf_case *one, const wf_jud
 static bool is_unchecked(const wf_case *one, const wf_judgement *judgement) {
   if (one->verb == WF_FILE && wf_has_instruction(&judgement->answer))
     return !wf_has_instruction(&judgement->expected) || wf_describes_unknown_data(judgement->expected.text);
+  if (one->verb == WF_FILE && wf_refuses_for_lack_of_directive(one, &judgement->answer, &judgement->expected))
+    return true;
   return judgement->verdict == WF_VERDICT_UNSUPPORTED &&
          !(judgement->answer.status == WF_STATUS_REJECT && wf_has_instruction(&judgement->expected));
 }
@@ -134,7 +137,7 @@ static const char *remedy_of(const replay *replay) {
 static void note_unchecked_file(replay *replay, const wf_case *one, const wf_judgement *judgement) {
   bool is_taken = wf_has_instruction(&judgement->answer);
   wf_span why = (is_taken ? &judgement->expected : &judgement->answer)->text;
-  if (is_taken && wf_describes_unknown_data(why)) why = wf_span_of("it cannot compute some of the data");
+  if (is_taken && wf_describes_unknown_data(why)) why = wf_span_of("it cannot tell some data or symbols");
   if (replay->is_single || is_taken ||
       (one->verb == WF_FILE && wf_subject_has_verb(replay->session.judge.subject, one->machine, WF_FILE)))
     wf_session_note_gap(&replay->session, "%s was not checked, since the %s does not take it%s%s%.*s",

@@ -24,9 +24,22 @@ enum {
 #define WF_FLAG_LETTERS "wax MS o GT          R         e"
 
 // Each member is WF_UNKNOWN_OFFSET if it is not known.
-typedef struct wf_section_header {
+typedef struct {
   uint64_t type, flags, size, alignment, entry_size;
 } wf_section_header;
+
+#define WF_COMDAT "comdat"
+
+// A section as a source has it. Its texts lie in that source, and so have no terminator.
+typedef struct wf_source_section {
+  const char *name;
+  size_t name_length;
+  wf_section_header header;
+  const char *group; // the signature, or NULL
+  size_t group_length;
+  size_t link; // the number of the section that the flag `o` ties it to, which is lower; or SIZE_MAX
+  bool is_code, is_comdat;
+} wf_source_section;
 
 // The word of `.section` for a type, as `nobits`; or NULL.
 const char *wf_section_type_name(uint64_t type);

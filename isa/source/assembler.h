@@ -17,6 +17,9 @@ typedef struct {
   unsigned binding, visibility, type;
   uint64_t size, alignment; // the second is that of a common symbol, or else 0
   bool has_binding, has_size;
+  const char *original; // the name that it is set to, perhaps with an offset; or NULL
+  size_t original_length;
+  bool is_predefined, is_in_lds;
   bool is_signature; // of a group of sections
   bool is_unsure;    // a statement that the core does not know has named it
 } symbol_traits;
@@ -41,15 +44,11 @@ typedef struct {
 } source_name;
 
 typedef struct {
-  const char *name;
-  size_t name_length;
+  wf_source_section stated; // without its size
   uint8_t *bytes;
-  size_t size, capacity;    // of code
-  uint64_t data_size;       // of any other section, whose bytes are not kept; or WF_UNKNOWN_OFFSET
-  uint64_t group;           // a hash of its name, or 0
-  wf_section_header header; // without its size
-  bool is_code;
-  bool is_shared; // an assembler puts metadata there
+  size_t size, capacity; // of code
+  uint64_t data_size;    // of any other section, whose bytes are not kept; or WF_UNKNOWN_OFFSET
+  bool is_shared;        // an assembler puts metadata there
 } source_section;
 
 typedef struct {
@@ -97,6 +96,10 @@ typedef struct {
   wf_lexer lexer;
 } assembler;
 
+static inline bool wf_source_is_in_code(const assembler *state) {
+  return state->sections[state->current].stated.is_code;
+}
+
 static inline bool wf_source_reports_data(const assembler *state) {
   return state->listening && state->listening->data_listener;
 }
@@ -120,7 +123,7 @@ bool wf_source_assign(assembler *state, char separator);
 // ---- sections.c ----
 
 // Only the first entry decides what kind of section it is.
-bool wf_source_enter_section(assembler *state, source_section section, uint64_t identity);
+bool wf_source_enter_section(assembler *state, const wf_source_section *stated, uint64_t identity);
 
 // The size of a section so far, or WF_UNKNOWN_OFFSET. The second is for the current one.
 uint64_t wf_source_size(const source_section *section);

@@ -2,10 +2,20 @@
 
 typedef bool handler(assembler *state, unsigned argument);
 
+static bool refuse_in_code(assembler *state) {
+  return wf_lex_fail(&state->lexer, WF_REASON(unknown_directive, "this directive is not supported in code"));
+}
+
 static bool skip_line(assembler *state, unsigned argument) {
   (void)argument;
   wf_lex_from(&state->lexer, state->lexer.end);
   return true;
+}
+
+// Its size depends on its value.
+static bool leb128(assembler *state, unsigned argument) {
+  (void)argument;
+  return wf_source_is_in_code(state) ? refuse_in_code(state) : wf_source_skip_data(state);
 }
 
 static bool doubt_names(assembler *state, unsigned argument) {
@@ -15,7 +25,11 @@ static bool doubt_names(assembler *state, unsigned argument) {
 // The directive came with version 4. Any later version is taken, since none has changed the code.
 static bool code_object_version(assembler *state, unsigned argument) {
   (void)argument;
-  return wf_read_bounded(&state->lexer, 4, UINT32_MAX, "a code object's version", &(int64_t){0});
+  int64_t version = 0;
+  if (!wf_read_bounded(&state->lexer, 4, UINT32_MAX, "a code object's version", &version)) return false;
+  if (state->listening && state->listening->version_listener)
+    state->listening->version_listener(state->listening->context, (uint32_t)version);
+  return true;
 }
 
 static bool assign(assembler *state, unsigned argument) { return wf_source_assign(state, (char)argument); }
@@ -80,7 +94,7 @@ static bool numbers(assembler *state, unsigned size) {
   for (bool more = lexer->kind != TOKEN_END; more; more = wf_lex_skip(lexer, ',')) {
     const char *at = lexer->start;
     wf_value value;
-    bool in_code = state->sections[state->current].is_code;
+    bool in_code = wf_source_is_in_code(state);
     state->lenient = !in_code || state->options->data_listener;
     bool is_read = wf_read_expression(lexer, &value);
     if (is_read && (value.external || value.labels) && in_code)
@@ -188,7 +202,7 @@ static bool align(assembler *state, unsigned argument) {
                : emit_number(state, (uint64_t)filler, size, gap / size);
   wf_unit unit;
   uint8_t bytes[WF_MAX_BYTES];
-  if (!state->sections[state->current].is_code || !wf_idle_instruction(state->target, &unit))
+  if (!wf_source_is_in_code(state) || !wf_idle_instruction(state->target, &unit))
     return emit_number(state, 0, 1, gap);
   return emit_number(state, 0, 1, gap % unit.size) &&
          wf_source_emit(state, bytes, wf_encode(&unit, bytes), gap / unit.size);
@@ -226,6 +240,8 @@ static const struct directive {
     {".balign", align, 1, true},
     {".balignw", align, 2, true},
     {".balignl", align, 4, true},
+    {".uleb128", leb128, 0, false},
+    {".sleb128", leb128, 0, false},
     {".set", assign, ',', false},
     {".equ", assign, ',', false},
     {".equiv", assign_once, ',', false},
@@ -307,7 +323,7 @@ static bool measure_data(assembler *state, const struct directive *directive) {
 
 bool wf_source_directive(assembler *state) {
   wf_lexer *lexer = &state->lexer;
-  bool in_code = state->sections[state->current].is_code;
+  bool in_code = wf_source_is_in_code(state);
   for (const struct directive *each = directives; each < directives + sizeof directives / sizeof *directives;
        each++) {
     if (!is_named(lexer, each->name)) continue;
@@ -322,7 +338,6 @@ bool wf_source_directive(assembler *state) {
   if (is_named(lexer, ".amdhsa_*") || is_named(lexer, ".end_amdhsa_kernel"))
     return wf_lex_fail(
         lexer, WF_REASON(unknown_directive, "this directive is unknown, or belongs after .amdhsa_kernel"));
-  if (in_code)
-    return wf_lex_fail(lexer, WF_REASON(unknown_directive, "this directive is not supported in code"));
+  if (in_code) return refuse_in_code(state);
   return wf_source_doubt_names(state) && wf_source_skip_data(state);
 }

@@ -11,7 +11,7 @@ static bool set_constant(assembler *state, const char *name, int64_t value) {
   source_name *symbol = wf_source_name(state, name, strlen(name), 0);
   if (!symbol) return false;
   symbol->value = (wf_value){.number = value}, symbol->defined_in = state->pass;
-  symbol->traits.is_unsure = true; // an assembler has it only for some triples
+  symbol->traits.is_predefined = true; // an assembler has it only for some triples
   return true;
 }
 

@@ -53,9 +53,9 @@ bool wf_is_temporary(const char *name, size_t length) { return length >= 2 && !m
 static wf_value here(const assembler *state) {
   const source_section *section = &state->sections[state->current];
   return (wf_value){.number = (int64_t)section->size,
-                    .labels = section->is_code,
+                    .labels = section->stated.is_code,
                     .deferred = true,
-                    .external = !section->is_code};
+                    .external = !section->stated.is_code};
 }
 
 // For a triple with no operating system, llc's code reads its scratch descriptor from these symbols without
@@ -73,7 +73,7 @@ static bool is_external_label(assembler *state, const char *at) {
 
 // Outside the code, the labels of any one section of code can be compared, as in the size of a kernel.
 static bool is_in_reach(assembler *state, const source_name *label) {
-  if (state->sections[state->current].is_code) return label->section == state->current;
+  if (wf_source_is_in_code(state)) return label->section == state->current;
   if (state->label_section == SIZE_MAX) state->label_section = label->section;
   return label->section == state->label_section;
 }
@@ -141,20 +141,22 @@ static uint64_t data_offset_of(const assembler *state, const wf_relocation *alia
 }
 
 // `alias` is NULL for a label.
-static bool define(assembler *state, wf_value value, const wf_relocation *alias) {
+static source_name *define(assembler *state, wf_value value, const wf_relocation *alias) {
   bool is_label = !alias;
   const char *at = state->lexer.start;
   source_name *symbol = wf_source_read_symbol(state);
-  if (!symbol) return false;
+  if (!symbol) return NULL;
   bool again = symbol->defined_in == state->pass;
   if (again && (is_label || symbol->is_label))
-    return wf_lex_fail_at(&state->lexer, at, WF_REASON(redefined_symbol, "this symbol is already defined"));
+    return wf_lex_fail_at(&state->lexer, at, WF_REASON(redefined_symbol, "this symbol is already defined")),
+           NULL;
   bool changes = symbol->value.number != value.number || symbol->value.labels != value.labels ||
                  symbol->value.external != value.external;
   if (symbol->used_early == state->pass && again)
-    return wf_lex_fail_at(
-        &state->lexer, at,
-        WF_REASON(redefined_symbol, "a symbol that is used before its definition cannot be set twice"));
+    return wf_lex_fail_at(&state->lexer, at,
+                          WF_REASON(redefined_symbol,
+                                    "a symbol that is used before its definition cannot be set twice")),
+           NULL;
   state->unsettled |= symbol->used_early == state->pass && changes;
   symbol->value = value;
   symbol->data_offset = data_offset_of(state, alias);
@@ -164,7 +166,7 @@ static bool define(assembler *state, wf_value value, const wf_relocation *alias)
   bool counts_from_label =
       symbol->alias.type && symbol->alias.type->is_relative && !symbol->alias.type->specifier;
   symbol->is_uncomputable = !is_label && value.external && (state->external_uses > 1 || counts_from_label);
-  if (is_label && !state->sections[state->current].is_code && !wf_family_of(state->target->gpu)->has_programs)
+  if (is_label && !wf_source_is_in_code(state) && !wf_family_of(state->target->gpu)->has_programs)
     wf_source_note_data_label(state, symbol);
   if (is_label && state->listening && state->listening->label_listener)
     state->listening->label_listener(state->listening->context, symbol->name, symbol->length, state->current,
@@ -173,17 +175,25 @@ static bool define(assembler *state, wf_value value, const wf_relocation *alias)
   symbol->is_label = is_label, symbol->is_set_twice |= again;
   symbol->awaited = is_label ? NULL : state->awaited, symbol->awaited_length = state->awaited_length;
   state->unsettled |= symbol->awaited != NULL;
-  return !symbol->awaited || is_acyclic(state, symbol, at);
+  return !symbol->awaited || is_acyclic(state, symbol, at) ? symbol : NULL;
 }
 
 bool wf_source_define_label(assembler *state) { return define(state, here(state), NULL); }
+
+// As `a`, or `a + 4`.
+static bool is_name_and_offset(wf_lexer rest) {
+  if (rest.kind != TOKEN_WORD) return false;
+  wf_lex_next(&rest);
+  bool has_offset = wf_lex_skip(&rest, '+') || wf_lex_skip(&rest, '-');
+  return has_offset ? rest.kind == TOKEN_INTEGER && !wf_lex_peek(&rest) : rest.kind == TOKEN_END;
+}
 
 bool wf_source_assign(assembler *state, char separator) {
   wf_lexer *lexer = &state->lexer;
   const char *name = lexer->start;
   wf_value value;
   if (WF_LEX_IS(lexer, ".")) { // `. = X` means .org X
-    if (state->sections[state->current].is_code || state->kernel.name)
+    if (wf_source_is_in_code(state) || state->kernel.name)
       return wf_lex_fail(lexer,
                          WF_REASON(unknown_directive, "`.` cannot be set here; pad with .zero or .p2align"));
     return wf_source_skip_data(state);
@@ -191,7 +201,8 @@ bool wf_source_assign(assembler *state, char separator) {
   state->lenient = true;
   state->awaited = NULL;
   bool good = wf_source_read_symbol(state) && wf_lex_expect(lexer, separator);
-  wf_lexer again = *lexer;
+  const wf_lexer first = *lexer;
+  wf_lexer again = first;
   wf_relocation alias;
   good = good && wf_read_expression(lexer, &value);
   size_t external_uses = state->external_uses;
@@ -203,7 +214,10 @@ bool wf_source_assign(assembler *state, char separator) {
   if (value.external) value.number = 0;
   const char *rest = lexer->start;
   wf_lex_from(lexer, name);
-  if (!define(state, value, &alias)) return false;
+  source_name *symbol = define(state, value, &alias);
+  if (!symbol) return false;
+  symbol->traits.original = is_name_and_offset(first) ? first.start : NULL,
+  symbol->traits.original_length = first.length;
   wf_lex_from(lexer, rest);
   return true;
 }

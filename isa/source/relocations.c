@@ -42,7 +42,7 @@ bool wf_source_names_here(const assembler *state, const wf_relocation *relocatio
 
 static void locate_here(const assembler *state, wf_relocation *out) {
   const source_section *section = &state->sections[state->current];
-  out->definition = section->is_code ? WF_DEFINED_IN_CODE : WF_DEFINED_IN_DATA;
+  out->definition = section->stated.is_code ? WF_DEFINED_IN_CODE : WF_DEFINED_IN_DATA;
   out->symbol_section = state->current, out->symbol_value = wf_source_offset(state);
 }
 
@@ -76,9 +76,8 @@ static bool relocate_code(assembler *state, const char *at, bool is_relocatable,
                           WF_REASON(not_relocatable,
                                     "this is neither a number that is known here, nor one symbol "
                                     "and a constant; the sizes of data outside the code are not known"));
-  relocation->section = state->sections[state->current].is_code || state->label_section == SIZE_MAX
-                            ? state->current
-                            : state->label_section;
+  relocation->section =
+      wf_source_is_in_code(state) || state->label_section == SIZE_MAX ? state->current : state->label_section;
   return wf_source_report_relocation(state, at, relocation);
 }
 
@@ -140,7 +139,7 @@ bool wf_source_read_reloc(assembler *state) {
   wf_lexer *lexer = &state->lexer;
   const char *at = lexer->start;
   wf_value offset, value = {0};
-  bool is_in_code = state->sections[state->current].is_code;
+  bool is_in_code = wf_source_is_in_code(state);
   state->lenient = !is_in_code;
   bool has_offset = wf_read_expression(lexer, &offset);
   state->lenient = false;

@@ -8,14 +8,15 @@
 typedef enum { NAME, FLAGS, TYPE, ENTRY_SIZE, LINKED_SYMBOL, GROUP, REST } attribute;
 
 typedef struct {
-  wf_section_header header; // as far as it is stated
+  wf_source_section section; // as far as it is stated
   bool has_odd_flag, takes_last_group;
-  // Sections of one name differ in these. The first two are hashes of names, or 0.
-  struct {
-    uint64_t group, linked_symbol;
-    int64_t unique;
-  } identity;
+  uint64_t linked_symbol; // a hash of its name, or 0
+  int64_t unique;
 } attributes;
+
+static attributes attributes_of(const char *name, size_t length) {
+  return (attributes){{name, length, .link = SIZE_MAX}, .unique = NOT_UNIQUE};
+}
 
 // The text of a token, without the quotes of a string.
 static const char *text_of(const wf_lexer *token, size_t *length) {
@@ -24,23 +25,17 @@ static const char *text_of(const wf_lexer *token, size_t *length) {
   return token->start + quote;
 }
 
-static uint64_t hash_token(const wf_lexer *token, uint64_t seed) {
-  size_t length = 0;
-  const char *text = text_of(token, &length);
-  return wf_source_hash(text, length, seed);
-}
-
 // Letters, or a number.
 static void read_flags(const wf_lexer *string, attributes *out) {
   size_t length = 0;
   const char *text = text_of(string, &length);
   wf_lexer number;
   wf_lex_start(&number, text, length, NULL);
-  if (number.kind == TOKEN_INTEGER) out->header.flags = number.value;
+  if (number.kind == TOKEN_INTEGER) out->section.header.flags = number.value;
   for (size_t i = 0; i < length && number.kind != TOKEN_INTEGER; i++) {
     const char *letters = WF_FLAG_LETTERS,
-               *letter = text[i] == ' ' ? NULL : memchr(letters, text[i], strlen(letters));
-    if (letter) out->header.flags |= UINT64_C(1) << (letter - letters);
+               *letter = text[i] == ' ' ? NULL : memchr(letters, text[i], sizeof WF_FLAG_LETTERS - 1);
+    if (letter) out->section.header.flags |= UINT64_C(1) << (letter - letters);
     out->takes_last_group |= text[i] == '?';
     out->has_odd_flag |= !letter && text[i] != '?';
   }
@@ -53,7 +48,7 @@ static bool read_flag_word(const wf_lexer *word, attributes *out) {
                   : WF_LEX_IS(word, "execinstr") ? WF_EXECINSTR
                   : WF_LEX_IS(word, "tls")       ? WF_TLS
                                                  : 0;
-  out->header.flags |= flag;
+  out->section.header.flags |= flag;
   return flag;
 }
 
@@ -75,13 +70,22 @@ static attribute attribute_after(attribute last, uint64_t flags) {
   return next;
 }
 
-static bool note_signature(assembler *state, attributes *out) {
+static bool read_signature(assembler *state, wf_source_section *out) {
   size_t length = 0;
   const char *text = text_of(&state->lexer, &length);
-  source_name *signature = wf_source_name(state, text, length, 0);
+  if (!out->group) out->group = text;
+  out->group_length = (size_t)(text - out->group) + length;
+  source_name *signature = wf_source_name(state, out->group, out->group_length, 0);
   if (signature) signature->traits.is_signature = true;
-  out->identity.group = hash_token(&state->lexer, out->identity.group);
   return signature;
+}
+
+static void read_link(const assembler *state, attributes *out) {
+  size_t length = 0;
+  const char *text = text_of(&state->lexer, &length);
+  const source_name *symbol = wf_source_lookup(state, text, length);
+  out->linked_symbol = wf_source_hash(text, length, out->linked_symbol);
+  out->section.link = symbol->is_label && symbol->defined_in == state->pass ? symbol->section : SIZE_MAX;
 }
 
 static bool read_attributes(assembler *state, attributes *out) {
@@ -90,50 +94,60 @@ static bool read_attributes(assembler *state, attributes *out) {
   for (attribute now = NAME; lexer->kind != TOKEN_END; wf_lex_next(lexer)) {
     tokens = lexer->kind == ',' ? 0 : tokens + 1;
     if (lexer->kind == ',') {
-      now = attribute_after(now, out->header.flags);
+      now = attribute_after(now, out->section.header.flags);
     } else if (WF_LEX_IS(lexer, "unique") && wf_lex_peek(lexer) == ',') {
       wf_lex_next(lexer), wf_lex_next(lexer);
-      return wf_read_bounded(lexer, 0, UINT32_MAX, "unique", &out->identity.unique);
+      return wf_read_bounded(lexer, 0, UINT32_MAX, "unique", &out->unique);
     } else if (now == FLAGS && lexer->kind == TOKEN_STRING) {
       read_flags(lexer, out);
     } else if (now <= TYPE && read_flag_word(lexer, out)) {
-      out->header.type = 0, now = FLAGS;
+      out->section.header.type = 0, now = FLAGS;
     } else if (now == TYPE) {
-      out->header.type = type_of(lexer);
+      out->section.header.type = type_of(lexer);
     } else if (now == ENTRY_SIZE) {
-      out->header.entry_size = tokens == 1 && lexer->kind == TOKEN_INTEGER ? lexer->value : WF_UNKNOWN_OFFSET;
+      out->section.header.entry_size =
+          tokens == 1 && lexer->kind == TOKEN_INTEGER ? lexer->value : WF_UNKNOWN_OFFSET;
     } else if (now == LINKED_SYMBOL) {
-      out->identity.linked_symbol = hash_token(lexer, out->identity.linked_symbol);
-    } else if (now == GROUP && !note_signature(state, out)) {
+      read_link(state, out);
+    } else if (now == GROUP && !read_signature(state, &out->section)) {
       return false;
     }
+    out->section.is_comdat |= now == REST && WF_LEX_IS(lexer, WF_COMDAT);
   }
   return true;
 }
 
+// Sections of one name differ in their group, in the symbol that they are linked to, or in `unique`.
+static uint64_t identity_of(const attributes *given) {
+  const uint64_t others[] = {given->linked_symbol, (uint64_t)(given->unique - NOT_UNIQUE)};
+  if (!given->section.group && !others[0] && !others[1]) return 0;
+  return wf_source_hash((const char *)others, sizeof others,
+                        wf_source_hash(given->section.group, given->section.group_length, 0)) /
+         2;
+}
+
 // What is stated adds to what the name implies.
-static bool enter(assembler *state, const char *name, size_t length, attributes given) {
-  source_section section = {name, length, .header = wf_usual_header(name, length)};
-  wf_section_header *header = &section.header;
-  if (given.takes_last_group) given.identity.group = state->sections[state->current].group;
-  if (given.identity.group) given.header.flags |= WF_GROUP;
-  if (given.header.type) header->type = given.header.type;
-  bool is_clear = header->flags != WF_UNKNOWN_OFFSET;
-  header->flags = (is_clear ? header->flags : 0) | given.header.flags;
-  header->entry_size = given.header.entry_size;
-  section.is_code = header->flags & WF_EXECINSTR && header->type != WF_NOBITS;
-  section.group = given.identity.group;
-  is_clear |= header->flags & WF_ALLOC && header->flags & WF_MERGE; // as compilers state them
-  if (given.has_odd_flag || !is_clear) header->flags = header->entry_size = WF_UNKNOWN_OFFSET;
-  bool is_plain =
-      !given.identity.group && !given.identity.linked_symbol && given.identity.unique == NOT_UNIQUE;
-  return wf_source_enter_section(
-      state, section,
-      is_plain ? 0 : wf_source_hash((const char *)&given.identity, sizeof given.identity, 0) / 2);
+static bool enter(assembler *state, attributes given) {
+  wf_source_section *section = &given.section;
+  wf_section_header *header = &section->header;
+  const wf_section_header usual = wf_usual_header(section->name, section->name_length);
+  if (given.takes_last_group) {
+    const wf_source_section *last = &state->sections[state->current].stated;
+    section->group = last->group, section->group_length = last->group_length,
+    section->is_comdat = last->is_comdat;
+  }
+  if (!header->type) header->type = usual.type;
+  header->flags |= (usual.flags == WF_UNKNOWN_OFFSET ? 0 : usual.flags) | (section->group ? WF_GROUP : 0);
+  header->alignment = usual.alignment;
+  section->is_code = header->flags & WF_EXECINSTR && header->type != WF_NOBITS;
+  bool is_as_compiled = header->flags & WF_ALLOC && header->flags & WF_MERGE; // .rodata.cst4 and its like
+  if (given.has_odd_flag || (usual.flags == WF_UNKNOWN_OFFSET && !is_as_compiled))
+    header->flags = header->entry_size = WF_UNKNOWN_OFFSET;
+  return wf_source_enter_section(state, section, identity_of(&given));
 }
 
 bool wf_source_enter_usual_section(assembler *state, const char *name) {
-  return enter(state, name, strlen(name), (attributes){.identity.unique = NOT_UNIQUE});
+  return enter(state, attributes_of(name, strlen(name)));
 }
 
 // `.pushsection NAME, SUBSECTION` may go on as `.section NAME` does. Returns whether that is not number 0.
@@ -162,9 +176,9 @@ bool wf_source_read_section(assembler *state, unsigned pushes) {
   size_t length = (size_t)(end - name) - quote;
   if (!length) return wf_lex_fail(lexer, WF_REASON(expected_section, "expected the name of a section"));
   bool is_subsection = pushes && skip_subsection(lexer);
-  attributes given = {.identity.unique = NOT_UNIQUE};
-  if (!read_attributes(state, &given) || !enter(state, name, length, given)) return false;
-  if (is_subsection && state->sections[state->current].is_code)
+  attributes given = attributes_of(name, length);
+  if (!read_attributes(state, &given) || !enter(state, given)) return false;
+  if (is_subsection && wf_source_is_in_code(state))
     return wf_lex_fail_at(lexer, name, WF_REASON(unknown_directive, "subsections are not supported in code"));
   return !is_subsection || wf_source_skip_data(state);
 }

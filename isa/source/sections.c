@@ -2,8 +2,8 @@
 
 #include "isa/source/assembler.h"
 
-bool wf_source_enter_section(assembler *state, source_section section, uint64_t identity) {
-  source_name *entry = wf_source_name(state, section.name, section.name_length, identity + 1);
+bool wf_source_enter_section(assembler *state, const wf_source_section *stated, uint64_t identity) {
+  source_name *entry = wf_source_name(state, stated->name, stated->name_length, identity + 1);
   if (!entry) return false;
   if (!entry->defined_in) {
     size_t count = state->section_count;
@@ -12,8 +12,9 @@ bool wf_source_enter_section(assembler *state, source_section section, uint64_t 
                                    : realloc(state->sections, (count ? 2 * count : 1) * sizeof *sections);
     if (!sections) return wf_lex_fail(&state->lexer, WF_REASON(out_of_memory, "out of memory"));
     state->sections = sections;
-    section.is_shared = wf_role_of_section(section.name, section.name_length) == WF_SECTION_OF_METADATA;
-    sections[entry->section = state->section_count++] = section;
+    sections[entry->section = state->section_count++] =
+        (source_section){*stated, .is_shared = wf_role_of_section(stated->name, stated->name_length) ==
+                                               WF_SECTION_OF_METADATA};
     entry->defined_in = state->pass;
   }
   state->kernel.name = NULL;
@@ -23,24 +24,26 @@ bool wf_source_enter_section(assembler *state, source_section section, uint64_t 
 }
 
 uint64_t wf_source_size(const source_section *section) {
-  return section->is_code ? section->size : section->is_shared ? WF_UNKNOWN_OFFSET : section->data_size;
+  return section->stated.is_code ? section->size
+         : section->is_shared    ? WF_UNKNOWN_OFFSET
+                                 : section->data_size;
 }
 
 uint64_t wf_source_offset(const assembler *state) { return wf_source_size(&state->sections[state->current]); }
 
 uint64_t wf_source_align(assembler *state, uint64_t boundary) {
-  uint64_t offset = wf_source_offset(state), *alignment = &state->sections[state->current].header.alignment;
+  uint64_t offset = wf_source_offset(state),
+           *alignment = &state->sections[state->current].stated.header.alignment;
   if (boundary > *alignment) *alignment = boundary;
   return offset == WF_UNKNOWN_OFFSET ? 0 : (0 - offset) & (boundary - 1);
 }
 
 void wf_source_report_sections(const assembler *state) {
   for (const source_section *each = state->sections; each < state->sections + state->section_count; each++) {
-    wf_section_header header = each->header;
-    header.size = each->size || each->data_size ? wf_source_size(each) : 0;
-    if (header.size == WF_UNKNOWN_OFFSET) header.alignment = WF_UNKNOWN_OFFSET;
-    state->listening->section_listener(state->listening->context, each->name, each->name_length,
-                                       each->is_code, &header);
+    wf_source_section next = each->stated;
+    next.header.size = each->size || each->data_size ? wf_source_size(each) : 0;
+    if (next.header.size == WF_UNKNOWN_OFFSET) next.header.alignment = WF_UNKNOWN_OFFSET;
+    state->listening->section_listener(state->listening->context, &next);
   }
 }
 
@@ -55,7 +58,7 @@ bool wf_source_emit(assembler *state, const uint8_t *bytes, size_t size, uint64_
   if (!size || !count) return true;
   uint64_t wanted = 0;
   bool overflows = __builtin_mul_overflow(count, size, &wanted);
-  if (!section->is_code) {
+  if (!section->stated.is_code) {
     if (wf_source_reports_data(state) && wf_source_offset(state) != WF_UNKNOWN_OFFSET)
       state->listening->data_listener(state->listening->context, state->current, section->data_size, bytes,
                                       size, count);

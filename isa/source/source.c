@@ -119,7 +119,7 @@ static bool statement(assembler *state, wf_source_error *at) {
     good = wf_source_assign(state, '=');
   else if (is_directive)
     good = wf_source_directive(state);
-  else if (good && !state->sections[state->current].is_code)
+  else if (good && !wf_source_is_in_code(state))
     good = skip_outside_code(state);
   else if (good)
     return wf_is_r600(state->target->gpu) ? wf_source_add_statements(state, at)
@@ -210,7 +210,8 @@ bool wf_assemble_source(const wf_target *target, const char *text, size_t length
   state.listening = options;
   if (good && options->section_listener) wf_source_report_sections(&state);
   if (good && (options->listener || options->descriptor_listener || options->relocation_listener ||
-               options->label_listener || options->data_listener || options->symbol_listener))
+               options->label_listener || options->data_listener || options->symbol_listener ||
+               options->version_listener))
     good = run_pass(&state, text, length, error);
   if (good && options->symbol_listener) wf_source_report_symbols(&state);
   good =

@@ -12,12 +12,13 @@ extern "C" {
 #define WF_LONGEST_SOURCE_LINE ((size_t)1 << 20)
 
 struct wf_relocation;
-struct wf_section_header;
+struct wf_source_section;
 
 // ELF's numbers for the binding, the visibility and the type of a symbol.
 enum { WF_LOCAL, WF_GLOBAL, WF_WEAK };
 enum { WF_INTERNAL = 1, WF_HIDDEN, WF_PROTECTED };
-enum { WF_OBJECT = 1, WF_FUNCTION, WF_ANY_TYPE }; // the last is for a type that the core cannot tell
+enum { WF_OBJECT = 1, WF_FUNCTION, WF_THREAD_LOCAL = 6 };
+#define WF_ANY_TYPE 16U // for a type that the core cannot tell
 
 #define WF_NOWHERE SIZE_MAX // in place of a section's number: the symbol is undefined, or common
 #define WF_AS_NUMBER (SIZE_MAX - 1)
@@ -25,7 +26,9 @@ enum { WF_OBJECT = 1, WF_FUNCTION, WF_ANY_TYPE }; // the last is for a type that
 typedef struct {
   const char *name;
   size_t length;
-  bool is_descriptor; // of the kernel that has this name
+  bool is_descriptor;    // of the kernel that has this name
+  bool is_unknown;       // a linker may see it, but the core cannot tell all that follows
+  bool needs_relocation; // an object need not have it unless a relocation names it
   size_t section;
   uint64_t value; // of a name that is set to one, or the alignment of a common; otherwise WF_UNKNOWN_OFFSET
   uint64_t size;  // which may be that too
@@ -45,8 +48,7 @@ typedef struct {
   // Gets each label, with the number of its section and its offset there, which may be WF_UNKNOWN_OFFSET.
   void (*label_listener)(void *context, const char *name, size_t length, size_t section, size_t offset);
   // Gets the sections, from number 0 on, before any other listener is called.
-  void (*section_listener)(void *context, const char *name, size_t length, bool is_code,
-                           const struct wf_section_header *header);
+  void (*section_listener)(void *context, const struct wf_source_section *section);
   // Says, in each pass, whether to put an s_nop after the branch that ends at this offset.
   bool (*pads_branch)(void *context, size_t section, size_t end);
   // Says whether a bare symbol in the 32-bit literal at this offset stands for its address, and not for the
@@ -57,8 +59,9 @@ typedef struct {
   // and for descriptors, a name in data need not be declared, and a temporary such as .L1 must be defined.
   void (*data_listener)(void *context, size_t section, uint64_t offset, const uint8_t *bytes, size_t size,
                         uint64_t count);
-  // Gets, last of all and in no order, each symbol of the object that the core is sure of.
+  // Gets, last of all and in no order, the symbols of the object. Some local ones may be left out.
   void (*symbol_listener)(void *context, const wf_source_symbol *symbol);
+  void (*version_listener)(void *context, uint32_t version); // of each .amdhsa_code_object_version
 } wf_source_options;
 
 typedef struct {

@@ -31,19 +31,20 @@ bool wf_source_declare(assembler *state, unsigned what) {
   return skip_rest(state);
 }
 
-// Of two types, a function wins.
+// Of two types, the one with the higher number wins.
+static unsigned joint_type(unsigned a, unsigned b) { return a > b ? a : b; }
+
 bool wf_source_read_type(assembler *state, unsigned unused) {
   (void)unused;
   wf_lexer *lexer = &state->lexer;
   symbol_traits *traits = read_declared(state, false);
   if (!traits) return false;
   while (lexer->kind != TOKEN_WORD && lexer->kind != TOKEN_END) wf_lex_next(lexer);
-  if (WF_LEX_IS(lexer, "function") || WF_LEX_IS(lexer, "STT_FUNC"))
-    traits->type = WF_FUNCTION;
-  else if (WF_LEX_IS(lexer, "object") || WF_LEX_IS(lexer, "STT_OBJECT"))
-    traits->type = traits->type == WF_FUNCTION ? WF_FUNCTION : WF_OBJECT;
-  else
-    traits->is_unsure = true;
+  unsigned type = WF_LEX_IS(lexer, "function") || WF_LEX_IS(lexer, "STT_FUNC")   ? WF_FUNCTION
+                  : WF_LEX_IS(lexer, "object") || WF_LEX_IS(lexer, "STT_OBJECT") ? WF_OBJECT
+                                                                                 : 0;
+  traits->type = joint_type(traits->type, type);
+  traits->is_unsure |= !type && !WF_LEX_IS(lexer, "notype");
   return skip_rest(state);
 }
 
@@ -112,9 +113,9 @@ bool wf_source_read_common(assembler *state, unsigned kind) {
   uint64_t size = read_amount(&rest, WF_UNKNOWN_OFFSET),
            alignment = read_amount(&rest, kind == COMMON_IN_LDS ? LDS_ALIGNMENT : 0);
   if (kind != COMMON_IN_LDS) alignment = alignment < 32 ? UINT64_C(1) << alignment : WF_UNKNOWN_OFFSET;
-  if (kind == COMMON_LOCAL || !traits->has_binding)
-    traits->binding = kind == COMMON_LOCAL ? WF_LOCAL : WF_GLOBAL;
-  traits->has_binding = traits->has_size = true;
+  if (kind == COMMON_LOCAL || (kind == COMMON_PLAIN && !traits->has_binding))
+    traits->binding = kind == COMMON_LOCAL ? WF_LOCAL : WF_GLOBAL, traits->has_binding = true;
+  traits->has_size = true, traits->is_in_lds = kind == COMMON_IN_LDS;
   traits->type = WF_OBJECT, traits->size = size, traits->alignment = alignment;
   bool is_reserved = kind != COMMON_IN_LDS && traits->binding == WF_LOCAL;
   return (!is_reserved || reserve(state, name, size, alignment)) && skip_rest(state);
@@ -143,23 +144,44 @@ static unsigned binding_of(const assembler *state, const source_name *symbol) {
 }
 
 // An assembler may define the signature of a group, if the source does not.
-static bool is_unsure(const assembler *state, const source_name *symbol) {
-  return symbol->traits.is_unsure ||
-         (symbol->traits.is_signature && !symbol->traits.has_binding && symbol->defined_in != state->pass);
+static bool is_bare_signature(const assembler *state, const source_name *symbol) {
+  return symbol->traits.is_signature && !symbol->traits.has_binding && symbol->defined_in != state->pass;
 }
 
 // The kernel becomes protected, so that the distance to it can be filled in before it is loaded.
 void wf_source_derive_descriptor_symbol(const assembler *state, source_name *descriptor) {
   source_name *kernel = wf_source_lookup(state, descriptor->name, descriptor->length);
   descriptor->section = state->current;
-  descriptor->traits = (symbol_traits){binding_of(state, kernel),
-                                       kernel->traits.visibility,
-                                       WF_OBJECT,
-                                       WF_DESCRIPTOR_SIZE,
-                                       .has_binding = true,
-                                       .has_size = true,
-                                       .is_unsure = is_unsure(state, kernel) || descriptor->traits.is_unsure};
+  descriptor->traits =
+      (symbol_traits){binding_of(state, kernel),
+                      kernel->traits.visibility,
+                      WF_OBJECT,
+                      WF_DESCRIPTOR_SIZE,
+                      .has_binding = true,
+                      .has_size = true,
+                      .is_unsure = kernel->traits.is_unsure || is_bare_signature(state, kernel) ||
+                                   descriptor->traits.is_unsure};
   if (!kernel->traits.visibility) kernel->traits.visibility = WF_PROTECTED;
+}
+
+static unsigned type_of(const assembler *state, const source_name *symbol) {
+  uint64_t flags = symbol->is_label ? state->sections[symbol->section].stated.header.flags : 0;
+  return flags == WF_UNKNOWN_OFFSET ? WF_ANY_TYPE : flags & WF_TLS ? WF_THREAD_LOCAL : symbol->traits.type;
+}
+
+// A name that is set to a label takes its type and size. The core follows that only for `a = b + 4` and its
+// like.
+static void inherit(const assembler *state, const source_name *symbol, wf_source_symbol *out) {
+  const symbol_traits *traits = &symbol->traits;
+  if (traits->original && traits->original_length == 1 && *traits->original == '.' &&
+      !(state->sections[out->section].stated.header.flags & WF_TLS))
+    return;
+  const source_name *label =
+      traits->original ? wf_source_lookup(state, traits->original, traits->original_length) : NULL;
+  bool is_known = label && label->is_label && !label->traits.is_unsure &&
+                  (!traits->type || type_of(state, label) <= WF_FUNCTION);
+  out->type = is_known ? joint_type(traits->type, type_of(state, label)) : WF_ANY_TYPE;
+  if (!traits->has_size) out->size = is_known ? label->traits.size : WF_UNKNOWN_OFFSET;
 }
 
 // For a name that is set to a value. Returns false unless that is a number, or a label and a constant.
@@ -173,30 +195,36 @@ static bool place_variable(const assembler *state, const source_name *symbol, wf
   out->value = base->value.external ? base->data_offset : (uint64_t)base->value.number;
   if (!base->value.external && !base->value.labels) return out->section = WF_AS_NUMBER, true;
   if (out->value != WF_UNKNOWN_OFFSET) out->value += (uint64_t)alias->addend;
-  out->section = base->section, out->type = WF_ANY_TYPE; // it may take these from its label
-  if (!symbol->traits.has_size) out->size = WF_UNKNOWN_OFFSET;
+  out->section = base->section;
+  inherit(state, symbol, out);
   return true;
 }
 
 static void report_symbol(const assembler *state, const source_name *symbol) {
   const symbol_traits *traits = &symbol->traits;
-  wf_source_symbol next = {symbol->name,
-                           symbol->length,
-                           symbol->kind == KIND_OF_KERNEL,
-                           symbol->defined_in ? symbol->section : WF_NOWHERE,
-                           traits->alignment && !symbol->defined_in ? traits->alignment : WF_UNKNOWN_OFFSET,
-                           traits->size,
-                           binding_of(state, symbol),
-                           traits->visibility,
-                           traits->type};
-  bool is_variable = symbol->defined_in && !symbol->is_label && !next.is_descriptor;
-  if (is_unsure(state, symbol) || wf_is_temporary(symbol->name, symbol->length) ||
-      !(symbol->defined_in || traits->has_binding || traits->visibility || traits->type) ||
-      (is_variable && !place_variable(state, symbol, &next)))
+  bool is_temporary = wf_is_temporary(symbol->name, symbol->length),
+       is_named = symbol->defined_in || traits->has_binding || traits->visibility || traits->type ||
+                  traits->is_unsure;
+  if (!is_named || (!traits->has_binding && (is_temporary || traits->is_predefined)) ||
+      is_bare_signature(state, symbol))
     return;
-  if (next.section < state->section_count && state->sections[next.section].header.flags & WF_TLS)
-    next.type = WF_ANY_TYPE;
-  state->listening->symbol_listener(state->listening->context, &next);
+  wf_source_symbol next = {.name = symbol->name,
+                           .length = symbol->length,
+                           .is_descriptor = symbol->kind == KIND_OF_KERNEL,
+                           .needs_relocation = traits->is_in_lds && !traits->has_binding,
+                           .section = symbol->defined_in ? symbol->section : WF_NOWHERE,
+                           .value = traits->alignment && !symbol->defined_in ? traits->alignment
+                                                                             : WF_UNKNOWN_OFFSET,
+                           .size = traits->size,
+                           .binding = binding_of(state, symbol),
+                           .visibility = traits->visibility,
+                           .type = type_of(state, symbol)};
+  bool is_variable = symbol->defined_in && !symbol->is_label && !next.is_descriptor,
+       is_placed =
+           !is_temporary && !traits->is_predefined && (!is_variable || place_variable(state, symbol, &next)),
+       is_whole = is_placed && next.type != WF_ANY_TYPE && next.size != WF_UNKNOWN_OFFSET;
+  next.is_unknown = traits->is_unsure || (next.binding != WF_LOCAL && !is_whole);
+  if (is_placed || next.is_unknown) state->listening->symbol_listener(state->listening->context, &next);
 }
 
 void wf_source_report_symbols(const assembler *state) {

@@ -55,6 +55,19 @@ bool wf_is_refusal_sure(const wf_case *one, const wf_answer *expected) {
   return is_sure_of_refusal(one, &state, wf_source_line(one->input, wf_cut_error(&errors, &(wf_span){0})));
 }
 
+static size_t line_of_refusal(const wf_answer *answer) {
+  wf_span errors = answer->text;
+  return answer->status == WF_STATUS_REJECT ? wf_cut_error(&errors, &(wf_span){0}) : 0;
+}
+
+bool wf_refuses_for_lack_of_directive(const wf_case *one, const wf_answer *answer,
+                                      const wf_answer *expected) {
+  wf_unit unit;
+  return one->machine->known && line_of_refusal(expected) &&
+         line_of_refusal(answer) > line_of_refusal(expected) &&
+         !strcmp(wf_state_of(one, &unit).reason, "unknown_directive");
+}
+
 // An assembler may check numbers, and not the names that are set later. That is one fault for all directives.
 static bool has_name_for_value(wf_span source, const char *directive) {
   for (wf_span line; source.size;)

@@ -15,4 +15,8 @@ void wf_note_file_taken(const wf_case *one, const wf_answer *expected, wf_breach
 // For a file that the reference takes, and `answer` refuses. Adds breaches unless an assembler may do that.
 void wf_note_file_refused(const wf_case *one, const wf_answer *answer, wf_breaches *out);
 
+// Whether both refuse the file, but the core only at a directive that it lacks, and that the subject has
+// taken.
+bool wf_refuses_for_lack_of_directive(const wf_case *one, const wf_answer *answer, const wf_answer *expected);
+
 #endif

@@ -20,14 +20,16 @@ static void compare_objects(const wf_case *one, wf_span expected, wf_span answer
   if (right.is_outline) wf_locate_temporaries(one->machine, one->input, &right);
   if (given.is_outline) wf_locate_temporaries(one->machine, one->input, &given);
   wf_keep_gaps_of_core(one->machine, one->input, &given);
+  if (!wf_span_find(one->input, ".amdhsa_code_object_version") && right.abi_version != given.abi_version)
+    right.abi_version = WF_UNKNOWN_OFFSET; // each release has its own default
   if (given.has_namesakes)
-    wf_add_breach(out, (wf_breach){WF_OF_OBJECT, WF_ABOUT_DATA, "ambiguous", "the reply", "NAME and NAME#2",
+    wf_add_breach(out, (wf_breach){WF_OF_OBJECT, WF_ABOUT_DATA, "ambiguous", WF_THE_REPLY, "NAME and NAME#2",
                                    "two sections of one name"});
   else if (is_read && is_right_read)
     wf_compare_objects(one->machine, &right, &given, WF_OF_OBJECT, out);
   if (!is_read)
-    wf_add_breach(out, (wf_breach){WF_OF_OBJECT, WF_ABOUT_DATA, "malformed", "the reply", "an object",
-                                   "lines that are none"});
+    wf_add_breach(out, (wf_breach){WF_OF_OBJECT, WF_ABOUT_DATA, "malformed", WF_THE_REPLY, "an object",
+                                   "a malformed line"});
   wf_object_free(&right), wf_object_free(&given);
 }
 

@@ -30,18 +30,27 @@ static void add_gap(wf_object *object, const char *section, uint64_t offset, uin
   WF_PUSH(object->gaps, object->gap_count, ((wf_object_gap){section, offset, size}));
 }
 
-static void add_section(void *context, const char *name, size_t length, bool is_code,
-                        const wf_section_header *header) {
+static void add_section(void *context, const wf_source_section *section) {
   assembly *state = context;
   wf_object *object = state->object;
+  const wf_object_header next = {
+      wf_object_keep(object, (wf_span){section->name, section->name_length}), section->header,
+      section->group
+          ? wf_group_text(object, (wf_span){section->group, section->group_length}, section->is_comdat)
+          : NULL,
+      section->link < state->section_count ? state->sections[section->link].name : NULL};
   const size_t earlier = object->section_count;
-  const char *own =
-      wf_add_section(object, wf_object_keep(object, (wf_span){name, length}), is_code, header, (wf_span){0});
-  if (header->type == WF_NOBITS && header->size == WF_UNKNOWN_OFFSET)
+  const char *own = wf_add_section(object, next, section->is_code, (wf_span){0});
+  if (next.header.type == WF_NOBITS && next.header.size == WF_UNKNOWN_OFFSET)
     add_gap(object, own, 0, WF_UNKNOWN_OFFSET);
-  WF_PUSH(
-      state->sections, state->section_count,
-      ((struct section_note){own, is_code, object->section_count > earlier ? (size_t)header->size : 0, {0}}));
+  WF_PUSH(state->sections, state->section_count,
+          ((struct section_note){
+              own, section->is_code, object->section_count > earlier ? (size_t)next.header.size : 0, {0}}));
+}
+
+// For HSA, version 4 of code objects is version 2 of the ABI, and so on.
+static void set_version(void *context, uint32_t version) {
+  ((assembly *)context)->object->abi_version = version - 2;
 }
 
 static void add_data(void *context, size_t number, uint64_t offset, const uint8_t *bytes, size_t size,
@@ -165,9 +174,18 @@ static void add_label(void *context, const char *name, size_t length, size_t sec
                               .traits = own->is_code ? WF_LABEL : WF_DATA_LABEL}));
 }
 
+static bool is_relocated(const wf_object *object, const wf_source_symbol *symbol) {
+  for (size_t i = 0; i < object->relocation_count; i++)
+    if (wf_span_is((wf_span){symbol->name, symbol->length}, object->relocations[i].symbol)) return true;
+  return false;
+}
+
 static void add_entry(void *context, const wf_source_symbol *symbol) {
   assembly *state = context;
   wf_object *object = state->object;
+  if (symbol->is_unknown && !wf_has_gap(object, WF_SYMBOL_TABLE))
+    add_gap(object, WF_SYMBOL_TABLE, 0, WF_UNKNOWN_OFFSET);
+  if (symbol->is_unknown || (symbol->needs_relocation && !is_relocated(object, symbol))) return;
   char traits[WF_MAX_TRAITS], *name = wf_text("%.*s%s", (int)symbol->length, symbol->name,
                                               symbol->is_descriptor ? WF_DESCRIPTOR_SUFFIX : "");
   wf_write_traits((wf_traits){symbol->binding, symbol->visibility, symbol->type}, traits);
@@ -222,11 +240,16 @@ static bool assemble(const wf_machine *machine, wf_span source, assembly *state,
                                          wf_target_has_branch_bug(&target.isa) ? pads_branch : NULL,
                                      .takes_address = state->addresses.count ? takes_address : NULL,
                                      .data_listener = add_data,
-                                     .symbol_listener = add_entry};
+                                     .symbol_listener = add_entry,
+                                     .version_listener = set_version};
   wf_object *out = state->object;
   uint8_t *code = NULL;
   size_t size = 0;
-  *out = (wf_object){.is_outline = true, .has_headers = true};
+  *out = (wf_object){.is_outline = true,
+                     .is_of_core = true,
+                     .has_headers = true,
+                     .abi_version = WF_UNKNOWN_OFFSET,
+                     .flags = target.isa.gpu->number};
   state->section_count = state->branch_count = state->directive_count = state->data_size = 0;
   bool is_taken = wf_assemble_source(&target.isa, source.data, source.size, &options, &code, &size, error);
   if (is_taken) fill_sections(state, (wf_span){(char *)code, size}), add_directives(state);

@@ -36,7 +36,8 @@ typedef enum {
 extern const char *const wf_step_names[WF_STEP_COUNT], *const wf_topic_names[WF_TOPIC_COUNT];
 
 #define WF_AN_INSTRUCTION "an instruction"
-#define WF_NOTHING "nothing" // as `right` or `given`
+#define WF_THE_REPLY "the reply" // as a `place`
+#define WF_NOTHING "nothing"     // as `right` or `given`
 
 // Each text is one line of plain ASCII, and may be empty.
 typedef struct {

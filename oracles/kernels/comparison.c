@@ -232,7 +232,4 @@ void wf_compare_objects(const wf_machine *machine, wf_object *right, wf_object *
   compare_relocations(&state);
   wf_compare_data(right, given, step, out);
   wf_compare_symbols(right, given, step, out);
-  if (!right->is_outline && !given->is_outline && right->flags != given->flags)
-    add(&state, WF_ABOUT_HEADER, (right->flags ^ given->flags) >> 32 ? "ABI version" : "e_flags", "",
-        wf_breach_text(out, "0x%" PRIx64, right->flags), wf_breach_text(out, "0x%" PRIx64, given->flags));
 }

@@ -63,12 +63,6 @@ static const char *text_of(const wf_object_section *section, wf_breaches *list) 
                                                           : section->digest;
 }
 
-static bool has_gap(const wf_object *object, const char *section) {
-  for (size_t i = 0; i < object->gap_count; i++)
-    if (!strcmp(object->gaps[i].section, section)) return true;
-  return false;
-}
-
 void wf_compare_data(const wf_object *right, const wf_object *given, wf_step step, wf_breaches *out) {
   for (const wf_object_section *each = right->sections; each < right->sections + right->section_count;
        each++) {
@@ -80,7 +74,7 @@ void wf_compare_data(const wf_object *right, const wf_object *given, wf_step ste
       add(out, step, each->name, each->name, each->digest, got ? "code" : WF_NOTHING);
     } else if (strcmp(each->digest, got->digest) != 0) {
       bool is_comparable = wf_is_own_digest(each->digest) == wf_is_own_digest(got->digest) &&
-                           !has_gap(right, each->name) && !has_gap(given, each->name);
+                           !wf_has_gap(right, each->name) && !wf_has_gap(given, each->name);
       if (is_comparable)
         add(out, step, each->name, each->name, text_of(each, out), text_of(got, out));
       else

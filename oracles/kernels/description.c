@@ -1,4 +1,5 @@
 // An object as lines of text. Each has a kind and then columns, with tabs between them.
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -6,7 +7,9 @@
 #include "oracles/kernels/object.h"
 
 #define OUTLINE "outline"
+#define OF_CORE "core"
 #define GAP "gap"
+#define HEADER "header"
 #define SECTION "section"
 #define DIGEST_MARK " bytes, xxh3 "
 #define WORD 4
@@ -47,9 +50,8 @@ const char *wf_digest_of(wf_object *owner, const wf_object_section *section) {
 
 bool wf_is_own_digest(const char *digest) { return strstr(digest, DIGEST_MARK); }
 
-// An object with no section has ELF's null section, so that it is still seen to have headers.
 static void put_headers(wf_buffer *out, const wf_object *object) {
-  if (!object->header_count) wf_buffer_text(out, SECTION "\t\t0\t0\t0\t0\t0\n");
+  wf_buffer_printf(out, HEADER "\t%" PRId64 "\t%" PRIu64 "\n", (int64_t)object->abi_version, object->flags);
   for (const wf_object_header *each = object->headers; each < object->headers + object->header_count;
        each++) {
     const uint64_t members[] = {each->header.type, each->header.flags, each->header.size,
@@ -57,6 +59,8 @@ static void put_headers(wf_buffer *out, const wf_object *object) {
     wf_buffer_text(out, SECTION);
     put_column(out, each->name);
     for (size_t i = 0; i < WF_COUNT(members); i++) wf_buffer_printf(out, "\t%" PRId64, (int64_t)members[i]);
+    if (each->group || each->link) put_column(out, each->group ? each->group : "");
+    if (each->link) put_column(out, each->link);
     wf_buffer_text(out, "\n");
   }
 }
@@ -71,7 +75,7 @@ static void put_symbols(wf_buffer *out, const char *kind, const wf_object_symbol
 
 void wf_describe_object(wf_buffer *out, const wf_object *object) {
   size_t data_size = 0;
-  if (object->is_outline) wf_buffer_text(out, OUTLINE "\n");
+  if (object->is_outline) wf_buffer_text(out, OUTLINE "\t" OF_CORE "\n");
   if (object->has_unknown_addend) wf_buffer_text(out, WF_INEXACT "\n");
   for (const wf_object_section *each = object->sections; each < object->sections + object->section_count;
        each++) {
@@ -121,11 +125,17 @@ static const char *take_text(reader *from) {
   return wf_arena_copy(&from->object->arena, text).data;
 }
 
+static const char *take_optional_text(reader *from) {
+  const char *text = take_text(from);
+  return *text ? text : NULL;
+}
+
 static uint64_t number_in(reader *from, wf_span text) {
   const char *digits = wf_arena_copy(&from->object->arena, text).data;
   char *end = NULL;
+  errno = 0;
   uint64_t number = strtoull(digits, &end, 10);
-  from->is_malformed |= !text.size || *end;
+  from->is_malformed |= !text.size || *end || errno;
   return number;
 }
 
@@ -187,6 +197,7 @@ static void read_header(reader *from) {
   next.header.type = take_number(from), next.header.flags = take_number(from);
   next.header.size = take_number(from), next.header.alignment = take_number(from);
   next.header.entry_size = take_number(from);
+  next.group = take_optional_text(from), next.link = take_optional_text(from);
   from->object->has_headers = true;
   if (wf_has_meaning(next.name, &next.header))
     WF_PUSH(from->object->headers, from->object->header_count, next);
@@ -241,7 +252,9 @@ static bool has_line(wf_span description, const char *kind) {
 }
 
 bool wf_describes_unknown_data(wf_span description) { return has_line(description, GAP); }
-bool wf_describes_headers(wf_span description) { return has_line(description, SECTION); }
+bool wf_describes_headers(wf_span description) {
+  return has_line(description, HEADER) || has_line(description, SECTION);
+}
 
 // All of the code must be given.
 static void drop_gaps_in_code(wf_object *object) {
@@ -255,13 +268,16 @@ static void drop_gaps_in_code(wf_object *object) {
 
 bool wf_object_of_description(wf_span text, wf_object *out) {
   reader state = {.object = out};
-  *out = (wf_object){0};
+  *out = (wf_object){.abi_version = WF_UNKNOWN_OFFSET, .flags = WF_UNKNOWN_OFFSET};
   while (text.size && !state.is_malformed) {
     state.line = wf_span_cut(&text, '\n');
     wf_span kind = wf_span_cut(&state.line, '\t');
     if (wf_span_is(kind, "code") || wf_span_is(kind, "data")) read_section(&state, wf_span_is(kind, "code"));
     out->is_outline |= wf_span_is(kind, OUTLINE);
+    out->is_of_core |= wf_span_is(kind, OUTLINE) && wf_span_is(state.line, OF_CORE);
     if (wf_span_is(kind, GAP)) read_gap(&state);
+    if (wf_span_is(kind, HEADER))
+      out->has_headers = true, out->abi_version = take_number(&state), out->flags = take_number(&state);
     if (wf_span_is(kind, SECTION)) read_header(&state);
     if (wf_span_is(kind, "symbol")) WF_PUSH(out->symbols, out->symbol_count, take_symbol(&state));
     if (wf_span_is(kind, "entry")) WF_PUSH(out->entries, out->entry_count, take_symbol(&state));

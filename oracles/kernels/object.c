@@ -12,9 +12,9 @@ wf_object_section *wf_section_of(const wf_object *object, const char *name) {
   return NULL;
 }
 
-const wf_section_header *wf_header_of(const wf_object *object, const char *name) {
+const wf_object_header *wf_header_of(const wf_object *object, const char *name) {
   for (size_t i = 0; i < object->header_count; i++)
-    if (!strcmp(object->headers[i].name, name)) return &object->headers[i].header;
+    if (!strcmp(object->headers[i].name, name)) return &object->headers[i];
   return NULL;
 }
 
@@ -22,6 +22,12 @@ const wf_object_symbol *wf_symbol_of(const wf_object *object, const char *name) 
   for (size_t i = 0; i < object->symbol_count; i++)
     if (!strcmp(object->symbols[i].name, name)) return &object->symbols[i];
   return NULL;
+}
+
+bool wf_has_gap(const wf_object *object, const char *section) {
+  for (size_t i = 0; i < object->gap_count; i++)
+    if (!strcmp(object->gaps[i].section, section)) return true;
+  return false;
 }
 
 bool wf_has_same_place(const wf_object_relocation *a, const wf_object_relocation *b) {
@@ -94,19 +100,26 @@ bool wf_has_meaning(const char *name, const wf_section_header *header) {
   return header->size && (has_meaning || header->flags & (WF_ALLOC | WF_EXECINSTR));
 }
 
-const char *wf_add_section(wf_object *object, const char *name, bool is_code, const wf_section_header *header,
-                           wf_span bytes) {
-  if (!wf_has_meaning(name, header)) return wf_object_keep(object, wf_span_of(name));
-  char *text = wf_text("%s", name);
+const char *wf_add_section(wf_object *object, wf_object_header section, bool is_code, wf_span bytes) {
+  if (!wf_has_meaning(section.name, &section.header)) return wf_object_keep(object, wf_span_of(section.name));
+  char *text = wf_text("%s", section.name);
   for (size_t number = 2; wf_header_of(object, text); number++)
-    free(text), text = wf_text("%s#%zu", name, number);
-  const char *own = wf_object_keep(object, wf_span_of(text));
+    free(text), text = wf_text("%s#%zu", section.name, number);
+  section.name = wf_object_keep(object, wf_span_of(text));
   free(text);
-  WF_PUSH(object->headers, object->header_count, ((wf_object_header){own, *header}));
-  if (header->type != WF_NOBITS)
+  WF_PUSH(object->headers, object->header_count, section);
+  if (section.header.type != WF_NOBITS)
     WF_PUSH(object->sections, object->section_count,
-            ((wf_object_section){own, is_code, (uint8_t *)wf_object_keep(object, bytes), bytes.size, NULL}));
-  return own;
+            ((wf_object_section){section.name, is_code, (uint8_t *)wf_object_keep(object, bytes), bytes.size,
+                                 NULL}));
+  return section.name;
+}
+
+const char *wf_group_text(wf_object *object, wf_span signature, bool is_comdat) {
+  char *text = wf_text("%.*s%s", WF_SPAN_ARGS(signature), is_comdat ? "," WF_COMDAT : "");
+  const char *kept = wf_object_keep(object, wf_span_of(text));
+  free(text);
+  return kept;
 }
 
 const char *wf_section_text(const char *name) { return strcmp(name, WF_ALL_CODE) ? name : "code"; }
@@ -211,17 +224,41 @@ static void read_relocation(wf_object *out, const wf_elf_file *file, const char 
   wf_add_relocation(out, next, &symbol);
 }
 
-static void read_elf(wf_object *out, wf_elf_file *file) {
-  const char **names = wf_allocate(file->section_count, sizeof *names);
-  wf_elf_read_tables(file);
-  out->flags = (uint64_t)file->header.e_ident[EI_ABIVERSION] << 32 | file->header.e_flags;
+// Gives each member of a group its text. The words of a group are its flags, and then its sections.
+static void read_groups(wf_object *out, const wf_elf_file *file, const char **groups) {
+  for (const wf_elf_section *each = file->sections; each < file->sections + file->section_count; each++) {
+    const char *text = NULL;
+    for (size_t at = 0; each->type == SHT_GROUP && each->info < file->symbol_count &&
+                        at + sizeof(uint32_t) <= each->bytes.size;
+         at += sizeof(uint32_t)) {
+      uint32_t word = 0;
+      memcpy(&word, each->bytes.data + at, sizeof word);
+      if (!at) text = wf_group_text(out, wf_span_of(file->symbols[each->info].name), word & GRP_COMDAT);
+      if (at && word < file->section_count) groups[word] = text;
+    }
+  }
+}
+
+static void read_sections(wf_object *out, const wf_elf_file *file, const char **names) {
+  const char **groups = wf_allocate(file->section_count, sizeof *groups);
+  read_groups(out, file, groups);
   out->has_headers = true;
   names[0] = "";
   for (size_t i = 1; i < file->section_count; i++) {
     const wf_elf_section *each = &file->sections[i];
-    const wf_section_header header = header_of(each);
-    names[i] = wf_add_section(out, each->name, each->flags & SHF_EXECINSTR, &header, each->bytes);
+    const char *link =
+        each->flags & SHF_LINK_ORDER && each->link && each->link < i ? names[each->link] : NULL;
+    names[i] = wf_add_section(out, (wf_object_header){each->name, header_of(each), groups[i], link},
+                              each->flags & SHF_EXECINSTR, each->bytes);
   }
+  free(groups);
+}
+
+static void read_elf(wf_object *out, wf_elf_file *file) {
+  const char **names = wf_allocate(file->section_count, sizeof *names);
+  wf_elf_read_tables(file);
+  out->abi_version = file->header.e_ident[EI_ABIVERSION], out->flags = file->header.e_flags;
+  read_sections(out, file, names);
   read_symbols(out, file, names);
   for (const wf_elf_section *each = file->sections; each < file->sections + file->section_count; each++) {
     if ((each->type != SHT_RELA && each->type != SHT_REL) || each->info >= file->section_count ||

@@ -14,6 +14,7 @@
 #define WF_ALIAS "alias"           // or of a name that is set to a value, if a relocation names it
 #define WF_INEXACT "inexact"       // the line of a description that stands for has_unknown_addend
 #define WF_DESCRIPTOR_SUFFIX ".kd"
+#define WF_SYMBOL_TABLE ".symtab"      // has a gap if the core cannot tell a symbol that a linker may see
 #define WF_MOST_DATA ((size_t)1 << 22) // that a description has the bytes of, in all sections together
 
 typedef struct {
@@ -28,6 +29,8 @@ typedef struct {
 typedef struct {
   const char *name;
   wf_section_header header;
+  const char *group; // its signature, with `,comdat` if it is one; NULL if there is none, or it is not known
+  const char *link;  // the section that the flag `o` ties it to; the same
 } wf_object_header;
 
 // Bytes of an outline that are not known. Neither they nor their relocations are compared.
@@ -59,11 +62,12 @@ typedef struct {
 // A relocation that only gives the distance to a symbol of its own section is applied, and not listed.
 typedef struct {
   bool is_outline;         // as in outline.h
+  bool is_of_core;         // an outline that leaves out nothing but metadata and its gaps
   bool has_headers;        // a reply need not give any
   bool has_namesakes;      // a reply has given two sections of code one name, so its symbols are ambiguous
   bool has_misfit_addend;  // of an outline: with SHT_REL, it is not clear which bytes hold an addend
   bool has_unknown_addend; // or a relocation names a symbol whose offset is not known
-  uint64_t flags;          // of the ELF header, with its ABI version in the high half
+  uint64_t abi_version, flags; // of the ELF header, or WF_UNKNOWN_OFFSET. An outline's flags are only its GPU
   wf_object_section *sections;
   wf_object_header *headers;
   wf_object_symbol *symbols;
@@ -78,8 +82,10 @@ typedef struct {
 
 // Each returns NULL if there is none.
 wf_object_section *wf_section_of(const wf_object *object, const char *name);
-const wf_section_header *wf_header_of(const wf_object *object, const char *name);
+const wf_object_header *wf_header_of(const wf_object *object, const char *name);
 const wf_object_symbol *wf_symbol_of(const wf_object *object, const char *name);
+
+bool wf_has_gap(const wf_object *object, const char *section);
 
 bool wf_has_same_place(const wf_object_relocation *a, const wf_object_relocation *b);
 
@@ -100,8 +106,10 @@ bool wf_has_meaning(const char *name, const wf_section_header *header);
 
 // Adds the header and the bytes of a section that has meaning. Several can have one name, so each after the
 // first gets a number, as `.text#2`. Returns the name that it goes by.
-const char *wf_add_section(wf_object *object, const char *name, bool is_code, const wf_section_header *header,
-                           wf_span bytes);
+const char *wf_add_section(wf_object *object, wf_object_header section, bool is_code, wf_span bytes);
+
+// The `group` of a header.
+const char *wf_group_text(wf_object *object, wf_span signature, bool is_comdat);
 
 // How a report names a section.
 const char *wf_section_text(const char *name);

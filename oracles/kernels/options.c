@@ -79,7 +79,8 @@ static bool has_name_starting(wf_span source, const char *start) {
 
 static wf_span system_of_source(wf_span source) {
   wf_span system;
-  if (find_system(source, ".amdgcn_target \"", &system)) return system;
+  if (find_system(source, ".amdgcn_target \"", &system) || find_system(source, ".amd_amdgpu_isa \"", &system))
+    return system;
   for (size_t i = 0; i < WF_COUNT(marks); i++)
     if (has_name_starting(source, marks[i].mark)) return wf_span_of(marks[i].system);
   return wf_span_of(HSA);

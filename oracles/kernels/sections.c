@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#define EF_AMDGPU_MACH 0xffU
 #define CODE_ALIGNMENT 4 // which every instruction has, whatever its section says
 
 // Of a name such as `.text#2`, without its number.
@@ -13,16 +14,16 @@ static bool is_of_source(const char *name) {
 }
 
 static bool is_loaded(const wf_object *object, const char *name) {
-  const wf_section_header *own = wf_header_of(object, name),
-                          usual = wf_usual_header(name, plain_length(name));
-  return wf_is_loaded(name, plain_length(name), own ? own : &usual);
+  const wf_object_header *own = wf_header_of(object, name);
+  const wf_section_header usual = wf_usual_header(name, plain_length(name));
+  return wf_is_loaded(name, plain_length(name), own ? &own->header : &usual);
 }
 
-// Whether an object need not list a section of the other. A subject's outline may leave out any. The core's
-// lacks only what an assembler may add, unless there is data that it cannot tell.
+// Whether an object need not list a section of the other. An outline may leave out any. But the core's, as
+// the reference, lacks only what an assembler may add, unless there is data that it cannot tell.
 static bool may_lack(const wf_object *object, bool is_reference, const wf_object *other, const char *name) {
   if (!object->is_outline) return !object->has_headers && other->has_headers && !is_loaded(other, name);
-  return !is_reference || !object->has_headers || object->gap_count || !is_of_source(name) ||
+  return !is_reference || !object->is_of_core || object->gap_count || !is_of_source(name) ||
          !is_loaded(other, name);
 }
 
@@ -111,12 +112,21 @@ static const char *text_of(member which, uint64_t value, wf_breaches *list) {
   return rest ? wf_breach_text(list, "0x%" PRIx64, value) : wf_breach_text(list, "\"%s\"", letters);
 }
 
+static void compare_tie(const char *kind, const char *section, const char *wanted, const char *got,
+                        wf_step step, wf_breaches *out) {
+  if (!wanted || !got)
+    out->is_partial = true;
+  else if (strcmp(wanted, got) != 0)
+    wf_add_breach(out, (wf_breach){step, WF_ABOUT_SECTION, kind, section, wanted,
+                                   wf_breach_text(out, "%s %s", kind, got)});
+}
+
 // An assembler may align a section further than its source asks, but must then do so each time. The size of a
 // section that has bytes is compared with those.
-static void compare_header(const wf_object_header *right, const wf_section_header *given, wf_step step,
+static void compare_header(const wf_object_header *right, const wf_object_header *given, wf_step step,
                            wf_breaches *out) {
   for (member which = TYPE; which < MEMBER_COUNT; which++) {
-    uint64_t wanted = value_of(&right->header, which), got = value_of(given, which);
+    uint64_t wanted = value_of(&right->header, which), got = value_of(&given->header, which);
     if (wanted == WF_UNKNOWN_OFFSET || got == WF_UNKNOWN_OFFSET) {
       out->is_partial = true;
     } else if (wanted != got && (which != SIZE || right->header.type == WF_NOBITS) &&
@@ -127,6 +137,9 @@ static void compare_header(const wf_object_header *right, const wf_section_heade
                                 wf_breach_text(out, "%s %s", member_names[which], text_of(which, got, out))});
     }
   }
+  uint64_t flags = right->header.flags & given->header.flags;
+  if (flags & WF_GROUP) compare_tie("group", right->name, right->group, given->group, step, out);
+  if (flags & WF_LINK_ORDER) compare_tie("link", right->name, right->link, given->link, step, out);
 }
 
 // A section with bytes that only one object has is found with the code or the data.
@@ -146,13 +159,31 @@ static void note_lone_headers(const wf_object *object, const wf_object *other, b
   }
 }
 
+// Which features the flags state, and how, depends on the version.
+static void compare_file_headers(const wf_object *right, const wf_object *given, wf_step step,
+                                 wf_breaches *out) {
+  bool has_versions = right->abi_version != WF_UNKNOWN_OFFSET && given->abi_version != WF_UNKNOWN_OFFSET,
+       has_features = has_versions && !right->is_outline && !given->is_outline;
+  if (right->flags == WF_UNKNOWN_OFFSET || given->flags == WF_UNKNOWN_OFFSET)
+    out->is_partial = true;
+  else if (has_versions && right->abi_version != given->abi_version)
+    wf_add_breach(out, (wf_breach){step, WF_ABOUT_HEADER, "ABI version", "",
+                                   wf_breach_text(out, "%" PRIu64, right->abi_version),
+                                   wf_breach_text(out, "ABI version %" PRIu64, given->abi_version)});
+  else if ((right->flags ^ given->flags) & (has_features ? UINT32_MAX : EF_AMDGPU_MACH))
+    wf_add_breach(out, (wf_breach){step, WF_ABOUT_HEADER, "e_flags", "",
+                                   wf_breach_text(out, "0x%" PRIx64, right->flags),
+                                   wf_breach_text(out, "e_flags 0x%" PRIx64, given->flags)});
+}
+
 void wf_compare_headers(const wf_object *right, const wf_object *given, wf_step step, wf_breaches *out) {
   if (!right->has_headers || !given->has_headers) {
     out->is_partial = true;
     return;
   }
+  compare_file_headers(right, given, step, out);
   for (const wf_object_header *each = right->headers; each < right->headers + right->header_count; each++) {
-    const wf_section_header *got = wf_header_of(given, each->name);
+    const wf_object_header *got = wf_header_of(given, each->name);
     if (got) compare_header(each, got, step, out);
   }
   note_lone_headers(right, given, false, step, out), note_lone_headers(given, right, true, step, out);

@@ -1,4 +1,4 @@
-// Which sections two objects are compared in, and the headers of those.
+// Which sections two objects are compared in, and the headers of those and of the file.
 #ifndef WF_OBJECT_SECTIONS_H
 #define WF_OBJECT_SECTIONS_H
 

@@ -33,6 +33,9 @@ static const char *text_of(const wf_object_symbol *one, wf_breaches *list) {
   if (!one) return WF_NOTHING;
   const char *what = is_label(one) ? "a label" : one->traits,
              *section = *one->section ? one->section : "(undefined)";
+  if (!*one->section && one->value && wf_has_offset(one))
+    return wf_breach_text(list, "common %s aligned to %" PRIu64 ", size %" PRIu64, what, one->value,
+                          one->size);
   if (!wf_has_offset(one)) return wf_breach_text(list, "%s in %s", what, section);
   const char *place = wf_breach_text(list, "%s at %s+0x%" PRIx64, what, wf_section_text(section), one->value);
   return is_label(one) || one->size == WF_UNKNOWN_OFFSET
@@ -83,13 +86,16 @@ static bool has_other_place(const wf_object_symbol *known, const wf_object_symbo
   return wf_has_offset(known) && wf_has_offset(found) && known->value != found->value;
 }
 
-// Assemblers leave labels such as .L1 out of the object, and differ in what they make of odd characters. A
-// reply with no headers may also leave out the labels of data.
+// Assemblers differ in what they make of escapes and of versions.
+static bool has_clear_name(const wf_object_symbol *symbol) { return !strpbrk(symbol->name, "\\@\""); }
+
+// Assemblers leave labels such as .L1 out of the object. A reply with no headers may also leave out those of
+// data, and those with odd characters.
 static bool must_list(const wf_object *object, const wf_object_symbol *known) {
   wf_traits traits;
   if (object->is_outline || !strcmp(known->traits, WF_DATA_LABEL)) return false;
   if (!wf_read_traits(known->traits, &traits)) return wf_is_plain_name(wf_span_of(known->name));
-  return object->has_headers && *known->section && traits.binding != WF_LOCAL && !strpbrk(known->name, "\\@");
+  return object->has_headers && traits.binding != WF_LOCAL && has_clear_name(known);
 }
 
 static void compare_traits(const comparison *to, const wf_object_symbol *wanted,
@@ -133,6 +139,17 @@ static void compare_outline(const comparison *to, const wf_object *outline, cons
   wf_map_free(&symbols.numbers), wf_map_free(&entries.numbers);
 }
 
+// The core knows each symbol that a source defines for other files.
+static void find_added_exports(const comparison *to, const wf_object *outline, const wf_object *given) {
+  symbol_index entries = index_of(outline->entries, outline->entry_count);
+  wf_traits traits;
+  for (const wf_object_symbol *each = given->symbols; each < given->symbols + given->symbol_count; each++)
+    if (*each->section && wf_read_traits(each->traits, &traits) && traits.binding != WF_LOCAL &&
+        has_clear_name(each) && !find(&entries, each->name))
+      add(to, "added", NULL, each);
+  wf_map_free(&entries.numbers);
+}
+
 void wf_compare_symbols(const wf_object *right, const wf_object *given, wf_step step, wf_breaches *out) {
   const comparison to = {step, out};
   if (right->is_outline)
@@ -141,4 +158,5 @@ void wf_compare_symbols(const wf_object *right, const wf_object *given, wf_step 
     compare_outline(&to, given, right, false);
   else
     compare_tables(&to, right, given);
+  if (right->is_of_core && !wf_has_gap(right, WF_SYMBOL_TABLE)) find_added_exports(&to, right, given);
 }

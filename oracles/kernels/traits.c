@@ -6,6 +6,7 @@
 
 #include "oracles/base/memory.h"
 
+#define ANY_TYPE "any"
 #define LAST 3U // of each list; for a binding or a type, it stands for all further ones
 
 static const char *const bindings[] = {"local", "global", "weak", "unique"},
@@ -13,9 +14,10 @@ static const char *const bindings[] = {"local", "global", "weak", "unique"},
                          *const types[] = {"", "object", "function", "special"};
 
 void wf_write_traits(wf_traits traits, char out[WF_MAX_TRAITS]) {
+  const char *type = traits.type == WF_ANY_TYPE ? ANY_TYPE : types[MIN(traits.type, LAST)];
   (void)snprintf(out, WF_MAX_TRAITS, "%s%s%s%s%s", bindings[MIN(traits.binding, LAST)],
                  traits.visibility ? " " : "", visibilities[MIN(traits.visibility, LAST)],
-                 traits.type ? " " : "", types[MIN(traits.type, LAST)]);
+                 traits.type ? " " : "", type);
 }
 
 // Four letters tell each word, so FUNC is `function`.
@@ -31,6 +33,7 @@ bool wf_read_traits(const char *text, wf_traits *out) {
   *out = (wf_traits){0};
   for (wf_span rest = wf_span_of(text); rest.size;) {
     wf_span word = wf_span_word(&rest);
+    if (wf_span_is(word, ANY_TYPE)) out->type = WF_ANY_TYPE;
     has_binding |= read_word(word, bindings, &out->binding);
     (void)(read_word(word, visibilities, &out->visibility) || read_word(word, types, &out->type));
   }

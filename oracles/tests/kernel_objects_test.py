@@ -5,6 +5,7 @@ import shutil
 from support import ROOT, Test, main
 
 KERNEL = ".rodata\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr 8\n.end_amdhsa_kernel\n"
+COMDAT = '.section .text.f,"axG",@progbits,f,comdat\nf: s_endpgm\n'
 NAMESAKES = '.section .b,"aw",@nobits,unique,1\nfirst: .zero 4\n.section .b,"aw",@nobits,unique,2\nsecond: .zero 4\n.text\n.long second\n'
 
 
@@ -32,7 +33,11 @@ class Objects(Test):
             ('.section .x,"aw"\n.long 1\n', 's/"aw"/"a"/', 'section .x flags "a", not "wa"'),
             ('.section .x,"a",@progbits\n.long 1\n', "s/progbits/note/", "section .x type note, not progbits"),
             (".p2align 8\ns_endpgm\n", "s/p2align.8/p2align 4/", "section .text alignment 16, not 256"),
-            ('.section .x,"aM",@progbits,8\n.quad 1\n', "s/,8$/,4/", "section .x entry size 4, not 8"))
+            ('.section .x,"aM",@progbits,8\n.quad 1\n', "s/,8$/,4/", "section .x entry size 4, not 8"),
+            (COMDAT, "s/,comdat//", "section .text.f group f, not f,comdat"),
+            (COMDAT, "s/,f,comdat/,g,comdat/", "section .text.f group g,comdat, not f,comdat"),
+            ('f: s_nop 0\n.data\ng: .long 0\n.section .x,"ao",@progbits,f\n.long 1\n', "s/progbits,f/progbits,g/", "section .x link"),
+            (".amdhsa_code_object_version 5\n", "s/version 5/version 4/", "header ABI version 2, not 3"))
 
     def test_a_section_that_is_lost_or_added(self):
         self.assert_found(
@@ -50,7 +55,12 @@ class Objects(Test):
             (".type k,@function\nk: s_endpgm\n", "s/function/object/", "as local object, not local function"),
             ("k: s_endpgm\n.size k, .-k\n", "s/^.size.*/.size k, 8/", "symbol k size 8, not 4"),
             (".globl n\nn = 5\n", "s/= 5/= 6/", "at (absolute)+0x6, size 0, not"),
-            (".comm x, 8, 4\n", "s/4$/3/", "symbol x global object at (undefined)+0x8"),
+            (".comm x, 8, 4\n", "s/4$/3/", "symbol x common global object aligned to 8"),
+            (".type k,@function\nk: s_endpgm\n", "s/function/gnu_indirect_function/", "as local special, not local function"),
+            ("k: s_endpgm\n.size k, 4\ng = k\n", "s/= k/&\\n.size g, 2/", "symbol g size 2"),
+            ("s_endpgm\n", "s/s_endpgm/.globl z\\nz: &/", "a needless symbol z"),
+            (".amdgpu_lds x, 16\n.long x\n", "s/x, 16/x, 8/", "symbol x size 8, not 16"),
+            (".globl far\n", "/globl/d", "no symbol far"),
             (".data\n.globl d\nd: .long 1\n", "s/^d://; /globl/d", "no symbol d"),
             (".globl k\n" + KERNEL, "s/end_amdhsa_kernel/&\\n.hidden k.kd/", "symbol k.kd as global hidden object"))
 
@@ -63,7 +73,8 @@ class Objects(Test):
         for source in (".section .x,#alloc,#write\n.long 1\n", '.section .x,"3"\n.long 1\n', '.pushsection .x, 0, "a"\n.long 1\n', ".tbss\nt: .zero 4\n",
                        '.section .x,"ax",@nobits\n.zero 4\n', '.section .rodata.cst4,"aM",@progbits,4\n.long 1\n', ".section .init_array\n.quad 0\n",
                        ".local x\n.comm x, 3, 4\n.lcomm y, 2\n.long x, y\n", ".amdgpu_lds x, 16\n", ".weak k.kd\nk:\n" + KERNEL,
-                       ".type f,@function\nf: s_endpgm\n.size f, 4\n.globl g\ng = f\n", '.section .debug_x\n.uleb128 1\n.weakref a, b\n'):
+                       ".type f,@function\nf: s_endpgm\n.size f, 4\n.globl g\ng = f\n", '.section .debug_x\n.uleb128 1\n',
+                       's_endpgm\n.amd_amdgpu_isa "amdgcn-amd-mesa3d--gfx803"\n'):
             self.assertIn("agree 1", self.wavefuzz("replay", "--cpu", "gfx803", "--subject", "llvm:22", self.write("k.s", source)).stdout, source)
 
     def test_data_that_the_core_cannot_tell_is_not_checked_in_a_row_either(self):
@@ -75,7 +86,11 @@ class Objects(Test):
         for paths in ("own.tsv",), ("night", "own.tsv", "night"):
             self.assertIn("--against llvm:VERSION) in 1 of the rows", self.wavefuzz("replay", "--subject", "llvm:22", *paths, status=3).stderr)
         self.wavefuzz("replay", "--subject", "llvm:22", "--against", "llvm:22", "own.tsv")
-        self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx803", self.write("k.s", ".bss\nn = 4\n.zero n\n"), status=3)
+
+    def test_a_file_of_which_the_core_cannot_tell_all_is_not_checked(self):
+        for source in (".bss\nn = 4\n.zero n\n", ".globl n\nn = 5\nn = 7\n", ".type k,@gnu_unique_object\nk:\n", ".section .debug_x\n.weakref a, b\n",
+                       ".org 16\ns_mov_b32 v0, 1\n"):
+            self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx803", self.write("k.s", source), status=3)
 
     def test_stored_answers_with_digests(self):
         """The recording is of LLVM 22. The baseline is of one that makes `.long 5` into `.long 6`."""

@@ -169,7 +169,7 @@ class Files(Test):
 
     def test_data_is_compared_with_its_relocations(self):
         source, code = "k: s_endpgm\n.rodata\nd: .long n, k-d, e-d\ne: .long far\nn = 7\n", (("code", "*", END),)
-        headers = ("section", ".text", 1, 6, 4, 4, 0), ("section", ".rodata", 1, 2, 16, 1, 0)
+        headers = ("header", 2, 0x2c), ("section", ".text", 1, 6, 4, 4, 0), ("section", ".rodata", 1, 2, 16, 1, 0)
         right, distance, address = "07000000 00000000 0c000000 00000000", ("relocation", ".rodata", 4, "R_AMDGPU_REL32", "k", 4), ("relocation", ".rodata", 12, "R_AMDGPU_ABS32", "far", 0)
         for data in right, right.replace(" ", ""):
             self.assertIn("agree 1", self.replay(source, *code, *headers, ("data", ".rodata", data), distance, address))

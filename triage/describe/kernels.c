@@ -62,7 +62,9 @@ static const char *const tools[WF_STEP_COUNT] = {"assembler", "reader of descrip
 static void put_other_part(wf_buffer *out, const wf_breach *breach) {
   const char *topic = wf_topic_names[breach->topic],
              *name = breach->topic == WF_ABOUT_RELOCATION ? "" : breach->place, *blank = *name ? " " : "";
-  if (!strcmp(breach->right, WF_NOTHING))
+  if (!strcmp(breach->place, WF_THE_REPLY))
+    wf_buffer_printf(out, "%s, not %s", breach->given, breach->right);
+  else if (!strcmp(breach->right, WF_NOTHING))
     wf_buffer_printf(out, "a needless %s%s%s: %s", topic, blank, name, breach->given);
   else if (!strcmp(breach->given, WF_NOTHING))
     wf_buffer_printf(out, "no %s%s%s for %s", topic, blank, name, breach->right);

@@ -156,9 +156,10 @@ static void put_kernel(script *to) {
   if (topic == WF_ABOUT_SIZE)
     wf_buffer_text(&to->out, "\ngrep codeLenInByte again.s"), put_listing(to, "-t", "case.o");
   const char *objects = step == WF_OF_OBJECT ? "case.o" : "case.o again.o";
-  if (topic == WF_ABOUT_SECTION)
-    put_tool(to, "llvm-readelf"), wf_buffer_printf(&to->out, " -S %s", objects);
-  else if (topic >= WF_ABOUT_ACCEPTANCE && topic <= WF_ABOUT_HEADER)
+  if (topic == WF_ABOUT_SECTION || topic == WF_ABOUT_HEADER)
+    put_tool(to, "llvm-readelf"),
+        wf_buffer_printf(&to->out, " %s %s", topic == WF_ABOUT_HEADER ? "-h" : "-S -g", objects);
+  else if (topic >= WF_ABOUT_ACCEPTANCE && topic <= WF_ABOUT_DATA)
     put_listing(to,
                 topic == WF_ABOUT_CODE || topic == WF_ABOUT_RELOCATION ? "-d -r"
                 : topic == WF_ABOUT_SYMBOL                             ? "-t"
