@@ -160,14 +160,13 @@ static wf_span take_bytes(reader *from) {
   return kept;
 }
 
-// What is not hex is a digest.
+// A digest has a character that no way of typing bytes has. So broken hex is not taken for one.
 static wf_object_section take_data(reader *from, const char *name) {
   const char *text = wf_object_keep(from->object, from->line);
-  reader hex = {from->object, from->line, wf_is_own_digest(text)};
-  wf_span bytes = take_bytes(&hex);
-  if (hex.is_malformed || (*text && !bytes.size))
+  if (text[strspn(text, "0123456789abcdefABCDEFxX*[], \t\r")])
     return (wf_object_section){name, .size = wf_is_own_digest(text) ? strtoull(text, NULL, 10) : SIZE_MAX,
                                .digest = text};
+  wf_span bytes = take_bytes(from);
   return (wf_object_section){name, false, (uint8_t *)bytes.data, bytes.size, NULL};
 }
 

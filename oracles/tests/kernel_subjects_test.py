@@ -176,6 +176,7 @@ class Files(Test):
             self.assertIn("partial 1", self.replay(source, *code, ("data", ".rodata", data), distance, address))
             self.replay(source, *code, ("data", ".rodata", data.replace("0c", "0d")), distance, address, status=1)
             self.replay(source, *code, ("data", ".rodata", data + "00"), distance, address, status=1)
+            self.assertIn("gives a malformed line", self.replay(source, *code, ("data", ".rodata", data + "0"), distance, address, status=1))
         for digest in "-", "sha1:" + "5a" * 20:
             self.assertIn("partial 1", self.replay(source, *code, ("data", ".rodata", digest), distance, address))
             for wrong in (distance,), (distance[:-1] + (0,), address):
