@@ -80,7 +80,8 @@ static void compare_tables(const comparison *to, const wf_object *right, const w
 
 // An outline with its code in one section may still name the sections of its labels.
 static bool has_other_place(const wf_object_symbol *known, const wf_object_symbol *found, bool is_outline) {
-  if (!*known->section && !wf_has_offset(known)) return false; // it may yet name a section, or a group
+  if (!*known->section && !wf_has_offset(known)) // an assembler may define the signature of a group
+    return *found->section && strcmp(found->section, ".group") != 0;
   if (strcmp(known->section, found->section) != 0)
     return !is_outline || strcmp(known->section, WF_ALL_CODE) != 0;
   return wf_has_offset(known) && wf_has_offset(found) && known->value != found->value;
@@ -132,7 +133,7 @@ static void compare_outline(const comparison *to, const wf_object *outline, cons
     if (!found && must_list(other, known))
       add(to, is_right ? "missing" : "added", wanted, got);
     else if (found && has_other_place(known, found, other->is_outline))
-      add(to, "value", wanted, got);
+      add(to, *known->section ? "value" : "definition", wanted, got);
     else if (found)
       compare_traits(to, wanted, got);
   }

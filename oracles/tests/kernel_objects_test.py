@@ -61,6 +61,7 @@ class Objects(Test):
             ("s_endpgm\n", "s/s_endpgm/.globl z\\nz: &/", "a needless symbol z"),
             (".amdgpu_lds x, 16\n.long x\n", "s/x, 16/x, 8/", "symbol x size 8, not 16"),
             (".globl far\n", "/globl/d", "no symbol far"),
+            (".globl far\n", "s/$/\\nfar = 1/", "symbol far global at (absolute)+0x1"),
             (".data\n.globl d\nd: .long 1\n", "s/^d://; /globl/d", "no symbol d"),
             (".globl k\n" + KERNEL, "s/end_amdhsa_kernel/&\\n.hidden k.kd/", "symbol k.kd as global hidden object"))
 
