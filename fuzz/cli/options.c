@@ -56,7 +56,7 @@ static const struct {
         {"-o", "FILE",
          "the file to write; - is standard output. For lit, a folder too: DIR/. For instrument, a folder"},
     [OPTION_STRICT] = {"--strict", NULL,
-                       "make findings of illegal, contested, ignored-bits and spelling too"},
+                       "make findings of illegal, contested, ignored-bits, equivalent and spelling too"},
     [OPTION_VALID_ONLY] = {"--valid-only", NULL, "ask only about valid instructions"},
     [OPTION_CANONICAL] = {"--canonical", NULL,
                           "ask only about valid instructions that have no ignored bit set"},

@@ -29,7 +29,7 @@ static void compare_objects(const wf_case *one, wf_span expected, wf_span answer
     wf_compare_objects(one->machine, &right, &given, WF_OF_OBJECT, out);
   if (!is_read)
     wf_add_breach(out, (wf_breach){WF_OF_OBJECT, WF_ABOUT_DATA, "malformed", WF_THE_REPLY, "an object",
-                                   "a malformed line"});
+                                   wf_breach_text(out, "the malformed line '%s'", given.malformed_line)});
   wf_object_free(&right), wf_object_free(&given);
 }
 

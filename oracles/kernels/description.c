@@ -1,4 +1,5 @@
 // An object as lines of text. Each has a kind and then columns, with tabs between them.
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -206,6 +207,7 @@ static wf_object_symbol take_symbol(reader *from) {
   wf_object_symbol next = {.name = take_text(from)};
   next.section = take_text(from), next.value = take_number(from), next.size = take_number(from);
   next.traits = take_text(from);
+  if (!strcmp(next.section, WF_NO_SECTION)) next.section = "";
   return next;
 }
 
@@ -214,6 +216,10 @@ static void read_relocation(reader *from) {
   next.offset = take_number(from), next.type = take_text(from), next.symbol = take_text(from);
   next.addend = (int64_t)take_number(from);
   if (!*next.symbol) next.symbol = WF_ABSOLUTE;
+  const wf_relocation_type *numbered = isdigit((unsigned char)*next.type)
+                                           ? wf_relocation_numbered((unsigned)strtoul(next.type, NULL, 10))
+                                           : NULL;
+  if (numbered) next.type = numbered->name;
   WF_PUSH(from->object->relocations, from->object->relocation_count, next);
 }
 
@@ -269,7 +275,7 @@ bool wf_object_of_description(wf_span text, wf_object *out) {
   reader state = {.object = out};
   *out = (wf_object){.abi_version = WF_UNKNOWN_OFFSET, .flags = WF_UNKNOWN_OFFSET};
   while (text.size && !state.is_malformed) {
-    state.line = wf_span_cut(&text, '\n');
+    const wf_span line = state.line = wf_span_cut(&text, '\n');
     wf_span kind = wf_span_cut(&state.line, '\t');
     if (wf_span_is(kind, "code") || wf_span_is(kind, "data")) read_section(&state, wf_span_is(kind, "code"));
     out->is_outline |= wf_span_is(kind, OUTLINE);
@@ -282,6 +288,7 @@ bool wf_object_of_description(wf_span text, wf_object *out) {
     if (wf_span_is(kind, "entry")) WF_PUSH(out->entries, out->entry_count, take_symbol(&state));
     if (wf_span_is(kind, "relocation")) read_relocation(&state);
     if (wf_span_is(kind, "descriptor")) read_descriptor(&state);
+    if (state.is_malformed) out->malformed_line = wf_object_keep(out, line);
   }
   resolve_relocations(out);
   drop_gaps_in_code(out);

@@ -7,12 +7,13 @@
 #include "isa/source/source.h"
 #include "oracles/cases/state.h"
 
-#define WF_ALL_CODE "*"            // names the one section of an outline whose code is joined
-#define WF_ABSOLUTE "(absolute)"   // the section of a symbol that is a constant
-#define WF_LABEL "label"           // the traits of a symbol of an outline
-#define WF_DATA_LABEL "data label" // or of a descriptor or other data, whose value may be WF_UNKNOWN_OFFSET
-#define WF_ALIAS "alias"           // or of a name that is set to a value, if a relocation names it
-#define WF_INEXACT "inexact"       // the line of a description that stands for has_unknown_addend
+#define WF_ALL_CODE "*"             // names the one section of an outline whose code is joined
+#define WF_ABSOLUTE "(absolute)"    // the section of a symbol that is a constant
+#define WF_NO_SECTION "(undefined)" // how a report shows that a symbol has no section
+#define WF_LABEL "label"            // the traits of a symbol of an outline
+#define WF_DATA_LABEL "data label"  // or of a descriptor or other data, whose value may be WF_UNKNOWN_OFFSET
+#define WF_ALIAS "alias"            // or of a name that is set to a value, if a relocation names it
+#define WF_INEXACT "inexact"        // the line of a description that stands for has_unknown_addend
 #define WF_DESCRIPTOR_SUFFIX ".kd"
 #define WF_SYMBOL_TABLE ".symtab"      // has a gap if the core cannot tell a symbol that a linker may see
 #define WF_MOST_DATA ((size_t)1 << 22) // that a description has the bytes of, in all sections together
@@ -61,12 +62,13 @@ typedef struct {
 
 // A relocation that only gives the distance to a symbol of its own section is applied, and not listed.
 typedef struct {
-  bool is_outline;         // as in outline.h
-  bool is_of_core;         // an outline that leaves out nothing but metadata and its gaps
-  bool has_headers;        // a reply need not give any
-  bool has_namesakes;      // a reply has given two sections of code one name, so its symbols are ambiguous
-  bool has_misfit_addend;  // of an outline: with SHT_REL, it is not clear which bytes hold an addend
-  bool has_unknown_addend; // or a relocation names a symbol whose offset is not known
+  bool is_outline;            // as in outline.h
+  bool is_of_core;            // an outline that leaves out nothing but metadata and its gaps
+  const char *malformed_line; // of a description, or NULL
+  bool has_headers;           // a reply need not give any
+  bool has_namesakes;         // a reply has given two sections of code one name, so its symbols are ambiguous
+  bool has_misfit_addend;     // of an outline: with SHT_REL, it is not clear which bytes hold an addend
+  bool has_unknown_addend;    // or a relocation names a symbol whose offset is not known
   uint64_t abi_version, flags; // of the ELF header, or WF_UNKNOWN_OFFSET. An outline's flags are only its GPU
   wf_object_section *sections;
   wf_object_header *headers;

@@ -121,15 +121,15 @@ static void compare_tie(const char *kind, const char *section, const char *wante
                                    wf_breach_text(out, "%s %s", kind, got)});
 }
 
-// An assembler may align a section further than its source asks, but must then do so each time. The size of a
-// section that has bytes is compared with those.
-static void compare_header(const wf_object_header *right, const wf_object_header *given, wf_step step,
-                           wf_breaches *out) {
+// An assembler may align a section further than its source asks, but must then do so each time. A size
+// that differs with the bytes is found with those.
+static void compare_header(const wf_object_header *right, const wf_object_header *given, bool has_other_bytes,
+                           wf_step step, wf_breaches *out) {
   for (member which = TYPE; which < MEMBER_COUNT; which++) {
     uint64_t wanted = value_of(&right->header, which), got = value_of(&given->header, which);
     if (wanted == WF_UNKNOWN_OFFSET || got == WF_UNKNOWN_OFFSET) {
       out->is_partial = true;
-    } else if (wanted != got && (which != SIZE || right->header.type == WF_NOBITS) &&
+    } else if (wanted != got && (which != SIZE || !has_other_bytes) &&
                (which != ALIGNMENT || step != WF_OF_OBJECT || got < wanted)) {
       wf_add_breach(out,
                     (wf_breach){step, WF_ABOUT_SECTION, member_names[which], right->name,
@@ -184,7 +184,11 @@ void wf_compare_headers(const wf_object *right, const wf_object *given, wf_step 
   compare_file_headers(right, given, step, out);
   for (const wf_object_header *each = right->headers; each < right->headers + right->header_count; each++) {
     const wf_object_header *got = wf_header_of(given, each->name);
-    if (got) compare_header(each, got, step, out);
+    const wf_object_section *wanted = wf_section_of(right, each->name),
+                            *bytes = wf_section_of(given, each->name);
+    if (got)
+      compare_header(each, got, wanted && bytes && bytes->size != SIZE_MAX && wanted->size != bytes->size,
+                     step, out);
   }
   note_lone_headers(right, given, false, step, out), note_lone_headers(given, right, true, step, out);
 }

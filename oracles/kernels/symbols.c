@@ -32,7 +32,7 @@ static bool is_label(const wf_object_symbol *one) {
 static const char *text_of(const wf_object_symbol *one, wf_breaches *list) {
   if (!one) return WF_NOTHING;
   const char *what = is_label(one) ? "a label" : one->traits,
-             *section = *one->section ? one->section : "(undefined)";
+             *section = *one->section ? one->section : WF_NO_SECTION;
   if (!*one->section && one->value && wf_has_offset(one))
     return wf_breach_text(list, "common %s aligned to %" PRIu64 ", size %" PRIu64, what, one->value,
                           one->size);
@@ -94,7 +94,7 @@ static bool has_clear_name(const wf_object_symbol *symbol) { return !strpbrk(sym
 // data, and those with odd characters.
 static bool must_list(const wf_object *object, const wf_object_symbol *known) {
   wf_traits traits;
-  if (object->is_outline || !strcmp(known->traits, WF_DATA_LABEL)) return false;
+  if (object->is_outline || (!object->has_headers && !strcmp(known->traits, WF_DATA_LABEL))) return false;
   if (!wf_read_traits(known->traits, &traits)) return wf_is_plain_name(wf_span_of(known->name));
   return object->has_headers && traits.binding != WF_LOCAL && has_clear_name(known);
 }

@@ -176,7 +176,7 @@ class Files(Test):
             self.assertIn("partial 1", self.replay(source, *code, ("data", ".rodata", data), distance, address))
             self.replay(source, *code, ("data", ".rodata", data.replace("0c", "0d")), distance, address, status=1)
             self.replay(source, *code, ("data", ".rodata", data + "00"), distance, address, status=1)
-            self.assertIn("gives a malformed line", self.replay(source, *code, ("data", ".rodata", data + "0"), distance, address, status=1))
+            self.assertIn("gives the malformed line 'data .rodata", self.replay(source, *code, ("data", ".rodata", data + "0"), distance, address, status=1))
         for digest in "-", "sha1:" + "5a" * 20:
             self.assertIn("partial 1", self.replay(source, *code, ("data", ".rodata", digest), distance, address))
             for wrong in (distance,), (distance[:-1] + (0,), address):
@@ -187,6 +187,14 @@ class Files(Test):
         self.replay(source, code, status=1)
         self.assertIn("partial 1", self.replay(source, ("outline",), code))
         self.replay("s_endpgm\n", code, ("data", ".data", "01"), status=1)
+
+    def test_a_reply_with_headers_is_whole(self):
+        source, place = ".globl far\n.data\nd: .long far\n", ("relocation", ".data", 0, 6, "far", 0)
+        rest = ("header", 4, 0x2c), ("data", ".data", "00000000"), ("symbol", "far", "(undefined)", 0, 0, "global"), place
+        label = "symbol", "d", ".data", 0, 0, "local"
+        self.assertIn("agree 1", self.replay(source, *rest, label, ("section", ".data", 1, 3, 4, 1, 0)))
+        self.assertIn("size 999, not 4", self.replay(source, *rest, label, ("section", ".data", 1, 3, 999, 1, 0), status=1))
+        self.assertIn("no symbol d", self.replay(source, *rest, ("section", ".data", 1, 3, 4, 1, 0), status=1))
 
     def test_a_subject_has_no_gaps_but_those_of_the_core(self):
         code, data = (("outline",), ("code", ".text", END)), ("data", ".data", "05000000")
