@@ -44,7 +44,7 @@ find "$work"/{isa,oracles,fuzz} "$work/plain/isa/CMakeFiles/wavefuzz-tables.dir"
   xargs -0 ar qcs "$work/common.a"
 
 # The image that runs the harnesses has none of these libraries.
-libraries=('-Wl,-Bstatic' -lelf -lmd -lzstd -lz -lxxhash '-Wl,-Bdynamic' -ldl -lpthread)
+libraries=('-Wl,-Bstatic' -lelf -lmd -lzstd -lz -lxxhash -lyaml '-Wl,-Bdynamic' -ldl -lpthread)
 for name in "${harnesses[@]}"; do
   objects=("$work/$name.o")
   if [[ $name == bytes || $name == text ]]; then

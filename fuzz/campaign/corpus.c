@@ -1,6 +1,5 @@
 #include "fuzz/campaign/corpus.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -88,8 +87,7 @@ void wf_corpus_read_edges(const char *folder, wf_verb verb, wf_case_sink sink) {
 
 void wf_corpus_keep_kernel(const char *folder, const wf_case *one) {
   wf_buffer file = {0};
-  char *corpus = wf_text("%s/" KERNELS_FOLDER, folder),
-       *name = wf_text("%016" PRIx64 ".tsv", wf_case_hash(one));
+  char *corpus = wf_text("%s/" KERNELS_FOLDER, folder), *name = wf_kernel_file_name(one);
   wf_buffer_text(&file, WF_CASE_FILE_HEADER);
   wf_suit_version(&file, one->verb);
   wf_write_case(&file, one);

@@ -5,7 +5,6 @@
 #include "oracles/cases/inputs.h"
 #include "oracles/code/kernel_files.h"
 #include "oracles/judge/file_acceptance.h"
-#include "oracles/kernels/object.h"
 #include "triage/report/report.h"
 #include "triage/run/sightings.h"
 #include "triage/run/stored_rows.h"
@@ -26,7 +25,7 @@ typedef struct {
   bool is_in_recording, is_single;
   const char *path;        // of the file in hand
   const char *kernel_file; // the same if that is a .s or .ll file, or else NULL
-  bool is_in_test;         // the rows in hand are someone's own, and not those that a run has kept
+  bool is_in_test;         // the `file` rows in hand are someone's own, and not those that a run has kept
   size_t taken;
   wf_names unknown_gpus; // of cases that were not compared
   row_count unanswered;  // they get none of their expected answer, or only part
@@ -40,13 +39,16 @@ static void judge_waiting_rows(replay *replay) {
 
 static void start_file(void *context, const char *recorded_subject) {
   replay *replay = context;
-  bool is_test = !recorded_subject && !wf_is_kept_by_run(replay->path);
-  if (is_test != replay->is_in_test) judge_waiting_rows(replay);
-  replay->is_in_test = is_test;
   replay->is_in_recording = recorded_subject;
   if (!recorded_subject || !strcmp(recorded_subject, replay->recordings->name)) return;
   wf_session_flush(&replay->session);
   replay->recordings->name = recorded_subject;
+}
+
+static void note_author(replay *replay, const wf_case *one) {
+  bool is_test = !replay->is_in_recording && !wf_is_kept_by_run(replay->path, one);
+  if (is_test != replay->is_in_test) judge_waiting_rows(replay);
+  replay->is_in_test = is_test;
 }
 
 static void take_case(void *context, const wf_case *found, const wf_answer *expected) {
@@ -70,6 +72,7 @@ static void take_case(void *context, const wf_case *found, const wf_answer *expe
   }
   if (!one.machine->known && replay->session.judge.subject->kind == WF_SUBJECT_CORE)
     wf_die(WF_EXIT_BAD_INPUT, "%s", one.machine->error.message);
+  if (one.verb == WF_FILE) note_author(replay, found);
   wf_subject *replies = !expected || VALUE(replay->given, AGAINST) ? NULL
                         : replay->is_in_recording                  ? replay->recordings
                                                                    : replay->expectations;
@@ -122,7 +125,7 @@ static bool is_unanswered(const replay *replay, const wf_case *one, const wf_jud
 // judged, and found to be allowed.
 static bool is_unchecked(const wf_case *one, const wf_judgement *judgement) {
   if (one->verb == WF_FILE && wf_has_instruction(&judgement->answer))
-    return !wf_has_instruction(&judgement->expected) || wf_describes_unknown_data(judgement->expected.text);
+    return !wf_has_instruction(&judgement->expected) || judgement->is_partly_unchecked;
   if (one->verb == WF_FILE && wf_refuses_for_lack_of_directive(one, &judgement->answer, &judgement->expected))
     return true;
   return judgement->verdict == WF_VERDICT_UNSUPPORTED &&
@@ -137,7 +140,8 @@ static const char *remedy_of(const replay *replay) {
 static void note_unchecked_file(replay *replay, const wf_case *one, const wf_judgement *judgement) {
   bool is_taken = wf_has_instruction(&judgement->answer);
   wf_span why = (is_taken ? &judgement->expected : &judgement->answer)->text;
-  if (is_taken && wf_describes_unknown_data(why)) why = wf_span_of("it cannot tell some data or symbols");
+  if (judgement->is_partly_unchecked)
+    why = wf_span_of("it cannot tell some data, metadata, flags or symbols");
   if (replay->is_single || is_taken ||
       (one->verb == WF_FILE && wf_subject_has_verb(replay->session.judge.subject, one->machine, WF_FILE)))
     wf_session_note_gap(&replay->session, "%s was not checked, since the %s does not take it%s%s%.*s",

@@ -20,7 +20,7 @@ class Build(ProductTest):
         for name in "bytes", "text", "source", "files":
             with self.subTest(name):
                 harness = self.dir / f"out/wavefuzz-{name}"
-                self.assertNotRegex(self.run_program("readelf", "-d", harness).stdout, "lib(elf|zstd|z|xxhash|jansson)\\.so")
+                self.assertNotRegex(self.run_program("readelf", "-d", harness).stdout, "lib(elf|zstd|z|xxhash|jansson|yaml-0)\\.so")
                 self.assertIn("__asan_report_load", self.run_program("nm", harness).stdout)
                 with zipfile.ZipFile(f"{harness}_seed_corpus.zip") as seeds:
                     seeds.extractall(self.dir / name)

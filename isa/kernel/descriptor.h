@@ -27,6 +27,11 @@ typedef struct wf_kernel_features {
 // Reads them from a target id such as gfx90a:xnack- and from features in LLVM's spelling; each may be NULL.
 wf_kernel_features wf_kernel_features_in(const char *cpu, const char *features);
 
+// The features that a target id may set. For a few GPUs, releases of LLVM differ on which they have.
+bool wf_gpu_has_xnack(const wf_gpu *gpu);
+bool wf_gpu_has_sramecc(const wf_gpu *gpu);
+bool wf_gpu_has_disputed_features(const wf_gpu *gpu);
+
 // Any GPU but one of the R600 family. Its mode gives the default wave size.
 typedef struct {
   wf_target isa;

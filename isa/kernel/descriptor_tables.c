@@ -38,6 +38,8 @@ static const kd_layout layouts[] = {
 
 // The starts of GPUs' names.
 static const char *const with_xnack[] = {"gfx801", "gfx810", "gfx9", "gfx101", "gfx10-1", "gfx125", NULL};
+static const char *const with_sramecc[] = {"gfx906", "gfx908", "gfx90a", "gfx94", "gfx95", "gfx9-4", "gfx125", "gfx12-5", NULL};
+static const char *const with_disputed_features[] = {"gfx125", "gfx12-5", NULL};
 static const char *const with_sgpr_init_bug[] = {"gfx802", "gfx805", NULL};
 #define SGPRS_WITH_INIT_BUG 96
 
@@ -138,11 +140,15 @@ static bool is_among(const wf_gpu *gpu, const char *const *names) {
   return *names;
 }
 
+bool wf_gpu_has_xnack(const wf_gpu *gpu) { return is_among(gpu, with_xnack); }
+bool wf_gpu_has_sramecc(const wf_gpu *gpu) { return is_among(gpu, with_sramecc); }
+bool wf_gpu_has_disputed_features(const wf_gpu *gpu) { return is_among(gpu, with_disputed_features); }
+
 void wf_kd_open_tables(kd_tables *out, const wf_kernel_target *target) {
   const wf_gpu *gpu = target->isa.gpu;
   unsigned version = wf_gpu_version(gpu, WF_MAJOR) << 8 | wf_gpu_version(gpu, WF_MINOR) << 4 |
                      wf_gpu_version(gpu, WF_STEPPING);
-  *out = (kd_tables){*target, layouts, .has_xnack = is_among(gpu, with_xnack)};
+  *out = (kd_tables){*target, layouts, .has_xnack = wf_gpu_has_xnack(gpu)};
   out->reserves_xnack_mask = out->has_xnack && !target->features.xnack_off;
   if (is_among(gpu, with_sgpr_init_bug)) out->fixed_sgprs = SGPRS_WITH_INIT_BUG;
   for (size_t i = 0; i < COUNT(layouts) && layouts[i].first_version <= version; i++)

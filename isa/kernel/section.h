@@ -29,6 +29,7 @@ typedef struct {
 } wf_section_header;
 
 #define WF_COMDAT "comdat"
+#define WF_NOTE_SECTION ".note"
 
 // A section as a source has it. Its texts lie in that source, and so have no terminator.
 typedef struct wf_source_section {
@@ -48,9 +49,9 @@ const char *wf_section_type_name(uint64_t type);
 wf_section_header wf_usual_header(const char *name, size_t length);
 
 typedef enum {
-  WF_SECTION_OF_SOURCE,   // it holds what the source puts there, and no more
-  WF_SECTION_OF_METADATA, // an assembler adds to it, in a form that a loader reads
-  WF_SECTION_OF_REMARKS,  // debug information and the like, which may be laid out in many ways
+  WF_SECTION_OF_SOURCE,     // it holds what the source puts there, and no more
+  WF_SECTION_OF_METADATA,   // an assembler adds to it, in a form that a loader reads
+  WF_SECTION_OF_DEBUG_INFO, // debug information and the like, which may be laid out in many ways
 } wf_section_role;
 
 wf_section_role wf_role_of_section(const char *name, size_t length);

@@ -68,7 +68,6 @@ typedef struct {
   const char *first_label;      // in the statement, or NULL
   bool is_first_label_external; // so that the literal is relocated to its address
   bool lenient;                 // an unknown symbol is external, not a mistake
-  const char *skip_until;       // the directive that ends a block of metadata
   const char *awaited;          // the same for the expression in hand
   size_t awaited_length;
   char cycle[120]; // names the symbols of a cyclic definition
@@ -88,6 +87,11 @@ typedef struct {
     bool is_in_block;
     kd_block block;
   } kernel;
+  struct {
+    const struct metadata_block *block; // that is open, or NULL
+    const char *start;                  // of its text
+    bool has_frame_sections;            // there has been a .cfi_sections
+  } metadata;
   wf_kernel_features given_features;
   wf_functions functions;
   const wf_source_options *options;
@@ -190,6 +194,20 @@ size_t wf_source_kernel_length(const char *symbol, size_t length);
 void wf_source_note_data_label(assembler *state, const source_name *label);
 void wf_source_add_descriptor_data(assembler *state, const uint8_t *bytes, size_t size, uint64_t count);
 
+// ---- metadata.c ----
+
+enum { HSA_BLOCK, PAL_BLOCK, OLD_HSA_BLOCK, INFO_BLOCK };
+
+// These read what follows a directive.
+bool wf_source_begin_metadata(assembler *state, unsigned block);
+bool wf_source_read_note(assembler *state, unsigned kind); // a wf_metadata_kind
+bool wf_source_read_frame_sections(assembler *state, unsigned unused);
+bool wf_source_begin_frame(assembler *state, unsigned unused);
+
+void wf_source_metadata_line(assembler *state, const char *line); // of the open block, which it may end
+void wf_source_report_metadata(const assembler *state, wf_metadata_kind kind, const char *text,
+                               size_t length);
+
 // ---- relocations.c ----
 
 // Whether its symbol is `.`, the place of this statement. In `.@abs32@lo`, that is an undefined symbol.
@@ -226,6 +244,7 @@ bool wf_source_relocate_entry(assembler *state, const char *kernel, size_t lengt
 // ---- directives.c ----
 
 bool wf_source_fits(int64_t value, unsigned size); // in so many bytes, with or without a sign
+bool wf_source_skip_line(assembler *state, unsigned unused);
 bool wf_source_directive(assembler *state);
 
 #endif

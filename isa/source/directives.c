@@ -6,8 +6,8 @@ static bool refuse_in_code(assembler *state) {
   return wf_lex_fail(&state->lexer, WF_REASON(unknown_directive, "this directive is not supported in code"));
 }
 
-static bool skip_line(assembler *state, unsigned argument) {
-  (void)argument;
+bool wf_source_skip_line(assembler *state, unsigned unused) {
+  (void)unused;
   wf_lex_from(&state->lexer, state->lexer.end);
   return true;
 }
@@ -50,14 +50,7 @@ static bool raise_error(assembler *state, unsigned argument) {
 }
 
 static bool end_file(assembler *state, unsigned argument) {
-  return state->ended = skip_line(state, argument);
-}
-
-static bool skip_block(assembler *state, unsigned argument) {
-  static const char *const ends[] = {".end_amdgpu_metadata", ".end_amdgpu_pal_metadata",
-                                     ".end_amd_amdgpu_hsa_metadata", ".end_amdgpu_info"};
-  state->skip_until = ends[argument];
-  return skip_line(state, 0);
+  return state->ended = wf_source_skip_line(state, argument);
 }
 
 static bool target(assembler *state, unsigned argument) {
@@ -273,21 +266,25 @@ static const struct directive {
     {".amdgcn_target", target, 0, false},
     {".amdhsa_kernel", descriptor, 0, false},
     {".amdhsa_code_object_version", code_object_version, 0, false},
-    {".amdgpu_metadata", skip_block, 0, false},
-    {".amdgpu_pal_metadata", skip_block, 1, false},
-    {".amd_amdgpu_hsa_metadata", skip_block, 2, false},
-    {".amdgpu_info", skip_block, 3, false},
-    {".file", skip_line, 0, false},
-    {".loc", skip_line, 0, false},
-    {".ident", skip_line, 0, false},
-    {".cfi_*", skip_line, 0, false},
-    {".addrsig*", skip_line, 0, false},
-    {".amd_amdgpu_*", skip_line, 0, false},
+    {".amdgpu_metadata", wf_source_begin_metadata, HSA_BLOCK, false},
+    {".amdgpu_pal_metadata", wf_source_begin_metadata, PAL_BLOCK, false},
+    {".amd_amdgpu_hsa_metadata", wf_source_begin_metadata, OLD_HSA_BLOCK, false},
+    {".amdgpu_info", wf_source_begin_metadata, INFO_BLOCK, false},
+    {".amd_amdgpu_isa", wf_source_read_note, WF_ISA_NAME, false},
+    {".amd_amdgpu_pal_metadata", wf_source_read_note, WF_PAL_REGISTERS, false},
+    {".amd_amdgpu_*", wf_source_read_note, WF_OTHER_METADATA, false},
+    {".hsa_code_object_*", wf_source_read_note, WF_OTHER_METADATA, false},
+    {".cfi_sections", wf_source_read_frame_sections, 0, false},
+    {".cfi_startproc", wf_source_begin_frame, 0, false},
+    {".file", wf_source_skip_line, 0, false},
+    {".loc", wf_source_skip_line, 0, false},
+    {".ident", wf_source_skip_line, 0, false},
+    {".cfi_*", wf_source_skip_line, 0, false},
+    {".addrsig*", wf_source_skip_line, 0, false},
     {".amdgpu_hsa_kernel", doubt_names, 0, false},
-    {".hsa_code_object_*", skip_line, 0, false},
-    {".no_dead_strip", skip_line, 0, false},
-    {".cg_profile", skip_line, 0, false},
-    {".warning", skip_line, 0, false},
+    {".no_dead_strip", wf_source_skip_line, 0, false},
+    {".cg_profile", wf_source_skip_line, 0, false},
+    {".warning", wf_source_skip_line, 0, false},
     {".error", raise_error, 0, false},
     {".err", raise_error, 0, false},
     {".abort", raise_error, 0, false},

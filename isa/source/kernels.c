@@ -60,6 +60,7 @@ bool wf_source_check_target(assembler *state) {
   if (wf_target_open(&named, id, NULL, NULL) && strcmp(named.gpu->isa, state->target->gpu->isa) != 0)
     return wf_lex_fail_with(lexer, lexer->start, WF_REASON(other_target, "the source is for another GPU, "),
                             named.gpu->name, "");
+  wf_source_report_metadata(state, WF_TARGET_ID, lexer->start + 1, lexer->length - 2);
   wf_lex_next(lexer);
   return true;
 }

@@ -136,14 +136,14 @@ static bool fail(wf_source_error *out, wf_reason reason) {
   return false;
 }
 
-static bool is_in_block(const assembler *state) { return state->skip_until || state->kernel.is_in_block; }
+static bool is_in_block(const assembler *state) { return state->metadata.block || state->kernel.is_in_block; }
 
 static bool run_pass(assembler *state, const char *text, size_t length, wf_source_error *at) {
   for (size_t i = 0; i < state->section_count; i++)
     state->sections[i].data_size = state->sections[i].size = 0;
   state->total = state->current = state->previous = state->depth = 0;
   for (size_t i = 0; i < state->name_capacity; i++) state->names[i].traits = (symbol_traits){0};
-  state->unsettled = state->ended = false;
+  state->unsettled = state->ended = state->metadata.has_frame_sections = false;
   state->pass++;
   *at = (wf_source_error){.text = text};
   if (!wf_source_enter_usual_section(state, ".text") || !wf_source_begin_kernels(state))
@@ -161,12 +161,13 @@ static bool run_pass(assembler *state, const char *text, size_t length, wf_sourc
       return fail(at, WF_REASON(line_too_long, "the line is longer than 1 MiB"));
     if (!in_comment && !is_in_block(state))
       opened.line = at->line, opened.text = start, opened.length = at->length;
-    if (has_long_comments && !state->skip_until) cut_comments(&start, &end, &in_comment);
+    if (has_long_comments && !state->metadata.block) cut_comments(&start, &end, &in_comment);
     wf_lex_start(&state->lexer, start, (size_t)(end - start), &state->scope);
     state->lexer.functions = &state->functions;
-    if (!state->skip_until && !statement(state, at)) return false;
-    if (state->skip_until && wf_lex_is(&state->lexer, state->skip_until, strlen(state->skip_until)))
-      state->skip_until = NULL;
+    if (state->metadata.block)
+      wf_source_metadata_line(state, start);
+    else if (!statement(state, at))
+      return false;
     if (state->out_of_memory) return fail(at, WF_REASON(out_of_memory, "out of memory"));
   }
   if (!in_comment && !is_in_block(state)) return wf_source_end_programs(state, at);
@@ -211,7 +212,7 @@ bool wf_assemble_source(const wf_target *target, const char *text, size_t length
   if (good && options->section_listener) wf_source_report_sections(&state);
   if (good && (options->listener || options->descriptor_listener || options->relocation_listener ||
                options->label_listener || options->data_listener || options->symbol_listener ||
-               options->version_listener))
+               options->version_listener || options->metadata_listener))
     good = run_pass(&state, text, length, error);
   if (good && options->symbol_listener) wf_source_report_symbols(&state);
   good =

@@ -26,14 +26,25 @@ enum { WF_OBJECT = 1, WF_FUNCTION, WF_THREAD_LOCAL = 6 };
 typedef struct {
   const char *name;
   size_t length;
-  bool is_descriptor;    // of the kernel that has this name
-  bool is_unknown;       // a linker may see it, but the core cannot tell all that follows
-  bool needs_relocation; // an object need not have it unless a relocation names it
+  bool is_descriptor;        // of the kernel that has this name
+  bool is_unknown;           // a linker may see it, but the core cannot tell all that follows
+  bool needs_relocation;     // an object need not have it unless a relocation names it
+  bool is_common, is_in_lds; // a linker finds room for it, and whether in LDS
   size_t section;
   uint64_t value; // of a name that is set to one, or the alignment of a common; otherwise WF_UNKNOWN_OFFSET
   uint64_t size;  // which may be that too
   unsigned binding, visibility, type;
 } wf_source_symbol;
+
+// What the text is that the metadata_listener gets.
+typedef enum {
+  WF_TARGET_ID,      // the string of .amdgcn_target
+  WF_ISA_NAME,       // the string of .amd_amdgpu_isa
+  WF_HSA_METADATA,   // the YAML of an .amdgpu_metadata block, with any comments
+  WF_PAL_METADATA,   // that of an .amdgpu_pal_metadata block
+  WF_PAL_REGISTERS,  // the operands of .amd_amdgpu_pal_metadata
+  WF_OTHER_METADATA, // the name of a section that another directive adds to, such as .eh_frame
+} wf_metadata_kind;
 
 typedef struct {
   size_t most_bytes;                                    // of code; 0 for 1 GiB
@@ -62,6 +73,7 @@ typedef struct {
   // Gets, last of all and in no order, the symbols of the object. Some local ones may be left out.
   void (*symbol_listener)(void *context, const wf_source_symbol *symbol);
   void (*version_listener)(void *context, uint32_t version); // of each .amdhsa_code_object_version
+  void (*metadata_listener)(void *context, wf_metadata_kind kind, const char *text, size_t length);
 } wf_source_options;
 
 typedef struct {

@@ -19,8 +19,6 @@ static symbol_traits *read_declared(assembler *state, bool is_common) {
   return traits_of(state, symbol->name, symbol->length);
 }
 
-static bool skip_rest(assembler *state) { return wf_lex_from(&state->lexer, state->lexer.end), true; }
-
 bool wf_source_declare(assembler *state, unsigned what) {
   do {
     symbol_traits *traits = read_declared(state, false);
@@ -28,7 +26,7 @@ bool wf_source_declare(assembler *state, unsigned what) {
     if (what & SETS_BINDING) traits->binding = what % SETS_BINDING, traits->has_binding = true;
     if (what & SETS_VISIBILITY) traits->visibility = what % SETS_VISIBILITY;
   } while (wf_lex_skip(&state->lexer, ','));
-  return skip_rest(state);
+  return wf_source_skip_line(state, 0);
 }
 
 // Of two types, the one with the higher number wins.
@@ -45,7 +43,7 @@ bool wf_source_read_type(assembler *state, unsigned unused) {
                                                                                  : 0;
   traits->type = joint_type(traits->type, type);
   traits->is_unsure |= !type && !WF_LEX_IS(lexer, "notype");
-  return skip_rest(state);
+  return wf_source_skip_line(state, 0);
 }
 
 // If the object has the symbol, each name in its size must be defined.
@@ -118,7 +116,7 @@ bool wf_source_read_common(assembler *state, unsigned kind) {
   traits->has_size = true, traits->is_in_lds = kind == COMMON_IN_LDS;
   traits->type = WF_OBJECT, traits->size = size, traits->alignment = alignment;
   bool is_reserved = kind != COMMON_IN_LDS && traits->binding == WF_LOCAL;
-  return (!is_reserved || reserve(state, name, size, alignment)) && skip_rest(state);
+  return (!is_reserved || reserve(state, name, size, alignment)) && wf_source_skip_line(state, 0);
 }
 
 bool wf_source_doubt_names(assembler *state) {
@@ -205,13 +203,14 @@ static void report_symbol(const assembler *state, const source_name *symbol) {
   bool is_temporary = wf_is_temporary(symbol->name, symbol->length),
        is_named = symbol->defined_in || traits->has_binding || traits->visibility || traits->type ||
                   traits->is_unsure;
-  if (!is_named || (!traits->has_binding && (is_temporary || traits->is_predefined)) ||
-      is_bare_signature(state, symbol))
+  if ((!traits->has_binding && (is_temporary || traits->is_predefined)) || is_bare_signature(state, symbol))
     return;
   wf_source_symbol next = {.name = symbol->name,
                            .length = symbol->length,
                            .is_descriptor = symbol->kind == KIND_OF_KERNEL,
-                           .needs_relocation = traits->is_in_lds && !traits->has_binding,
+                           .needs_relocation = !is_named || (traits->is_in_lds && !traits->has_binding),
+                           .is_common = traits->alignment && !symbol->defined_in,
+                           .is_in_lds = traits->is_in_lds,
                            .section = symbol->defined_in ? symbol->section : WF_NOWHERE,
                            .value = traits->alignment && !symbol->defined_in ? traits->alignment
                                                                              : WF_UNKNOWN_OFFSET,
@@ -221,9 +220,8 @@ static void report_symbol(const assembler *state, const source_name *symbol) {
                            .type = type_of(state, symbol)};
   bool is_variable = symbol->defined_in && !symbol->is_label && !next.is_descriptor,
        is_placed =
-           !is_temporary && !traits->is_predefined && (!is_variable || place_variable(state, symbol, &next)),
-       is_whole = is_placed && next.type != WF_ANY_TYPE && next.size != WF_UNKNOWN_OFFSET;
-  next.is_unknown = traits->is_unsure || (next.binding != WF_LOCAL && !is_whole);
+           !is_temporary && !traits->is_predefined && (!is_variable || place_variable(state, symbol, &next));
+  next.is_unknown = traits->is_unsure || (next.binding != WF_LOCAL && !is_placed);
   if (is_placed || next.is_unknown) state->listening->symbol_listener(state->listening->context, &next);
 }
 

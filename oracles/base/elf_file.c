@@ -133,7 +133,7 @@ static void read_symbols(wf_elf_file *file) {
     if (index && !file->has_section_table) index = segment_at(file, each.st_value);
     wf_elf_symbol symbol = {each.st_name < names.size ? names.data + each.st_name : "",
                             GELF_ST_TYPE(each.st_info), .section = index < file->section_count ? index : 0};
-    symbol.size = each.st_size, symbol.is_absolute = each.st_shndx == SHN_ABS;
+    symbol.size = each.st_size, symbol.special_section = symbol.section ? 0 : each.st_shndx;
     symbol.binding = GELF_ST_BIND(each.st_info), symbol.visibility = GELF_ST_VISIBILITY(each.st_other);
     symbol.offset = each.st_value - file->sections[symbol.section].address;
     if (symbol.type == STT_SECTION && symbol.section) symbol.name = file->sections[symbol.section].name;

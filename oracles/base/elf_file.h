@@ -21,7 +21,7 @@ typedef struct {
   size_t section; // 0 unless the symbol is defined in one
   uint64_t offset, size;
   unsigned binding, visibility;
-  bool is_absolute;
+  unsigned special_section; // its st_shndx, if that is no section of the file, as SHN_ABS; or else 0
 } wf_elf_symbol;
 
 typedef struct {

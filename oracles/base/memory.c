@@ -99,6 +99,11 @@ void wf_buffer_add(wf_buffer *buffer, wf_span span) {
   if (span.size) memcpy(room, span.data, span.size);
 }
 
+void wf_buffer_number(wf_buffer *buffer, uint64_t number, size_t size) {
+  char *room = wf_buffer_extend(buffer, size);
+  for (size_t i = 0; i < size; i++) room[i] = (char)(number >> 8 * i);
+}
+
 void wf_buffer_printf(wf_buffer *buffer, const char *format, ...) {
   for (size_t room = 128;;) {
     va_list arguments;

@@ -70,6 +70,15 @@ static inline wf_span wf_first_word(wf_span text) { return wf_span_word(&text); 
 
 static inline bool wf_is_in_word(char c) { return isalnum((unsigned char)c) || c == '_'; }
 
+// Takes a little-endian number off the span. Returns false if that is too short.
+static inline bool wf_take_number(wf_span *rest, size_t size, uint64_t *out) {
+  *out = 0;
+  if (rest->size < size) return false;
+  for (size_t i = 0; i < size; i++) *out |= (uint64_t)wf_bytes_of(*rest)[i] << 8 * i;
+  *rest = wf_span_after(*rest, size);
+  return true;
+}
+
 // Where `text` first is in the span, or NULL.
 const char *wf_span_find(wf_span span, const char *text);
 
@@ -82,6 +91,7 @@ typedef struct {
 char *wf_buffer_extend(wf_buffer *buffer, size_t size); // returns the new bytes, for the caller to fill
 void wf_buffer_add(wf_buffer *buffer, wf_span span);
 void wf_buffer_printf(wf_buffer *buffer, const char *format, ...) WF_PRINTF(2, 3);
+void wf_buffer_number(wf_buffer *buffer, uint64_t number, size_t size); // little-endian
 void wf_buffer_hex(wf_buffer *buffer, wf_span bytes);
 void wf_buffer_escaped(wf_buffer *buffer, wf_span text); // as the pipe protocol does: plain ASCII on one line
 void wf_buffer_tamed(wf_buffer *buffer, wf_span text);   // the same, but backslashes and UTF-8 letters stay

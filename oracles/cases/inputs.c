@@ -1,8 +1,9 @@
 #include "oracles/cases/inputs.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
+#include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "oracles/base/files.h"
 #include "oracles/base/names.h"
@@ -117,11 +118,14 @@ static bool is_own_output(const char *path) {
   return false;
 }
 
-bool wf_is_kept_by_run(const char *path) {
-  char *whole = realpath(path, NULL);
-  bool is_kept =
-      whole && (!fnmatch("*/findings/*/case.tsv", whole, 0) || strstr(whole, "/corpus/" WF_KERNELS "/"));
-  free(whole);
+char *wf_kernel_file_name(const wf_case *one) { return wf_text("%016" PRIx64 ".tsv", wf_case_hash(one)); }
+
+bool wf_is_kept_by_run(const char *path, const wf_case *one) {
+  const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+  char *in_corpus = wf_kernel_file_name(one),
+       *finding = wf_text("%.*sfinding.json", (int)(name - path), path);
+  bool is_kept = !strcmp(name, in_corpus) || (!strcmp(name, "case.tsv") && !access(finding, F_OK));
+  free(in_corpus), free(finding);
   return is_kept;
 }
 

@@ -22,6 +22,7 @@ typedef struct {
   bool doubts_decoder; // a statement in a dialect is assembled right, and its bytes seem to be misprinted
   bool is_settled;     // a kernel case with no finding, that is taken or compared
   bool is_doubtful_refusal; // both sides refuse a file, which may still be valid
+  bool is_partly_unchecked; // the reference cannot tell all of a file's object
   const char *departure;    // the name of the row of departures.tsv that has this answer, or NULL
   wf_answer answer, expected;
   wf_differences differences; // a finding has at least one

@@ -20,8 +20,7 @@ static void compare_objects(const wf_case *one, wf_span expected, wf_span answer
   if (right.is_outline) wf_locate_temporaries(one->machine, one->input, &right);
   if (given.is_outline) wf_locate_temporaries(one->machine, one->input, &given);
   wf_keep_gaps_of_core(one->machine, one->input, &given);
-  if (!wf_span_find(one->input, ".amdhsa_code_object_version") && right.abi_version != given.abi_version)
-    right.abi_version = WF_UNKNOWN_OFFSET; // each release has its own default
+  right.has_default_version = !wf_span_find(one->input, ".amdhsa_code_object_version");
   if (given.has_namesakes)
     wf_add_breach(out, (wf_breach){WF_OF_OBJECT, WF_ABOUT_DATA, "ambiguous", WF_THE_REPLY, "NAME and NAME#2",
                                    "two sections of one name"});
@@ -65,8 +64,7 @@ wf_breaches wf_breaches_of(const wf_case *one, const wf_answer *answer, const wf
 
 bool wf_restates_object(const wf_case *one, const wf_answer *before, const wf_answer *after) {
   if (one->verb != WF_FILE || !one->machine->known || before->status != WF_STATUS_OK ||
-      after->status != WF_STATUS_OK ||
-      wf_describes_headers(before->text) == wf_describes_headers(after->text))
+      after->status != WF_STATUS_OK || wf_detail_of(before->text) == wf_detail_of(after->text))
     return false;
   wf_breaches found = {0};
   compare_objects(one, before->text, after->text, &found);
@@ -189,9 +187,10 @@ static bool is_at_fault(const wf_evidence *evidence, wf_arena *arena) {
 }
 
 // Releases differ in the limits of some directives, and in the mode that they take by default. Returns
-// whether one of them gives what the subject gives, and then leaves that answer in `out`.
+// whether one of them gives what the subject gives, and then leaves that answer in `out`. `marks` learns what
+// was not compared.
 static bool follows_some_release(const wf_case *one, const wf_answer *answer, wf_answer *out,
-                                 wf_arena *arena) {
+                                 wf_breaches *marks, wf_arena *arena) {
   wf_readings all = wf_readings_of(one->machine);
   bool follows = false;
   for (const wf_machine *each = all.first; each < all.end && !follows; each++) {
@@ -200,6 +199,7 @@ static bool follows_some_release(const wf_case *one, const wf_answer *answer, wf
     wf_answer own = core_answer_like(&reading, answer, arena);
     compare_answers(&reading, answer, &own, &found);
     if ((follows = !found.count && own.status == answer->status)) *out = own;
+    if (follows && found.is_partial) wf_note_uncompared(marks, found.is_unchecked);
     wf_breaches_free(&found);
   }
   return follows;
@@ -263,13 +263,14 @@ wf_verdict wf_judge_kernel(const wf_evidence *evidence, wf_judgement *out, wf_di
     compare_answers(one, &out->answer, &out->expected, &all);
   }
   wf_answer other, like_expected;
+  wf_breaches of_release = {0};
   // The core excuses a difference only by giving two answers itself, and never one in a symbol, of which it
   // does not know all.
   if (all.count && !is_binding && one->verb == WF_FILE &&
-      follows_some_release(one, &out->answer, &other, arena) &&
-      follows_some_release(one, &out->expected, &like_expected, arena) &&
+      follows_some_release(one, &out->answer, &other, &of_release, arena) &&
+      follows_some_release(one, &out->expected, &like_expected, &of_release, arena) &&
       !wf_span_equal(other.text, like_expected.text) && !keep_only_symbols(&all))
-    caveat = WF_VERDICT_CONTESTED, out->expected = other, wf_breaches_free(&all);
+    caveat = WF_VERDICT_CONTESTED, out->expected = other, wf_breaches_free(&all), all = of_release;
   add_own_breaches(&out->answer, &all);
   for (const wf_breach *each = all.items; each < all.items + all.count; each++)
     if (is_old_default(evidence, each))
@@ -278,6 +279,7 @@ wf_verdict wf_judge_kernel(const wf_evidence *evidence, wf_judgement *out, wf_di
              !wf_may_omit(evidence->judge, NULL, each->cause))
       WF_PUSH(differences->items, differences->count, wf_difference_of_breach(each));
   bool is_partial = all.is_partial;
+  out->is_partly_unchecked = all.is_unchecked;
   wf_breaches_free(&all);
   out->compared |= differences->count > 0;
   if (differences->count) return differences->items->kind;

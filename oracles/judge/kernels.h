@@ -15,7 +15,7 @@ wf_verdict wf_judge_kernel(const wf_evidence *evidence, wf_judgement *out, wf_di
 wf_breaches wf_breaches_of(const wf_case *one, const wf_answer *answer, const wf_answer *expected);
 
 // An answer with no `section` lines, as older recordings have them, may also have digests for its data.
-// Returns whether the two answers give one object, and only one of them in that form.
+// Returns whether the two answers give one object, and one of them in less detail than the other.
 bool wf_restates_object(const wf_case *one, const wf_answer *before, const wf_answer *after);
 
 // Whether they do, and `before` had this difference of that object, in its own terms.

@@ -1,8 +1,12 @@
 // The outline that the core assembles from a source.
+#include <elf.h>
 #include <stdlib.h>
 
 #include "isa/kernel/relocation.h"
 #include "oracles/base/map.h"
+#include "oracles/kernels/file_header.h"
+#include "oracles/kernels/metadata.h"
+#include "oracles/kernels/notes.h"
 #include "oracles/kernels/options.h"
 #include "oracles/kernels/outline.h"
 #include "oracles/kernels/traits.h"
@@ -22,12 +26,19 @@ typedef struct {
   branch *branches;
   wf_object_relocation *directives; // what .reloc has asked for
   size_t section_count, branch_count, directive_count, data_size;
-  bool keeps_addends_in_place;
+  wf_system system;
+  const char *target; // the string of .amdgcn_target, or NULL
+  wf_buffer notes;
+  bool has_pal_note;
   wf_map padded, addresses; // the ends of branches, and the places of literals, by key_of
 } assembly;
 
 static void add_gap(wf_object *object, const char *section, uint64_t offset, uint64_t size) {
   WF_PUSH(object->gaps, object->gap_count, ((wf_object_gap){section, offset, size}));
+}
+
+static void add_whole_gap(wf_object *object, const char *section) {
+  if (!wf_has_gap(object, section)) add_gap(object, section, 0, WF_UNKNOWN_OFFSET);
 }
 
 static void add_section(void *context, const wf_source_section *section) {
@@ -48,9 +59,8 @@ static void add_section(void *context, const wf_source_section *section) {
               own, section->is_code, object->section_count > earlier ? (size_t)next.header.size : 0, {0}}));
 }
 
-// For HSA, version 4 of code objects is version 2 of the ABI, and so on.
 static void set_version(void *context, uint32_t version) {
-  ((assembly *)context)->object->abi_version = version - 2;
+  ((assembly *)context)->object->abi_version = version - 4 + WF_ABI_OF_V4;
 }
 
 static void add_data(void *context, size_t number, uint64_t offset, const uint8_t *bytes, size_t size,
@@ -68,7 +78,7 @@ static void add_data(void *context, size_t number, uint64_t offset, const uint8_
 static void note_misfit_addend(const assembly *state, const char *section, uint64_t offset, uint64_t size) {
   if (wf_section_of(state->object, section)->is_code)
     state->object->has_misfit_addend = true;
-  else if (state->keeps_addends_in_place)
+  else if (state->system != WF_HSA)
     add_gap(state->object, section, offset, size);
 }
 
@@ -88,6 +98,33 @@ static bool names_section(const assembly *state, const char *symbol) {
   for (size_t i = 0; i < state->section_count; i++)
     if (!strcmp(state->sections[i].name, symbol)) return true;
   return false;
+}
+
+// An assembler may merge several notes for PAL, or keep the last.
+static void add_metadata(void *context, wf_metadata_kind kind, const char *text, size_t length) {
+  assembly *state = context;
+  wf_object *object = state->object;
+  bool is_for_pal = kind == WF_PAL_METADATA || kind == WF_PAL_REGISTERS;
+  if (kind == WF_TARGET_ID)
+    state->target = wf_object_keep(object, (wf_span){text, length});
+  else if (kind == WF_OTHER_METADATA)
+    add_whole_gap(object, wf_object_keep(object, (wf_span){text, length}));
+  else if ((is_for_pal && state->has_pal_note) ||
+           !wf_put_note_of_source(&state->notes, kind, (wf_span){text, length}))
+    add_whole_gap(object, WF_NOTE_SECTION);
+  state->has_pal_note |= is_for_pal;
+}
+
+// Only HSA loads its notes.
+static void add_notes(const assembly *state) {
+  wf_object *object = state->object;
+  const wf_object_header next = {WF_NOTE_SECTION, .header = {WF_NOTE, state->system == WF_HSA ? WF_ALLOC : 0,
+                                                             state->notes.size, WF_NOTE_ALIGNMENT, 0}};
+  if (!state->notes.size) return;
+  if (names_section(state, WF_NOTE_SECTION) || state->notes.size > WF_MOST_DATA - state->data_size)
+    add_whole_gap(object, WF_NOTE_SECTION);
+  if (!wf_has_gap(object, WF_NOTE_SECTION))
+    (void)wf_add_section(object, next, false, wf_buffer_span(&state->notes));
 }
 
 static void add_descriptor_label(wf_object *object, const char *section, uint64_t entry) {
@@ -111,7 +148,7 @@ static void add_relocation(void *context, const wf_relocation *found) {
   const char *symbol =
       found->symbol ? wf_object_keep(object, (wf_span){found->symbol, found->symbol_length}) : WF_ABSOLUTE;
   wf_object_relocation next = {section->name, found->offset, found->type->name, symbol, found->addend};
-  if (state->keeps_addends_in_place && found->type->size == sizeof(int32_t) && !strstr(next.type, "_HI") &&
+  if (state->system != WF_HSA && found->type->size == sizeof(int32_t) && !strstr(next.type, "_HI") &&
       next.addend == (uint32_t)next.addend)
     next.addend = (int32_t)next.addend; // as its bytes will be read
   if (found->definition == WF_NOT_DEFINED) {
@@ -160,7 +197,7 @@ static void take_addend_of_directive(const assembly *state, wf_object_relocation
 // These come last, since a linker applies them over what the assembler has filled in.
 static void add_directives(const assembly *state) {
   for (size_t i = 0; i < state->directive_count; i++) {
-    if (state->keeps_addends_in_place) take_addend_of_directive(state, &state->directives[i]);
+    if (state->system != WF_HSA) take_addend_of_directive(state, &state->directives[i]);
     WF_PUSH(state->object->relocations, state->object->relocation_count, state->directives[i]);
   }
 }
@@ -174,21 +211,30 @@ static void add_label(void *context, const char *name, size_t length, size_t sec
                               .traits = own->is_code ? WF_LABEL : WF_DATA_LABEL}));
 }
 
-static bool is_relocated(const wf_object *object, const wf_source_symbol *symbol) {
-  for (size_t i = 0; i < object->relocation_count; i++)
-    if (wf_span_is((wf_span){symbol->name, symbol->length}, object->relocations[i].symbol)) return true;
+static bool is_among(const wf_source_symbol *symbol, const wf_object_relocation *relocations, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (wf_span_is((wf_span){symbol->name, symbol->length}, relocations[i].symbol)) return true;
   return false;
 }
 
 static void add_entry(void *context, const wf_source_symbol *symbol) {
   assembly *state = context;
   wf_object *object = state->object;
-  if (symbol->is_unknown && !wf_has_gap(object, WF_SYMBOL_TABLE))
-    add_gap(object, WF_SYMBOL_TABLE, 0, WF_UNKNOWN_OFFSET);
-  if (symbol->is_unknown || (symbol->needs_relocation && !is_relocated(object, symbol))) return;
+  if (symbol->is_unknown) {
+    add_whole_gap(object, WF_SYMBOL_TABLE);
+    return;
+  }
+  bool is_needed = !symbol->needs_relocation ||
+                   is_among(symbol, object->relocations, object->relocation_count) ||
+                   is_among(symbol, state->directives, state->directive_count),
+       is_only_used = symbol->needs_relocation && !symbol->is_common; // so its relocations say all of it
+  if (is_only_used && !is_needed) return;
+  const unsigned special_section = !symbol->is_common ? 0 : symbol->is_in_lds ? SHN_AMDGPU_LDS : SHN_COMMON;
   char traits[WF_MAX_TRAITS], *name = wf_text("%.*s%s", (int)symbol->length, symbol->name,
                                               symbol->is_descriptor ? WF_DESCRIPTOR_SUFFIX : "");
-  wf_write_traits((wf_traits){symbol->binding, symbol->visibility, symbol->type}, traits);
+  wf_write_traits((wf_traits){symbol->binding, symbol->visibility, symbol->type, special_section,
+                              is_only_used || !is_needed},
+                  traits);
   const char *section = symbol->section == WF_NOWHERE     ? ""
                         : symbol->section == WF_AS_NUMBER ? WF_ABSOLUTE
                                                           : state->sections[symbol->section].name;
@@ -241,18 +287,21 @@ static bool assemble(const wf_machine *machine, wf_span source, assembly *state,
                                      .takes_address = state->addresses.count ? takes_address : NULL,
                                      .data_listener = add_data,
                                      .symbol_listener = add_entry,
-                                     .version_listener = set_version};
+                                     .version_listener = set_version,
+                                     .metadata_listener = add_metadata};
   wf_object *out = state->object;
   uint8_t *code = NULL;
   size_t size = 0;
   *out = (wf_object){.is_outline = true,
                      .is_of_core = true,
                      .has_headers = true,
-                     .abi_version = WF_UNKNOWN_OFFSET,
-                     .flags = target.isa.gpu->number};
+                     .abi_version = state->system == WF_HSA ? WF_UNKNOWN_OFFSET : 0};
+  state->target = NULL, state->has_pal_note = false;
   state->section_count = state->branch_count = state->directive_count = state->data_size = 0;
   bool is_taken = wf_assemble_source(&target.isa, source.data, source.size, &options, &code, &size, error);
-  if (is_taken) fill_sections(state, (wf_span){(char *)code, size}), add_directives(state);
+  if (is_taken) fill_sections(state, (wf_span){(char *)code, size}), add_directives(state), add_notes(state);
+  out->flags = wf_elf_flags(machine, out->abi_version, state->target);
+  wf_buffer_free(&state->notes);
   for (size_t i = 0; i < state->section_count; i++) wf_buffer_free(&state->sections[i].data);
   free(code);
   return is_taken;
@@ -322,7 +371,7 @@ static bool note_addresses(assembly *state, const wf_object *like) {
 
 bool wf_outline_of_source(const wf_machine *machine, wf_span source, const wf_object *like, wf_object *out,
                           wf_source_error *error) {
-  assembly state = {.object = out, .keeps_addends_in_place = wf_keeps_addends_in_place(source)};
+  assembly state = {.object = out, .system = wf_system_of(source)};
   bool is_taken = assemble(machine, source, &state, error);
   for (const branch *next; is_taken && like && (next = first_to_pad(machine, &state, like));) {
     (void)wf_map_add(&state.padded, key_of(next->section, next->end));

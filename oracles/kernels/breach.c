@@ -10,8 +10,8 @@
 
 const char *const wf_step_names[WF_STEP_COUNT] = {"object", "reading", "printed", "listing", "compiled"};
 const char *const wf_topic_names[WF_TOPIC_COUNT] = {
-    "refusal", "acceptance", "descriptor", "code",      "relocation", "symbol",   "data",
-    "section", "header",     "omission",   "directive", "target",     "register", "size"};
+    "refusal", "acceptance", "descriptor", "code",      "relocation", "symbol",   "data", "section",
+    "header",  "metadata",   "omission",   "directive", "target",     "register", "size"};
 
 const char *wf_breach_text(wf_breaches *list, const char *format, ...) {
   char text[LONGEST_TEXT];
@@ -22,10 +22,12 @@ const char *wf_breach_text(wf_breaches *list, const char *format, ...) {
   return wf_arena_copy(&list->arena, wf_span_of(text)).data;
 }
 
+bool wf_is_full(const wf_breaches *list) { return list->count >= MOST_BREACHES; }
+
 static void add_as_it_is(wf_breaches *to, wf_breach next) {
   uint64_t key =
       wf_hash(wf_first_word(wf_span_of(next.place)), wf_hash_text(next.cause, next.step << 8 | next.topic));
-  if (to->count < MOST_BREACHES && wf_map_add(&to->seen, key)) WF_PUSH(to->items, to->count, next);
+  if (!wf_is_full(to) && wf_map_add(&to->seen, key)) WF_PUSH(to->items, to->count, next);
 }
 
 static const char *tidy(wf_breaches *list, const char *text) {
@@ -40,7 +42,7 @@ static const char *tidy(wf_breaches *list, const char *text) {
 }
 
 void wf_add_breach(wf_breaches *to, wf_breach next) {
-  if (to->count >= MOST_BREACHES) return;
+  if (wf_is_full(to)) return;
   add_as_it_is(to, (wf_breach){next.step, next.topic, tidy(to, next.cause), tidy(to, next.place),
                                tidy(to, next.right), tidy(to, next.given)});
 }

@@ -25,6 +25,7 @@ typedef enum {
   WF_ABOUT_DATA,
   WF_ABOUT_SECTION,   // its header
   WF_ABOUT_HEADER,    // of the ELF file
+  WF_ABOUT_METADATA,  // the cause is the last key of its path
   WF_ABOUT_OMISSION,  // a descriptor is not listed; or with the cause WF_AN_INSTRUCTION, an instruction
   WF_ABOUT_DIRECTIVE, // one is listed that the GPU has no use for
   WF_ABOUT_TARGET,    // of a branch
@@ -51,10 +52,17 @@ typedef struct {
 typedef struct {
   wf_breach *items;
   size_t count;
-  bool is_partial; // some data could not be compared
+  bool is_partial;   // a part of the objects could not be compared
+  bool is_unchecked; // since the reference could not tell it, and so any subject would pass
   wf_map seen;
   wf_arena arena;
 } wf_breaches;
+
+static inline void wf_note_uncompared(wf_breaches *list, bool is_unknown_to_reference) {
+  list->is_partial = true, list->is_unchecked |= is_unknown_to_reference;
+}
+
+bool wf_is_full(const wf_breaches *list); // so that it takes no more
 
 // Copies a breach, and escapes its text. Of those with one cause and one first word of their place, only the
 // first is kept.

@@ -5,6 +5,8 @@
 
 #include "isa/kernel/relocation.h"
 #include "oracles/kernels/data.h"
+#include "oracles/kernels/file_header.h"
+#include "oracles/kernels/notes.h"
 #include "oracles/kernels/outline.h"
 #include "oracles/kernels/sections.h"
 #include "oracles/kernels/symbols.h"
@@ -218,13 +220,21 @@ static void compare_relocations(const comparison *comparison) {
   free(partners), free(is_paired);
 }
 
+static bool has_unknown_parts(const wf_object *object) {
+  return object->gap_count || object->has_unknown_addend;
+}
+
 void wf_compare_objects(const wf_machine *machine, wf_object *right, wf_object *given, wf_step step,
                         wf_breaches *out) {
   const comparison state = {machine, right, given, step, out};
   wf_compare_kernels(machine, right, given, step, out);
+  wf_compare_file_headers(machine, right, given, step, out);
   wf_compare_headers(right, given, step, out);
   out->is_partial |= !wf_keep_common_sections(right, given);
-  if (right->is_outline || given->is_outline) out->is_partial |= !wf_make_outlines(right, given);
+  if (right->is_outline || given->is_outline) wf_make_outlines(right, given);
+  if (has_unknown_parts(right) || has_unknown_parts(given)) wf_note_uncompared(out, has_unknown_parts(right));
+  if (step == WF_OF_OBJECT)
+    wf_compare_notes(right, given, out); // one assembler must give the same bytes each time
   find_added_sections(&state);
   wf_match_digests(right, given);
   blank_places(right, given), blank_places(given, right);

@@ -6,9 +6,11 @@
 
 #include "oracles/base/map.h"
 #include "oracles/kernels/object.h"
+#include "oracles/kernels/traits.h"
 
 #define OUTLINE "outline"
 #define OF_CORE "core"
+#define WITH_METADATA "metadata"
 #define GAP "gap"
 #define HEADER "header"
 #define SECTION "section"
@@ -76,7 +78,7 @@ static void put_symbols(wf_buffer *out, const char *kind, const wf_object_symbol
 
 void wf_describe_object(wf_buffer *out, const wf_object *object) {
   size_t data_size = 0;
-  if (object->is_outline) wf_buffer_text(out, OUTLINE "\t" OF_CORE "\n");
+  if (object->is_outline) wf_buffer_text(out, OUTLINE "\t" OF_CORE "\t" WITH_METADATA "\n");
   if (object->has_unknown_addend) wf_buffer_text(out, WF_INEXACT "\n");
   for (const wf_object_section *each = object->sections; each < object->sections + object->section_count;
        each++) {
@@ -186,6 +188,12 @@ static void read_section(reader *from, bool is_code) {
   WF_PUSH(to->sections, to->section_count, next);
 }
 
+static void read_outline(reader *from) {
+  from->object->is_outline = true;
+  from->object->is_of_core = wf_span_is(wf_span_cut(&from->line, '\t'), OF_CORE);
+  from->object->lacks_metadata = from->object->is_of_core && !wf_span_is(from->line, WITH_METADATA);
+}
+
 static void read_gap(reader *from) {
   wf_object_gap next = {.section = take_text(from)};
   next.offset = take_number(from), next.size = take_number(from);
@@ -248,17 +256,15 @@ static void resolve_relocations(wf_object *object) {
   free(given);
 }
 
-static bool has_line(wf_span description, const char *kind) {
-  while (description.size) {
-    wf_span line = wf_span_cut(&description, '\n');
-    if (wf_span_is(wf_span_cut(&line, '\t'), kind)) return true;
-  }
-  return false;
-}
-
-bool wf_describes_unknown_data(wf_span description) { return has_line(description, GAP); }
-bool wf_describes_headers(wf_span description) {
-  return has_line(description, HEADER) || has_line(description, SECTION);
+unsigned wf_detail_of(wf_span description) {
+  wf_object object;
+  wf_traits traits = {0};
+  (void)wf_object_of_description(description, &object);
+  for (size_t i = 0; i < object.symbol_count && !traits.special_section; i++)
+    (void)wf_read_traits(object.symbols[i].traits, &traits);
+  unsigned detail = (unsigned)object.has_headers + (traits.special_section != 0);
+  wf_object_free(&object);
+  return detail;
 }
 
 // All of the code must be given.
@@ -278,8 +284,8 @@ bool wf_object_of_description(wf_span text, wf_object *out) {
     const wf_span line = state.line = wf_span_cut(&text, '\n');
     wf_span kind = wf_span_cut(&state.line, '\t');
     if (wf_span_is(kind, "code") || wf_span_is(kind, "data")) read_section(&state, wf_span_is(kind, "code"));
-    out->is_outline |= wf_span_is(kind, OUTLINE);
-    out->is_of_core |= wf_span_is(kind, OUTLINE) && wf_span_is(state.line, OF_CORE);
+    if (wf_span_is(kind, OUTLINE)) read_outline(&state);
+    out->has_unknown_addend |= wf_span_is(kind, WF_INEXACT);
     if (wf_span_is(kind, GAP)) read_gap(&state);
     if (wf_span_is(kind, HEADER))
       out->has_headers = true, out->abi_version = take_number(&state), out->flags = take_number(&state);

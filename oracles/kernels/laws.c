@@ -8,6 +8,7 @@
 #include "oracles/kernels/comparison.h"
 #include "oracles/kernels/options.h"
 #include "oracles/kernels/outline.h"
+#include "oracles/kernels/well_formed.h"
 
 #define STATED_SIZE "; codeLenInByte = "
 
@@ -205,6 +206,7 @@ wf_answer wf_answer_file(const wf_toolchain *tools, wf_span source) {
   wf_object object;
   read_object(&state, first.text, &object);
   wf_describe_object(&text, &object);
+  wf_check_well_formed(first.text, wf_system_of(source), &state.breaches);
   wf_answer printed = run(&state, WF_OF_PRINTED, WF_TO_SOURCE, source, NULL);
   if (printed.status == WF_STATUS_OK) check_same_object(&state, WF_OF_PRINTED, printed.text);
   bool lists_code = check_code_listing(&state, &object),
@@ -264,7 +266,7 @@ wf_answer wf_core_kernel_answer(const wf_case *one, const wf_object *like, wf_ar
   wf_answer answer = {is_taken ? WF_STATUS_OK : WF_STATUS_REJECT,
                       .text = wf_arena_copy(arena, wf_buffer_span(&text))};
   if (!is_taken && !strcmp(error.error.code, "needs_preprocessing")) answer.status = WF_STATUS_UNSUPPORTED;
-  if (object.has_misfit_addend && wf_keeps_addends_in_place(one->input))
+  if (object.has_misfit_addend && wf_system_of(one->input) != WF_HSA)
     answer =
         (wf_answer){WF_STATUS_UNSUPPORTED, .text = wf_span_of("nothing says where such an addend is kept")};
   wf_buffer_free(&text);

@@ -95,7 +95,7 @@ const char *wf_object_keep(wf_object *object, wf_span text) {
 bool wf_has_meaning(const char *name, const wf_section_header *header) {
   static const uint64_t tables[] = {SHT_NULL, SHT_SYMTAB, SHT_STRTAB,      SHT_RELA,
                                     SHT_REL,  SHT_GROUP,  SHT_SYMTAB_SHNDX};
-  bool has_meaning = wf_role_of_section(name, strlen(name)) != WF_SECTION_OF_REMARKS;
+  bool has_meaning = wf_role_of_section(name, strlen(name)) != WF_SECTION_OF_DEBUG_INFO;
   for (size_t i = 0; i < WF_COUNT(tables); i++) has_meaning &= header->type != tables[i];
   return header->size && (has_meaning || header->flags & (WF_ALLOC | WF_EXECINSTR));
 }
@@ -179,10 +179,11 @@ static bool has_bytes_with_meaning(const wf_elf_section *section) {
 // `names` has the object's name for each section of the file.
 static wf_object_symbol symbol_of(wf_object *object, const wf_elf_symbol *symbol, const char *const *names) {
   char traits[WF_MAX_TRAITS];
-  wf_write_traits((wf_traits){symbol->binding, symbol->visibility, symbol->type}, traits);
+  wf_write_traits(
+      (wf_traits){symbol->binding, symbol->visibility, symbol->type, symbol->special_section, false}, traits);
   return (wf_object_symbol){wf_object_keep(object, wf_span_of(symbol->name)),
-                            symbol->is_absolute ? WF_ABSOLUTE : names[symbol->section], symbol->offset,
-                            symbol->size, wf_object_keep(object, wf_span_of(traits))};
+                            symbol->special_section == SHN_ABS ? WF_ABSOLUTE : names[symbol->section],
+                            symbol->offset, symbol->size, wf_object_keep(object, wf_span_of(traits))};
 }
 
 static void read_symbols(wf_object *out, const wf_elf_file *file, const char *const *names) {
@@ -212,11 +213,11 @@ static void read_relocation(wf_object *out, const wf_elf_file *file, const char 
                             const wf_elf_section *table, const GElf_Rela *entry) {
   const wf_relocation_type *type = wf_relocation_numbered((unsigned)GELF_R_TYPE(entry->r_info));
   size_t index = GELF_R_SYM(entry->r_info);
-  const wf_object_symbol symbol =
-      symbol_of(out,
-                index && index < file->symbol_count ? &file->symbols[index]
-                                                    : &(wf_elf_symbol){.name = "", .is_absolute = true},
-                names);
+  const wf_object_symbol symbol = symbol_of(out,
+                                            index && index < file->symbol_count
+                                                ? &file->symbols[index]
+                                                : &(wf_elf_symbol){.name = "", .special_section = SHN_ABS},
+                                            names);
   wf_object_relocation next = {names[table->info], entry->r_offset, type ? type->name : "R_AMDGPU_UNKNOWN",
                                .addend = entry->r_addend};
   if (table->type == SHT_REL)
@@ -239,6 +240,15 @@ static void read_groups(wf_object *out, const wf_elf_file *file, const char **gr
   }
 }
 
+// Only the sections before this one have their `names`.
+static const char *link_of(wf_object *object, const wf_elf_file *file, size_t section,
+                           const char *const *names) {
+  const size_t link = file->sections[section].link;
+  if (!(file->sections[section].flags & SHF_LINK_ORDER)) return NULL;
+  if (!link || link >= file->section_count) return WF_NO_SECTION;
+  return link < section ? names[link] : wf_object_keep(object, wf_span_of(file->sections[link].name));
+}
+
 static void read_sections(wf_object *out, const wf_elf_file *file, const char **names) {
   const char **groups = wf_allocate(file->section_count, sizeof *groups);
   read_groups(out, file, groups);
@@ -246,10 +256,10 @@ static void read_sections(wf_object *out, const wf_elf_file *file, const char **
   names[0] = "";
   for (size_t i = 1; i < file->section_count; i++) {
     const wf_elf_section *each = &file->sections[i];
-    const char *link =
-        each->flags & SHF_LINK_ORDER && each->link && each->link < i ? names[each->link] : NULL;
-    names[i] = wf_add_section(out, (wf_object_header){each->name, header_of(each), groups[i], link},
-                              each->flags & SHF_EXECINSTR, each->bytes);
+    const char *group = groups[i] || !(each->flags & SHF_GROUP) ? groups[i] : WF_NO_SECTION;
+    names[i] = wf_add_section(
+        out, (wf_object_header){each->name, header_of(each), group, link_of(out, file, i, names)},
+        each->flags & SHF_EXECINSTR, each->bytes);
   }
   free(groups);
 }

@@ -63,13 +63,15 @@ typedef struct {
 // A relocation that only gives the distance to a symbol of its own section is applied, and not listed.
 typedef struct {
   bool is_outline;            // as in outline.h
-  bool is_of_core;            // an outline that leaves out nothing but metadata and its gaps
+  bool is_of_core;            // an outline that leaves out nothing but its gaps
+  bool lacks_metadata;        // or also the notes and the features in `flags`, as in older recordings
+  bool has_default_version;   // its source states none
   const char *malformed_line; // of a description, or NULL
   bool has_headers;           // a reply need not give any
   bool has_namesakes;         // a reply has given two sections of code one name, so its symbols are ambiguous
   bool has_misfit_addend;     // of an outline: with SHT_REL, it is not clear which bytes hold an addend
   bool has_unknown_addend;    // or a relocation names a symbol whose offset is not known
-  uint64_t abi_version, flags; // of the ELF header, or WF_UNKNOWN_OFFSET. An outline's flags are only its GPU
+  uint64_t abi_version, flags; // of the ELF header, or WF_UNKNOWN_OFFSET
   wf_object_section *sections;
   wf_object_header *headers;
   wf_object_symbol *symbols;
@@ -103,7 +105,7 @@ void wf_refer_to_section(wf_object *object, wf_object_relocation *relocation, co
 // A copy that lives as long as the object.
 const char *wf_object_keep(wf_object *object, wf_span text);
 
-// False for a section that is empty, one of remarks, and the tables of symbols and relocations.
+// False for a section that is empty, one of debug information, and the tables of symbols and relocations.
 bool wf_has_meaning(const char *name, const wf_section_header *header);
 
 // Adds the header and the bytes of a section that has meaning. Several can have one name, so each after the
@@ -154,8 +156,8 @@ void wf_describe_object(wf_buffer *out, const wf_object *object);
 const char *wf_digest_of(wf_object *owner, const wf_object_section *section);
 bool wf_is_own_digest(const char *digest);
 
-bool wf_describes_unknown_data(wf_span description);
-bool wf_describes_headers(wf_span description);
+// Descriptions have grown: first by headers, and then by the kind of each common symbol. Counts those it has.
+unsigned wf_detail_of(wf_span description);
 
 // Passes over lines of other kinds. Returns false if one of its own is malformed.
 bool wf_object_of_description(wf_span text, wf_object *out);

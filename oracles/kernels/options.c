@@ -86,10 +86,17 @@ static wf_span system_of_source(wf_span source) {
   return wf_span_of(HSA);
 }
 
-bool wf_keeps_addends_in_place(wf_span source) { return !wf_span_is(system_of_source(source), HSA); }
+wf_system wf_system_of(wf_span source) {
+  wf_span rest = system_of_source(source);
+  (void)wf_span_cut(&rest, '-'), (void)wf_span_cut(&rest, '-');
+  return wf_span_starts(rest, "amdhsa")   ? WF_HSA
+         : wf_span_starts(rest, "amdpal") ? WF_PAL
+         : wf_span_starts(rest, "mesa3d") ? WF_MESA
+                                          : WF_NO_SYSTEM;
+}
 
 bool wf_mixes_systems(wf_span source) {
-  bool is_for_hsa = wf_span_is(system_of_source(source), HSA);
+  bool is_for_hsa = wf_system_of(source) == WF_HSA;
   for (size_t i = 0; i < WF_COUNT(marks); i++)
     if (!strcmp(marks[i].system, HSA) != is_for_hsa && has_name_starting(source, marks[i].mark)) return true;
   return false;

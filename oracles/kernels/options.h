@@ -4,6 +4,7 @@
 #ifndef WF_KERNEL_OPTIONS_H
 #define WF_KERNEL_OPTIONS_H
 
+#include "oracles/base/amdgpu_elf.h"
 #include "oracles/cases/case.h"
 
 #define WF_PROGRAM_MARK "; RUN: llc"
@@ -23,8 +24,8 @@ const char *wf_read_tool_options(const wf_case *one, const char *features, wf_ar
 // Whether a file has directives or symbols that only HSA has, and others that HSA lacks. No triple suits it.
 bool wf_mixes_systems(wf_span source);
 
-// Whether a file is for PAL or Mesa, which keep a relocation's addend in its place.
-bool wf_keeps_addends_in_place(wf_span source);
+// The one that a file is assembled for. All but HSA keep a relocation's addend in its place.
+wf_system wf_system_of(wf_span source);
 
 // Whether an option of llc leaves it compiling the whole program, and names no file.
 bool wf_is_harmless_option(wf_span word);

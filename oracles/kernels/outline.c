@@ -190,7 +190,7 @@ void wf_keep_gaps_of_core(const wf_machine *machine, wf_span source, wf_object *
   wf_object_free(&core);
 }
 
-bool wf_make_outlines(wf_object *right, wf_object *given) {
+void wf_make_outlines(wf_object *right, wf_object *given) {
   drop_unknown_relocations(right, given), drop_unknown_relocations(given, right);
   if (wf_section_of(right, WF_ALL_CODE) || wf_section_of(given, WF_ALL_CODE))
     join_code(right), join_code(given);
@@ -201,5 +201,4 @@ bool wf_make_outlines(wf_object *right, wf_object *given) {
   restate_relocations(whole, right, given);
   restate_relocations(whole == right ? given : right, right, given);
   blank_gaps(right, right), blank_gaps(right, given), blank_gaps(given, right), blank_gaps(given, given);
-  return !right->gap_count && !given->gap_count;
 }

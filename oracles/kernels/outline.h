@@ -1,4 +1,4 @@
-// An outline is the part of an object that the core knows: all but its metadata.
+// An outline is the part of an object that the core knows.
 #ifndef WF_OUTLINE_H
 #define WF_OUTLINE_H
 
@@ -19,7 +19,7 @@ void wf_locate_temporaries(const wf_machine *machine, wf_span source, wf_object 
 void wf_keep_gaps_of_core(const wf_machine *machine, wf_span source, wf_object *object);
 
 // For two objects of which one at least is an outline. Leaves of both what can be compared, in the same
-// terms. Returns false if either has a gap.
-bool wf_make_outlines(wf_object *right, wf_object *given);
+// terms.
+void wf_make_outlines(wf_object *right, wf_object *given);
 
 #endif

@@ -3,15 +3,12 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#define EF_AMDGPU_MACH 0xffU
 #define CODE_ALIGNMENT 4 // which every instruction has, whatever its section says
 
 // Of a name such as `.text#2`, without its number.
 static size_t plain_length(const char *name) { return strcspn(name, "#"); }
 
-static bool is_of_source(const char *name) {
-  return wf_role_of_section(name, plain_length(name)) == WF_SECTION_OF_SOURCE;
-}
+static wf_section_role role_of(const char *name) { return wf_role_of_section(name, plain_length(name)); }
 
 static bool is_loaded(const wf_object *object, const char *name) {
   const wf_object_header *own = wf_header_of(object, name);
@@ -19,12 +16,20 @@ static bool is_loaded(const wf_object *object, const char *name) {
   return wf_is_loaded(name, plain_length(name), own ? &own->header : &usual);
 }
 
+// A statement that the core does not know may add any section. It leaves a gap with no end.
+static bool may_have_unknown_statement(const wf_object *core) {
+  for (const wf_object_gap *each = core->gaps; each < core->gaps + core->gap_count; each++)
+    if (each->size == WF_UNKNOWN_OFFSET && role_of(each->section) != WF_SECTION_OF_METADATA) return true;
+  return false;
+}
+
 // Whether an object need not list a section of the other. An outline may leave out any. But the core's, as
-// the reference, lacks only what an assembler may add, unless there is data that it cannot tell.
+// the reference, lacks only what an assembler may add, and what it cannot tell.
 static bool may_lack(const wf_object *object, bool is_reference, const wf_object *other, const char *name) {
   if (!object->is_outline) return !object->has_headers && other->has_headers && !is_loaded(other, name);
-  return !is_reference || !object->is_of_core || object->gap_count || !is_of_source(name) ||
-         !is_loaded(other, name);
+  return !is_reference || !object->is_of_core || !is_loaded(other, name) || wf_has_gap(object, name) ||
+         may_have_unknown_statement(object) || role_of(name) == WF_SECTION_OF_DEBUG_INFO ||
+         (role_of(name) == WF_SECTION_OF_METADATA && object->lacks_metadata);
 }
 
 // ---- What both list ----
@@ -49,7 +54,7 @@ static bool drop_unlisted_data(wf_object *object, const wf_object *other, bool i
       object->sections[kept++] = each;
       continue;
     }
-    is_complete &= !is_of_source(each.name);
+    is_complete &= role_of(each.name) == WF_SECTION_OF_DEBUG_INFO;
     drop_relocations_in(object, each.name);
   }
   object->section_count = kept;
@@ -112,23 +117,23 @@ static const char *text_of(member which, uint64_t value, wf_breaches *list) {
   return rest ? wf_breach_text(list, "0x%" PRIx64, value) : wf_breach_text(list, "\"%s\"", letters);
 }
 
-static void compare_tie(const char *kind, const char *section, const char *wanted, const char *got,
-                        wf_step step, wf_breaches *out) {
+static void compare_named_member(const char *kind, const char *section, const char *wanted, const char *got,
+                                 wf_step step, wf_breaches *out) {
   if (!wanted || !got)
-    out->is_partial = true;
+    wf_note_uncompared(out, !wanted);
   else if (strcmp(wanted, got) != 0)
     wf_add_breach(out, (wf_breach){step, WF_ABOUT_SECTION, kind, section, wanted,
                                    wf_breach_text(out, "%s %s", kind, got)});
 }
 
 // An assembler may align a section further than its source asks, but must then do so each time. A size
-// that differs with the bytes is found with those.
+// that differs with the bytes is found with those, and notes may have any.
 static void compare_header(const wf_object_header *right, const wf_object_header *given, bool has_other_bytes,
                            wf_step step, wf_breaches *out) {
   for (member which = TYPE; which < MEMBER_COUNT; which++) {
     uint64_t wanted = value_of(&right->header, which), got = value_of(&given->header, which);
     if (wanted == WF_UNKNOWN_OFFSET || got == WF_UNKNOWN_OFFSET) {
-      out->is_partial = true;
+      wf_note_uncompared(out, wanted == WF_UNKNOWN_OFFSET);
     } else if (wanted != got && (which != SIZE || !has_other_bytes) &&
                (which != ALIGNMENT || step != WF_OF_OBJECT || got < wanted)) {
       wf_add_breach(out,
@@ -138,8 +143,8 @@ static void compare_header(const wf_object_header *right, const wf_object_header
     }
   }
   uint64_t flags = right->header.flags & given->header.flags;
-  if (flags & WF_GROUP) compare_tie("group", right->name, right->group, given->group, step, out);
-  if (flags & WF_LINK_ORDER) compare_tie("link", right->name, right->link, given->link, step, out);
+  if (flags & WF_GROUP) compare_named_member("group", right->name, right->group, given->group, step, out);
+  if (flags & WF_LINK_ORDER) compare_named_member("link", right->name, right->link, given->link, step, out);
 }
 
 // A section with bytes that only one object has is found with the code or the data.
@@ -147,7 +152,7 @@ static void note_lone_headers(const wf_object *object, const wf_object *other, b
                               wf_step step, wf_breaches *out) {
   for (const wf_object_header *each = object->headers; each < object->headers + object->header_count;
        each++) {
-    if (wf_header_of(other, each->name) || !is_of_source(each->name)) continue;
+    if (wf_header_of(other, each->name) || role_of(each->name) == WF_SECTION_OF_DEBUG_INFO) continue;
     const char *size = wf_breach_text(out, "%" PRIu64 " bytes", each->header.size);
     if (each->header.type != WF_NOBITS || each->header.size == WF_UNKNOWN_OFFSET ||
         may_lack(other, is_other_reference, object, each->name))
@@ -159,36 +164,19 @@ static void note_lone_headers(const wf_object *object, const wf_object *other, b
   }
 }
 
-// Which features the flags state, and how, depends on the version.
-static void compare_file_headers(const wf_object *right, const wf_object *given, wf_step step,
-                                 wf_breaches *out) {
-  bool has_versions = right->abi_version != WF_UNKNOWN_OFFSET && given->abi_version != WF_UNKNOWN_OFFSET,
-       has_features = has_versions && !right->is_outline && !given->is_outline;
-  if (right->flags == WF_UNKNOWN_OFFSET || given->flags == WF_UNKNOWN_OFFSET)
-    out->is_partial = true;
-  else if (has_versions && right->abi_version != given->abi_version)
-    wf_add_breach(out, (wf_breach){step, WF_ABOUT_HEADER, "ABI version", "",
-                                   wf_breach_text(out, "%" PRIu64, right->abi_version),
-                                   wf_breach_text(out, "ABI version %" PRIu64, given->abi_version)});
-  else if ((right->flags ^ given->flags) & (has_features ? UINT32_MAX : EF_AMDGPU_MACH))
-    wf_add_breach(out, (wf_breach){step, WF_ABOUT_HEADER, "e_flags", "",
-                                   wf_breach_text(out, "0x%" PRIx64, right->flags),
-                                   wf_breach_text(out, "e_flags 0x%" PRIx64, given->flags)});
-}
-
 void wf_compare_headers(const wf_object *right, const wf_object *given, wf_step step, wf_breaches *out) {
   if (!right->has_headers || !given->has_headers) {
     out->is_partial = true;
     return;
   }
-  compare_file_headers(right, given, step, out);
   for (const wf_object_header *each = right->headers; each < right->headers + right->header_count; each++) {
     const wf_object_header *got = wf_header_of(given, each->name);
     const wf_object_section *wanted = wf_section_of(right, each->name),
                             *bytes = wf_section_of(given, each->name);
-    if (got)
-      compare_header(each, got, wanted && bytes && bytes->size != SIZE_MAX && wanted->size != bytes->size,
-                     step, out);
+    bool has_other_bytes =
+        wanted && bytes &&
+        (bytes->size == SIZE_MAX ? !strcmp(each->name, WF_NOTE_SECTION) : wanted->size != bytes->size);
+    if (got) compare_header(each, got, has_other_bytes, step, out);
   }
   note_lone_headers(right, given, false, step, out), note_lone_headers(given, right, true, step, out);
 }

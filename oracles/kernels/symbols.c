@@ -34,8 +34,7 @@ static const char *text_of(const wf_object_symbol *one, wf_breaches *list) {
   const char *what = is_label(one) ? "a label" : one->traits,
              *section = *one->section ? one->section : WF_NO_SECTION;
   if (!*one->section && one->value && wf_has_offset(one))
-    return wf_breach_text(list, "common %s aligned to %" PRIu64 ", size %" PRIu64, what, one->value,
-                          one->size);
+    return wf_breach_text(list, "%s aligned to %" PRIu64 ", size %" PRIu64, what, one->value, one->size);
   if (!wf_has_offset(one)) return wf_breach_text(list, "%s in %s", what, section);
   const char *place = wf_breach_text(list, "%s at %s+0x%" PRIx64, what, wf_section_text(section), one->value);
   return is_label(one) || one->size == WF_UNKNOWN_OFFSET
@@ -51,6 +50,26 @@ static void add(const comparison *to, const char *cause, const wf_object_symbol 
 
 // ---- Two whole objects ----
 
+// A reply need not say where a common symbol is to lie. Leaves that out of both unless both say it.
+static void keep_common_traits(const comparison *to, wf_traits *right, wf_traits *given) {
+  right->is_optional = given->is_optional = false;
+  if (!right->special_section != !given->special_section)
+    wf_note_uncompared(to->out, false), right->special_section = given->special_section = 0;
+  if (right->type == WF_ANY_TYPE || given->type == WF_ANY_TYPE)
+    wf_note_uncompared(to->out, right->type == WF_ANY_TYPE), right->type = given->type = 0;
+}
+
+static bool has_other_traits(const comparison *to, const wf_object_symbol *wanted,
+                             const wf_object_symbol *got) {
+  wf_traits right, given;
+  char right_text[WF_MAX_TRAITS], given_text[WF_MAX_TRAITS];
+  if (!wf_read_traits(wanted->traits, &right) || !wf_read_traits(got->traits, &given))
+    return strcmp(wanted->traits, got->traits) != 0;
+  keep_common_traits(to, &right, &given);
+  wf_write_traits(right, right_text), wf_write_traits(given, given_text);
+  return strcmp(right_text, given_text) != 0;
+}
+
 // No linker or loader sees a local constant.
 static void compare_symbol(const comparison *to, const wf_object_symbol *wanted,
                            const wf_object_symbol *got) {
@@ -60,7 +79,7 @@ static void compare_symbol(const comparison *to, const wf_object_symbol *wanted,
                       : !got                                                                      ? "missing"
                       : strcmp(wanted->section, got->section) != 0 || wanted->value != got->value ? "value"
                       : wanted->size != got->size                                                 ? "size"
-                      : strcmp(wanted->traits, got->traits)
+                      : has_other_traits(to, wanted, got)
                           ? wf_breach_text(to->out, "%s for %s", got->traits, wanted->traits)
                           : NULL;
   if (cause) add(to, cause, wanted, got);
@@ -87,6 +106,13 @@ static bool has_other_place(const wf_object_symbol *known, const wf_object_symbo
   return wf_has_offset(known) && wf_has_offset(found) && known->value != found->value;
 }
 
+// The core gives the offset of a label with the label, and not with its entry.
+static bool leaves_place_open(const wf_object_symbol *known, const wf_object_symbol *found) {
+  wf_traits traits;
+  bool is_common = wf_read_traits(known->traits, &traits) && traits.special_section;
+  return wf_has_offset(known) ? !wf_has_offset(found) : is_common || is_label(known);
+}
+
 // Assemblers differ in what they make of escapes and of versions.
 static bool has_clear_name(const wf_object_symbol *symbol) { return !strpbrk(symbol->name, "\\@\""); }
 
@@ -96,14 +122,16 @@ static bool must_list(const wf_object *object, const wf_object_symbol *known) {
   wf_traits traits;
   if (object->is_outline || (!object->has_headers && !strcmp(known->traits, WF_DATA_LABEL))) return false;
   if (!wf_read_traits(known->traits, &traits)) return wf_is_plain_name(wf_span_of(known->name));
-  return object->has_headers && traits.binding != WF_LOCAL && has_clear_name(known);
+  return object->has_headers && traits.binding != WF_LOCAL && !traits.is_optional;
 }
 
 static void compare_traits(const comparison *to, const wf_object_symbol *wanted,
                            const wf_object_symbol *got) {
   wf_traits right, given;
-  if (!wf_read_traits(wanted->traits, &right) || !wf_read_traits(got->traits, &given)) return;
-  if (right.type == WF_ANY_TYPE || given.type == WF_ANY_TYPE) right.type = given.type = 0;
+  bool has_right = wf_read_traits(wanted->traits, &right), has_given = wf_read_traits(got->traits, &given);
+  if ((!has_right && !is_label(wanted)) || (!has_given && !is_label(got))) wf_note_uncompared(to->out, false);
+  if (!has_right || !has_given) return;
+  keep_common_traits(to, &right, &given);
   char right_text[WF_MAX_TRAITS], given_text[WF_MAX_TRAITS];
   wf_write_traits(right, right_text), wf_write_traits(given, given_text);
   if (strcmp(right_text, given_text) != 0)
@@ -111,7 +139,9 @@ static void compare_traits(const comparison *to, const wf_object_symbol *wanted,
                   (wf_breach){to->step, WF_ABOUT_SYMBOL,
                               wf_breach_text(to->out, "%s for %s", given_text, right_text), wanted->name,
                               right_text, wf_breach_text(to->out, "as %s", given_text)});
-  if (wanted->size != got->size && wanted->size != WF_UNKNOWN_OFFSET && got->size != WF_UNKNOWN_OFFSET)
+  if (wanted->size == WF_UNKNOWN_OFFSET || got->size == WF_UNKNOWN_OFFSET)
+    wf_note_uncompared(to->out, wanted->size == WF_UNKNOWN_OFFSET);
+  else if (wanted->size != got->size)
     wf_add_breach(to->out, (wf_breach){to->step, WF_ABOUT_SYMBOL, "size", wanted->name,
                                        wf_breach_text(to->out, "%" PRIu64, wanted->size),
                                        wf_breach_text(to->out, "size %" PRIu64, got->size)});
@@ -130,7 +160,11 @@ static void compare_outline(const comparison *to, const wf_object *outline, cons
     if (!found) found = find(&symbols, known->name);
     if (!strcmp(known->traits, WF_ALIAS) || (found && !strcmp(found->traits, WF_ALIAS))) continue;
     const wf_object_symbol *wanted = is_right ? known : found, *got = is_right ? found : known;
-    if (!found && must_list(other, known))
+    if (found && leaves_place_open(known, found))
+      wf_note_uncompared(to->out, is_right && !wf_has_offset(known));
+    if (!found && must_list(other, known) && !has_clear_name(known))
+      wf_note_uncompared(to->out, is_right);
+    else if (!found && must_list(other, known))
       add(to, is_right ? "missing" : "added", wanted, got);
     else if (found && has_other_place(known, found, other->is_outline))
       add(to, *known->section ? "value" : "definition", wanted, got);
@@ -144,10 +178,16 @@ static void compare_outline(const comparison *to, const wf_object *outline, cons
 static void find_added_exports(const comparison *to, const wf_object *outline, const wf_object *given) {
   symbol_index entries = index_of(outline->entries, outline->entry_count);
   wf_traits traits;
-  for (const wf_object_symbol *each = given->symbols; each < given->symbols + given->symbol_count; each++)
-    if (*each->section && wf_read_traits(each->traits, &traits) && traits.binding != WF_LOCAL &&
-        has_clear_name(each) && !find(&entries, each->name))
+  for (const wf_object_symbol *each = given->symbols; each < given->symbols + given->symbol_count; each++) {
+    bool is_defined = *each->section || (each->value && wf_has_offset(each));
+    if (!is_defined || !wf_read_traits(each->traits, &traits) || traits.binding == WF_LOCAL ||
+        find(&entries, each->name))
+      continue;
+    if (has_clear_name(each))
       add(to, "added", NULL, each);
+    else
+      wf_note_uncompared(to->out, true);
+  }
   wf_map_free(&entries.numbers);
 }
 

@@ -1,12 +1,17 @@
 #include "oracles/kernels/traits.h"
 
+#include <elf.h>
 #include <stdio.h>
 #include <strings.h>
 #include <sys/param.h>
 
+#include "oracles/base/amdgpu_elf.h"
 #include "oracles/base/memory.h"
 
 #define ANY_TYPE "any"
+#define COMMON "common"
+#define IN_LDS "lds"
+#define OPTIONAL "optional"
 #define LAST 3U // of each list; for a binding or a type, it stands for all further ones
 
 static const char *const bindings[] = {"local", "global", "weak", "unique"},
@@ -15,9 +20,13 @@ static const char *const bindings[] = {"local", "global", "weak", "unique"},
 
 void wf_write_traits(wf_traits traits, char out[WF_MAX_TRAITS]) {
   const char *type = traits.type == WF_ANY_TYPE ? ANY_TYPE : types[MIN(traits.type, LAST)];
-  (void)snprintf(out, WF_MAX_TRAITS, "%s%s%s%s%s", bindings[MIN(traits.binding, LAST)],
+  (void)snprintf(out, WF_MAX_TRAITS, "%s%s%s%s%s%s%s", bindings[MIN(traits.binding, LAST)],
                  traits.visibility ? " " : "", visibilities[MIN(traits.visibility, LAST)],
-                 traits.type ? " " : "", type);
+                 traits.type ? " " : "", type,
+                 traits.special_section == SHN_COMMON       ? " " COMMON
+                 : traits.special_section == SHN_AMDGPU_LDS ? " " IN_LDS
+                                                            : "",
+                 traits.is_optional ? " " OPTIONAL : "");
 }
 
 // Four letters tell each word, so FUNC is `function`.
@@ -34,6 +43,9 @@ bool wf_read_traits(const char *text, wf_traits *out) {
   for (wf_span rest = wf_span_of(text); rest.size;) {
     wf_span word = wf_span_word(&rest);
     if (wf_span_is(word, ANY_TYPE)) out->type = WF_ANY_TYPE;
+    if (wf_span_is(word, COMMON)) out->special_section = SHN_COMMON;
+    if (wf_span_is(word, IN_LDS)) out->special_section = SHN_AMDGPU_LDS;
+    out->is_optional |= wf_span_is(word, OPTIONAL);
     has_binding |= read_word(word, bindings, &out->binding);
     (void)(read_word(word, visibilities, &out->visibility) || read_word(word, types, &out->type));
   }

@@ -4,11 +4,13 @@
 
 #include "isa/source/source.h"
 
-#define WF_MAX_TRAITS 32
+#define WF_MAX_TRAITS 48
 
 // As source.h numbers them.
 typedef struct {
   unsigned binding, visibility, type;
+  unsigned special_section; // SHN_COMMON and SHN_AMDGPU_LDS have a word
+  bool is_optional;         // of an entry of the core: an object need not have the symbol
 } wf_traits;
 
 // The default visibility and the lack of a type have no word.

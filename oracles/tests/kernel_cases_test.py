@@ -230,6 +230,8 @@ class Kernels(Test):
         kept = "".join(path.read_text() for path in (self.dir / "out/corpus/kernels").iterdir())
         for word in ".amdhsa_kernel", "@", ":", "=", ".rodata":
             self.assertIn(word, kept)
+        for path, is_kept in ("out/corpus/kernels", True), (self.write("own.tsv", kept), False):
+            self.assertEqual("cannot tell" not in self.wavefuzz("replay", "--subject", "llvm:22", path, status=1).stderr, is_kept)
         self.wavefuzz("merge", "--out", "both", "out", status=1)
         self.assertEqual(len(list((self.dir / "both/corpus/kernels").iterdir())), kept.count("# wavefuzz-cases 3"))
 

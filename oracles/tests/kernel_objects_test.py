@@ -7,12 +7,15 @@ from support import ROOT, Test, main
 KERNEL = ".rodata\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr 8\n.end_amdhsa_kernel\n"
 COMDAT = '.section .text.f,"axG",@progbits,f,comdat\nf: s_endpgm\n'
 NAMESAKES = '.section .b,"aw",@nobits,unique,1\nfirst: .zero 4\n.section .b,"aw",@nobits,unique,2\nsecond: .zero 4\n.text\n.long second\n'
+HSA = ".amdgpu_metadata\n---\namdhsa.version: [1, 0]\namdhsa.kernels: []\n%s\n...\n.end_amdgpu_metadata\n"
+PAL = ".amdgpu_pal_metadata\n%s\n.end_amdgpu_pal_metadata\n"
+REGISTERS = PAL % "amdpal.pipelines:\n  - .registers:\n      '0x2e12 (COMPUTE_PGM_RSRC1)': 5"
 
 
 class Objects(Test):
-    def changed(self, script):
+    def changed(self, script, options=""):
         (self.dir / "wrong/bin").mkdir(parents=True, exist_ok=True)
-        self.write("wrong/bin/llvm-mc", f"#!/bin/bash\nsed '{script}' | llvm-mc-22 \"$@\"\n").chmod(0o755)
+        self.write("wrong/bin/llvm-mc", f"#!/bin/bash\nsed '{script}' | llvm-mc-22 \"$@\" {options}\n").chmod(0o755)
         return "llvm:wrong"
 
     def assert_found(self, *cases):
@@ -37,6 +40,7 @@ class Objects(Test):
             (COMDAT, "s/,comdat//", "section .text.f group f, not f,comdat"),
             (COMDAT, "s/,f,comdat/,g,comdat/", "section .text.f group g,comdat, not f,comdat"),
             ('f: s_nop 0\n.data\ng: .long 0\n.section .x,"ao",@progbits,f\n.long 1\n', "s/progbits,f/progbits,g/", "section .x link"),
+            ('f: s_nop 0\n.section .x,"ao",@progbits,f\n.long 1\n', "s/progbits,f/progbits,0/", "section .x link (undefined), not .text"),
             (".amdhsa_code_object_version 5\n", "s/version 5/version 4/", "header ABI version 2, not 3"))
 
     def test_a_section_that_is_lost_or_added(self):
@@ -51,19 +55,71 @@ class Objects(Test):
         self.assert_found(
             (".globl k\nk: s_endpgm\n", "/globl/d", "symbol k as local, not global"),
             (".weak far\n.long far\n", "s/weak/globl/", "symbol far as global, not weak"),
+            ("s_mov_b32 s0, far@rel32@lo\n", "s/^s_mov/.weak far\\n&/", "symbol far as weak, not global"),
+            (".data\n.long far\n", "s/^.long/.hidden far\\n&/", "symbol far as global hidden, not global"),
             (".hidden k\nk: s_endpgm\n", "s/hidden/protected/", "as local protected, not local hidden"),
             (".type k,@function\nk: s_endpgm\n", "s/function/object/", "as local object, not local function"),
             ("k: s_endpgm\n.size k, .-k\n", "s/^.size.*/.size k, 8/", "symbol k size 8, not 4"),
             (".globl n\nn = 5\n", "s/= 5/= 6/", "at (absolute)+0x6, size 0, not"),
-            (".comm x, 8, 4\n", "s/4$/3/", "symbol x common global object aligned to 8"),
+            (".comm x, 8, 4\n", "s/4$/3/", "symbol x global object common aligned to 8"),
             (".type k,@function\nk: s_endpgm\n", "s/function/gnu_indirect_function/", "as local special, not local function"),
             ("k: s_endpgm\n.size k, 4\ng = k\n", "s/= k/&\\n.size g, 2/", "symbol g size 2"),
             ("s_endpgm\n", "s/s_endpgm/.globl z\\nz: &/", "a needless symbol z"),
             (".amdgpu_lds x, 16\n.long x\n", "s/x, 16/x, 8/", "symbol x size 8, not 16"),
+            (".amdgpu_lds x, 16\n.long 0\n.reloc 0, R_AMDGPU_ABS32, x\n", "s/x, 16/x, 8/", "symbol x size 8, not 16"),
+            (".globl x\n.amdgpu_lds x, 16, 4\n", "s/.amdgpu_lds.*/.comm x, 16, 2/", "as global object common, not global object lds"),
+            ("s_endpgm\n", "s/s_endpgm/&\\n.comm z, 4/", "a needless symbol z"),
             (".globl far\n", "/globl/d", "no symbol far"),
             (".globl far\n", "s/$/\\nfar = 1/", "symbol far global at (absolute)+0x1"),
             (".data\n.globl d\nd: .long 1\n", "s/^d://; /globl/d", "no symbol d"),
             (".globl k\n" + KERNEL, "s/end_amdhsa_kernel/&\\n.hidden k.kd/", "symbol k.kd as global hidden object"))
+
+    def test_each_kind_of_note(self):
+        self.assert_found(
+            (HSA % "amdhsa.printf: [abc]", "s/abc/xyz/", 'metadata amdhsa.printf[0] "xyz", not "abc"'),
+            (HSA % "a: {.b: [0, 70000]}", "s/70000/-70000/", "metadata a.b[1] -70000, not 70000"),
+            (HSA % "a: !str 12", "s/!str//", 'metadata a 12, not "12"'),
+            (HSA % "a: true", "/^a:/d", "no metadata a for true"),
+            (HSA % "a: [1]", "s/.1]$/[1, 2]/", "a needless metadata a[1]: 2"),
+            (HSA % f"a: {'x' * 100}y", "s/xy/xz/", 'metadata a "xxx'),
+            (HSA % "", "/^.amdgpu_metadata/,$d", "no metadata for a map"),
+            ("s_endpgm\n", "s/s_endpgm/&\\n" + (HSA % "").replace("\n", "\\n") + "/", "a needless data .note"),
+            (REGISTERS, "s/: 5/: 6/", "metadata amdpal.pipelines[0].registers[0x2e12] 6, not 5"),
+            (".amd_amdgpu_pal_metadata 9, 1, 0x2e12, 5\n", "s/, *5$/, 6/", "metadata registers[0x2e12] 6, not 5"),
+            ('.amd_amdgpu_isa "amdgcn-amd-amdpal--gfx803"\n', "/isa/d", "no metadata isa_name"))
+
+    def test_the_core_reads_metadata_as_people_type_it(self):
+        for source in (HSA % "a: [n, 010, -0x10, !int 5, !bool true, \"a\\nb\", 'it''s'] # c", HSA % "a: b ; it's\n// c\nd: {}", 2 * (HSA % ""),
+                       (HSA % "a: b").replace("\n", "\r\n"), PAL % "amdpal.version: [3, 0]", PAL % "amdpal.pipelines: [{.a: 1}]",
+                       ".cfi_sections .debug_frame\n.cfi_startproc\ns_endpgm\n.cfi_endproc\n"):
+            self.assertIn("agree 1", self.wavefuzz("replay", "--cpu", "gfx803", "--subject", "llvm:22", self.write("k.s", source)).stdout, source)
+
+    def test_the_features_and_the_system_in_the_header(self):
+        for cpu, source, options, title in (
+                ("gfx906", "s_endpgm\n", "-mattr=+sramecc", "e_flags 0xd2f, not 0x52f"),
+                ("gfx906:xnack-", "s_endpgm\n", "-mattr=+xnack", "e_flags 0x72f, not 0x62f"),
+                ("gfx906", REGISTERS, "-mattr=-sramecc", "e_flags 0x12f, not 0x32f"),
+                ("gfx1250", "s_endpgm\n", "-mattr=-xnack", "e_flags 0x649, not 0x549"),
+                ("gfx9-generic", "s_endpgm\n", "-amdgpu-force-generic-version=2", "e_flags 0x2000151, not 0x1000151"),
+                ("gfx803", "s_endpgm\n", "-triple=amdgcn-amd-amdpal", "ABI version 0, not one of HSA"),
+                ("gfx803", REGISTERS, "-triple=amdgcn-mesa-mesa3d", "OS/ABI 66, not 65")):
+            replay = "replay", "--cpu", cpu, self.write("k.s", source), "--subject"
+            with self.subTest(cpu=cpu, options=options):
+                self.assertIn("agree 1", self.wavefuzz(*replay, "llvm:22").stdout)
+                self.assertIn(title, self.wavefuzz(*replay, self.changed("", options), status=1).stdout)
+
+    def test_an_object_that_no_linker_would_take(self):
+        self.write("k.s", ".data\n.long far\n")
+        self.run_program("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx803", "-filetype=obj", "-o", "k.o", "k.s")
+        elf = (self.dir / "k.o").read_bytes()
+        sections = {elf[at + 4]: at for at in range(int.from_bytes(elf[40:48], "little"), len(elf), 64)}  # by type
+        rela, symtab = sections[4], sections[2]
+        far = int.from_bytes(elf[symtab + 24:symtab + 32], "little") + 24
+        subject = self.changed("", "&& [[ ${@: -2:1} == *obj ]] && o=${@: -1} && cp damaged.o ${o#-o=}; :")
+        for at, title in ((None, "agree 1"), (18, "e_machine 7, not 224"), (rela + 56, "sh_entsize 7, not 24"), (rela + 40, "sh_link 7"),
+                          (symtab + 44, "sh_info 7, not 1"), (sections[1] + 48, "sh_addralign 7"), (far + 7, "symbol far st_shndx 1792")):
+            (self.dir / "damaged.o").write_bytes(elf if at is None else elf[:at] + b"\7" + elf[at + 1:])
+            self.assertIn(title, self.wavefuzz("replay", "--cpu", "gfx803", "--subject", subject, "k.s", status=int(at is not None)).stdout)
 
     def test_what_an_assembler_may_choose(self):
         replay = "replay", "--cpu", "gfx803", self.write("k.s", ".p2align 4\ns_endpgm\n"), "--subject"
@@ -80,8 +136,12 @@ class Objects(Test):
 
     def test_data_that_the_core_cannot_tell_is_not_checked_in_a_row_either(self):
         row = "file\tgfx803\t-\t.data\\n.long 5, d-.\\n.uleb128 1\\nd:\\n\n"
-        for path in "own.tsv", "night/corpus/kernels/a", "night/findings/0123/case.tsv":
+        for path in "own.tsv", "mine/corpus/kernels/0123456789abcdef.tsv", "mine/findings/0123/case.tsv":
             self.write(path, row)
+        self.wavefuzz("replay", "--subject", self.changed("s/long.5/long 6/"), "own.tsv", "--out", "night", status=1)
+        next(self.dir.glob("night/findings/*/case.tsv")).write_text(row)
+        for path in "mine/corpus", "mine/findings":
+            self.wavefuzz("replay", "--subject", "llvm:22", path, status=3)
         self.wavefuzz("replay", "--subject", self.changed("s/long.5/long 6/"), "night", status=1)
         self.assertIn("partial", self.wavefuzz("replay", "--subject", "llvm:22", "night").stdout)
         for paths in ("own.tsv",), ("night", "own.tsv", "night"):
@@ -90,7 +150,10 @@ class Objects(Test):
 
     def test_a_file_of_which_the_core_cannot_tell_all_is_not_checked(self):
         for source in (".bss\nn = 4\n.zero n\n", ".globl n\nn = 5\nn = 7\n", ".type k,@gnu_unique_object\nk:\n", ".section .debug_x\n.weakref a, b\n",
-                       ".org 16\ns_mov_b32 v0, 1\n"):
+                       ".org 16\ns_mov_b32 v0, 1\n", "n = 4\n.comm x, 8, n\n", '.section .rodata.cst4,"a"\n.long 1\n',
+                       '.section .gcc_except_table,"a"\n.long 1\n', ".cfi_startproc\ns_endpgm\n.cfi_endproc\n",
+                       HSA % "a: 1.5", HSA % "a: '12'", HSA % "a:", HSA % ("a: " + "{a: " * 40 + "1" + "}" * 40), 2 * REGISTERS,
+                       "n = 1\n.amd_amdgpu_pal_metadata 9, n\n"):
             self.wavefuzz("replay", "--subject", "llvm:22", "--cpu", "gfx803", self.write("k.s", source), status=3)
 
     def test_stored_answers_with_digests(self):

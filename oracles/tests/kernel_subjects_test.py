@@ -1,5 +1,6 @@
 """A user's own assembler of whole files, or reader of descriptors, behind a pipe."""
 import json
+import struct
 
 from support import WAVEFUZZ, Test, main
 
@@ -169,7 +170,7 @@ class Files(Test):
 
     def test_data_is_compared_with_its_relocations(self):
         source, code = "k: s_endpgm\n.rodata\nd: .long n, k-d, e-d\ne: .long far\nn = 7\n", (("code", "*", END),)
-        headers = ("header", 2, 0x2c), ("section", ".text", 1, 6, 4, 4, 0), ("section", ".rodata", 1, 2, 16, 1, 0)
+        headers = ("header", 2, 0x12c), ("section", ".text", 1, 6, 4, 4, 0), ("section", ".rodata", 1, 2, 16, 1, 0)
         right, distance, address = "07000000 00000000 0c000000 00000000", ("relocation", ".rodata", 4, "R_AMDGPU_REL32", "k", 4), ("relocation", ".rodata", 12, "R_AMDGPU_ABS32", "far", 0)
         for data in right, right.replace(" ", ""):
             self.assertIn("agree 1", self.replay(source, *code, *headers, ("data", ".rodata", data), distance, address))
@@ -190,11 +191,37 @@ class Files(Test):
 
     def test_a_reply_with_headers_is_whole(self):
         source, place = ".globl far\n.data\nd: .long far\n", ("relocation", ".data", 0, 6, "far", 0)
-        rest = ("header", 4, 0x2c), ("data", ".data", "00000000"), ("symbol", "far", "(undefined)", 0, 0, "global"), place
+        rest = ("header", 4, 0x12c), ("data", ".data", "00000000"), ("symbol", "far", "(undefined)", 0, 0, "global"), place
         label = "symbol", "d", ".data", 0, 0, "local"
         self.assertIn("agree 1", self.replay(source, *rest, label, ("section", ".data", 1, 3, 4, 1, 0)))
         self.assertIn("size 999, not 4", self.replay(source, *rest, label, ("section", ".data", 1, 3, 999, 1, 0), status=1))
         self.assertIn("no symbol d", self.replay(source, *rest, ("section", ".data", 1, 3, 4, 1, 0), status=1))
+
+    def test_what_a_reply_leaves_open_of_a_symbol_is_partial(self):
+        source, rest = ".comm x, 8, 2\n", [("header", 4, 0x12c)]
+        for value, size, traits in (4, 8, "global object common"), (4, 8, "global object"), (4, 8, "global any common"), (4, 8, "-"), (4, -1, "global object common"):
+            said = self.replay(source, *rest, ("symbol", "x", "(undefined)", value, size, traits))
+            self.assertIn("agree 1" if (size, traits) == (8, "global object common") else "partial 1", said)
+
+    def test_notes_are_compared_by_what_they_say(self):
+        def note(content):
+            return (struct.pack("<3I", 7, len(content), 32) + b"AMDGPU\0\0" + content + bytes(-len(content) % 4)).hex()
+
+        def replay(data, status=0, reference="builtin"):
+            size = 0 if ":" in data else len(data) // 2
+            return self.replay(source, ("header", 4, 0x12c), ("section", ".note", 7, 2, size or 99, 4, 0), ("data", ".note", data),
+                               words=("--against", reference), status=status)
+
+        source = ".amdgpu_metadata\namdhsa.version: [1, 0]\namdhsa.kernels: []\n.end_amdgpu_metadata\n"
+        version, kernels = b"\xaeamdhsa.version\x92\xd0\x01\xcd\0\0", b"\xd9\x0eamdhsa.kernels\xdc\0\0"
+        right = note(b"\x82" + version + kernels)
+        for reference in "builtin", "llvm:22":
+            self.assertIn("agree 1", replay(right, reference=reference))
+        self.assertIn("partial 1", replay("sha1:00"))
+        self.assertIn("a needless metadata amdhsa.kernels", replay(note(b"\x83" + version + 2 * kernels), 1))
+        self.assertIn("a needless metadata #2", replay(2 * right, 1))
+        for wrong in right[:-8], right + "00000000", note(b"\x83" + version + kernels), note(b"\x82" + version + kernels + b"\0"):
+            replay(wrong, 1)
 
     def test_a_subject_has_no_gaps_but_those_of_the_core(self):
         code, data = (("outline",), ("code", ".text", END)), ("data", ".data", "05000000")

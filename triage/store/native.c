@@ -151,14 +151,17 @@ static void put_kernel(script *to) {
   (is_program ? put_compiling : put_assembling)(to, is_program ? "-filetype=obj -o case.o case.ll"
                                                                : "-filetype=obj -o case.o case.s");
   put_second_step(to, step, breach);
-  if (step != WF_OF_OBJECT && topic <= WF_ABOUT_HEADER)
+  if (step != WF_OF_OBJECT && topic <= WF_ABOUT_METADATA)
     put_assembling(to, "-filetype=obj -o again.o again.s");
   if (topic == WF_ABOUT_SIZE)
     wf_buffer_text(&to->out, "\ngrep codeLenInByte again.s"), put_listing(to, "-t", "case.o");
   const char *objects = step == WF_OF_OBJECT ? "case.o" : "case.o again.o";
-  if (topic == WF_ABOUT_SECTION || topic == WF_ABOUT_HEADER)
-    put_tool(to, "llvm-readelf"),
-        wf_buffer_printf(&to->out, " %s %s", topic == WF_ABOUT_HEADER ? "-h" : "-S -g", objects);
+  if (topic >= WF_ABOUT_SECTION && topic <= WF_ABOUT_METADATA)
+    put_tool(to, "llvm-readelf"), wf_buffer_printf(&to->out, " %s %s",
+                                                   topic == WF_ABOUT_HEADER     ? "-h"
+                                                   : topic == WF_ABOUT_METADATA ? "-n"
+                                                                                : "-S -g",
+                                                   objects);
   else if (topic >= WF_ABOUT_ACCEPTANCE && topic <= WF_ABOUT_DATA)
     put_listing(to,
                 topic == WF_ABOUT_CODE || topic == WF_ABOUT_RELOCATION ? "-d -r"

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "isa/kernel/descriptor.h"
+#include "oracles/base/amdgpu_elf.h"
 #include "oracles/base/elf_file.h"
 #include "oracles/code/containers/pal_metadata.h"
 #include "oracles/code/containers/readers.h"
@@ -10,11 +11,9 @@
 #define MALFORMED "the ELF file is malformed or cut short"
 
 // From LLVM's "User Guide for AMDGPU Backend".
-enum { MACH_BITS = 0xff, XNACK_LOW = 8, SRAMECC_LOW = 10, FIRST_ABI_WITH_TARGET_IDS = 2 };
 enum { WAVE32_BYTE = 57, WAVE32_BIT = 4 };
 // Code object version 2, and Mesa, put an amd_kernel_code_t before each kernel and mark its symbol.
 enum { STT_KERNEL_WITH_HEADER = 10, KERNEL_HEADER_SIZE = 256, WAVE_SIZE_LOG2_BYTE = 103 };
-enum { NOTE_ISA_VERSION = 3, NOTE_PAL_REGISTERS = 12, NOTE_METADATA = 32 };
 enum { SHT_LLVM_OFFLOADING = 0x6fff4c0b };
 
 typedef struct {
@@ -123,12 +122,12 @@ static const wf_gpu *gpu_of_isa_note(wf_span note) {
 static void read_notes(reader *from) {
   for (size_t i = 0; i < from->file->note_count; i++) {
     const wf_elf_note *note = &from->file->notes[i];
-    bool is_amd = !strcmp(note->owner, "AMD");
-    if (is_amd && note->type == NOTE_ISA_VERSION && !(from->file->header.e_flags & MACH_BITS))
+    if (strcmp(note->owner, wf_owner_of_note(note->type)) != 0) continue;
+    if (note->type == NT_AMD_HSA_ISA_VERSION && !(from->file->header.e_flags & EF_AMDGPU_MACH))
       from->object.gpu = gpu_of_isa_note(note->content);
-    if (is_amd && note->type == NOTE_PAL_REGISTERS)
+    if (note->type == NT_AMD_PAL_METADATA)
       from->object.wave_size = wf_read_pal_registers(note->content, &from->wave_sizes);
-    if (!strcmp(note->owner, "AMDGPU") && note->type == NOTE_METADATA)
+    if (note->type == NT_AMDGPU_METADATA)
       from->object.wave_size = wf_read_pal_metadata(note->content, &from->wave_sizes);
   }
 }
@@ -137,13 +136,14 @@ static void name_object(wf_code_object *object, const GElf_Ehdr *header) {
   static const char *const sramecc[] = {"", "", ":sramecc-", ":sramecc+"}, *const xnack[] = {
                                                                                "", "", ":xnack-", ":xnack+"};
   for (size_t i = 0; i < wf_gpu_count(); i++)
-    if (wf_gpu_at(i)->number == (header->e_flags & MACH_BITS)) object->gpu = wf_gpu_at(i);
-  uint32_t flags = header->e_ident[EI_ABIVERSION] >= FIRST_ABI_WITH_TARGET_IDS ? header->e_flags : 0;
+    if (wf_gpu_at(i)->number == (header->e_flags & EF_AMDGPU_MACH)) object->gpu = wf_gpu_at(i);
+  uint32_t flags = header->e_ident[EI_ABIVERSION] >= WF_ABI_OF_V4 ? header->e_flags : 0;
   if (object->gpu)
     (void)snprintf(object->id, sizeof object->id, "%s%s%s", object->gpu->name,
-                   sramecc[flags >> SRAMECC_LOW & 3], xnack[flags >> XNACK_LOW & 3]);
+                   sramecc[flags >> EF_AMDGPU_SRAMECC_LOW_V4 & 3], xnack[flags >> EF_AMDGPU_XNACK_LOW & 3]);
   else
-    (void)snprintf(object->id, sizeof object->id, "an unknown GPU (number %#x)", header->e_flags & MACH_BITS);
+    (void)snprintf(object->id, sizeof object->id, "an unknown GPU (number %#x)",
+                   header->e_flags & EF_AMDGPU_MACH);
 }
 
 static int compare_relocations(const void *a, const void *b) {

@@ -20,15 +20,6 @@ const char *wf_read_containers(wf_span file, wf_object_visitor visitor, unsigned
 // visitor is told that it is left out.
 const char *wf_read_member(wf_span member, wf_object_visitor visitor, unsigned depth);
 
-// Takes a little-endian number off the span. Returns false if that is too short.
-static inline bool wf_take_number(wf_span *rest, size_t size, uint64_t *out) {
-  *out = 0;
-  if (rest->size < size) return false;
-  for (size_t i = 0; i < size; i++) *out |= (uint64_t)wf_bytes_of(*rest)[i] << 8 * i;
-  *rest = wf_span_after(*rest, size);
-  return true;
-}
-
 #define WF_BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"
 #define WF_COMPRESSED_BUNDLE_MAGIC "CCOB"
 #define WF_OFFLOAD_MAGIC "\x10\xff\x10\xad"

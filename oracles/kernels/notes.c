@@ -1,0 +1,223 @@
+#include "oracles/kernels/notes.h"
+
+#include <inttypes.h>
+
+#include "oracles/base/message_pack.h"
+
+#define WORD 4
+#define ISA_NAME "isa_name"
+#define ISA_FEATURES ".features"
+#define LONGEST_SHOWN 64 // of a key or a string
+
+static size_t padding_of(uint64_t size) { return (0 - size) % WF_NOTE_ALIGNMENT; }
+
+static void put_padded(wf_buffer *out, wf_span bytes) {
+  wf_buffer_add(out, bytes);
+  wf_buffer_number(out, 0, padding_of(bytes.size));
+}
+
+void wf_put_note(wf_buffer *notes, uint32_t type, wf_span content) {
+  const wf_span owner = {wf_owner_of_note(type), strlen(wf_owner_of_note(type)) + 1};
+  wf_buffer_number(notes, owner.size, WORD), wf_buffer_number(notes, content.size, WORD);
+  wf_buffer_number(notes, type, WORD);
+  put_padded(notes, owner), put_padded(notes, content);
+}
+
+// ---- All the notes as one map of MessagePack ----
+
+static bool take_padded(wf_span *rest, uint64_t size, wf_span *out) {
+  if (size + padding_of(size) > rest->size) return false;
+  *out = wf_span_first(*rest, size), *rest = wf_span_after(*rest, size + padding_of(size));
+  return true;
+}
+
+static void pack_string(wf_buffer *out, wf_span text) {
+  wf_pack_scalar(out, (wf_pack_item){WF_PACK_STRING, .text = text});
+}
+
+static void pack_registers(wf_buffer *out, wf_span pairs) {
+  wf_end_pack(out, wf_begin_pack(out, WF_PACK_MAP), pairs.size / WORD / 2);
+  for (uint64_t number = 0; wf_take_number(&pairs, WORD, &number);)
+    wf_pack_scalar(out, (wf_pack_item){WF_PACK_UNSIGNED, .number = number});
+}
+
+// As amdgcn-amd-amdpal--gfx900:xnack-. The architecture has several names, and `unknown` is an empty part.
+static void pack_isa_name(wf_buffer *out, wf_span features) {
+  static const char *const keys[] = {".vendor", ".os", ".environment", ".processor"};
+  wf_span name = wf_span_cut(&features, ':');
+  wf_end_pack(out, wf_begin_pack(out, WF_PACK_MAP), WF_COUNT(keys) + (features.size > 0));
+  (void)wf_span_cut(&name, '-');
+  for (size_t i = 0; i < WF_COUNT(keys); i++) {
+    const wf_span part = i + 1 < WF_COUNT(keys) ? wf_span_cut(&name, '-') : name;
+    pack_string(out, wf_span_of(keys[i])),
+        pack_string(out, wf_span_is(part, "unknown") ? (wf_span){0} : part);
+  }
+  if (features.size) pack_string(out, wf_span_of(ISA_FEATURES)), pack_string(out, features);
+}
+
+// The key is how a report names the note. That of the metadata proper is empty, since its own keys say
+// enough.
+static void pack_note(wf_buffer *out, wf_span owner, uint32_t type, wf_span content, wf_map *counts) {
+  wf_buffer key = {0};
+  bool is_amds = wf_span_equal(owner, (wf_span){wf_owner_of_note(type), strlen(wf_owner_of_note(type)) + 1}),
+       is_isa_name = is_amds && type == NT_AMD_HSA_ISA_NAME,
+       has_registers =
+           is_amds && type == NT_AMD_PAL_METADATA && content.size / WORD / 2 * 2 * WORD == content.size,
+       is_packed = is_amds && type == NT_AMDGPU_METADATA && content.size &&
+                   wf_take_pack_value(&(wf_span){content.data, content.size}).size == content.size;
+  if (is_isa_name || has_registers)
+    wf_buffer_text(&key, is_isa_name ? ISA_NAME : "registers");
+  else if (!is_packed)
+    wf_buffer_printf(&key, "%.*s/%" PRIu32, WF_SPAN_ARGS(owner), type);
+  uint64_t count = ++*wf_map_at(counts, wf_hash(wf_buffer_span(&key), 0));
+  if (count > 1) wf_buffer_printf(&key, "#%" PRIu64, count);
+  pack_string(out, wf_buffer_span(&key));
+  (is_packed       ? wf_buffer_add
+   : has_registers ? pack_registers
+   : is_isa_name   ? pack_isa_name
+                   : pack_string)(out, content);
+  wf_buffer_free(&key);
+}
+
+static bool pack_notes(wf_buffer *out, wf_span notes) {
+  size_t place = wf_begin_pack(out, WF_PACK_MAP), count = 0;
+  wf_map counts = {0};
+  bool is_whole = true;
+  for (; notes.size && is_whole; count++) {
+    uint64_t owner_size = 0, content_size = 0, type = 0;
+    wf_span owner, content;
+    is_whole = wf_take_number(&notes, WORD, &owner_size) && wf_take_number(&notes, WORD, &content_size) &&
+               wf_take_number(&notes, WORD, &type) && take_padded(&notes, owner_size, &owner) &&
+               take_padded(&notes, content_size, &content);
+    if (is_whole) pack_note(out, owner, (uint32_t)type, content, &counts);
+  }
+  wf_end_pack(out, place, count);
+  wf_map_free(&counts);
+  return is_whole;
+}
+
+// ---- Comparing: each value is a span, which is empty if that side lacks it ----
+
+typedef struct {
+  wf_buffer path; // as amdhsa.kernels[0].name
+  wf_breaches *out;
+} comparison;
+
+static const char *text_of(wf_span value, wf_breaches *list) {
+  const wf_pack_item item = wf_pack_item_at(value);
+  const wf_span shown = wf_span_first(item.text, LONGEST_SHOWN);
+  wf_buffer text = {0};
+  switch (item.type) {
+  case WF_PACK_NOTHING: return WF_NOTHING;
+  case WF_PACK_UNSIGNED: return wf_breach_text(list, "%" PRIu64, item.number);
+  case WF_PACK_NEGATIVE: return wf_breach_text(list, "%" PRId64, (int64_t)item.number);
+  case WF_PACK_BOOLEAN: return item.number ? "true" : "false";
+  case WF_PACK_ARRAY: return "an array";
+  case WF_PACK_MAP: return "a map";
+  case WF_PACK_OTHER: wf_buffer_text(&text, "the bytes "), wf_buffer_hex(&text, shown); break;
+  case WF_PACK_STRING: wf_buffer_printf(&text, "\"%.*s\"", WF_SPAN_ARGS(shown));
+  }
+  if (item.text.size > shown.size || (shown.size && memchr(shown.data, 0, shown.size)))
+    wf_buffer_printf(&text, "... (xxh3 %016" PRIx64 ")", wf_hash(item.text, 0));
+  const char *kept = wf_breach_span(list, wf_buffer_span(&text));
+  wf_buffer_free(&text);
+  return kept;
+}
+
+// LLVM by design leaves the features out of the name of an ISA. It gives PAL's first pipeline an empty map of
+// registers, and makes that pipeline if there is none.
+static bool may_be_absent(wf_span path, wf_span value) {
+  static const char pipelines[] = "\x91\x81\xaa.registers\x80";
+  return wf_span_is(path, ISA_NAME ISA_FEATURES) ||
+         (wf_span_starts(path, "amdpal.pipelines") && value.size < sizeof pipelines &&
+          wf_span_is(value, pipelines + strlen(pipelines) - value.size));
+}
+
+static void compare_values(comparison *to, wf_span field, unsigned depth, wf_span right, wf_span given);
+
+static void compare_arrays(comparison *to, wf_span field, unsigned depth, wf_span right, wf_span given) {
+  for (size_t i = 0, length = to->path.size; right.size || given.size; i++, to->path.size = length) {
+    wf_buffer_printf(&to->path, "[%zu]", i);
+    compare_values(to, field, depth, wf_take_pack_value(&right), wf_take_pack_value(&given));
+  }
+}
+
+static void compare_entry(comparison *to, wf_span field, unsigned depth, wf_span key, wf_span right,
+                          wf_span given) {
+  const wf_pack_item item = wf_pack_item_at(key);
+  const size_t length = to->path.size;
+  if (item.type == WF_PACK_STRING) {
+    field = wf_span_first(item.text, LONGEST_SHOWN);
+    wf_buffer_printf(&to->path, "%s%.*s", !length || wf_span_starts(field, ".") ? "" : "/",
+                     WF_SPAN_ARGS(field));
+  } else {
+    wf_buffer_printf(&to->path, "[0x%" PRIx64 "]", item.number);
+  }
+  compare_values(to, field, depth, right, given);
+  to->path.size = length;
+}
+
+static uint64_t hash_of_key(wf_span key) {
+  const wf_pack_item item = wf_pack_item_at(key);
+  return item.children ? wf_hash(key, 0) : wf_hash_pack_scalar(item);
+}
+
+// Of two entries with one key, the second has no partner.
+static void compare_maps(comparison *to, wf_span field, unsigned depth, wf_span right, wf_span given) {
+  wf_map unpaired = {0}, paired = {0}; // the offsets of the given values: by their keys, and as a set
+  for (wf_span rest = given; rest.size; (void)wf_take_pack_value(&rest)) {
+    uint64_t *offset = wf_map_at(&unpaired, hash_of_key(wf_take_pack_value(&rest)));
+    if (!*offset) *offset = given.size - rest.size;
+  }
+  while (right.size) {
+    const wf_span key = wf_take_pack_value(&right);
+    uint64_t *offset = wf_map_at(&unpaired, hash_of_key(key));
+    wf_span partner = wf_span_after(given, *offset ? *offset : given.size);
+    (void)wf_map_add(&paired, *offset), *offset = 0;
+    compare_entry(to, field, depth, key, wf_take_pack_value(&right), wf_take_pack_value(&partner));
+  }
+  for (wf_span rest = given; rest.size;) {
+    const wf_span key = wf_take_pack_value(&rest);
+    bool is_paired = wf_map_get(&paired, given.size - rest.size);
+    const wf_span value = wf_take_pack_value(&rest);
+    if (!is_paired) compare_entry(to, field, depth, key, (wf_span){0}, value);
+  }
+  wf_map_free(&unpaired), wf_map_free(&paired);
+}
+
+// `field` is the last key in the path that is a string.
+static void compare_values(comparison *to, wf_span field, unsigned depth, wf_span right, wf_span given) {
+  wf_span right_children = right, given_children = given;
+  const wf_pack_item wanted = wf_take_pack_item(&right_children), got = wf_take_pack_item(&given_children);
+  bool has_children = wanted.children || got.children;
+  if (wf_span_equal(right, given) || wf_is_full(to->out) ||
+      (!has_children && wf_hash_pack_scalar(wanted) == wf_hash_pack_scalar(got)) ||
+      ((!right.size || !given.size) && may_be_absent(wf_buffer_span(&to->path), right.size ? right : given)))
+    return;
+  if (has_children && wanted.type == got.type && depth <= WF_DEEPEST_METADATA)
+    (got.type == WF_PACK_MAP ? compare_maps : compare_arrays)(to, field, depth + 1, right_children,
+                                                              given_children);
+  else
+    wf_add_breach(to->out, (wf_breach){WF_OF_OBJECT, WF_ABOUT_METADATA, wf_breach_span(to->out, field),
+                                       wf_breach_span(to->out, wf_buffer_span(&to->path)),
+                                       text_of(right, to->out), text_of(given, to->out)});
+}
+
+// The core's encoding need not be an assembler's, so a digest says nothing against it.
+void wf_compare_notes(wf_object *right, wf_object *given, wf_breaches *out) {
+  wf_object_section *wanted = wf_section_of(right, WF_NOTE_SECTION),
+                    *got = wf_section_of(given, WF_NOTE_SECTION);
+  wf_buffer right_notes = {0}, given_notes = {0};
+  comparison to = {.out = out};
+  bool is_done = false;
+  if ((wanted && wanted->digest) || (got && got->digest)) {
+    is_done = wanted && got && (right->is_of_core || given->is_of_core);
+    out->is_partial |= is_done;
+  } else if (pack_notes(&right_notes, wf_bytes_in(wanted)) && pack_notes(&given_notes, wf_bytes_in(got))) {
+    compare_values(&to, (wf_span){0}, 0, wf_buffer_span(&right_notes), wf_buffer_span(&given_notes));
+    is_done = true;
+  }
+  if (is_done && wanted) wanted->size = 0, wanted->digest = NULL;
+  if (is_done && got) got->size = 0, got->digest = NULL;
+  wf_buffer_free(&right_notes), wf_buffer_free(&given_notes), wf_buffer_free(&to.path);
+}
