@@ -115,6 +115,7 @@ static inline bool wf_source_reports_data(const assembler *state) {
 uint64_t wf_source_hash(const char *name, size_t length, uint64_t seed);
 source_name *wf_source_name(assembler *state, const char *name, size_t length, uint64_t kind);
 source_name *wf_source_lookup(const assembler *state, const char *name, size_t length); // or a free slot
+source_name *wf_source_descriptor_named(const assembler *state, const char *symbol, size_t length); // or NULL
 bool wf_source_find(void *context, const char *name, size_t length, wf_value *out);
 
 // Reads a word or a string, and finds the symbol. The pointer is good until the next name is looked up.

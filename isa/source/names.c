@@ -48,6 +48,13 @@ source_name *wf_source_lookup(const assembler *state, const char *name, size_t l
   return find_slot(state->names, state->name_capacity, name, length, 0);
 }
 
+source_name *wf_source_descriptor_named(const assembler *state, const char *symbol, size_t length) {
+  size_t stem = wf_source_kernel_length(symbol, length);
+  source_name *found =
+      stem ? find_slot(state->names, state->name_capacity, symbol, stem, KIND_OF_KERNEL) : NULL;
+  return found && found->defined_in ? found : NULL;
+}
+
 bool wf_is_temporary(const char *name, size_t length) { return length >= 2 && !memcmp(name, ".L", 2); }
 
 static wf_value here(const assembler *state) {

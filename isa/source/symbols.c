@@ -5,9 +5,8 @@
 
 // A directive about k.kd is about the descriptor of k, if there is one. Returns NULL if memory runs out.
 static symbol_traits *traits_of(assembler *state, const char *name, size_t length) {
-  size_t stem = wf_source_kernel_length(name, length);
-  source_name *owner = stem ? wf_source_name(state, name, stem, KIND_OF_KERNEL) : NULL;
-  if (!owner || !owner->defined_in) owner = wf_source_name(state, name, length, 0);
+  source_name *owner = wf_source_descriptor_named(state, name, length);
+  if (!owner) owner = wf_source_name(state, name, length, 0);
   return owner ? &owner->traits : NULL;
 }
 
@@ -203,7 +202,8 @@ static void report_symbol(const assembler *state, const source_name *symbol) {
   bool is_temporary = wf_is_temporary(symbol->name, symbol->length),
        is_named = symbol->defined_in || traits->has_binding || traits->visibility || traits->type ||
                   traits->is_unsure;
-  if ((!traits->has_binding && (is_temporary || traits->is_predefined)) || is_bare_signature(state, symbol))
+  if ((!traits->has_binding && (is_temporary || traits->is_predefined)) || is_bare_signature(state, symbol) ||
+      (!is_named && wf_source_descriptor_named(state, symbol->name, symbol->length)))
     return;
   wf_source_symbol next = {.name = symbol->name,
                            .length = symbol->length,

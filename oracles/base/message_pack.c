@@ -26,8 +26,8 @@ static uint64_t take_big_endian(reader *from, unsigned size) {
   return number;
 }
 
-static wf_pack_item signed_item(uint64_t bits, unsigned size) {
-  const uint64_t sign = UINT64_C(1) << (8 * size - 1);
+static wf_pack_item signed_item(uint64_t bits, unsigned size_log2) {
+  const uint64_t sign = UINT64_C(1) << ((8U << size_log2) - 1);
   return (wf_pack_item){bits & sign ? WF_PACK_NEGATIVE : WF_PACK_UNSIGNED, .number = (bits ^ sign) - sign};
 }
 
@@ -45,7 +45,7 @@ static wf_pack_item take_item(reader *from) {
   if (tag < FIXARRAY) return (wf_pack_item){WF_PACK_MAP, .children = UINT64_C(2) * (tag - FIXMAP)};
   if (tag < FIXSTR) return (wf_pack_item){WF_PACK_ARRAY, .children = tag - FIXARRAY};
   if (tag < NIL) return (wf_pack_item){WF_PACK_STRING, .text = take_bytes(from, tag - FIXSTR)};
-  if (tag >= NEGATIVE_FIXINT) return signed_item(tag, 1);
+  if (tag >= NEGATIVE_FIXINT) return signed_item(tag, 0);
   if (tag >= MAP16)
     return (wf_pack_item){WF_PACK_MAP, .children = 2 * take_big_endian(from, 2U << (tag & 1))};
   if (tag >= ARRAY16)
@@ -53,7 +53,7 @@ static wf_pack_item take_item(reader *from) {
   if (tag >= STR8)
     return (wf_pack_item){WF_PACK_STRING,
                           .text = take_bytes(from, take_big_endian(from, 1U << (tag - STR8)))};
-  if (tag >= INT8 && tag <= INT64) return signed_item(take_big_endian(from, size), size);
+  if (tag >= INT8 && tag <= INT64) return signed_item(take_big_endian(from, size), tag - INT8);
   if (tag >= UINT8 && tag <= UINT64)
     return (wf_pack_item){WF_PACK_UNSIGNED, .number = take_big_endian(from, size)};
   if ((tag & ~1U) == BOOL_FALSE) return (wf_pack_item){WF_PACK_BOOLEAN, .number = tag & 1};

@@ -20,7 +20,7 @@ static void compare_objects(const wf_case *one, wf_span expected, wf_span answer
   if (right.is_outline) wf_locate_temporaries(one->machine, one->input, &right);
   if (given.is_outline) wf_locate_temporaries(one->machine, one->input, &given);
   wf_keep_gaps_of_core(one->machine, one->input, &given);
-  right.has_default_version = !wf_span_find(one->input, ".amdhsa_code_object_version");
+  right.source = one->input;
   if (given.has_namesakes)
     wf_add_breach(out, (wf_breach){WF_OF_OBJECT, WF_ABOUT_DATA, "ambiguous", WF_THE_REPLY, "NAME and NAME#2",
                                    "two sections of one name"});

@@ -233,8 +233,8 @@ void wf_compare_objects(const wf_machine *machine, wf_object *right, wf_object *
   out->is_partial |= !wf_keep_common_sections(right, given);
   if (right->is_outline || given->is_outline) wf_make_outlines(right, given);
   if (has_unknown_parts(right) || has_unknown_parts(given)) wf_note_uncompared(out, has_unknown_parts(right));
-  if (step == WF_OF_OBJECT)
-    wf_compare_notes(right, given, out); // one assembler must give the same bytes each time
+  // Two assemblers may encode a note in two ways, but one must give the same bytes each time.
+  if (step == WF_OF_OBJECT) wf_compare_notes(right, given, out);
   find_added_sections(&state);
   wf_match_digests(right, given);
   blank_places(right, given), blank_places(given, right);

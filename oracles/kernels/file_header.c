@@ -70,11 +70,22 @@ static bool has_right_version(const wf_object *right, const wf_object *given) {
   if (right->abi_version == given->abi_version) return true;
   if (right->abi_version == WF_UNKNOWN_OFFSET) return given->abi_version || !tells_features(right);
   if (given->abi_version == WF_UNKNOWN_OFFSET) return right->abi_version || !tells_features(given);
-  return right->has_default_version && right->abi_version && given->abi_version;
+  return right->source.data && !wf_span_find(right->source, ".amdhsa_code_object_version") &&
+         right->abi_version && given->abi_version;
 }
 
 static const char *text_of_version(uint64_t version, wf_breaches *list) {
   return version == WF_UNKNOWN_OFFSET ? "one of HSA" : wf_breach_text(list, "%" PRIu64, version);
+}
+
+// Names the lowest field that has any of these bits.
+static const char *field_of(uint64_t bits, uint64_t abi_version) {
+  const unsigned lowest = (unsigned)__builtin_ctzll(bits);
+  return lowest < EF_AMDGPU_XNACK_LOW             ? "the GPU"
+         : lowest < sramecc_low(abi_version)      ? "xnack"
+         : lowest < EF_AMDGPU_SRAMECC_LOW_V4 + 2  ? "sramecc"
+         : lowest < EF_AMDGPU_GENERIC_VERSION_LOW ? "reserved bits"
+                                                  : "the generic version";
 }
 
 void wf_compare_file_headers(const wf_machine *machine, const wf_object *right, const wf_object *given,
@@ -95,6 +106,8 @@ void wf_compare_file_headers(const wf_machine *machine, const wf_object *right, 
                          wf_breach_text(out, "ABI version %s", text_of_version(given->abi_version, out))});
   else if ((right->flags ^ given->flags) & compared)
     wf_add_breach(out, (wf_breach){step, WF_ABOUT_HEADER, "e_flags", "",
-                                   wf_breach_text(out, "0x%" PRIx64, right->flags),
+                                   wf_breach_text(out, "0x%" PRIx64 " (%s)", right->flags,
+                                                  field_of((right->flags ^ given->flags) & compared,
+                                                           given->abi_version)),
                                    wf_breach_text(out, "e_flags 0x%" PRIx64, given->flags)});
 }

@@ -1,13 +1,15 @@
 #include "oracles/kernels/notes.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "oracles/base/message_pack.h"
 
 #define WORD 4
 #define ISA_NAME "isa_name"
 #define ISA_FEATURES ".features"
-#define LONGEST_SHOWN 64 // of a key or a string
+#define LONGEST_SHOWN 24 // of a string
+#define LONGEST_KEY 64
 
 static size_t padding_of(uint64_t size) { return (0 - size) % WF_NOTE_ALIGNMENT; }
 
@@ -103,22 +105,34 @@ typedef struct {
   wf_breaches *out;
 } comparison;
 
-static const char *text_of(wf_span value, wf_breaches *list) {
+// Shows the part in which it first differs from the other. A report does not keep white space as it is.
+static void put_string(wf_buffer *out, wf_span text, wf_span other) {
+  size_t at = 0;
+  while (at < text.size && at < other.size && text.data[at] == other.data[at]) at++;
+  const size_t start = at - MIN(at, LONGEST_SHOWN / 2);
+  const wf_span shown = wf_span_first(wf_span_after(text, start), LONGEST_SHOWN);
+  wf_buffer_printf(out, "\"%s%.*s%s\"", start ? "..." : "", WF_SPAN_ARGS(shown),
+                   start + shown.size < text.size ? "..." : "");
+  if (at < text.size && !isgraph(wf_bytes_of(text)[at]))
+    wf_buffer_printf(out, " with 0x%02x at %zu", wf_bytes_of(text)[at], at);
+}
+
+static const char *text_of(wf_span value, wf_span other, wf_breaches *list) {
   const wf_pack_item item = wf_pack_item_at(value);
-  const wf_span shown = wf_span_first(item.text, LONGEST_SHOWN);
   wf_buffer text = {0};
   switch (item.type) {
   case WF_PACK_NOTHING: return WF_NOTHING;
-  case WF_PACK_UNSIGNED: return wf_breach_text(list, "%" PRIu64, item.number);
+  case WF_PACK_UNSIGNED:
+    return wf_breach_text(list, item.number > UINT16_MAX ? "0x%" PRIx64 : "%" PRIu64, item.number);
   case WF_PACK_NEGATIVE: return wf_breach_text(list, "%" PRId64, (int64_t)item.number);
   case WF_PACK_BOOLEAN: return item.number ? "true" : "false";
   case WF_PACK_ARRAY: return "an array";
   case WF_PACK_MAP: return "a map";
-  case WF_PACK_OTHER: wf_buffer_text(&text, "the bytes "), wf_buffer_hex(&text, shown); break;
-  case WF_PACK_STRING: wf_buffer_printf(&text, "\"%.*s\"", WF_SPAN_ARGS(shown));
+  case WF_PACK_OTHER:
+    wf_buffer_text(&text, "the bytes "), wf_buffer_hex(&text, wf_span_first(item.text, LONGEST_SHOWN));
+    break;
+  case WF_PACK_STRING: put_string(&text, item.text, wf_pack_item_at(other).text);
   }
-  if (item.text.size > shown.size || (shown.size && memchr(shown.data, 0, shown.size)))
-    wf_buffer_printf(&text, "... (xxh3 %016" PRIx64 ")", wf_hash(item.text, 0));
   const char *kept = wf_breach_span(list, wf_buffer_span(&text));
   wf_buffer_free(&text);
   return kept;
@@ -147,7 +161,7 @@ static void compare_entry(comparison *to, wf_span field, unsigned depth, wf_span
   const wf_pack_item item = wf_pack_item_at(key);
   const size_t length = to->path.size;
   if (item.type == WF_PACK_STRING) {
-    field = wf_span_first(item.text, LONGEST_SHOWN);
+    field = wf_span_first(item.text, LONGEST_KEY);
     wf_buffer_printf(&to->path, "%s%.*s", !length || wf_span_starts(field, ".") ? "" : "/",
                      WF_SPAN_ARGS(field));
   } else {
@@ -200,7 +214,7 @@ static void compare_values(comparison *to, wf_span field, unsigned depth, wf_spa
   else
     wf_add_breach(to->out, (wf_breach){WF_OF_OBJECT, WF_ABOUT_METADATA, wf_breach_span(to->out, field),
                                        wf_breach_span(to->out, wf_buffer_span(&to->path)),
-                                       text_of(right, to->out), text_of(given, to->out)});
+                                       text_of(right, given, to->out), text_of(given, right, to->out)});
 }
 
 // The core's encoding need not be an assembler's, so a digest says nothing against it.

@@ -65,13 +65,13 @@ typedef struct {
   bool is_outline;            // as in outline.h
   bool is_of_core;            // an outline that leaves out nothing but its gaps
   bool lacks_metadata;        // or also the notes and the features in `flags`, as in older recordings
-  bool has_default_version;   // its source states none
   const char *malformed_line; // of a description, or NULL
   bool has_headers;           // a reply need not give any
   bool has_namesakes;         // a reply has given two sections of code one name, so its symbols are ambiguous
   bool has_misfit_addend;     // of an outline: with SHT_REL, it is not clear which bytes hold an addend
   bool has_unknown_addend;    // or a relocation names a symbol whose offset is not known
   uint64_t abi_version, flags; // of the ELF header, or WF_UNKNOWN_OFFSET
+  wf_span source;              // that it is the reference for, if any
   wf_object_section *sections;
   wf_object_header *headers;
   wf_object_symbol *symbols;

@@ -34,7 +34,7 @@ static const char *text_of(const wf_object_symbol *one, wf_breaches *list) {
   const char *what = is_label(one) ? "a label" : one->traits,
              *section = *one->section ? one->section : WF_NO_SECTION;
   if (!*one->section && one->value && wf_has_offset(one))
-    return wf_breach_text(list, "%s aligned to %" PRIu64 ", size %" PRIu64, what, one->value, one->size);
+    return wf_breach_text(list, "aligned to %" PRIu64 ", size %" PRIu64, one->value, one->size);
   if (!wf_has_offset(one)) return wf_breach_text(list, "%s in %s", what, section);
   const char *place = wf_breach_text(list, "%s at %s+0x%" PRIx64, what, wf_section_text(section), one->value);
   return is_label(one) || one->size == WF_UNKNOWN_OFFSET
@@ -48,26 +48,32 @@ static void add(const comparison *to, const char *cause, const wf_object_symbol 
                                      text_of(wanted, to->out), text_of(got, to->out)});
 }
 
-// ---- Two whole objects ----
+// The traits of two symbols, as far as both tell them. A reply need not say where a common symbol is to lie.
+typedef struct {
+  char right[WF_MAX_TRAITS], given[WF_MAX_TRAITS];
+} told_traits;
 
-// A reply need not say where a common symbol is to lie. Leaves that out of both unless both say it.
-static void keep_common_traits(const comparison *to, wf_traits *right, wf_traits *given) {
-  right->is_optional = given->is_optional = false;
-  if (!right->special_section != !given->special_section)
-    wf_note_uncompared(to->out, false), right->special_section = given->special_section = 0;
-  if (right->type == WF_ANY_TYPE || given->type == WF_ANY_TYPE)
-    wf_note_uncompared(to->out, right->type == WF_ANY_TYPE), right->type = given->type = 0;
+// Returns false if either symbol has no binding.
+static bool read_told_traits(const comparison *to, const wf_object_symbol *wanted,
+                             const wf_object_symbol *got, told_traits *out) {
+  wf_traits right, given;
+  if (!wf_read_traits(wanted->traits, &right) || !wf_read_traits(got->traits, &given)) return false;
+  right.is_optional = given.is_optional = false;
+  if (!right.special_section != !given.special_section && wf_has_offset(right.special_section ? got : wanted))
+    wf_note_uncompared(to->out, false), right.special_section = given.special_section = 0;
+  if (right.type == WF_ANY_TYPE || given.type == WF_ANY_TYPE)
+    wf_note_uncompared(to->out, right.type == WF_ANY_TYPE), right.type = given.type = 0;
+  wf_write_traits(right, out->right), wf_write_traits(given, out->given);
+  return true;
 }
+
+// ---- Two whole objects ----
 
 static bool has_other_traits(const comparison *to, const wf_object_symbol *wanted,
                              const wf_object_symbol *got) {
-  wf_traits right, given;
-  char right_text[WF_MAX_TRAITS], given_text[WF_MAX_TRAITS];
-  if (!wf_read_traits(wanted->traits, &right) || !wf_read_traits(got->traits, &given))
-    return strcmp(wanted->traits, got->traits) != 0;
-  keep_common_traits(to, &right, &given);
-  wf_write_traits(right, right_text), wf_write_traits(given, given_text);
-  return strcmp(right_text, given_text) != 0;
+  told_traits told;
+  return read_told_traits(to, wanted, got, &told) ? strcmp(told.right, told.given) != 0
+                                                  : strcmp(wanted->traits, got->traits) != 0;
 }
 
 // No linker or loader sees a local constant.
@@ -125,20 +131,20 @@ static bool must_list(const wf_object *object, const wf_object_symbol *known) {
   return object->has_headers && traits.binding != WF_LOCAL && !traits.is_optional;
 }
 
+static bool lacks_binding(const wf_object_symbol *symbol) {
+  return !is_label(symbol) && !wf_read_traits(symbol->traits, &(wf_traits){0});
+}
+
 static void compare_traits(const comparison *to, const wf_object_symbol *wanted,
                            const wf_object_symbol *got) {
-  wf_traits right, given;
-  bool has_right = wf_read_traits(wanted->traits, &right), has_given = wf_read_traits(got->traits, &given);
-  if ((!has_right && !is_label(wanted)) || (!has_given && !is_label(got))) wf_note_uncompared(to->out, false);
-  if (!has_right || !has_given) return;
-  keep_common_traits(to, &right, &given);
-  char right_text[WF_MAX_TRAITS], given_text[WF_MAX_TRAITS];
-  wf_write_traits(right, right_text), wf_write_traits(given, given_text);
-  if (strcmp(right_text, given_text) != 0)
+  told_traits told;
+  if (lacks_binding(wanted) || lacks_binding(got)) wf_note_uncompared(to->out, false);
+  if (!read_told_traits(to, wanted, got, &told)) return;
+  if (strcmp(told.right, told.given) != 0)
     wf_add_breach(to->out,
                   (wf_breach){to->step, WF_ABOUT_SYMBOL,
-                              wf_breach_text(to->out, "%s for %s", given_text, right_text), wanted->name,
-                              right_text, wf_breach_text(to->out, "as %s", given_text)});
+                              wf_breach_text(to->out, "%s for %s", told.given, told.right), wanted->name,
+                              told.right, wf_breach_text(to->out, "as %s", told.given)});
   if (wanted->size == WF_UNKNOWN_OFFSET || got->size == WF_UNKNOWN_OFFSET)
     wf_note_uncompared(to->out, wanted->size == WF_UNKNOWN_OFFSET);
   else if (wanted->size != got->size)
@@ -174,14 +180,14 @@ static void compare_outline(const comparison *to, const wf_object *outline, cons
   wf_map_free(&symbols.numbers), wf_map_free(&entries.numbers);
 }
 
-// The core knows each symbol that a source defines for other files.
+// The core knows each symbol that a source defines for other files. Any name in the source may be undefined.
 static void find_added_exports(const comparison *to, const wf_object *outline, const wf_object *given) {
   symbol_index entries = index_of(outline->entries, outline->entry_count);
   wf_traits traits;
   for (const wf_object_symbol *each = given->symbols; each < given->symbols + given->symbol_count; each++) {
     bool is_defined = *each->section || (each->value && wf_has_offset(each));
-    if (!is_defined || !wf_read_traits(each->traits, &traits) || traits.binding == WF_LOCAL ||
-        find(&entries, each->name))
+    if (!wf_read_traits(each->traits, &traits) || traits.binding == WF_LOCAL || find(&entries, each->name) ||
+        (!is_defined && wf_span_find(outline->source, each->name)))
       continue;
     if (has_clear_name(each))
       add(to, "added", NULL, each);

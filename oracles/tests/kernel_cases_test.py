@@ -55,7 +55,7 @@ class Kernels(Test):
     def test_an_object_that_no_reference_has_seen_does_not_pass(self):
         (self.dir / "wrong/bin").mkdir(parents=True)
         self.write("wrong/bin/llvm-mc", '#!/bin/bash\nsed s/other/wrong/ | llvm-mc-22 "$@"\n').chmod(0o755)
-        for at, start in enumerate((".rept 2\ns_nop 0\n.endr\n", ".org 16\n", PAL + ".quad far@abs32@hi-4\n", ".data\n.uleb128 1\n")):
+        for at, start in enumerate((".rept 2\ns_nop 0\n.endr\n", ".org 16\n", PAL + ".quad far@abs32@hi-4\n", ".globl wrong\n.data\n.uleb128 1\n")):
             (self.dir / str(at)).mkdir()
             source = self.write(f"{at}/k.s", start + ".long other\n")
             for path in source, at:

@@ -61,13 +61,15 @@ class Objects(Test):
             (".type k,@function\nk: s_endpgm\n", "s/function/object/", "as local object, not local function"),
             ("k: s_endpgm\n.size k, .-k\n", "s/^.size.*/.size k, 8/", "symbol k size 8, not 4"),
             (".globl n\nn = 5\n", "s/= 5/= 6/", "at (absolute)+0x6, size 0, not"),
-            (".comm x, 8, 4\n", "s/4$/3/", "symbol x global object common aligned to 8"),
+            (".comm x, 8, 4\n", "s/4$/3/", "symbol x aligned to 8, size 8, not aligned to 16"),
             (".type k,@function\nk: s_endpgm\n", "s/function/gnu_indirect_function/", "as local special, not local function"),
             ("k: s_endpgm\n.size k, 4\ng = k\n", "s/= k/&\\n.size g, 2/", "symbol g size 2"),
             ("s_endpgm\n", "s/s_endpgm/.globl z\\nz: &/", "a needless symbol z"),
             (".amdgpu_lds x, 16\n.long x\n", "s/x, 16/x, 8/", "symbol x size 8, not 16"),
             (".amdgpu_lds x, 16\n.long 0\n.reloc 0, R_AMDGPU_ABS32, x\n", "s/x, 16/x, 8/", "symbol x size 8, not 16"),
             (".globl x\n.amdgpu_lds x, 16, 4\n", "s/.amdgpu_lds.*/.comm x, 16, 2/", "as global object common, not global object lds"),
+            (".globl x\n.type x,@object\n.size x, 4\n", "s/^.size.*/.comm x, 4/", "as global object common, not global object"),
+            ("s_endpgm\n", "s/s_endpgm/&\\n.globl z/", "a needless symbol z"),
             ("s_endpgm\n", "s/s_endpgm/&\\n.comm z, 4/", "a needless symbol z"),
             (".globl far\n", "/globl/d", "no symbol far"),
             (".globl far\n", "s/$/\\nfar = 1/", "symbol far global at (absolute)+0x1"),
@@ -77,11 +79,12 @@ class Objects(Test):
     def test_each_kind_of_note(self):
         self.assert_found(
             (HSA % "amdhsa.printf: [abc]", "s/abc/xyz/", 'metadata amdhsa.printf[0] "xyz", not "abc"'),
-            (HSA % "a: {.b: [0, 70000]}", "s/70000/-70000/", "metadata a.b[1] -70000, not 70000"),
+            (HSA % "a: {.b: [0, 70000]}", "s/70000/-70000/", "metadata a.b[1] -70000, not 0x11170"),
             (HSA % "a: !str 12", "s/!str//", 'metadata a 12, not "12"'),
             (HSA % "a: true", "/^a:/d", "no metadata a for true"),
             (HSA % "a: [1]", "s/.1]$/[1, 2]/", "a needless metadata a[1]: 2"),
-            (HSA % f"a: {'x' * 100}y", "s/xy/xz/", 'metadata a "xxx'),
+            (HSA % f"a: {'x' * 100}y", "s/xy/xz/", 'metadata a "...xxxxxxxxxxxxz", not "...xxxxxxxxxxxxy"'),
+            (HSA % "a: b  c", "s/b  c/b c/", 'metadata a "b c", not "b c" with 0x20 at 2'),
             (HSA % "", "/^.amdgpu_metadata/,$d", "no metadata for a map"),
             ("s_endpgm\n", "s/s_endpgm/&\\n" + (HSA % "").replace("\n", "\\n") + "/", "a needless data .note"),
             (REGISTERS, "s/: 5/: 6/", "metadata amdpal.pipelines[0].registers[0x2e12] 6, not 5"),
@@ -96,9 +99,9 @@ class Objects(Test):
 
     def test_the_features_and_the_system_in_the_header(self):
         for cpu, source, options, title in (
-                ("gfx906", "s_endpgm\n", "-mattr=+sramecc", "e_flags 0xd2f, not 0x52f"),
-                ("gfx906:xnack-", "s_endpgm\n", "-mattr=+xnack", "e_flags 0x72f, not 0x62f"),
-                ("gfx906", REGISTERS, "-mattr=-sramecc", "e_flags 0x12f, not 0x32f"),
+                ("gfx906", "s_endpgm\n", "-mattr=+sramecc", "e_flags 0xd2f, not 0x52f (sramecc)"),
+                ("gfx906:xnack-", "s_endpgm\n", "-mattr=+xnack", "e_flags 0x72f, not 0x62f (xnack)"),
+                ("gfx906", REGISTERS, "-mattr=-sramecc", "e_flags 0x12f, not 0x32f (sramecc)"),
                 ("gfx1250", "s_endpgm\n", "-mattr=-xnack", "e_flags 0x649, not 0x549"),
                 ("gfx9-generic", "s_endpgm\n", "-amdgpu-force-generic-version=2", "e_flags 0x2000151, not 0x1000151"),
                 ("gfx803", "s_endpgm\n", "-triple=amdgcn-amd-amdpal", "ABI version 0, not one of HSA"),
@@ -129,7 +132,7 @@ class Objects(Test):
     def test_the_core_reads_each_way_to_state_a_section_or_a_symbol(self):
         for source in (".section .x,#alloc,#write\n.long 1\n", '.section .x,"3"\n.long 1\n', '.pushsection .x, 0, "a"\n.long 1\n', ".tbss\nt: .zero 4\n",
                        '.section .x,"ax",@nobits\n.zero 4\n', '.section .rodata.cst4,"aM",@progbits,4\n.long 1\n', ".section .init_array\n.quad 0\n",
-                       ".local x\n.comm x, 3, 4\n.lcomm y, 2\n.long x, y\n", ".amdgpu_lds x, 16\n", ".weak k.kd\nk:\n" + KERNEL,
+                       ".local x\n.comm x, 3, 4\n.lcomm y, 2\n.long x, y\n", ".amdgpu_lds x, 16\n", ".weak k.kd\nk:\n" + KERNEL, "k: .long k.kd\n" + KERNEL,
                        ".type f,@function\nf: s_endpgm\n.size f, 4\n.globl g\ng = f\n", '.section .debug_x\n.uleb128 1\n',
                        's_endpgm\n.amd_amdgpu_isa "amdgcn-amd-mesa3d--gfx803"\n'):
             self.assertIn("agree 1", self.wavefuzz("replay", "--cpu", "gfx803", "--subject", "llvm:22", self.write("k.s", source)).stdout, source)
