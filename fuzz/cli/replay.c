@@ -8,6 +8,7 @@
 #include "triage/report/report.h"
 #include "triage/run/sightings.h"
 #include "triage/run/stored_rows.h"
+#include "triage/store/json.h"
 
 #define LONGEST_SHOWN 120
 
@@ -45,8 +46,19 @@ static void start_file(void *context, const char *recorded_subject) {
   replay->recordings->name = recorded_subject;
 }
 
+// A corpus names a case by its hash. A finding counts only if the core has shown it, and so could again.
+static bool is_kept_by_run(const char *path, const wf_case *one) {
+  const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+  char *in_corpus = wf_kernel_file_name(one), *folder = wf_text("%.*s.", (int)(name - path), path);
+  json_t *finding = strcmp(name, "case.tsv") ? NULL : wf_json_load(folder, "finding.json");
+  bool is_kept = !strcmp(name, in_corpus) || !strcmp(wf_json_get_text(finding, "against"), WF_CORE_NAME);
+  json_decref(finding);
+  free(in_corpus), free(folder);
+  return is_kept;
+}
+
 static void note_author(replay *replay, const wf_case *one) {
-  bool is_test = !replay->is_in_recording && !wf_is_kept_by_run(replay->path, one);
+  bool is_test = !replay->is_in_recording && !is_kept_by_run(replay->path, one);
   if (is_test != replay->is_in_test) judge_waiting_rows(replay);
   replay->is_in_test = is_test;
 }

@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "oracles/base/files.h"
 #include "oracles/base/names.h"
@@ -119,15 +118,6 @@ static bool is_own_output(const char *path) {
 }
 
 char *wf_kernel_file_name(const wf_case *one) { return wf_text("%016" PRIx64 ".tsv", wf_case_hash(one)); }
-
-bool wf_is_kept_by_run(const char *path, const wf_case *one) {
-  const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-  char *in_corpus = wf_kernel_file_name(one),
-       *finding = wf_text("%.*sfinding.json", (int)(name - path), path);
-  bool is_kept = !strcmp(name, in_corpus) || (!strcmp(name, "case.tsv") && !access(finding, F_OK));
-  free(in_corpus), free(finding);
-  return is_kept;
-}
 
 // A file with any row that is meant for a case is held to the format, so that a mistake in it is not passed
 // over.

@@ -26,9 +26,6 @@ void wf_read_case_files(const char *path, wf_case_reader reader);
 // The name under which a corpus keeps a kernel case. The caller frees it.
 char *wf_kernel_file_name(const wf_case *one);
 
-// Whether a run has written this kernel case to the file: it has that name, or is the case of a finding.
-bool wf_is_kept_by_run(const char *path, const wf_case *one);
-
 // Returns false if the bytes are not a packed input.
 bool wf_unpack_cases(wf_span packed, wf_case_sink sink);
 

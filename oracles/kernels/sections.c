@@ -173,9 +173,8 @@ void wf_compare_headers(const wf_object *right, const wf_object *given, wf_step 
     const wf_object_header *got = wf_header_of(given, each->name);
     const wf_object_section *wanted = wf_section_of(right, each->name),
                             *bytes = wf_section_of(given, each->name);
-    bool has_other_bytes =
-        wanted && bytes &&
-        (bytes->size == SIZE_MAX ? !strcmp(each->name, WF_NOTE_SECTION) : wanted->size != bytes->size);
+    bool has_other_bytes = (step == WF_OF_OBJECT && !strcmp(each->name, WF_NOTE_SECTION)) ||
+                           (wanted && bytes && bytes->size != SIZE_MAX && wanted->size != bytes->size);
     if (got) compare_header(each, got, has_other_bytes, step, out);
   }
   note_lone_headers(right, given, false, step, out), note_lone_headers(given, right, true, step, out);

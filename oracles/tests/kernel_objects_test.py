@@ -143,7 +143,8 @@ class Objects(Test):
             self.write(path, row)
         self.wavefuzz("replay", "--subject", self.changed("s/long.5/long 6/"), "own.tsv", "--out", "night", status=1)
         next(self.dir.glob("night/findings/*/case.tsv")).write_text(row)
-        for path in "mine/corpus", "mine/findings":
+        self.wavefuzz("replay", "--subject", self.changed("s/leb128.1/leb128 2/"), "--against", "llvm:22", "own.tsv", "--out", "other", status=1)
+        for path in "mine/corpus", "mine/findings", "other/findings":
             self.wavefuzz("replay", "--subject", "llvm:22", path, status=3)
         self.wavefuzz("replay", "--subject", self.changed("s/long.5/long 6/"), "night", status=1)
         self.assertIn("partial", self.wavefuzz("replay", "--subject", "llvm:22", "night").stdout)

@@ -219,6 +219,7 @@ class Files(Test):
             self.assertIn("agree 1", replay(right, reference=reference))
         self.assertIn("partial 1", replay("sha1:00"))
         self.assertIn("a needless metadata amdhsa.kernels", replay(note(b"\x83" + version + 2 * kernels), 1))
+        self.assertIn("1 finding", self.replay(source, ("header", 4, 0x12c), ("section", ".note", 7, 2, 56, 4, 0), status=1))
         self.assertIn("a needless metadata #2", replay(2 * right, 1))
         for wrong in right[:-8], right + "00000000", note(b"\x83" + version + kernels), note(b"\x82" + version + kernels + b"\0"):
             replay(wrong, 1)
