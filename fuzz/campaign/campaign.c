@@ -84,7 +84,7 @@ static void end_epoch(campaign *campaign) {
   for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) wf_runner_reset(&campaign->runners[verb]);
   char *work = wf_text("%s/minimising", campaign->job->folder);
   if (!campaign->job->share.job)
-    wf_corpus_minimise(campaign->session->folder, &campaign->plan->engines, work);
+    wf_corpus_minimise(campaign->session->folder, &campaign->plan->engines, work, campaign->deadline);
   free(work);
   campaign->epoch_seconds = fmin(2 * campaign->epoch_seconds, LONGEST_EPOCH_SECONDS);
   campaign->epoch_end = wf_seconds() + campaign->epoch_seconds;
@@ -245,7 +245,7 @@ wf_exit wf_run_campaign(wf_session *session, const wf_campaign *plan) {
     free(corpus);
   }
   char *work = wf_text("%s/" WF_WORK_FOLDER, session->folder);
-  wf_corpus_minimise(session->folder, &plan->engines, work);
+  wf_corpus_minimise(session->folder, &plan->engines, work, plan->deadline);
   free(work);
   return wf_run_jobs(session, &plan->split, fuzz, (void *)plan);
 }

@@ -1,5 +1,6 @@
 #include "fuzz/campaign/corpus.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@
 #define SMALL_ENOUGH 3000 // files for one harness
 #define MOST_FILES 6000   // beyond which some go even if they reach something
 #define MERGE_SECONDS 120
+#define MERGE_SHARE 0.125 // of the time that a run has left, for each of the two harnesses
 #define EDGE_PREFIX "edge-"
 #define KERNELS_FOLDER "corpus/" WF_KERNELS
 
@@ -149,7 +151,8 @@ static void note_kept(void *kept, const char *path) {
 }
 
 // libFuzzer's harness does this for either engine, unless it is missing or cannot load the plug-in.
-static wf_map choose_inputs(const char *folder, const wf_engine_plan *plan, wf_verb verb, const char *work) {
+static wf_map choose_inputs(const char *folder, const wf_engine_plan *plan, wf_verb verb, const char *work,
+                            double seconds) {
   wf_map kept = {0};
   char *name = wf_text("wavefuzz-%s-libfuzzer", wf_harness_name(verb)), *harness = wf_program_path(name),
        *all = wf_corpus_path(folder, verb), *chosen = wf_text("%s/chosen", work),
@@ -162,7 +165,7 @@ static wf_map choose_inputs(const char *folder, const wf_engine_plan *plan, wf_v
       (const char *[]){harness, "-merge=1", "-timeout=10", artifacts, control, chosen, all, NULL},
       (const char *[]){WF_QUEUE_VARIABLE "=/dev/null", plugin, "ASAN_OPTIONS=symbolize=0:detect_leaks=0",
                        NULL},
-      (wf_span){0}, MERGE_SECONDS);
+      (wf_span){0}, seconds);
   if (!run.status) wf_each_file(chosen, note_kept, &kept);
   wf_run_free(&run);
   wf_remove_tree(work);
@@ -172,10 +175,12 @@ static wf_map choose_inputs(const char *folder, const wf_engine_plan *plan, wf_v
 }
 
 // A file that is not named by its hash is someone's own, and stays.
-void wf_corpus_minimise(const char *folder, const wf_engine_plan *plan, const char *work) {
+void wf_corpus_minimise(const char *folder, const wf_engine_plan *plan, const char *work, double deadline) {
+  const double seconds = fmin(MERGE_SECONDS, MERGE_SHARE * (deadline - wf_seconds()));
+  if (seconds <= 0) return;
   for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) {
     listing all = list_shuffled(folder, verb, 0);
-    wf_map kept = all.count > SMALL_ENOUGH ? choose_inputs(folder, plan, verb, work) : (wf_map){0};
+    wf_map kept = all.count > SMALL_ENOUGH ? choose_inputs(folder, plan, verb, work, seconds) : (wf_map){0};
     wf_buffer file = {0};
     wf_packed packed;
     for (size_t i = 0, left = 0; all.count > SMALL_ENOUGH && i < all.count; i++) {

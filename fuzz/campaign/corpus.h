@@ -14,8 +14,8 @@ void wf_corpus_copy_sample(const char *folder, const wf_engine *engine, size_t m
 void wf_corpus_merge(const char *folder, const char *other);
 
 // Once a corpus has grown large, drops the inputs that reach no edge and no point of the ISA that smaller
-// ones do not. `work` is a folder for its own use.
-void wf_corpus_minimise(const char *folder, const wf_engine_plan *plan, const char *work);
+// ones do not. `work` is a folder for its own use. It leaves most of the time until `deadline` to the search.
+void wf_corpus_minimise(const char *folder, const wf_engine_plan *plan, const char *work, double deadline);
 
 // A case that was the first to take an edge of an instrumented subject has a file that is named after the
 // edge, and that minimising leaves alone. The second function sends the cases of all such files.

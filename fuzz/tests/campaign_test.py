@@ -18,6 +18,20 @@ class Campaigns(Test):
         self.assertEqual(self.summary()["verdicts"]["unrecorded"], 0)
         self.assertGreater(self.summary()["compared"], 1000)
 
+    def test_minimising_a_large_corpus_leaves_time_for_the_search(self):
+        """The plug-in never loads in the harness that minimises."""
+        self.write("slow.c", (ROOT / "docs/examples/plugin.c").read_text() + """
+            #include <string.h>
+            #include <unistd.h>
+            __attribute__((constructor)) static void stall(int count, char **words) {
+              if (count > 1 && !strcmp(words[1], "-merge=1")) pause();
+            }""")
+        self.run_program("clang", "-fsanitize=fuzzer-no-link", "-shared", "-fPIC", f"-I{ROOT}/oracles", "slow.c", "-o", "slow.so")
+        for number in range(3001):
+            self.write(f"out/corpus/bytes/{number}", "")
+        self.wavefuzz("fuzz", "--subject", "plugin:./slow.so", "--cpu", "gfx900", "--time", 4, "--out", "out", status=None)
+        self.assertGreater(self.summary()["compared"], 0)
+
     def test_a_terminal_shows_progress_and_ctrl_c_gives_the_summary(self):
         ours, theirs = pty.openpty()
         with subprocess.Popen([WAVEFUZZ, "fuzz", "--cpu", "gfx900", "--time", "0", "--out", self.dir / "out"],
