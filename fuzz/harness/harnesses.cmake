@@ -53,7 +53,8 @@ endfunction()
 
 file(GLOB code_readers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/oracles/code/containers/*.c
      ${PROJECT_SOURCE_DIR}/oracles/code/dumps/*.c)
-list(APPEND code_readers oracles/code/import.c oracles/code/run_lines.c oracles/code/source_lines.c oracles/cases/constants.c)
+list(APPEND code_readers oracles/code/import.c oracles/code/run_lines.c oracles/code/source_lines.c oracles/cases/constants.c
+     oracles/base/message_pack.c)
 set(programs)
 foreach(engine libfuzzer afl)
   if(NOT WF_COMPILER_${engine})
