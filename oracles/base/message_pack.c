@@ -65,7 +65,7 @@ wf_pack_item wf_take_pack_item(wf_span *rest) {
   reader from = {*rest, false};
   const wf_pack_item next = take_item(&from);
   *rest = from.rest;
-  return from.is_cut ? (wf_pack_item){WF_PACK_NOTHING} : next;
+  return from.is_cut ? (wf_pack_item){.type = WF_PACK_NOTHING} : next;
 }
 
 wf_span wf_take_pack_value(wf_span *rest) {
