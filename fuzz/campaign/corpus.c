@@ -151,9 +151,9 @@ static void note_kept(void *kept, const char *path) {
 }
 
 // libFuzzer's harness does this for either engine, unless it is missing or cannot load the plug-in.
-static wf_map choose_inputs(const char *folder, const wf_engine_plan *plan, wf_verb verb, const char *work,
-                            double seconds) {
-  wf_map kept = {0};
+// Returns false if its time ran out, which is no reason to drop any input.
+static bool choose_inputs(const char *folder, const wf_engine_plan *plan, wf_verb verb, const char *work,
+                          double seconds, wf_map *kept) {
   char *name = wf_text("wavefuzz-%s-libfuzzer", wf_harness_name(verb)), *harness = wf_program_path(name),
        *all = wf_corpus_path(folder, verb), *chosen = wf_text("%s/chosen", work),
        *artifacts = wf_text("-artifact_prefix=%s/", work),
@@ -166,12 +166,13 @@ static wf_map choose_inputs(const char *folder, const wf_engine_plan *plan, wf_v
       (const char *[]){WF_QUEUE_VARIABLE "=/dev/null", plugin, "ASAN_OPTIONS=symbolize=0:detect_leaks=0",
                        NULL},
       (wf_span){0}, seconds);
-  if (!run.status) wf_each_file(chosen, note_kept, &kept);
+  if (!run.status) wf_each_file(chosen, note_kept, kept);
+  const bool was_cut_short = run.timed_out;
   wf_run_free(&run);
   wf_remove_tree(work);
   char *const owned[] = {name, harness, all, chosen, artifacts, control, plugin};
   for (size_t i = 0; i < WF_COUNT(owned); i++) free(owned[i]);
-  return kept;
+  return !was_cut_short;
 }
 
 // A file that is not named by its hash is someone's own, and stays.
@@ -180,10 +181,11 @@ void wf_corpus_minimise(const char *folder, const wf_engine_plan *plan, const ch
   if (seconds <= 0) return;
   for (wf_verb verb = WF_DIS; verb <= WF_ASM; verb++) {
     listing all = list_shuffled(folder, verb, 0);
-    wf_map kept = all.count > SMALL_ENOUGH ? choose_inputs(folder, plan, verb, work, seconds) : (wf_map){0};
+    wf_map kept = {0};
+    const bool trims = all.count > SMALL_ENOUGH && choose_inputs(folder, plan, verb, work, seconds, &kept);
     wf_buffer file = {0};
     wf_packed packed;
-    for (size_t i = 0, left = 0; all.count > SMALL_ENOUGH && i < all.count; i++) {
+    for (size_t i = 0, left = 0; trims && i < all.count; i++) {
       if (is_for_edge(all.files[i].path) || !read_input(all.files[i].path, &file, &packed)) continue;
       uint64_t hash = wf_hash(wf_buffer_span(&file), 0);
       bool is_needed = (!kept.count || wf_map_get(&kept, hash)) && left++ < MOST_FILES;

@@ -1,4 +1,5 @@
 """Campaigns on the real engines; and planted faults, which show that the checks can fail."""
+import ctypes
 import os
 import pty
 import shutil
@@ -18,7 +19,7 @@ class Campaigns(Test):
         self.assertEqual(self.summary()["verdicts"]["unrecorded"], 0)
         self.assertGreater(self.summary()["compared"], 1000)
 
-    def test_minimising_a_large_corpus_leaves_time_for_the_search(self):
+    def test_minimising_a_large_corpus_leaves_time_for_the_search_and_drops_nothing_when_cut_off(self):
         """The plug-in never loads in the harness that minimises."""
         self.write("slow.c", (ROOT / "docs/examples/plugin.c").read_text() + """
             #include <string.h>
@@ -27,10 +28,16 @@ class Campaigns(Test):
               if (count > 1 && !strcmp(words[1], "-merge=1")) pause();
             }""")
         self.run_program("clang", "-fsanitize=fuzzer-no-link", "-shared", "-fPIC", f"-I{ROOT}/oracles", "slow.c", "-o", "slow.so")
-        for number in range(3001):
-            self.write(f"out/corpus/bytes/{number}", "")
+        self.wavefuzz("fuzz", "--cpu", "gfx900", "--time", 1, "--out", "out")
+        header = next(self.dir.glob("out/corpus/bytes/*")).read_bytes()[:4]
+        xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
+        xxh3.restype, xxh3.argtypes = ctypes.c_uint64, (ctypes.c_char_p, ctypes.c_size_t)
+        inputs = {self.dir / f"out/corpus/bytes/{xxh3(each, len(each)):016x}": each for each in (header + n.to_bytes(4, "little") for n in range(6100))}
+        for path, each in inputs.items():
+            path.write_bytes(each)
         self.wavefuzz("fuzz", "--subject", "plugin:./slow.so", "--cpu", "gfx900", "--time", 4, "--out", "out", status=None)
         self.assertGreater(self.summary()["compared"], 0)
+        self.assertEqual(sum(path.exists() for path in inputs), len(inputs))
 
     def test_a_terminal_shows_progress_and_ctrl_c_gives_the_summary(self):
         ours, theirs = pty.openpty()
