@@ -57,7 +57,7 @@ static bool is_kept_by_run(const char *path, const wf_case *one) {
   return is_kept;
 }
 
-static void note_author(replay *replay, const wf_case *one) {
+static void note_whether_test(replay *replay, const wf_case *one) {
   bool is_test = !replay->is_in_recording && !is_kept_by_run(replay->path, one);
   if (is_test != replay->is_in_test) judge_waiting_rows(replay);
   replay->is_in_test = is_test;
@@ -84,7 +84,7 @@ static void take_case(void *context, const wf_case *found, const wf_answer *expe
   }
   if (!one.machine->known && replay->session.judge.subject->kind == WF_SUBJECT_CORE)
     wf_die(WF_EXIT_BAD_INPUT, "%s", one.machine->error.message);
-  if (one.verb == WF_FILE) note_author(replay, found);
+  if (one.verb == WF_FILE) note_whether_test(replay, found);
   wf_subject *replies = !expected || VALUE(replay->given, AGAINST) ? NULL
                         : replay->is_in_recording                  ? replay->recordings
                                                                    : replay->expectations;

@@ -166,6 +166,9 @@ bool wf_source_read_common(assembler *state, unsigned kind);
 // Passes over the rest of a statement that the core does not know, and that may change any symbol in it.
 bool wf_source_doubt_names(assembler *state);
 
+// The same for a statement that only uses its symbols, so that an assembler may list them as undefined.
+bool wf_source_use_names(assembler *state, unsigned unused);
+
 void wf_source_derive_descriptor_symbol(const assembler *state, source_name *descriptor);
 void wf_source_report_symbols(const assembler *state);
 

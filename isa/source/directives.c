@@ -12,10 +12,14 @@ bool wf_source_skip_line(assembler *state, unsigned unused) {
   return true;
 }
 
+static bool skip_data_with_names(assembler *state) {
+  return wf_source_use_names(state, 0) && wf_source_skip_data(state);
+}
+
 // Its size depends on its value.
 static bool leb128(assembler *state, unsigned argument) {
   (void)argument;
-  return wf_source_is_in_code(state) ? refuse_in_code(state) : wf_source_skip_data(state);
+  return wf_source_is_in_code(state) ? refuse_in_code(state) : skip_data_with_names(state);
 }
 
 static bool doubt_names(assembler *state, unsigned argument) {
@@ -279,11 +283,11 @@ static const struct directive {
     {".file", wf_source_skip_line, 0, false},
     {".loc", wf_source_skip_line, 0, false},
     {".ident", wf_source_skip_line, 0, false},
-    {".cfi_*", wf_source_skip_line, 0, false},
-    {".addrsig*", wf_source_skip_line, 0, false},
+    {".cfi_*", wf_source_use_names, 0, false},
+    {".addrsig*", wf_source_use_names, 0, false},
     {".amdgpu_hsa_kernel", doubt_names, 0, false},
-    {".no_dead_strip", wf_source_skip_line, 0, false},
-    {".cg_profile", wf_source_skip_line, 0, false},
+    {".no_dead_strip", wf_source_use_names, 0, false},
+    {".cg_profile", wf_source_use_names, 0, false},
     {".warning", wf_source_skip_line, 0, false},
     {".error", raise_error, 0, false},
     {".err", raise_error, 0, false},
@@ -312,10 +316,13 @@ static bool is_named(const wf_lexer *lexer, const char *name) {
 // leaves the later offsets unknown.
 static bool measure_data(assembler *state, const struct directive *directive) {
   wf_lexer *lexer = &state->lexer;
+  const char *operands = lexer->start;
   lexer->scope = NULL;
   bool is_measured = directive->run(state, directive->argument) && lexer->kind == TOKEN_END;
   lexer->scope = &state->scope;
-  return is_measured || (!state->lacks_temporary && wf_source_skip_data(state));
+  if (is_measured || state->lacks_temporary) return is_measured;
+  wf_lex_from(lexer, operands);
+  return skip_data_with_names(state);
 }
 
 bool wf_source_directive(assembler *state) {

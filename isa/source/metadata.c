@@ -26,12 +26,15 @@ static void report_section(const assembler *state, const char *name) {
 
 bool wf_source_begin_metadata(assembler *state, unsigned block) {
   state->metadata.block = &blocks[block], state->metadata.start = state->lexer.start;
-  return wf_source_skip_line(state, 0);
+  return (block == INFO_BLOCK ? wf_source_use_names : wf_source_skip_line)(state, 0);
 }
 
 void wf_source_metadata_line(assembler *state, const char *line) {
   const struct metadata_block *block = state->metadata.block;
-  if (!wf_lex_is(&state->lexer, block->end, strlen(block->end))) return;
+  if (!wf_lex_is(&state->lexer, block->end, strlen(block->end))) {
+    if (block == &blocks[INFO_BLOCK]) wf_lex_next(&state->lexer), (void)wf_source_use_names(state, 0);
+    return;
+  }
   if (block->section)
     report_section(state, block->section);
   else

@@ -118,7 +118,8 @@ bool wf_source_read_common(assembler *state, unsigned kind) {
   return (!is_reserved || reserve(state, name, size, alignment)) && wf_source_skip_line(state, 0);
 }
 
-bool wf_source_doubt_names(assembler *state) {
+// Enters each word and string in the rest of the line as a name.
+static bool enter_names(assembler *state, bool are_unsure) {
   for (wf_lexer *lexer = &state->lexer; lexer->kind != TOKEN_END;) {
     if (lexer->kind != TOKEN_WORD && lexer->kind != TOKEN_STRING) {
       wf_lex_next(lexer);
@@ -127,9 +128,16 @@ bool wf_source_doubt_names(assembler *state) {
     const source_name *symbol = wf_source_read_symbol(state);
     symbol_traits *traits = symbol ? traits_of(state, symbol->name, symbol->length) : NULL;
     if (!traits) return false;
-    traits->is_unsure = true;
+    traits->is_unsure |= are_unsure;
   }
   return true;
+}
+
+bool wf_source_doubt_names(assembler *state) { return enter_names(state, true); }
+
+bool wf_source_use_names(assembler *state, unsigned unused) {
+  bool is_wanted = state->listening && state->listening->symbol_listener;
+  return is_wanted ? enter_names(state, false) : wf_source_skip_line(state, unused);
 }
 
 // ---- The table ----
@@ -202,13 +210,14 @@ static void report_symbol(const assembler *state, const source_name *symbol) {
   bool is_temporary = wf_is_temporary(symbol->name, symbol->length),
        is_named = symbol->defined_in || traits->has_binding || traits->visibility || traits->type ||
                   traits->is_unsure;
-  if ((!traits->has_binding && (is_temporary || traits->is_predefined)) || is_bare_signature(state, symbol) ||
+  if ((!traits->has_binding && (is_temporary || traits->is_predefined)) ||
       (!is_named && wf_source_descriptor_named(state, symbol->name, symbol->length)))
     return;
   wf_source_symbol next = {.name = symbol->name,
                            .length = symbol->length,
                            .is_descriptor = symbol->kind == KIND_OF_KERNEL,
-                           .needs_relocation = !is_named || (traits->is_in_lds && !traits->has_binding),
+                           .needs_relocation = !is_named || is_bare_signature(state, symbol) ||
+                                               (traits->is_in_lds && !traits->has_binding),
                            .is_common = traits->alignment && !symbol->defined_in,
                            .is_in_lds = traits->is_in_lds,
                            .section = symbol->defined_in ? symbol->section : WF_NOWHERE,

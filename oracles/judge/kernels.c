@@ -29,6 +29,7 @@ static void compare_objects(const wf_case *one, wf_span expected, wf_span answer
   if (!is_read)
     wf_add_breach(out, (wf_breach){WF_OF_OBJECT, WF_ABOUT_DATA, "malformed", WF_THE_REPLY, "an object",
                                    wf_breach_text(out, "the malformed line '%s'", given.malformed_line)});
+  if (!is_read || given.has_namesakes) wf_add_unshown(out, wf_hash(answer, 0));
   wf_object_free(&right), wf_object_free(&given);
 }
 
@@ -106,7 +107,7 @@ wf_difference wf_difference_of_breach(const wf_breach *breach) {
       wf_difference_of(kind_of(breach), WF_IN_KERNEL, wf_intern(wf_span_of(breach->cause)));
   char *field = wf_text("%s_%s", wf_step_names[breach->step], wf_topic_names[breach->topic]);
   difference.field = wf_intern(wf_span_of(field));
-  difference.given = wf_hash_text(breach->place, wf_hash_text(breach->given, 0));
+  difference.given = wf_hash_given(breach->place, breach->given);
   difference.impact = impact_of(breach);
   free(field);
   return difference;
@@ -199,7 +200,7 @@ static bool follows_some_release(const wf_case *one, const wf_answer *answer, wf
     wf_answer own = core_answer_like(&reading, answer, arena);
     compare_answers(&reading, answer, &own, &found);
     if ((follows = !found.count && own.status == answer->status)) *out = own;
-    if (follows && found.is_partial) wf_note_uncompared(marks, found.is_unchecked);
+    if (follows && found.is_partial) wf_note_uncompared(marks, found.is_partly_unchecked);
     wf_breaches_free(&found);
   }
   return follows;
@@ -235,12 +236,16 @@ static wf_verdict verdict_without_breaches(const wf_evidence *evidence, wf_judge
   return (is_checked || one->verb == WF_LLC) && !out->by_mnemonic ? WF_VERDICT_AGREE : WF_VERDICT_PARTIAL;
 }
 
-// Returns whether any is left.
-static bool keep_only_symbols(wf_breaches *list) {
-  size_t kept = 0;
-  for (size_t i = 0; i < list->count; i++)
-    if (list->items[i].topic == WF_ABOUT_SYMBOL) list->items[kept++] = list->items[i];
-  return (list->count = kept) > 0;
+// Returns false if the breach is only contested.
+static bool add_difference(const wf_evidence *evidence, const wf_breach *breach, uint64_t given,
+                           wf_differences *to) {
+  wf_difference next = wf_difference_of_breach(breach);
+  next.given = given;
+  if (is_old_default(evidence, breach)) return false;
+  if (breach->step != WF_OF_READING || breach->topic != WF_ABOUT_OMISSION ||
+      !wf_may_omit(evidence->judge, NULL, breach->cause))
+    WF_PUSH(to->items, to->count, next);
+  return true;
 }
 
 wf_verdict wf_judge_kernel(const wf_evidence *evidence, wf_judgement *out, wf_differences *differences,
@@ -269,17 +274,16 @@ wf_verdict wf_judge_kernel(const wf_evidence *evidence, wf_judgement *out, wf_di
   if (all.count && !is_binding && one->verb == WF_FILE &&
       follows_some_release(one, &out->answer, &other, &of_release, arena) &&
       follows_some_release(one, &out->expected, &like_expected, &of_release, arena) &&
-      !wf_span_equal(other.text, like_expected.text) && !keep_only_symbols(&all))
+      !wf_span_equal(other.text, like_expected.text) && !wf_keep_topic(&all, WF_ABOUT_SYMBOL))
     caveat = WF_VERDICT_CONTESTED, out->expected = other, wf_breaches_free(&all), all = of_release;
   add_own_breaches(&out->answer, &all);
   for (const wf_breach *each = all.items; each < all.items + all.count; each++)
-    if (is_old_default(evidence, each))
+    if (!add_difference(evidence, each, wf_hash_given(each->place, each->given), differences))
       caveat = WF_VERDICT_CONTESTED;
-    else if (each->step != WF_OF_READING || each->topic != WF_ABOUT_OMISSION ||
-             !wf_may_omit(evidence->judge, NULL, each->cause))
-      WF_PUSH(differences->items, differences->count, wf_difference_of_breach(each));
+  for (const wf_unshown_part *each = all.unshown; each < all.unshown + all.unshown_count; each++)
+    (void)add_difference(evidence, &each->shown, each->given, differences);
   bool is_partial = all.is_partial;
-  out->is_partly_unchecked = all.is_unchecked;
+  out->is_partly_unchecked = all.is_partly_unchecked;
   wf_breaches_free(&all);
   out->compared |= differences->count > 0;
   if (differences->count) return differences->items->kind;

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "isa/kernel/relocation.h"
-#include "oracles/base/map.h"
 #include "oracles/kernels/file_header.h"
 #include "oracles/kernels/metadata.h"
 #include "oracles/kernels/notes.h"
@@ -31,6 +30,8 @@ typedef struct {
   wf_buffer notes;
   bool has_pal_note;
   wf_map padded, addresses; // the ends of branches, and the places of literals, by key_of
+  wf_map relocated;         // the names that relocations have
+  wf_map *only_used;        // for wf_names_only_used, or NULL
 } assembly;
 
 static void add_gap(wf_object *object, const char *section, uint64_t offset, uint64_t size) {
@@ -163,6 +164,7 @@ static void add_relocation(void *context, const wf_relocation *found) {
     if (!wf_has_offset(&target) && found->type->is_relative && home == section->name)
       add_gap(object, home, found->offset, found->type->size); // an assembler may fill in the distance
   }
+  (void)wf_map_add(&state->relocated, wf_hash_text(next.symbol, 0));
   if (found->place_size)
     WF_PUSH(object->relocations, object->relocation_count, next);
   else
@@ -211,12 +213,6 @@ static void add_label(void *context, const char *name, size_t length, size_t sec
                               .traits = own->is_code ? WF_LABEL : WF_DATA_LABEL}));
 }
 
-static bool is_among(const wf_source_symbol *symbol, const wf_object_relocation *relocations, size_t count) {
-  for (size_t i = 0; i < count; i++)
-    if (wf_span_is((wf_span){symbol->name, symbol->length}, relocations[i].symbol)) return true;
-  return false;
-}
-
 static void add_entry(void *context, const wf_source_symbol *symbol) {
   assembly *state = context;
   wf_object *object = state->object;
@@ -224,11 +220,11 @@ static void add_entry(void *context, const wf_source_symbol *symbol) {
     add_whole_gap(object, WF_SYMBOL_TABLE);
     return;
   }
-  bool is_needed = !symbol->needs_relocation ||
-                   is_among(symbol, object->relocations, object->relocation_count) ||
-                   is_among(symbol, state->directives, state->directive_count),
+  const uint64_t hash = wf_hash((wf_span){symbol->name, symbol->length}, 0);
+  bool is_needed = !symbol->needs_relocation || wf_map_get(&state->relocated, hash),
        is_only_used = symbol->needs_relocation && !symbol->is_common; // so its relocations say all of it
-  if (is_only_used && !is_needed) return;
+  if (is_only_used && state->only_used) (void)wf_map_add(state->only_used, hash);
+  if (is_only_used && !is_needed && !symbol->size) return;
   const unsigned special_section = !symbol->is_common ? 0 : symbol->is_in_lds ? SHN_AMDGPU_LDS : SHN_COMMON;
   char traits[WF_MAX_TRAITS], *name = wf_text("%.*s%s", (int)symbol->length, symbol->name,
                                               symbol->is_descriptor ? WF_DESCRIPTOR_SUFFIX : "");
@@ -301,7 +297,7 @@ static bool assemble(const wf_machine *machine, wf_span source, assembly *state,
   bool is_taken = wf_assemble_source(&target.isa, source.data, source.size, &options, &code, &size, error);
   if (is_taken) fill_sections(state, (wf_span){(char *)code, size}), add_directives(state), add_notes(state);
   out->flags = wf_elf_flags(machine, out->abi_version, state->target);
-  wf_buffer_free(&state->notes);
+  wf_buffer_free(&state->notes), wf_map_free(&state->relocated);
   for (size_t i = 0; i < state->section_count; i++) wf_buffer_free(&state->sections[i].data);
   free(code);
   return is_taken;
@@ -369,6 +365,11 @@ static bool note_addresses(assembly *state, const wf_object *like) {
   return state->addresses.count;
 }
 
+static void free_assembly(assembly *state) {
+  free(state->sections), free(state->branches), free(state->directives);
+  wf_map_free(&state->padded), wf_map_free(&state->addresses);
+}
+
 bool wf_outline_of_source(const wf_machine *machine, wf_span source, const wf_object *like, wf_object *out,
                           wf_source_error *error) {
   assembly state = {.object = out, .system = wf_system_of(source)};
@@ -382,7 +383,15 @@ bool wf_outline_of_source(const wf_machine *machine, wf_span source, const wf_ob
     wf_object_free(out);
     is_taken = assemble(machine, source, &state, error);
   }
-  free(state.sections), free(state.branches), free(state.directives);
-  wf_map_free(&state.padded), wf_map_free(&state.addresses);
+  free_assembly(&state);
   return is_taken;
+}
+
+wf_map wf_names_only_used(const wf_machine *machine, wf_span source) {
+  wf_map names = {0};
+  wf_object outline;
+  assembly state = {.object = &outline, .system = wf_system_of(source), .only_used = &names};
+  (void)assemble(machine, source, &state, &(wf_source_error){0});
+  free_assembly(&state), wf_object_free(&outline);
+  return names;
 }

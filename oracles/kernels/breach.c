@@ -7,6 +7,7 @@
 #define MARK "breach"
 #define LONGEST_TEXT 400
 #define MOST_BREACHES 64 // of one answer
+#define MOST_UNSHOWN 64  // the last is the sum of all further ones
 
 const char *const wf_step_names[WF_STEP_COUNT] = {"object", "reading", "printed", "listing", "compiled"};
 const char *const wf_topic_names[WF_TOPIC_COUNT] = {
@@ -24,10 +25,32 @@ const char *wf_breach_text(wf_breaches *list, const char *format, ...) {
 
 bool wf_is_full(const wf_breaches *list) { return list->count >= MOST_BREACHES; }
 
+// A part that comes again, as one of two equal instructions, counts as another.
+static uint64_t count_part(wf_breaches *list, uint64_t given) {
+  return given + (*wf_map_at(&list->repeats, given + list->latest))++;
+}
+
+void wf_add_unshown(wf_breaches *to, uint64_t given) {
+  if (to->unshown_count == MOST_UNSHOWN)
+    to->unshown[MOST_UNSHOWN - 1].given += given;
+  else
+    WF_PUSH(to->unshown, to->unshown_count,
+            ((wf_unshown_part){to->items[to->latest], count_part(to, given)}));
+}
+
 static void add_as_it_is(wf_breaches *to, wf_breach next) {
   uint64_t key =
       wf_hash(wf_first_word(wf_span_of(next.place)), wf_hash_text(next.cause, next.step << 8 | next.topic));
-  if (!wf_is_full(to) && wf_map_add(&to->seen, key)) WF_PUSH(to->items, to->count, next);
+  const uint64_t number = wf_map_get(&to->numbers, key), given = wf_hash_given(next.place, next.given);
+  if (number || wf_is_full(to)) {
+    to->latest = (number ? number : to->count) - 1;
+    wf_add_unshown(to, given);
+    return;
+  }
+  to->latest = to->count;
+  WF_PUSH(to->items, to->count, next);
+  *wf_map_at(&to->numbers, key) = to->count;
+  (void)count_part(to, given);
 }
 
 static const char *tidy(wf_breaches *list, const char *text) {
@@ -42,9 +65,21 @@ static const char *tidy(wf_breaches *list, const char *text) {
 }
 
 void wf_add_breach(wf_breaches *to, wf_breach next) {
-  if (wf_is_full(to)) return;
   add_as_it_is(to, (wf_breach){next.step, next.topic, tidy(to, next.cause), tidy(to, next.place),
                                tidy(to, next.right), tidy(to, next.given)});
+}
+
+bool wf_keep_topic(wf_breaches *list, wf_topic topic) {
+  wf_breaches all = *list;
+  *list = (wf_breaches){
+      .is_partial = all.is_partial, .is_partly_unchecked = all.is_partly_unchecked, .arena = all.arena};
+  all.arena = (wf_arena){0};
+  for (size_t i = 0; i < all.count; i++)
+    if (all.items[i].topic == topic) add_as_it_is(list, all.items[i]);
+  for (size_t i = 0; i < all.unshown_count; i++)
+    if (all.unshown[i].shown.topic == topic) WF_PUSH(list->unshown, list->unshown_count, all.unshown[i]);
+  wf_breaches_free(&all);
+  return list->count;
 }
 
 void wf_write_breaches(wf_buffer *out, const wf_breaches *list) {
@@ -75,8 +110,8 @@ void wf_read_breaches(wf_span text, wf_breaches *to) {
 }
 
 void wf_breaches_free(wf_breaches *list) {
-  free(list->items);
-  wf_map_free(&list->seen);
+  free(list->items), free(list->unshown);
+  wf_map_free(&list->numbers), wf_map_free(&list->repeats);
   wf_arena_free(&list->arena);
   *list = (wf_breaches){0};
 }

@@ -49,24 +49,43 @@ typedef struct {
   const char *right, *given;
 } wf_breach;
 
+// A report shows one breach for several wrong parts, such as the words of a section, and only the start of a
+// long value. A gate must see all of them, or else a known fault could grow unnoticed.
+typedef struct {
+  wf_breach shown;
+  uint64_t given; // a hash, as wf_hash_given gives for what is shown
+} wf_unshown_part;
+
 typedef struct {
   wf_breach *items;
-  size_t count;
-  bool is_partial;   // a part of the objects could not be compared
-  bool is_unchecked; // since the reference could not tell it, and so any subject would pass
-  wf_map seen;
+  wf_unshown_part *unshown;
+  size_t count, unshown_count;
+  size_t latest;            // the item that stands for the breach added last
+  bool is_partial;          // a part of the objects could not be compared
+  bool is_partly_unchecked; // since the reference could not tell it, and so any subject would pass
+  wf_map numbers, repeats;  // of the items, from 1; and how often each part has been added
   wf_arena arena;
 } wf_breaches;
 
 static inline void wf_note_uncompared(wf_breaches *list, bool is_unknown_to_reference) {
-  list->is_partial = true, list->is_unchecked |= is_unknown_to_reference;
+  list->is_partial = true, list->is_partly_unchecked |= is_unknown_to_reference;
 }
 
 bool wf_is_full(const wf_breaches *list); // so that it takes no more
 
 // Copies a breach, and escapes its text. Of those with one cause and one first word of their place, only the
-// first is kept.
+// first is shown.
 void wf_add_breach(wf_breaches *to, wf_breach next);
+
+// Adds a further part to the breach that was added last.
+void wf_add_unshown(wf_breaches *to, uint64_t given);
+
+static inline uint64_t wf_hash_given(const char *place, const char *given) {
+  return wf_hash_text(place, wf_hash_text(given, 0));
+}
+
+// Takes out the breaches of all other topics. Returns whether any is left.
+bool wf_keep_topic(wf_breaches *list, wf_topic topic);
 
 // Keeps formatted text as long as the list.
 const char *wf_breach_text(wf_breaches *list, const char *format, ...) WF_PRINTF(2, 3);

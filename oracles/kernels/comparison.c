@@ -158,10 +158,28 @@ static bool compare_code(const comparison *comparison) {
 
 static void find_added_sections(const comparison *comparison) {
   for (const wf_object_section *each = comparison->given->sections;
-       each < comparison->given->sections + comparison->given->section_count; each++)
-    if (each->size && !wf_section_of(comparison->right, each->name))
-      add(comparison, WF_ABOUT_DATA, "another section", each->name, WF_NOTHING,
-          each->digest ? each->digest : wf_breach_text(comparison->out, "%zu bytes", each->size));
+       each < comparison->given->sections + comparison->given->section_count; each++) {
+    if (!each->size || wf_section_of(comparison->right, each->name)) continue;
+    add(comparison, WF_ABOUT_DATA, "another section", each->name, WF_NOTHING,
+        each->digest ? each->digest : wf_breach_text(comparison->out, "%zu bytes", each->size));
+    wf_add_unshown(comparison->out, wf_hash(wf_bytes_in(each), 0));
+  }
+}
+
+// Of all that cannot be compared once the code is out of step.
+static uint64_t hash_of_contents(const wf_object *object) {
+  uint64_t hash = 0;
+  for (const wf_object_section *each = object->sections; each < object->sections + object->section_count;
+       each++)
+    hash += wf_hash(each->digest ? wf_span_of(each->digest) : wf_bytes_in(each), wf_hash_text(each->name, 0));
+  for (const wf_object_symbol *each = object->symbols; each < object->symbols + object->symbol_count; each++)
+    hash += wf_hash_text(each->name,
+                         wf_hash_text(each->section, each->value) + wf_hash_text(each->traits, each->size));
+  for (const wf_object_relocation *each = object->relocations;
+       each < object->relocations + object->relocation_count; each++)
+    hash += wf_hash_text(each->type, wf_hash_text(each->section, each->offset) +
+                                         wf_hash_text(each->symbol, (uint64_t)each->addend));
+  return hash;
 }
 
 // The low half of a sum does not depend on the high half of its addend.
@@ -238,8 +256,11 @@ void wf_compare_objects(const wf_machine *machine, wf_object *right, wf_object *
   find_added_sections(&state);
   wf_match_digests(right, given);
   blank_places(right, given), blank_places(given, right);
-  if (!compare_code(&state)) return;
+  if (!compare_code(&state)) {
+    wf_add_unshown(out, hash_of_contents(given));
+    return;
+  }
   compare_relocations(&state);
   wf_compare_data(right, given, step, out);
-  wf_compare_symbols(right, given, step, out);
+  wf_compare_symbols(machine, right, given, step, out);
 }

@@ -48,14 +48,26 @@ static const char *hex_of(wf_span bytes, wf_breaches *list) {
   return kept;
 }
 
+static wf_span word_at(wf_span bytes, size_t offset) {
+  return wf_span_first(wf_span_after(bytes, offset), WORD);
+}
+
+// Only the first wrong word is shown.
 static void compare_bytes(const char *section, wf_span wanted, wf_span got, wf_step step, wf_breaches *out) {
-  size_t at = 0;
-  while (at < wanted.size && at < got.size && wanted.data[at] == got.data[at]) at++;
-  at -= at % WORD;
-  if (!wf_span_equal(wanted, got))
-    add(out, step, section, wf_breach_text(out, "%s+0x%zx", section, at),
-        hex_of(wf_span_first(wf_span_after(wanted, at), WORD), out),
-        hex_of(wf_span_first(wf_span_after(got, at), WORD), out));
+  wf_buffer place = {0}, hex = {0};
+  for (size_t at = 0; at < wanted.size || at < got.size; at += WORD) {
+    if (wf_span_equal(word_at(wanted, at), word_at(got, at))) continue;
+    const bool is_first = !place.size;
+    place.size = hex.size = 0;
+    wf_buffer_printf(&place, "%s+0x%zx", section, at);
+    wf_buffer_hex(&hex, word_at(got, at));
+    const char *given = hex.size ? hex.data : WF_NOTHING;
+    if (is_first)
+      add(out, step, section, place.data, hex_of(word_at(wanted, at), out), given);
+    else
+      wf_add_unshown(out, wf_hash_given(place.data, given));
+  }
+  wf_buffer_free(&place), wf_buffer_free(&hex);
 }
 
 static const char *text_of(const wf_object_section *section, wf_breaches *list) {

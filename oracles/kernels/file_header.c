@@ -104,7 +104,7 @@ void wf_compare_file_headers(const wf_machine *machine, const wf_object *right, 
     wf_add_breach(
         out, (wf_breach){step, WF_ABOUT_HEADER, "ABI version", "", text_of_version(right->abi_version, out),
                          wf_breach_text(out, "ABI version %s", text_of_version(given->abi_version, out))});
-  else if ((right->flags ^ given->flags) & compared)
+  if ((right->flags ^ given->flags) & compared)
     wf_add_breach(out, (wf_breach){step, WF_ABOUT_HEADER, "e_flags", "",
                                    wf_breach_text(out, "0x%" PRIx64 " (%s)", right->flags,
                                                   field_of((right->flags ^ given->flags) & compared,

@@ -43,17 +43,32 @@ static void pack_registers(wf_buffer *out, wf_span pairs) {
     wf_pack_scalar(out, (wf_pack_item){WF_PACK_UNSIGNED, .number = number});
 }
 
-// As amdgcn-amd-amdpal--gfx900:xnack-. The architecture has several names, and `unknown` is an empty part.
-static void pack_isa_name(wf_buffer *out, wf_span features) {
-  static const char *const keys[] = {".vendor", ".os", ".environment", ".processor"};
-  wf_span name = wf_span_cut(&features, ':');
-  wf_end_pack(out, wf_begin_pack(out, WF_PACK_MAP), WF_COUNT(keys) + (features.size > 0));
-  (void)wf_span_cut(&name, '-');
-  for (size_t i = 0; i < WF_COUNT(keys); i++) {
-    const wf_span part = i + 1 < WF_COUNT(keys) ? wf_span_cut(&name, '-') : name;
-    pack_string(out, wf_span_of(keys[i])),
-        pack_string(out, wf_span_is(part, "unknown") ? (wf_span){0} : part);
+// Whether the name is amdgcn, or one of those that later releases give this processor, as amdgpu9 and
+// amdgpu9.0a for gfx90a.
+static bool is_architecture_of(wf_span name, wf_span processor) {
+  static const char stem[] = "amdgpu";
+  if (!wf_span_starts(name, stem)) return wf_span_is(name, "amdgcn");
+  wf_span number = wf_span_after(processor, strlen("gfx"));
+  for (wf_span rest = wf_span_after(name, strlen(stem)); rest.size; rest = wf_span_after(rest, 1)) {
+    if (*rest.data == '.') continue;
+    if (wf_span_starts(number, "-")) number = wf_span_after(number, 1);
+    if (!number.size || *number.data != *rest.data) return false;
+    number = wf_span_after(number, 1);
   }
+  return true;
+}
+
+// As amdgcn-amd-amdpal--gfx900:xnack-, where `unknown` is an empty part too.
+static void pack_isa_name(wf_buffer *out, wf_span features) {
+  static const char *const keys[] = {".architecture", ".vendor", ".os", ".environment", ".processor"};
+  wf_span name = wf_span_cut(&features, ':'), parts[WF_COUNT(keys)];
+  for (size_t i = 0; i < WF_COUNT(keys); i++)
+    parts[i] = i + 1 < WF_COUNT(keys) ? wf_span_cut(&name, '-') : name;
+  if (is_architecture_of(parts[0], name)) parts[0] = wf_span_of("amdgcn");
+  wf_end_pack(out, wf_begin_pack(out, WF_PACK_MAP), WF_COUNT(keys) + (features.size > 0));
+  for (size_t i = 0; i < WF_COUNT(keys); i++)
+    pack_string(out, wf_span_of(keys[i])),
+        pack_string(out, wf_span_is(parts[i], "unknown") ? (wf_span){0} : parts[i]);
   if (features.size) pack_string(out, wf_span_of(ISA_FEATURES)), pack_string(out, features);
 }
 
@@ -61,11 +76,12 @@ static void pack_isa_name(wf_buffer *out, wf_span features) {
 // enough.
 static void pack_note(wf_buffer *out, wf_span owner, uint32_t type, wf_span content, wf_map *counts) {
   wf_buffer key = {0};
-  bool is_amds = wf_span_equal(owner, (wf_span){wf_owner_of_note(type), strlen(wf_owner_of_note(type)) + 1}),
-       is_isa_name = is_amds && type == NT_AMD_HSA_ISA_NAME,
-       has_registers =
-           is_amds && type == NT_AMD_PAL_METADATA && content.size / WORD / 2 * 2 * WORD == content.size,
-       is_packed = is_amds && type == NT_AMDGPU_METADATA && content.size &&
+  bool has_usual_owner =
+           wf_span_equal(owner, (wf_span){wf_owner_of_note(type), strlen(wf_owner_of_note(type)) + 1}),
+       is_isa_name = has_usual_owner && type == NT_AMD_HSA_ISA_NAME,
+       has_registers = has_usual_owner && type == NT_AMD_PAL_METADATA &&
+                       content.size / WORD / 2 * 2 * WORD == content.size,
+       is_packed = has_usual_owner && type == NT_AMDGPU_METADATA && content.size &&
                    wf_take_pack_value(&(wf_span){content.data, content.size}).size == content.size;
   if (is_isa_name || has_registers)
     wf_buffer_text(&key, is_isa_name ? ISA_NAME : "registers");
@@ -101,6 +117,7 @@ static bool pack_notes(wf_buffer *out, wf_span notes) {
 // ---- Comparing: each value is a span, which is empty if that side lacks it ----
 
 typedef struct {
+  const wf_object *right, *given;
   wf_buffer path; // as amdhsa.kernels[0].name
   wf_breaches *out;
 } comparison;
@@ -138,13 +155,20 @@ static const char *text_of(wf_span value, wf_span other, wf_breaches *list) {
   return kept;
 }
 
-// LLVM by design leaves the features out of the name of an ISA. It gives PAL's first pipeline an empty map of
-// registers, and makes that pipeline if there is none.
-static bool may_be_absent(wf_span path, wf_span value) {
-  static const char pipelines[] = "\x91\x81\xaa.registers\x80";
-  return wf_span_is(path, ISA_NAME ISA_FEATURES) ||
-         (wf_span_starts(path, "amdpal.pipelines") && value.size < sizeof pipelines &&
-          wf_span_is(value, pipelines + strlen(pipelines) - value.size));
+// Whether this value may be on one side only, and so missing from `lacking`. LLVM by design
+// leaves the features that the source states out of the name of an ISA. And it gives PAL's first pipeline an
+// empty map of registers, and makes that pipeline if there is none.
+static bool may_be_absent(const comparison *to, const wf_object *lacking, wf_span value) {
+  static const struct {
+    const char *path, *packed;
+  } defaults[] = {{"amdpal.pipelines", "\x91\x81\xaa.registers\x80"},
+                  {"amdpal.pipelines[0]", "\x81\xaa.registers\x80"},
+                  {"amdpal.pipelines[0].registers", "\x80"}};
+  const wf_span path = wf_buffer_span(&to->path);
+  for (size_t i = 0; i < WF_COUNT(defaults); i++)
+    if (wf_span_is(path, defaults[i].path)) return wf_span_is(value, defaults[i].packed);
+  return wf_span_is(path, ISA_NAME ISA_FEATURES) && !lacking->is_of_core &&
+         wf_span_find(to->right->source, wf_breach_span(to->out, wf_pack_item_at(value).text));
 }
 
 static void compare_values(comparison *to, wf_span field, unsigned depth, wf_span right, wf_span given);
@@ -171,21 +195,21 @@ static void compare_entry(comparison *to, wf_span field, unsigned depth, wf_span
   to->path.size = length;
 }
 
-static uint64_t hash_of_key(wf_span key) {
-  const wf_pack_item item = wf_pack_item_at(key);
-  return item.children ? wf_hash(key, 0) : wf_hash_pack_scalar(item);
+static uint64_t hash_of(wf_span value) {
+  const wf_pack_item item = wf_pack_item_at(value);
+  return item.children ? wf_hash(value, 0) : wf_hash_pack_scalar(item);
 }
 
 // Of two entries with one key, the second has no partner.
 static void compare_maps(comparison *to, wf_span field, unsigned depth, wf_span right, wf_span given) {
   wf_map unpaired = {0}, paired = {0}; // the offsets of the given values: by their keys, and as a set
   for (wf_span rest = given; rest.size; (void)wf_take_pack_value(&rest)) {
-    uint64_t *offset = wf_map_at(&unpaired, hash_of_key(wf_take_pack_value(&rest)));
+    uint64_t *offset = wf_map_at(&unpaired, hash_of(wf_take_pack_value(&rest)));
     if (!*offset) *offset = given.size - rest.size;
   }
   while (right.size) {
     const wf_span key = wf_take_pack_value(&right);
-    uint64_t *offset = wf_map_at(&unpaired, hash_of_key(key));
+    uint64_t *offset = wf_map_at(&unpaired, hash_of(key));
     wf_span partner = wf_span_after(given, *offset ? *offset : given.size);
     (void)wf_map_add(&paired, *offset), *offset = 0;
     compare_entry(to, field, depth, key, wf_take_pack_value(&right), wf_take_pack_value(&partner));
@@ -204,17 +228,23 @@ static void compare_values(comparison *to, wf_span field, unsigned depth, wf_spa
   wf_span right_children = right, given_children = given;
   const wf_pack_item wanted = wf_take_pack_item(&right_children), got = wf_take_pack_item(&given_children);
   bool has_children = wanted.children || got.children;
-  if (wf_span_equal(right, given) || wf_is_full(to->out) ||
+  if (wf_span_equal(right, given) ||
       (!has_children && wf_hash_pack_scalar(wanted) == wf_hash_pack_scalar(got)) ||
-      ((!right.size || !given.size) && may_be_absent(wf_buffer_span(&to->path), right.size ? right : given)))
+      (!right.size && may_be_absent(to, to->right, given)) ||
+      (!given.size && may_be_absent(to, to->given, right)))
     return;
-  if (has_children && wanted.type == got.type && depth <= WF_DEEPEST_METADATA)
+  const bool is_full = wf_is_full(to->out);
+  if (!is_full && has_children && wanted.type == got.type && depth <= WF_DEEPEST_METADATA) {
     (got.type == WF_PACK_MAP ? compare_maps : compare_arrays)(to, field, depth + 1, right_children,
                                                               given_children);
-  else
+    return;
+  }
+  if (!is_full)
     wf_add_breach(to->out, (wf_breach){WF_OF_OBJECT, WF_ABOUT_METADATA, wf_breach_span(to->out, field),
                                        wf_breach_span(to->out, wf_buffer_span(&to->path)),
                                        text_of(right, given, to->out), text_of(given, right, to->out)});
+  if (is_full || got.children || got.text.size)
+    wf_add_unshown(to->out, wf_hash(wf_buffer_span(&to->path), hash_of(given)));
 }
 
 // The core's encoding need not be an assembler's, so a digest says nothing against it.
@@ -222,7 +252,7 @@ void wf_compare_notes(wf_object *right, wf_object *given, wf_breaches *out) {
   wf_object_section *wanted = wf_section_of(right, WF_NOTE_SECTION),
                     *got = wf_section_of(given, WF_NOTE_SECTION);
   wf_buffer right_notes = {0}, given_notes = {0};
-  comparison to = {.out = out};
+  comparison to = {right, given, .out = out};
   bool is_done = false;
   if ((wanted && wanted->digest) || (got && got->digest)) {
     is_done = wanted && got && (right->is_of_core || given->is_of_core);

@@ -2,6 +2,7 @@
 #ifndef WF_OUTLINE_H
 #define WF_OUTLINE_H
 
+#include "oracles/base/map.h"
 #include "oracles/kernels/object.h"
 
 // The outline that the core assembles. It must be freed even if the source is refused.
@@ -17,6 +18,10 @@ void wf_locate_temporaries(const wf_machine *machine, wf_span source, wf_object 
 
 // A subject cannot excuse its own data. Takes out each of its gaps that the core does not have too.
 void wf_keep_gaps_of_core(const wf_machine *machine, wf_span source, wf_object *object);
+
+// The hashes of the names that the source uses, and neither declares nor defines. Unless a relocation needs
+// one, as none does for `.addrsig_sym NAME`, an assembler may list it or not.
+wf_map wf_names_only_used(const wf_machine *machine, wf_span source);
 
 // For two objects of which one at least is an outline. Leaves of both what can be compared, in the same
 // terms.

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "oracles/kernels/outline.h"
 #include "oracles/kernels/traits.h"
 
 typedef struct {
@@ -51,11 +52,11 @@ static void add(const comparison *to, const char *cause, const wf_object_symbol 
 // The traits of two symbols, as far as both tell them. A reply need not say where a common symbol is to lie.
 typedef struct {
   char right[WF_MAX_TRAITS], given[WF_MAX_TRAITS];
-} told_traits;
+} comparable_traits;
 
 // Returns false if either symbol has no binding.
-static bool read_told_traits(const comparison *to, const wf_object_symbol *wanted,
-                             const wf_object_symbol *got, told_traits *out) {
+static bool write_comparable_traits(const comparison *to, const wf_object_symbol *wanted,
+                                    const wf_object_symbol *got, comparable_traits *out) {
   wf_traits right, given;
   if (!wf_read_traits(wanted->traits, &right) || !wf_read_traits(got->traits, &given)) return false;
   right.is_optional = given.is_optional = false;
@@ -71,9 +72,9 @@ static bool read_told_traits(const comparison *to, const wf_object_symbol *wante
 
 static bool has_other_traits(const comparison *to, const wf_object_symbol *wanted,
                              const wf_object_symbol *got) {
-  told_traits told;
-  return read_told_traits(to, wanted, got, &told) ? strcmp(told.right, told.given) != 0
-                                                  : strcmp(wanted->traits, got->traits) != 0;
+  comparable_traits texts;
+  return write_comparable_traits(to, wanted, got, &texts) ? strcmp(texts.right, texts.given) != 0
+                                                          : strcmp(wanted->traits, got->traits) != 0;
 }
 
 // No linker or loader sees a local constant.
@@ -137,14 +138,14 @@ static bool lacks_binding(const wf_object_symbol *symbol) {
 
 static void compare_traits(const comparison *to, const wf_object_symbol *wanted,
                            const wf_object_symbol *got) {
-  told_traits told;
+  comparable_traits texts;
   if (lacks_binding(wanted) || lacks_binding(got)) wf_note_uncompared(to->out, false);
-  if (!read_told_traits(to, wanted, got, &told)) return;
-  if (strcmp(told.right, told.given) != 0)
+  if (!write_comparable_traits(to, wanted, got, &texts)) return;
+  if (strcmp(texts.right, texts.given) != 0)
     wf_add_breach(to->out,
                   (wf_breach){to->step, WF_ABOUT_SYMBOL,
-                              wf_breach_text(to->out, "%s for %s", told.given, told.right), wanted->name,
-                              told.right, wf_breach_text(to->out, "as %s", told.given)});
+                              wf_breach_text(to->out, "%s for %s", texts.given, texts.right), wanted->name,
+                              texts.right, wf_breach_text(to->out, "as %s", texts.given)});
   if (wanted->size == WF_UNKNOWN_OFFSET || got->size == WF_UNKNOWN_OFFSET)
     wf_note_uncompared(to->out, wanted->size == WF_UNKNOWN_OFFSET);
   else if (wanted->size != got->size)
@@ -180,24 +181,34 @@ static void compare_outline(const comparison *to, const wf_object *outline, cons
   wf_map_free(&symbols.numbers), wf_map_free(&entries.numbers);
 }
 
-// The core knows each symbol that a source defines for other files. Any name in the source may be undefined.
-static void find_added_exports(const comparison *to, const wf_object *outline, const wf_object *given) {
+// What an assembler makes of a name that the source only uses.
+static bool is_plain_import(const wf_object_symbol *symbol, wf_traits traits) {
+  return !*symbol->section && !(symbol->value && wf_has_offset(symbol)) && traits.binding == WF_GLOBAL &&
+         !traits.visibility && !traits.type && (!symbol->size || symbol->size == WF_UNKNOWN_OFFSET);
+}
+
+// The core has an entry for each symbol that the source defines for other files, declares or relocates by.
+static void find_added_exports(const wf_machine *machine, const comparison *to, const wf_object *outline,
+                               const wf_object *given) {
   symbol_index entries = index_of(outline->entries, outline->entry_count);
+  wf_map used = {0};
+  bool has_asked_core = false;
   wf_traits traits;
   for (const wf_object_symbol *each = given->symbols; each < given->symbols + given->symbol_count; each++) {
-    bool is_defined = *each->section || (each->value && wf_has_offset(each));
-    if (!wf_read_traits(each->traits, &traits) || traits.binding == WF_LOCAL || find(&entries, each->name) ||
-        (!is_defined && wf_span_find(outline->source, each->name)))
+    if (!wf_read_traits(each->traits, &traits) || traits.binding == WF_LOCAL || find(&entries, each->name))
       continue;
+    if (!has_asked_core) used = wf_names_only_used(machine, outline->source), has_asked_core = true;
+    if (is_plain_import(each, traits) && wf_map_get(&used, wf_hash_text(each->name, 0))) continue;
     if (has_clear_name(each))
       add(to, "added", NULL, each);
     else
       wf_note_uncompared(to->out, true);
   }
-  wf_map_free(&entries.numbers);
+  wf_map_free(&entries.numbers), wf_map_free(&used);
 }
 
-void wf_compare_symbols(const wf_object *right, const wf_object *given, wf_step step, wf_breaches *out) {
+void wf_compare_symbols(const wf_machine *machine, const wf_object *right, const wf_object *given,
+                        wf_step step, wf_breaches *out) {
   const comparison to = {step, out};
   if (right->is_outline)
     compare_outline(&to, right, given, true);
@@ -205,5 +216,6 @@ void wf_compare_symbols(const wf_object *right, const wf_object *given, wf_step 
     compare_outline(&to, given, right, false);
   else
     compare_tables(&to, right, given);
-  if (right->is_of_core && !wf_has_gap(right, WF_SYMBOL_TABLE)) find_added_exports(&to, right, given);
+  if (right->is_of_core && !wf_has_gap(right, WF_SYMBOL_TABLE))
+    find_added_exports(machine, &to, right, given);
 }

@@ -5,6 +5,7 @@
 #include "oracles/kernels/breach.h"
 #include "oracles/kernels/object.h"
 
-void wf_compare_symbols(const wf_object *right, const wf_object *given, wf_step step, wf_breaches *out);
+void wf_compare_symbols(const wf_machine *machine, const wf_object *right, const wf_object *given,
+                        wf_step step, wf_breaches *out);
 
 #endif

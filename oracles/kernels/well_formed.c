@@ -45,9 +45,20 @@ static void check_section(const wf_elf_file *file, const wf_elf_section *section
       add(in, "sh_link", "that of the table that it needs", section->link);
   }
   if (section->type != SHT_SYMTAB) return;
-  size_t locals = 0; // which come first
-  for (size_t i = 0; i < file->symbol_count; i++) locals += file->symbols[i].binding == STB_LOCAL;
+  size_t locals = 0;
+  for (size_t i = 0; i < file->symbol_count; i++)
+    if (file->symbols[i].binding == STB_LOCAL && i != locals++)
+      add((part){WF_ABOUT_SYMBOL, file->symbols[i].name, in.out}, "index", "one before all global symbols",
+          i);
   expect(in, "sh_info", locals, section->info);
+}
+
+static void check_symbol(const wf_elf_symbol *symbol, part in) {
+  const unsigned special = symbol->special_section;
+  if (special && special != SHN_ABS && special != SHN_COMMON && special != SHN_AMDGPU_LDS)
+    add(in, "st_shndx", "that of a section", special);
+  if (!special && !symbol->section && symbol->offset)
+    add(in, "st_value", "0, since it is undefined", symbol->offset);
 }
 
 void wf_check_well_formed(wf_span elf, wf_system system, wf_breaches *out) {
@@ -58,9 +69,7 @@ void wf_check_well_formed(wf_span elf, wf_system system, wf_breaches *out) {
     for (const wf_elf_section *each = file.sections; each < file.sections + file.section_count; each++)
       check_section(&file, each, (part){WF_ABOUT_SECTION, each->name, out});
     for (const wf_elf_symbol *each = file.symbols; each < file.symbols + file.symbol_count; each++)
-      if (each->special_section && each->special_section != SHN_ABS && each->special_section != SHN_COMMON &&
-          each->special_section != SHN_AMDGPU_LDS)
-        add((part){WF_ABOUT_SYMBOL, each->name, out}, "st_shndx", "that of a section", each->special_section);
+      check_symbol(each, (part){WF_ABOUT_SYMBOL, each->name, out});
   }
   wf_elf_close(&file);
 }

@@ -69,7 +69,10 @@ class Objects(Test):
             (".amdgpu_lds x, 16\n.long 0\n.reloc 0, R_AMDGPU_ABS32, x\n", "s/x, 16/x, 8/", "symbol x size 8, not 16"),
             (".globl x\n.amdgpu_lds x, 16, 4\n", "s/.amdgpu_lds.*/.comm x, 16, 2/", "as global object common, not global object lds"),
             (".globl x\n.type x,@object\n.size x, 4\n", "s/^.size.*/.comm x, 4/", "as global object common, not global object"),
-            ("s_endpgm\n", "s/s_endpgm/&\\n.globl z/", "a needless symbol z"),
+            ("s_endpgm\n", "s/s_endpgm/&\\n.globl end/", "a needless symbol end"),
+            (".type k,@function\nk: s_mov_b32 s0, 1 ; z\n", "s/^k:/.globl function, s0, z\\n&/", "a needless symbol function"),
+            (".no_dead_strip z\n", "s/no_dead_strip/weak/", "a needless symbol z"),
+            (".comm x, 8, 4\n", "s/.comm.*/.globl x\\n.type x,@object\\n.size x, 8/", "symbol x"),
             ("s_endpgm\n", "s/s_endpgm/&\\n.comm z, 4/", "a needless symbol z"),
             (".globl far\n", "/globl/d", "no symbol far"),
             (".globl far\n", "s/$/\\nfar = 1/", "symbol far global at (absolute)+0x1"),
@@ -87,6 +90,8 @@ class Objects(Test):
             (HSA % "a: b  c", "s/b  c/b c/", 'metadata a "b c", not "b c" with 0x20 at 2'),
             (HSA % "", "/^.amdgpu_metadata/,$d", "no metadata for a map"),
             ("s_endpgm\n", "s/s_endpgm/&\\n" + (HSA % "").replace("\n", "\\n") + "/", "a needless data .note"),
+            (PAL % "amdpal.pipelines: [{.a: 1}]", "s/}]/}, {}]/", "a needless metadata amdpal.pipelines[1]"),
+            (PAL % "amdpal.pipelines: [{.a: 1, .ps: {}}]", "s/, .ps: {}//", "no metadata amdpal.pipelines[0].ps"),
             (REGISTERS, "s/: 5/: 6/", "metadata amdpal.pipelines[0].registers[0x2e12] 6, not 5"),
             (".amd_amdgpu_pal_metadata 9, 1, 0x2e12, 5\n", "s/, *5$/, 6/", "metadata registers[0x2e12] 6, not 5"),
             ('.amd_amdgpu_isa "amdgcn-amd-amdpal--gfx803"\n', "/isa/d", "no metadata isa_name"))
@@ -111,18 +116,65 @@ class Objects(Test):
                 self.assertIn("agree 1", self.wavefuzz(*replay, "llvm:22").stdout)
                 self.assertIn(title, self.wavefuzz(*replay, self.changed("", options), status=1).stdout)
 
+    def object_of(self, source, system="amdhsa", cpu="gfx803"):
+        self.run_program("llvm-mc-22", f"-triple=amdgcn-amd-{system}", f"-mcpu={cpu}", "-filetype=obj", "-o", "k.o", self.write("k.s", source))
+        return (self.dir / "k.o").read_bytes()
+
+    def assert_verdict(self, elf, words, status, cpu="gfx803"):
+        """Of k.s, with an llvm-mc that writes this object."""
+        (self.dir / "damaged.o").write_bytes(elf)
+        subject = self.changed("", "&& [[ ${@: -2:1} == *obj ]] && o=${@: -1} && cp damaged.o ${o#-o=}; :")
+        self.assertIn(words, self.wavefuzz("replay", "--cpu", cpu, "--subject", subject, "k.s", status=status).stdout)
+
+    def test_the_name_of_the_isa(self):
+        elf = self.object_of('.amd_amdgpu_isa "amdgcn-amd-amdpal--gfx803"\n', "amdpal")
+        name = b"amdgcn-amd-amdpal--gfx803"
+        for other, words, status in ((b"amdgpu8-amd-amdpal--gfx803", "agree 1", 0), (b"amdgpu9-amd-amdpal--gfx803", "isa_name.architecture", 1),
+                                     (b"r600-amd-amdpal--gfx803:x-", "isa_name.architecture", 1), (name + b":x+", "isa_name.features", 1)):
+            at = elf.index(name)
+            self.assert_verdict(elf[:at - 12] + bytes([len(other)]) + elf[at - 11:at] + other + elf[at + len(other):], words, status)
+
     def test_an_object_that_no_linker_would_take(self):
-        self.write("k.s", ".data\n.long far\n")
-        self.run_program("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx803", "-filetype=obj", "-o", "k.o", "k.s")
-        elf = (self.dir / "k.o").read_bytes()
+        elf = self.object_of(".data\n.long far\nnear:\n")
         sections = {elf[at + 4]: at for at in range(int.from_bytes(elf[40:48], "little"), len(elf), 64)}  # by type
         rela, symtab = sections[4], sections[2]
-        far = int.from_bytes(elf[symtab + 24:symtab + 32], "little") + 24
-        subject = self.changed("", "&& [[ ${@: -2:1} == *obj ]] && o=${@: -1} && cp damaged.o ${o#-o=}; :")
-        for at, title in ((None, "agree 1"), (18, "e_machine 7, not 224"), (rela + 56, "sh_entsize 7, not 24"), (rela + 40, "sh_link 7"),
-                          (symtab + 44, "sh_info 7, not 1"), (sections[1] + 48, "sh_addralign 7"), (far + 7, "symbol far st_shndx 1792")):
-            (self.dir / "damaged.o").write_bytes(elf if at is None else elf[:at] + b"\7" + elf[at + 1:])
-            self.assertIn(title, self.wavefuzz("replay", "--cpu", "gfx803", "--subject", subject, "k.s", status=int(at is not None)).stdout)
+        far = int.from_bytes(elf[symtab + 24:symtab + 32], "little") + 48
+        self.assert_verdict(elf, "agree 1", 0)
+        self.assert_verdict(elf[:far - 24] + elf[far:far + 24] + elf[far - 24:far] + elf[far + 24:], "symbol near index 2", 1)
+        for at, title in ((far + 8, "symbol far st_value 7"), (18, "e_machine 7, not 224"), (rela + 56, "sh_entsize 7, not 24"), (rela + 40, "sh_link 7"),
+                          (symtab + 44, "sh_info 7, not 2"), (sections[1] + 48, "sh_addralign 7"), (far + 7, "symbol far st_shndx 1792")):
+            self.assert_verdict(elf[:at] + b"\7" + elf[at + 1:], title, 1)
+
+    def test_a_known_fault_cannot_grow_behind_what_its_report_shows(self):
+        """Each case has a source, a known fault, that fault grown, and if there is one, a partial fix of the latter."""
+        words, same = ".data\n.long 5, 1, 7\n", "s_nop 1\ns_nop 0\ns_nop 1\n"
+        longer = "s/s_nop.1/s_mov_b32 s0, 99/"
+        for source, known, grown, mended in (
+                (words, "s/long.5/long 6/", "s/long.5/long 6/; s/, 7/, 8/", "s/, 7/, 8/"),
+                (".data\n.fill 99, 4, 5\n.long 7\n", "s/4, 5/4, 6/", "s/4, 5/4, 6/; s/long.7/long 8/", None),
+                (same, "1s/nop.1/nop 2/", "s/nop.1/nop 2/", "3s/nop.1/nop 2/"),
+                (KERNEL + KERNEL.replace(" k", " l"), "3s/8/64/", "s/vgpr 8/vgpr 64/", "8s/8/64/"),
+                ("s_nop 1\n" + words, longer, longer + "; s/, 7/, 8/", None),
+                ("s_nop 1\n.globl k\nk:\n", longer, longer + "; s/globl/weak/", None),
+                ("s_endpgm ; x\n", "s/; x/\\n.data\\n.long 4/", "s/; x/\\n.data\\n.long 5/", None),
+                (HSA % "a: 1", "s/a: 1/&\\nb: {c: 1}/", "s/a: 1/&\\nb: {c: 2}/", None),
+                (HSA % f"a: a{'x' * 99}y", "s/ax/bx/", "s/ax/bx/; s/xy/xz/", None)):
+            replay = "replay", "--cpu", "gfx803", self.write("k.s", source), "--subject", "llvm:wrong"
+            with self.subTest(source=source, grown=grown):
+                for name in "known.txt", "known.txt.rows.zst":
+                    (self.dir / name).unlink(missing_ok=True)
+                self.changed(known)
+                self.wavefuzz(*replay, "--out", "out", status=1)
+                self.wavefuzz("baseline", "known.txt", "out")
+                self.wavefuzz(*replay, "--baseline", "known.txt")
+                shutil.copytree(self.dir / "wrong", self.dir / "before", dirs_exist_ok=True)
+                self.changed(grown)
+                self.wavefuzz(*replay, "--previous", "llvm:before", status=1)
+                self.assertIn("changed", self.wavefuzz(*replay, "--baseline", "known.txt", "--out", "out", status=1).stdout)
+                self.wavefuzz("baseline", "known.txt", "out")
+                shutil.rmtree(self.dir / "out")
+                self.changed(mended or grown)
+                self.wavefuzz(*replay, "--baseline", "known.txt")
 
     def test_what_an_assembler_may_choose(self):
         replay = "replay", "--cpu", "gfx803", self.write("k.s", ".p2align 4\ns_endpgm\n"), "--subject"
@@ -134,6 +186,8 @@ class Objects(Test):
                        '.section .x,"ax",@nobits\n.zero 4\n', '.section .rodata.cst4,"aM",@progbits,4\n.long 1\n', ".section .init_array\n.quad 0\n",
                        ".local x\n.comm x, 3, 4\n.lcomm y, 2\n.long x, y\n", ".amdgpu_lds x, 16\n", ".weak k.kd\nk:\n" + KERNEL, "k: .long k.kd\n" + KERNEL,
                        ".type f,@function\nf: s_endpgm\n.size f, 4\n.globl g\ng = f\n", '.section .debug_x\n.uleb128 1\n',
+                       "a = b + 1\n.no_dead_strip c\n.addrsig\n.addrsig_sym d\n", ".section .debug_x\n.uleb128 1\n.long a, b\n",
+                       '.section .x,"aG",@progbits,f,comdat\n.long f\n', ".size z, 4\na = z\n",
                        's_endpgm\n.amd_amdgpu_isa "amdgcn-amd-mesa3d--gfx803"\n'):
             self.assertIn("agree 1", self.wavefuzz("replay", "--cpu", "gfx803", "--subject", "llvm:22", self.write("k.s", source)).stdout, source)
 
