@@ -56,6 +56,8 @@ static void note_bytes(wf_decision *decision, wf_span right, wf_span given) {
     note_length(decision, WF_VERDICT_MEANING, right.size, given.size);
   else
     (void)wf_note(decision, WF_VERDICT_MEANING, WF_AS_VERDICT_SAYS, "");
+  decision->out->is_masked |=
+      !is_whole || strcmp(wf_format(&a), wf_format(&b)) != 0 || all->items[first].wrong == WF_AS_VERDICT_SAYS;
   bool does_the_same = is_whole && wf_does_the_same(&a, &b);
   for (wf_difference *each = all->items + first; is_whole && each < all->items + all->count; each++)
     each->does_the_same |= does_the_same || wf_is_other_field(each->field);
@@ -150,7 +152,7 @@ static bool compare_with_unit(wf_decision *decision, const wf_unit *unit, const 
   if (all->count == first && decision->outcome == WF_VALID) // a misread field can bring an operand with it
     decision->names_ignored_bits |= wf_find_absent_operands(unit, decision->given.text, all);
   set_kinds(decision, first, WF_VERDICT_MEANING);
-  if (has_other_fields) return true;
+  if (has_other_fields) return decision->out->is_masked = true;
   bool says_nothing = !claimed->count && !claimed->mnemonic.size,
        is_named = claimed->mnemonic.size && (claimed->second.size || !*wf_second_mnemonic(unit));
   if (!is_named && (says_nothing || claimed->mnemonic.size || is_owed(decision, WF_GIVES_MNEMONIC)))
@@ -212,7 +214,8 @@ static bool compare_dialect(wf_decision *decision) {
   if ((decision->out->by_length =
            !wf_decode_whole(decision->question->machine, decision->standard.first.bytes, &unit)))
     return false;
-  decision->out->by_mnemonic = check_mnemonic(decision, &unit) && !check_round_trip(decision);
+  decision->out->is_masked = !check_mnemonic(decision, &unit);
+  decision->out->by_mnemonic = !decision->out->is_masked && !check_round_trip(decision);
   return !decision->out->by_mnemonic;
 }
 
@@ -252,6 +255,7 @@ static bool compare_texts(wf_decision *decision) {
           expected = decision->expected.notation == WF_NO_TEXT ? bytes : decision->expected.meaning;
   size_t first = decision->differences.count;
   bool is_mended = has_unreadable_word(&decision->differences), is_right = decision->given.is_verbatim;
+  decision->out->is_masked = !is_right && !given.size;
   if (!is_right && !given.size) return !is_mended && compare_words(decision);
   is_right = is_right || wf_same_instruction(machine, expected, given) ||
              (wf_may_be_printed_as(machine, bytes, given) && wf_may_be_printed_as(machine, bytes, expected));
@@ -373,7 +377,7 @@ static void compare_effects(wf_decision *decision) {
 static wf_verdict compare_decodings(wf_decision *decision) {
   const wf_answer *given = &decision->evidence->subject.first, *expected = &decision->standard.first;
   if (given->status != WF_STATUS_OK) {
-    if (expected->status == WF_STATUS_OK) return WF_VERDICT_REJECTS;
+    if ((decision->out->is_masked = expected->status == WF_STATUS_OK)) return WF_VERDICT_REJECTS;
     return given->status == expected->status ? WF_VERDICT_AGREE
                                              : WF_VERDICT_ILLEGAL; // one side marks the bytes
   }

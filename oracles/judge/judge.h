@@ -20,6 +20,7 @@ typedef struct {
   bool text_is_right;  // a decoding's round trip fails, so the fault is the assembler's
   bool text_hangs;     // the subject's assembler hangs on the text of this decoding
   bool doubts_decoder; // a statement in a dialect is assembled right, and its bytes seem to be misprinted
+  bool is_masked;      // a fault, such as another length or format, keeps the rest from being compared
   bool is_settled;     // a kernel case with no finding, that is taken or compared
   bool is_doubtful_refusal; // both sides refuse a file, which may still be valid
   bool is_partly_unchecked; // the reference cannot tell all of a file's object

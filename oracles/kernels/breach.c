@@ -6,8 +6,7 @@
 
 #define MARK "breach"
 #define LONGEST_TEXT 400
-#define MOST_BREACHES 64 // of one answer
-#define MOST_UNSHOWN 64  // the last is the sum of all further ones
+#define MOST_UNSHOWN 16 // parts of one breach; the last is the sum of all further ones
 
 const char *const wf_step_names[WF_STEP_COUNT] = {"object", "reading", "printed", "listing", "compiled"};
 const char *const wf_topic_names[WF_TOPIC_COUNT] = {
@@ -23,7 +22,7 @@ const char *wf_breach_text(wf_breaches *list, const char *format, ...) {
   return wf_arena_copy(&list->arena, wf_span_of(text)).data;
 }
 
-bool wf_is_full(const wf_breaches *list) { return list->count >= MOST_BREACHES; }
+bool wf_is_full(const wf_breaches *list) { return list->count >= WF_MOST_BREACHES; }
 
 // A part that comes again, as one of two equal instructions, counts as another.
 static uint64_t count_part(wf_breaches *list, uint64_t given) {
@@ -31,11 +30,13 @@ static uint64_t count_part(wf_breaches *list, uint64_t given) {
 }
 
 void wf_add_unshown(wf_breaches *to, uint64_t given) {
-  if (to->unshown_count == MOST_UNSHOWN)
-    to->unshown[MOST_UNSHOWN - 1].given += given;
-  else
-    WF_PUSH(to->unshown, to->unshown_count,
-            ((wf_unshown_part){to->items[to->latest], count_part(to, given)}));
+  struct wf_part_tally *own = &to->tallies[to->latest];
+  if (own->count == MOST_UNSHOWN) {
+    to->unshown[own->last].given += given;
+    return;
+  }
+  own->count++, own->last = (uint16_t)to->unshown_count;
+  WF_PUSH(to->unshown, to->unshown_count, ((wf_unshown_part){to->items[to->latest], count_part(to, given)}));
 }
 
 static void add_as_it_is(wf_breaches *to, wf_breach next) {

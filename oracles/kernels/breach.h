@@ -36,6 +36,7 @@ typedef enum {
 
 extern const char *const wf_step_names[WF_STEP_COUNT], *const wf_topic_names[WF_TOPIC_COUNT];
 
+#define WF_MOST_BREACHES 64 // that are shown of one answer
 #define WF_AN_INSTRUCTION "an instruction"
 #define WF_THE_REPLY "the reply" // as a `place`
 #define WF_NOTHING "nothing"     // as `right` or `given`
@@ -64,6 +65,9 @@ typedef struct {
   bool is_partial;          // a part of the objects could not be compared
   bool is_partly_unchecked; // since the reference could not tell it, and so any subject would pass
   wf_map numbers, repeats;  // of the items, from 1; and how often each part has been added
+  struct wf_part_tally {
+    uint16_t count, last; // of the unshown parts of each item
+  } tallies[WF_MOST_BREACHES];
   wf_arena arena;
 } wf_breaches;
 

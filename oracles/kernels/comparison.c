@@ -137,6 +137,7 @@ typedef struct {
   wf_object *right, *given;
   wf_step step;
   wf_breaches *out;
+  uint64_t *fillings; // for each relocation of `right`, a hash of the bytes that `given` has in its place
 } comparison;
 
 static void add(const comparison *comparison, wf_topic topic, const char *cause, const char *place,
@@ -230,12 +231,28 @@ static void compare_relocations(const comparison *comparison) {
       for (size_t k = 0; k < given->relocation_count && !partners[i]; k++)
         if (!is_paired[k] && likeness_of(&right->relocations[i], &given->relocations[k]) >= least)
           partners[i] = k + 1, is_paired[k] = true;
-  for (size_t i = 0; i < right->relocation_count; i++)
+  for (size_t i = 0; i < right->relocation_count; i++) {
     compare_relocation(comparison, &right->relocations[i],
                        partners[i] ? &given->relocations[partners[i] - 1] : NULL);
+    if (!partners[i]) wf_add_unshown(comparison->out, comparison->fillings[i]);
+  }
   for (size_t k = 0; k < given->relocation_count; k++)
     if (!is_paired[k]) compare_relocation(comparison, NULL, &given->relocations[k]);
   free(partners), free(is_paired);
+}
+
+// Where a relocation is missing, those bytes stay as they are.
+static uint64_t *hash_fillings(const wf_object *right, const wf_object *given) {
+  uint64_t *hashes = wf_allocate(right->relocation_count, sizeof *hashes);
+  for (size_t i = 0; i < right->relocation_count; i++) {
+    const wf_object_relocation *each = &right->relocations[i];
+    const wf_relocation_type *type = wf_relocation_named(each->type, strlen(each->type));
+    const wf_span bytes = wf_bytes_in(wf_section_of(given, each->section));
+    if (type && each->offset < bytes.size)
+      hashes[i] =
+          wf_hash(wf_span_first(wf_span_after(bytes, (size_t)each->offset), type->size), each->offset);
+  }
+  return hashes;
 }
 
 static bool has_unknown_parts(const wf_object *object) {
@@ -244,7 +261,7 @@ static bool has_unknown_parts(const wf_object *object) {
 
 void wf_compare_objects(const wf_machine *machine, wf_object *right, wf_object *given, wf_step step,
                         wf_breaches *out) {
-  const comparison state = {machine, right, given, step, out};
+  comparison state = {machine, right, given, step, out, NULL};
   wf_compare_kernels(machine, right, given, step, out);
   wf_compare_file_headers(machine, right, given, step, out);
   wf_compare_headers(right, given, step, out);
@@ -255,12 +272,14 @@ void wf_compare_objects(const wf_machine *machine, wf_object *right, wf_object *
   if (step == WF_OF_OBJECT) wf_compare_notes(right, given, out);
   find_added_sections(&state);
   wf_match_digests(right, given);
+  state.fillings = hash_fillings(right, given);
   blank_places(right, given), blank_places(given, right);
-  if (!compare_code(&state)) {
+  if (compare_code(&state)) {
+    compare_relocations(&state);
+    wf_compare_data(right, given, step, out);
+    wf_compare_symbols(machine, right, given, step, out);
+  } else {
     wf_add_unshown(out, hash_of_contents(given));
-    return;
   }
-  compare_relocations(&state);
-  wf_compare_data(right, given, step, out);
-  wf_compare_symbols(machine, right, given, step, out);
+  free(state.fillings);
 }

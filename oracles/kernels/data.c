@@ -49,7 +49,7 @@ static const char *hex_of(wf_span bytes, wf_breaches *list) {
 }
 
 static wf_span word_at(wf_span bytes, size_t offset) {
-  return wf_span_first(wf_span_after(bytes, offset), WORD);
+  return offset < bytes.size ? wf_span_first(wf_span_after(bytes, offset), WORD) : (wf_span){0};
 }
 
 // Only the first wrong word is shown.

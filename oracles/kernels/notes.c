@@ -48,7 +48,7 @@ static void pack_registers(wf_buffer *out, wf_span pairs) {
 static bool is_architecture_of(wf_span name, wf_span processor) {
   static const char stem[] = "amdgpu";
   if (!wf_span_starts(name, stem)) return wf_span_is(name, "amdgcn");
-  wf_span number = wf_span_after(processor, strlen("gfx"));
+  wf_span number = wf_span_after(processor, MIN(processor.size, strlen("gfx")));
   for (wf_span rest = wf_span_after(name, strlen(stem)); rest.size; rest = wf_span_after(rest, 1)) {
     if (*rest.data == '.') continue;
     if (wf_span_starts(number, "-")) number = wf_span_after(number, 1);

@@ -48,6 +48,7 @@ class Objects(Test):
             (".bss\n.zero 8\n", "/zero/d", "no section .bss for 8 bytes"),
             ("s_endpgm\n", "s/s_endpgm/&\\n.bss\\n.zero 4/", "a needless section .bss"),
             ("s_endpgm\n", "s/s_endpgm/&\\n.data\\n.long 4/", "a needless data .data"),
+            (".data\n.quad far\n", 's/^.data/.section .x,"aw"/', "no data .data+0x0"),
             (".section .x\n.long 5\n", "s/long.5/long 6/", "data .x+0x0 06000000, not 05000000"),
             (NAMESAKES, "s/long.second/long first/", "first+0, not R_AMDGPU_ABS32 second+0"))
 
@@ -152,6 +153,8 @@ class Objects(Test):
         for source, known, grown, mended in (
                 (words, "s/long.5/long 6/", "s/long.5/long 6/; s/, 7/, 8/", "s/, 7/, 8/"),
                 (".data\n.fill 99, 4, 5\n.long 7\n", "s/4, 5/4, 6/", "s/4, 5/4, 6/; s/long.7/long 8/", None),
+                (".data\n.quad far ; x\n", "s/far ; x/0/", "s/far ; x/5/", None),
+                ("s_nop 1\n" + 99 * "s_sleep 1\n", "s/sleep 1/sleep 2/", "s/1/2/", "s/sleep 1/sleep 2/"),
                 (same, "1s/nop.1/nop 2/", "s/nop.1/nop 2/", "3s/nop.1/nop 2/"),
                 (KERNEL + KERNEL.replace(" k", " l"), "3s/8/64/", "s/vgpr 8/vgpr 64/", "8s/8/64/"),
                 ("s_nop 1\n" + words, longer, longer + "; s/, 7/, 8/", None),

@@ -8,6 +8,7 @@
 typedef struct {
   wf_baseline *baseline;
   const wf_results *results;
+  bool prunes;
   wf_answer_extent *extents; // while pruning: that of each accepted row in the runs
   wf_map tried, shrunk,
       grown;       // entries by name: the runs have asked a row of theirs; they lose one; they gain one
@@ -97,8 +98,21 @@ static const char *entry_for_label(update *update, const wf_answer_row *row, con
   return label->standing > WF_NEW ? label->entry : entry_for_finding(update, finding);
 }
 
-static void accept_row(update *update, const wf_answer_row *met) {
+// Where an answer has got worse with the same differences, those go to the entries that describe it now.
+static void merge_row(const update *update, const wf_answer_row *accepted) {
   wf_rows *rows = &update->baseline->answers.wrong;
+  const wf_judgement *now = &accepted->judgement;
+  const wf_answer_row *before = wf_rows_find(rows, wf_case_key(&accepted->one));
+  const bool is_worse = before && wf_is_worse_unseen(before, accepted);
+  wf_answer_row *kept = wf_rows_add(rows, accepted);
+  if (update->prunes && !accepted->is_trial && wf_has_opinion(&now->answer))
+    wf_rows_replace_answers(rows, kept, accepted);
+  for (size_t i = 0; is_worse && i < now->differences.count; i++)
+    kept->labels[wf_find_difference(&kept->judgement, &now->differences.items[i])] = accepted->labels[i];
+}
+
+static void accept_row(update *update, const wf_answer_row *met) {
+  const wf_rows *rows = &update->baseline->answers.wrong;
   wf_answer_row row = *met;
   wf_differences *all = &row.judgement.differences;
   const wf_answer_row *before = wf_rows_find(rows, wf_case_key(&met->one));
@@ -113,7 +127,7 @@ static void accept_row(update *update, const wf_answer_row *met) {
     row.labels[all->count] = (wf_label){entry, "", .standing = WF_KNOWN};
     all->items[all->count++] = met->judgement.differences.items[i];
   }
-  if (all->count) (void)wf_rows_add(rows, &row);
+  if (all->count) merge_row(update, &row);
   free(all->items);
   free(row.labels);
 }
@@ -176,7 +190,7 @@ static bool is_rule_replaced(const wf_baseline *baseline, const wf_entry *entry)
 }
 
 wf_baseline_changes wf_accept(wf_baseline *baseline, const wf_results *results, bool prunes) {
-  update state = {baseline, .results = results};
+  update state = {baseline, .results = results, .prunes = prunes};
   wf_baseline_changes changes = {0};
   size_t earlier = baseline->entries.count;
   if (prunes) prune(&state);

@@ -53,6 +53,7 @@ void wf_baseline_relabel(wf_baseline *baseline,
     }
     if (kept < all->count) { // the answer as a whole is no longer accepted
       row->judgement.answer = (wf_answer){.status = WF_STATUS_UNRECORDED};
+      row->other_count = 0;
       row->is_vague = false;
     }
     if ((all->count = kept)) {

@@ -86,9 +86,14 @@ static bool asks_previous(const wf_session *session, const candidate *one) {
   return session->previous && !accepted_row(session, &one->row.one);
 }
 
-static bool has_new_difference(const wf_judgement *now, const wf_judgement *before) {
-  for (size_t i = 0; now->is_finding && i < now->differences.count; i++)
-    if (!before->is_finding || !wf_has_difference(before, &now->differences.items[i])) return true;
+static bool is_in_previous(const wf_answer_row *row, size_t difference, const wf_judgement *before) {
+  return before->is_finding && wf_has_difference(before, &row->judgement.differences.items[difference]) &&
+         !wf_masks_new_fault(&before->answer, &row->judgement, row->one.verb);
+}
+
+static bool has_new_difference(const wf_answer_row *row, const wf_judgement *before) {
+  for (size_t i = 0; row->judgement.is_finding && i < row->judgement.differences.count; i++)
+    if (!is_in_previous(row, i, before)) return true;
   return false;
 }
 
@@ -103,16 +108,14 @@ static void take_previous(wf_session *session, const wf_batch *batch, candidate 
                           "the run ended before the previous build was asked about every wrong answer");
     return;
   }
-  if (!has_new_difference(&row->judgement, before) &&
-      wf_has_lost(wf_extent_of(before), wf_extent_of(&row->judgement))) {
+  if (!has_new_difference(row, before) && wf_has_lost(wf_extent_of(before), wf_extent_of(&row->judgement))) {
     wf_label *labels = row->labels;
     *row = wf_lost_row(&row->one, &row->judgement.answer, &row->judgement.expected, row->against,
                        wf_arena_aligned(batch->arena, sizeof(wf_difference)));
     row->labels = labels;
   }
   row->has_previous = true;
-  for (size_t i = 0; i < all->count; i++)
-    row->labels[i].is_in_previous = before->is_finding && wf_has_difference(before, &all->items[i]);
+  for (size_t i = 0; i < all->count; i++) row->labels[i].is_in_previous = is_in_previous(row, i, before);
 }
 
 static void ask_previous(wf_session *session, const wf_batch *batch, candidates *all) {

@@ -3,6 +3,7 @@
 //
 //   wrong, expected, differs   a case with its reply; the reference's, unless that is the core; and each
 //                              difference, with its finding or entry
+//   also                the reply of another build to that case
 //   part                the sweep's cases for one site, depth and mode: their digest, and for each verb, runs
 //                       of those answered (a; b to e with effects; b and c as in parts.h for kernels), partly
 //                       (p) or not (u), left out after hangs (h) or not asked (-)
@@ -17,7 +18,8 @@
 #include "triage/store/answers.h"
 
 #define MARK "# wavefuzz-answers "
-#define VERSION "2" // version 1 is the same without the extent `n`
+#define VERSION \
+  "3" // version 2 is the same without `also` and the flag `m`, and version 1 also lacks the extent `n`
 #define NONE "-"
 
 static const char *const standings[WF_FIXED] = {"changed", "new", "undecided", "similar", "known"};
@@ -58,9 +60,9 @@ typedef struct {
 } flags;
 
 static flags flags_of_row(wf_answer_row *row) {
-  return (flags){"rtpcvda",
+  return (flags){"rtpcvdam",
                  {&row->is_random, &row->is_trial, &row->has_previous, &row->ends_core, &row->is_vague,
-                  &row->judgement.in_dialect, &row->judgement.text_is_right}};
+                  &row->judgement.in_dialect, &row->judgement.text_is_right, &row->judgement.is_masked}};
 }
 
 static flags flags_of_difference(wf_difference *difference, wf_label *label) {
@@ -95,6 +97,8 @@ static void put_row(wf_buffer *out, wf_answer_row row) {
     wf_buffer_text(out, "\t"), wf_write_answer(out, &judgement->answer);
   if (wf_has_opinion(&judgement->expected) && strcmp(row.against, WF_CORE_NAME) != 0)
     wf_buffer_text(out, "\nexpected\t"), wf_write_answer(out, &judgement->expected);
+  for (size_t i = 0; i < row.other_count; i++)
+    wf_buffer_text(out, "\nalso\t"), wf_write_answer(out, &row.other_answers[i]);
   for (size_t i = 0; i < judgement->differences.count; i++) {
     wf_difference each = judgement->differences.items[i];
     wf_buffer_text(out, "\ndiffers");
@@ -204,7 +208,8 @@ typedef struct {
   wf_answers *answers;
   wf_span line; // what is left of it
   bool is_damaged;
-  wf_answer_row row; // that the lines `expected` and `differs` add to; it has no machine before the first
+  wf_answer_row
+      row; // that the lines `expected`, `also` and `differs` add to; it has no machine before the first
   wf_arena arena;
 } reader;
 
@@ -270,7 +275,7 @@ static void end_row(reader *from) {
   from->is_damaged |= from->row.one.machine && !from->row.judgement.differences.count;
   if (from->row.one.machine && !from->is_damaged) (void)wf_rows_add(&from->answers->wrong, &from->row);
   free(from->row.judgement.differences.items);
-  free(from->row.labels);
+  free(from->row.labels), free(from->row.other_answers);
   wf_arena_free(&from->arena);
   from->row = (wf_answer_row){0};
 }
@@ -293,6 +298,13 @@ static void read_row(reader *from) {
 static void read_expected(reader *from) {
   from->is_damaged |= !from->row.one.machine || wf_read_answer(from->line, from->row.one.verb, &from->arena,
                                                                &from->row.judgement.expected);
+}
+
+static void read_other_answer(reader *from) {
+  wf_answer next = {0};
+  from->is_damaged |=
+      !from->row.one.machine || wf_read_answer(from->line, from->row.one.verb, &from->arena, &next);
+  WF_PUSH(from->row.other_answers, from->row.other_count, next);
 }
 
 static void read_difference(reader *from) {
@@ -378,15 +390,16 @@ static void read_overflow(reader *from) {
 }
 
 void wf_answers_read(wf_answers *answers, wf_span file, const char *path) {
-  static const char *const kinds[] = {"wrong", "expected",   "differs", "part",    "pass",
-                                      "right", "unanswered", "entry",   "overflow"};
-  static void (*const readers[WF_COUNT(kinds)])(reader *) = {read_row,        read_expected, read_difference,
-                                                             read_part,       read_pass,     read_right,
-                                                             read_unanswered, read_entry,    read_overflow};
+  static const char *const kinds[] = {"wrong", "expected",   "differs", "part",     "pass",
+                                      "right", "unanswered", "entry",   "overflow", "also"};
+  static void (*const readers[WF_COUNT(kinds)])(reader *) = {
+      read_row,   read_expected,   read_difference, read_part,     read_pass,
+      read_right, read_unanswered, read_entry,      read_overflow, read_other_answer};
   wf_buffer text = {0};
   const char *why = wf_decompress(file, &text);
   wf_span rest = wf_buffer_span(&text), first = wf_span_cut(&rest, '\n');
-  if (!why && !wf_span_is(first, MARK VERSION) && !wf_span_is(first, MARK "1"))
+  if (!why && !wf_span_is(first, MARK VERSION) && !wf_span_is(first, MARK "2") &&
+      !wf_span_is(first, MARK "1"))
     why = wf_span_starts(first, MARK) ? "its format is newer than this wavefuzz" : "it is no file of answers";
   if (why) wf_die(WF_EXIT_BAD_INPUT, "%s: %s", path, why);
   reader state = {.answers = answers};

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "oracles/cases/statement.h"
+#include "oracles/judge/effects.h"
 
 uint64_t wf_case_key(const wf_case *one) {
   static const wf_machine *latest; // most cases are for the machine of the one before
@@ -44,6 +45,28 @@ static wf_label label_of(const wf_answer_row *row, size_t index) {
   return row->labels ? row->labels[index] : (wf_label){"", "", .standing = WF_NEW};
 }
 
+static void add_other_answer(wf_answer_row *to, const wf_answer *answer, wf_arena *arena) {
+  const size_t count = to->other_count;
+  bool is_needed = !wf_is_kernel_case(&to->one) && wf_has_opinion(answer) && !wf_has_died(answer) &&
+                   !wf_same_answer(&to->judgement.answer, answer, to->one.verb);
+  for (size_t i = 0; i < count; i++)
+    is_needed &= !wf_same_answer(&to->other_answers[i], answer, to->one.verb);
+  if (!is_needed) return;
+  to->other_answers = copy_with_room(arena, to->other_answers, count, count + 1, sizeof *answer);
+  to->other_answers[to->other_count++] = copy_answer(*answer, arena);
+}
+
+static void add_answers(wf_answer_row *to, const wf_answer_row *from, wf_arena *arena) {
+  add_other_answer(to, &from->judgement.answer, arena);
+  for (size_t i = 0; i < from->other_count; i++) add_other_answer(to, &from->other_answers[i], arena);
+}
+
+void wf_rows_replace_answers(wf_rows *rows, wf_answer_row *to, const wf_answer_row *from) {
+  to->judgement.answer = copy_answer(from->judgement.answer, &rows->arena);
+  to->other_count = 0;
+  add_answers(to, from, &rows->arena);
+}
+
 static wf_answer_row copy_row(const wf_answer_row *from, wf_arena *arena) {
   wf_answer_row copy = *from;
   size_t count = from->judgement.differences.count;
@@ -51,6 +74,8 @@ static wf_answer_row copy_row(const wf_answer_row *from, wf_arena *arena) {
   copy.judgement = wf_copy_judgement(&from->judgement, arena);
   copy.labels = wf_arena_aligned(arena, count * sizeof(wf_label));
   for (size_t i = 0; i < count; i++) copy.labels[i] = label_of(from, i);
+  copy.other_answers = NULL, copy.other_count = 0;
+  if (from->other_count) add_answers(&copy, from, arena);
   return copy;
 }
 
@@ -87,7 +112,7 @@ wf_answer_row *wf_rows_add(wf_rows *rows, const wf_answer_row *from) {
     *kept = copy_row(from, &rows->arena);
   }
   bool is_equal = weight_of(&lesser) == weight_of(kept);
-  if (is_equal) kept->is_random &= lesser.is_random;
+  if (is_equal) kept->is_random &= lesser.is_random, add_answers(kept, &lesser, &rows->arena);
   for (size_t i = 0; i < lesser.judgement.differences.count; i++) {
     const wf_difference *each = &lesser.judgement.differences.items[i];
     size_t index = wf_find_difference(&kept->judgement, each);
@@ -149,4 +174,36 @@ bool wf_same_answer(const wf_answer *a, const wf_answer *b, wf_verb verb) {
   return a->status == b->status &&
          (!wf_has_instruction(a) ||
           (wf_span_equal(a->bytes, b->bytes) && (!is_in_text || wf_same_words(a->text, b->text))));
+}
+
+static bool has_new_byte(wf_span before, wf_span now, wf_span right) {
+  for (size_t i = 0; i < now.size; i++)
+    if ((i >= before.size || now.data[i] != before.data[i]) &&
+        (i >= right.size || now.data[i] != right.data[i]))
+      return true;
+  return now.size != before.size && now.size != right.size;
+}
+
+static wf_span take_word(wf_span *text) {
+  wf_span word = wf_span_word(text);
+  word.size -= word.size && word.data[word.size - 1] == ',';
+  return word;
+}
+
+static bool has_new_word(wf_span before, wf_span now, wf_span right) {
+  while (before.size || now.size) {
+    const wf_span old = take_word(&before), word = take_word(&now), wanted = take_word(&right);
+    if (!wf_span_equal(word, old) && !wf_span_equal(word, wanted)) return true;
+  }
+  return false;
+}
+
+bool wf_masks_new_fault(const wf_answer *before, const wf_judgement *now, wf_verb verb) {
+  const wf_answer *answer = &now->answer, *right = &now->expected;
+  if (!now->is_masked || wf_same_answer(before, answer, verb)) return false;
+  if (!wf_has_instruction(answer)) return wf_has_instruction(before);
+  const wf_answer old = wf_has_instruction(before) ? *before : *right;
+  return has_new_byte(old.bytes, answer->bytes, right->bytes) ||
+         (verb == WF_DIS && has_new_word(wf_without_effects(old.text), wf_without_effects(answer->text),
+                                         wf_without_effects(right->text)));
 }

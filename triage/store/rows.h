@@ -34,13 +34,15 @@ typedef struct {
 typedef struct {
   wf_case one;
   wf_judgement judgement;
-  wf_label *labels;    // one for each difference
-  const char *against; // the reference, as the user named it, or WF_OWN_REPLY; interned
-  bool is_random;      // `fuzz` has met it, or it is from a corpus or an earlier run, or is a stand-in
-  bool is_trial;       // only shrinking has asked it, so it counts for no exit code
-  bool has_previous;   // the build of --previous was asked its case
-  bool ends_core;      // it crashes or hangs the sanitized harness, so the core must not read it
-  bool is_vague;       // a release without rows stored it, and so it may have more differences
+  wf_label *labels;         // one for each difference
+  const char *against;      // the reference, as the user named it, or WF_OWN_REPLY; interned
+  bool is_random;           // `fuzz` has met it, or it is from a corpus or an earlier run, or is a stand-in
+  bool is_trial;            // only shrinking has asked it, so it counts for no exit code
+  bool has_previous;        // the build of --previous was asked its case
+  bool ends_core;           // it crashes or hangs the sanitized harness, so the core must not read it
+  bool is_vague;            // a release without rows stored it, and so it may have more differences
+  wf_answer *other_answers; // that other builds gave to an instruction, and whose differences it has too
+  size_t other_count;
 } wf_answer_row;
 
 // One row for each case. It owns all that they point to.
@@ -57,9 +59,12 @@ uint64_t wf_case_key(const wf_case *one);
 // The row of this case, or NULL. It is good until the next is added.
 wf_answer_row *wf_rows_find(const wf_rows *rows, uint64_t key);
 
-// Copies the row, or adds its differences to those that its case has already. Without `labels`, each
-// difference is new and has no finding.
+// Copies the row, or adds its differences and its answers to those that its case has already. Without
+// `labels`, each difference is new and has no finding.
 wf_answer_row *wf_rows_add(wf_rows *rows, const wf_answer_row *from);
+
+// Gives one of the rows the answers of another, in place of its own.
+void wf_rows_replace_answers(wf_rows *rows, wf_answer_row *to, const wf_answer_row *from);
 
 void wf_rows_free(wf_rows *rows);
 
@@ -101,6 +106,10 @@ size_t wf_find_difference(const wf_judgement *judgement, const wf_difference *wa
 // Whether the judgement has the difference, and no less badly. A statement that is wrongly accepted can get
 // worse with no other difference, as when its bytes now swallow the next instruction.
 bool wf_has_difference(const wf_judgement *judgement, const wf_difference *wanted);
+
+// Whether a fault masks a part of today's answer that has become worse: a byte or a word that is neither
+// right nor as it was. `now` must have its expected answer.
+bool wf_masks_new_fault(const wf_answer *before, const wf_judgement *now, wf_verb verb);
 
 // Whether two answers to one case are the same, but for the wording of a refusal or a crash.
 bool wf_same_answer(const wf_answer *a, const wf_answer *b, wf_verb verb);
