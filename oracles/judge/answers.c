@@ -152,7 +152,8 @@ static bool compare_with_unit(wf_decision *decision, const wf_unit *unit, const 
   if (all->count == first && decision->outcome == WF_VALID) // a misread field can bring an operand with it
     decision->names_ignored_bits |= wf_find_absent_operands(unit, decision->given.text, all);
   set_kinds(decision, first, WF_VERDICT_MEANING);
-  if (has_other_fields) return decision->out->is_masked = true;
+  decision->out->is_masked = has_other_fields;
+  if (has_other_fields) return true;
   bool says_nothing = !claimed->count && !claimed->mnemonic.size,
        is_named = claimed->mnemonic.size && (claimed->second.size || !*wf_second_mnemonic(unit));
   if (!is_named && (says_nothing || claimed->mnemonic.size || is_owed(decision, WF_GIVES_MNEMONIC)))
@@ -377,7 +378,8 @@ static void compare_effects(wf_decision *decision) {
 static wf_verdict compare_decodings(wf_decision *decision) {
   const wf_answer *given = &decision->evidence->subject.first, *expected = &decision->standard.first;
   if (given->status != WF_STATUS_OK) {
-    if ((decision->out->is_masked = expected->status == WF_STATUS_OK)) return WF_VERDICT_REJECTS;
+    decision->out->is_masked = expected->status == WF_STATUS_OK; // a mark comes with a length and text
+    if (expected->status == WF_STATUS_OK) return WF_VERDICT_REJECTS;
     return given->status == expected->status ? WF_VERDICT_AGREE
                                              : WF_VERDICT_ILLEGAL; // one side marks the bytes
   }

@@ -4,6 +4,7 @@
 
 #include "triage/gate/asked.h"
 #include "triage/gate/gate.h"
+#include "triage/gate/masking.h"
 
 typedef struct {
   wf_baseline *baseline;

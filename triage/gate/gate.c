@@ -5,6 +5,7 @@
 #include "oracles/judge/kernels.h"
 #include "triage/gate/asked.h"
 #include "triage/gate/bucket.h"
+#include "triage/gate/masking.h"
 #include "triage/gate/old_titles.h"
 
 // ---- One case, then and now ----
@@ -27,29 +28,6 @@ static bool has_answer(const wf_answer_row *accepted, const wf_answer_row *now,
          (accepted->is_vague ? wf_is_stored_answer(accepted, &after->answer)
                              : !rests_on_round_trip(now, difference) &&
                                    wf_same_answer(&before->answer, &after->answer, now->one.verb));
-}
-
-static bool is_worse_unseen_than(const wf_answer *before, const wf_answer_row *now) {
-  const wf_answer *after = &now->judgement.answer;
-  if (now->one.verb == WF_DIS && after->status == WF_STATUS_OK && before->status == WF_STATUS_OK &&
-      !wf_span_equal(before->text, after->text) &&
-      wf_count_effects(&now->one, after->text) < wf_count_effects(&now->one, before->text))
-    return true;
-  if (!now->judgement.is_masked || wf_same_answer(before, after, now->one.verb)) return false;
-  wf_arena arena = {0};
-  const wf_judgement judgement = wf_judgement_of_row(now, &arena);
-  bool is_worse = wf_masks_new_fault(before, &judgement, now->one.verb);
-  wf_arena_free(&arena);
-  return is_worse;
-}
-
-bool wf_is_worse_unseen(const wf_answer_row *accepted, const wf_answer_row *now) {
-  const wf_answer *first = &accepted->judgement.answer;
-  bool is_worse =
-      first->status == WF_STATUS_UNRECORDED ? accepted->other_count > 0 : is_worse_unseen_than(first, now);
-  for (size_t i = 0; is_worse && i < accepted->other_count; i++)
-    is_worse = is_worse_unseen_than(&accepted->other_answers[i], now);
-  return is_worse && !accepted->is_vague;
 }
 
 // The label of the accepted row that accepts this difference of the other, or NULL.

@@ -13,10 +13,6 @@ void wf_gate_row(wf_baseline *baseline, wf_answer_row *row);
 // entries that no longer show.
 void wf_gate(wf_baseline *baseline, wf_results *results);
 
-// Whether an answer is worse than each accepted one in a way that none of its differences shows: it has lost
-// a key of effects, or has a new fault behind one that masks it.
-bool wf_is_worse_unseen(const wf_answer_row *accepted, const wf_answer_row *now);
-
 // What a run says of one difference of a baseline's row.
 typedef enum { WF_UNTRIED, WF_STILL_SHOWS, WF_MENDED } wf_fate;
 

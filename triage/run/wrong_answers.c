@@ -6,6 +6,7 @@
 #include "oracles/judge/habits.h"
 #include "triage/gate/bucket.h"
 #include "triage/gate/gate.h"
+#include "triage/gate/masking.h"
 
 #define MOST_RANDOM_ROWS 1000 // of one bucket, standing and GPU, among the cases of the engines
 

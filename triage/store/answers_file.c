@@ -18,8 +18,7 @@
 #include "triage/store/answers.h"
 
 #define MARK "# wavefuzz-answers "
-#define VERSION \
-  "3" // version 2 is the same without `also` and the flag `m`, and version 1 also lacks the extent `n`
+#define VERSION "3" // version 2 lacks `also` and the flag `m`, and version 1 the extent `n` too
 #define NONE "-"
 
 static const char *const standings[WF_FIXED] = {"changed", "new", "undecided", "similar", "known"};
@@ -208,8 +207,7 @@ typedef struct {
   wf_answers *answers;
   wf_span line; // what is left of it
   bool is_damaged;
-  wf_answer_row
-      row; // that the lines `expected`, `also` and `differs` add to; it has no machine before the first
+  wf_answer_row row; // that `expected`, `also` and `differs` add to; it has no machine before the first
   wf_arena arena;
 } reader;
 

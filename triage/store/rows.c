@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "oracles/cases/statement.h"
-#include "oracles/judge/effects.h"
 
 uint64_t wf_case_key(const wf_case *one) {
   static const wf_machine *latest; // most cases are for the machine of the one before
@@ -174,36 +173,4 @@ bool wf_same_answer(const wf_answer *a, const wf_answer *b, wf_verb verb) {
   return a->status == b->status &&
          (!wf_has_instruction(a) ||
           (wf_span_equal(a->bytes, b->bytes) && (!is_in_text || wf_same_words(a->text, b->text))));
-}
-
-static bool has_new_byte(wf_span before, wf_span now, wf_span right) {
-  for (size_t i = 0; i < now.size; i++)
-    if ((i >= before.size || now.data[i] != before.data[i]) &&
-        (i >= right.size || now.data[i] != right.data[i]))
-      return true;
-  return now.size != before.size && now.size != right.size;
-}
-
-static wf_span take_word(wf_span *text) {
-  wf_span word = wf_span_word(text);
-  word.size -= word.size && word.data[word.size - 1] == ',';
-  return word;
-}
-
-static bool has_new_word(wf_span before, wf_span now, wf_span right) {
-  while (before.size || now.size) {
-    const wf_span old = take_word(&before), word = take_word(&now), wanted = take_word(&right);
-    if (!wf_span_equal(word, old) && !wf_span_equal(word, wanted)) return true;
-  }
-  return false;
-}
-
-bool wf_masks_new_fault(const wf_answer *before, const wf_judgement *now, wf_verb verb) {
-  const wf_answer *answer = &now->answer, *right = &now->expected;
-  if (!now->is_masked || wf_same_answer(before, answer, verb)) return false;
-  if (!wf_has_instruction(answer)) return wf_has_instruction(before);
-  const wf_answer old = wf_has_instruction(before) ? *before : *right;
-  return has_new_byte(old.bytes, answer->bytes, right->bytes) ||
-         (verb == WF_DIS && has_new_word(wf_without_effects(old.text), wf_without_effects(answer->text),
-                                         wf_without_effects(right->text)));
 }

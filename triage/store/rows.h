@@ -107,10 +107,6 @@ size_t wf_find_difference(const wf_judgement *judgement, const wf_difference *wa
 // worse with no other difference, as when its bytes now swallow the next instruction.
 bool wf_has_difference(const wf_judgement *judgement, const wf_difference *wanted);
 
-// Whether a fault masks a part of today's answer that has become worse: a byte or a word that is neither
-// right nor as it was. `now` must have its expected answer.
-bool wf_masks_new_fault(const wf_answer *before, const wf_judgement *now, wf_verb verb);
-
 // Whether two answers to one case are the same, but for the wording of a refusal or a crash.
 bool wf_same_answer(const wf_answer *a, const wf_answer *b, wf_verb verb);
 
