@@ -145,6 +145,10 @@ static bool lies_within(const wf_finding *a, const wf_finding *b) {
   return 2 * shared_names(&a->opcodes, &b->opcodes) > a->opcodes.count;
 }
 
+static bool have_same_opcodes(const wf_finding *a, const wf_finding *b) {
+  return lies_within(a, b) && lies_within(b, a);
+}
+
 // Whether the two need the same values of operands, whichever operands hold them.
 static bool need_same_operands(const wf_signature *a, const wf_signature *b) {
   bool has_operand = false;
@@ -159,13 +163,16 @@ static bool need_same_operands(const wf_signature *a, const wf_signature *b) {
 static bool look_alike(const member *head, const member *other) {
   const wf_finding *a = head->finding, *b = other->finding;
   const wf_symptom *first = &head->signature.symptom, *second = &other->signature.symptom;
-  bool is_within = lies_within(b, a), is_same_place = is_within && lies_within(a, b);
+  bool is_within = lies_within(b, a), is_same_place = have_same_opcodes(a, b);
   bool is_same_way = has_same_way(first, second),
        is_same_field = *first->field && !strcmp(first->field, second->field);
   bool is_narrower = narrows(&other->signature, &head->signature);
   bool is_same_trigger = head->trigger == other->trigger;
   if (first->wrong == WF_NOT_GIVEN && !is_same_field && !is_same_trigger) return false;
   if (is_within && is_explained_by_swap(&head->signature, second)) return true;
+  // Each inline constant of a kind becomes a literal of its own, so the literals need not be equal.
+  if (first->wrong == WF_MADE_LITERAL && second->wrong == WF_MADE_LITERAL && head->trigger && is_same_trigger)
+    return true;
   if (is_same_place)
     return is_same_way || (is_narrower && (head->trigger || is_same_field || is_same_trigger)) ||
            (is_same_trigger && first->wrong == second->wrong &&
@@ -192,12 +199,14 @@ static bool are_related(const member *head, const member *other) {
   bool are_listed =
       *a->departure && *b->departure; // a shared departure is one of the two things that must agree
   if (are_listed && strcmp(a->departure, b->departure) != 0) return false;
-  if (are_listed && (has_same_way(first, second) || (lies_within(a, b) && lies_within(b, a)))) return true;
+  if (are_listed && (has_same_way(first, second) || have_same_opcodes(a, b))) return true;
   if (!*head->signature.state || !*other->signature.state)
     return first->wrong == second->wrong && first->wrong == WF_CUTS_NUMBER;
   if (is_misnumbering(head) && is_explained_by_number(head, other)) return true;
+  // A tool can have one fault on both valid and invalid input.
   if (!wf_span_equal(reason_of(&head->signature), reason_of(&other->signature)))
-    return are_listed && head->trigger == other->trigger;
+    return (are_listed && head->trigger == other->trigger) ||
+           (have_same_opcodes(a, b) && has_same_way(first, second) && !strcmp(first->field, second->field));
   if (strcmp(head->signature.state, "valid") != 0 && a->kind == b->kind && !is_telling(first) && !is_death(a))
     return head->trigger == other->trigger;
   return look_alike(head, other);

@@ -55,5 +55,15 @@ class RankingOfLlvm(Test):
             families = [each["family"] for each in self.ranked() if words in each["title"] and each["opcodes"][0] == opcode]
             self.assertEqual((len(families) > 2, len(set(families))), (True, 1))
 
+    def test_one_fault_in_each_source_or_on_valid_and_invalid_input_is_one_family(self):
+        for opcodes, way, kinds in (("v_cvt_f16_u16,v_mad_u16,s_cmp_lt_f16", "becomes the literal", ["src0", "src2", "ssrc1"]),
+                                    ("v_cvt_pk_f16_fp8", "takes the form", ["; valid", "; illegal"])):
+            with self.subTest(way):
+                self.wavefuzz("sweep", "--subject", "llvm:22", "--cpu", "gfx1250", "--only", opcodes, "--depth", "broad", "--out", "out", status=1)
+                found = [each for each in self.ranked() if way in each["signature"]]
+                for kind in kinds:
+                    self.assertIn(kind, " ".join(each["signature"] for each in found))
+                self.assertEqual(len({each["family"] for each in found}), 1, [each["signature"] for each in found])
+
 
 main(needs=["llvm-mc-22"])
